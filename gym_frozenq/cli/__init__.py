@@ -1,0 +1,42 @@
+"""The `frozenq` command. It parses and prints; the work is done in the layers below."""
+
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib import import_module
+
+import gymnasium as gym
+
+from gym_frozenq.cli.parser import build_parser
+
+_USER_ERRORS = (ValueError, OSError, ImportError, gym.error.Error)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Runs a command, and returns its exit code."""
+    options = build_parser().parse_args(arguments)
+    command = getattr(import_module("gym_frozenq.cli.commands"), f"{options.command}_command")
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_: _complain("warning", message)
+            code: int = command(options)
+    except _USER_ERRORS as error:
+        _complain("error", _without_errno(error))
+        return 2
+    except KeyboardInterrupt as stop:
+        print(str(stop) or "Stopped.", file=sys.stderr)
+        return 130
+    if options.command == "run":
+        # Out here, so that the script's errors, warnings and exit code stay its own.
+        import_module("gym_frozenq.enrichment").run_script(options.script, options.arguments)
+    return code
+
+
+def _complain(kind: str, message: object) -> None:
+    print(f"frozenq: {kind}: {' '.join(str(message).split())}", file=sys.stderr)
+
+
+def _without_errno(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error)

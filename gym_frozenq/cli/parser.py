@@ -1,0 +1,177 @@
+"""The commands and their flags."""
+
+import argparse
+from pathlib import Path
+from typing import Any, NoReturn
+
+from gym_frozenq import __version__
+from gym_frozenq.lake.actions import LANGUAGES
+
+DEFAULT_OUT = Path("frozenq-out")
+LAKE_FLAGS = (
+    "is_slippery",
+    "success_rate",
+    "reward_schedule",
+    "wind",
+    "wind_strength",
+    "break_chance",
+    "map_seed",
+    "max_episode_steps",
+)
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"frozenq: error: {message}; see `{self.prog} --help`\n")
+
+
+def _add_lake(parser: argparse.ArgumentParser, **many: Any) -> None:
+    group = parser.add_argument_group("the lake")
+    which = group.add_mutually_exclusive_group()
+    which.add_argument(
+        "--env", metavar="ID", help="an id from `frozenq list`, or a stock one", **many
+    )
+    which.add_argument(
+        "--map", metavar="FILE", type=Path, help="a map as text, CSV or JSON", **many
+    )
+    add = group.add_argument
+    add(
+        "--slippery",
+        dest="is_slippery",
+        action=argparse.BooleanOptionalAction,
+        help="whether moves slip; on a --map they do by default",
+    )
+    add(
+        "--success-rate",
+        type=float,
+        metavar="P",
+        help="on slippery ice, the chance of the chosen move",
+        **many,
+    )
+    add(
+        "--rewards",
+        dest="reward_schedule",
+        type=float,
+        nargs=3,
+        metavar=("GOAL", "HOLE", "STEP"),
+        help="default: 1 0 0",
+    )
+    add("--wind", metavar="TO", help="left, down, right or up", **many)
+    add("--wind-strength", type=float, metavar="P", help="the chance of a gust", **many)
+    add("--break-chance", type=float, metavar="P", help="the chance that a T tile breaks", **many)
+    add("--map-seed", type=int, metavar="N", help="which map a random lake has", **many)
+    add(
+        "--max-steps",
+        dest="max_episode_steps",
+        type=int,
+        metavar="N",
+        help="the time limit",
+        **many,
+    )
+
+
+def _add_agent(parser: argparse.ArgumentParser, **many: Any) -> None:
+    add = parser.add_argument_group("the agent").add_argument
+    add("--agent", metavar="KIND", help="q-learning (the default), sarsa or random", **many)
+    add(
+        "--learning-rate",
+        type=float,
+        metavar="RATE",
+        help="a fixed alpha; by default it falls with visits",
+        **many,
+    )
+    add(
+        "--epsilon",
+        type=float,
+        metavar="RATE",
+        help="a fixed chance of a random move; by default it falls",
+        **many,
+    )
+    add("--discount", type=float, metavar="GAMMA", help="default: 0.99", **many)
+    add("--initial-q", type=float, metavar="Q", help="default: the goal's reward", **many)
+
+
+def _add_look(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("the pictures").add_argument
+    add("--view", default="q", help="q (the default), value, policy, visits or error")
+    add("--language", default="en", choices=LANGUAGES, help="for pictures and findings")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    """Returns the parser of the whole command line."""
+    parser = _Parser(prog="frozenq", description="Q-learning on FrozenLake, drawn on the ice.")
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    def command(name: str, summary: str, *groups: Any) -> Any:
+        added = commands.add_parser(name, help=summary, description=summary)
+        for add_group in groups:
+            add_group(added)
+        return added.add_argument
+
+    add = command(
+        "train",
+        "train an agent; write it, its log, GIFs and curves",
+        _add_lake,
+        _add_agent,
+        _add_look,
+    )
+    add("--episodes", type=int, metavar="N", help="by default, enough for the lake's size")
+    add("--seed", type=int, metavar="N", help="default: 0")
+    add(
+        "--out",
+        type=Path,
+        default=DEFAULT_OUT,
+        metavar="DIR",
+        help="default: %(default)s; a later run goes to DIR/run-2",
+    )
+    add("--resume", action="store_true", help="go on with the latest run in --out")
+    add("--json", action="store_true", help="print the result as JSON")
+
+    add = command(
+        "show", "print the policy and evaluation of a saved agent or table", _add_lake, _add_look
+    )
+    add("file", type=Path, metavar="AGENT_OR_TABLE")
+    add("--png", type=Path, metavar="FILE", help="write the table as a picture")
+    add("--gif", type=Path, metavar="FILE", help="write a greedy episode; FILE.mp4 makes a video")
+
+    add = command(
+        "run", "run a Gymnasium script unchanged, with the overlay, GIFs and logs", _add_look
+    )
+    add("--q", metavar="NAME", help="the script's table; by default the one global of its shape")
+    add(
+        "--gif",
+        type=Path,
+        default=DEFAULT_OUT / "script",
+        metavar="DIR",
+        help="default: %(default)s",
+    )
+    add("--log", type=Path, metavar="FILE", help="default: monitor.csv beside the GIFs")
+    add("script")
+    add("arguments", nargs=argparse.REMAINDER)
+
+    for name, summary in (
+        ("watch", "watch an agent learn in a window"),
+        ("play", "walk the lake yourself while Q learns"),
+    ):
+        command(name, summary, _add_lake, _add_agent, _add_look)("--seed", type=int, metavar="N")
+
+    add = command(
+        "sweep",
+        "train on many seeds; a flag given several values compares them",
+        lambda sweep: _add_lake(sweep, nargs="+"),
+        lambda sweep: _add_agent(sweep, nargs="+"),
+    )
+    add("--episodes", type=int, metavar="N", help="by default, enough for the largest lake")
+    add("--seeds", type=int, default=20, metavar="N", help="how many, from 0; default: %(default)s")
+    add("--workers", type=int, metavar="N", help="run in N processes; by default, on all cores")
+    add(
+        "--out",
+        type=Path,
+        default=DEFAULT_OUT,
+        metavar="DIR",
+        help="for sweep.csv and sweep.png; default: %(default)s",
+    )
+
+    command("list", "list the lakes")
+    return parser

@@ -1,0 +1,1 @@
+"""The lakes as Gymnasium envs."""

@@ -1,0 +1,54 @@
+"""Makes an env from any map."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import gymnasium as gym
+
+from gym_frozenq.formats.map_files import read_map
+from gym_frozenq.lake.maps import map_rows, parse_map
+from gym_frozenq.lake.routes import fitting_limit
+
+
+def make_lake(desc_or_path: Any, **kwargs: Any) -> gym.Env[int, int]:
+    """Calls `gym.make` for any map, with a time limit that fits it.
+
+    Args:
+        desc_or_path: A map in any form that `desc` takes, or the path of a map file.
+        **kwargs: The lake's arguments, and those of `gym.make`. As on stock, the ice is
+            slippery unless `is_slippery=False`.
+
+    Example:
+        >>> make_lake(["SFT", "WFG"], wind="left").spec.max_episode_steps
+        100
+    """
+    desc = parse_map(read_map(desc_or_path) if _is_path(desc_or_path) else desc_or_path)
+    if kwargs.get("max_episode_steps") is None:
+        kwargs["max_episode_steps"] = fitting_limit(desc)
+    # An id of its own: the stock id's reward threshold says nothing of this map.
+    spec = gym.spec("FrozenQ/FrozenLake-v1")
+    custom = gym.envs.registration.EnvSpec(
+        "FrozenQ/Custom-v0",
+        spec.entry_point,
+        order_enforce=spec.order_enforce,
+        disable_env_checker=spec.disable_env_checker,
+        vector_entry_point=spec.vector_entry_point,
+    )
+    return gym.make(custom, desc=map_rows(desc), **kwargs)
+
+
+def make_env(id_or_path: Any, **kwargs: Any) -> gym.Env[Any, Any]:
+    """Calls `make_lake` for the path of a file, and `gym.make` for an id or a spec."""
+    if isinstance(id_or_path, os.PathLike) or (
+        isinstance(id_or_path, str) and Path(id_or_path).is_file()
+    ):
+        return make_lake(Path(id_or_path), **kwargs)
+    return gym.make(id_or_path, **kwargs)
+
+
+def _is_path(given: object) -> bool:
+    if not isinstance(given, str):
+        return isinstance(given, os.PathLike)
+    # os.path, because Path.is_file raises on a long one-line map.
+    return "\n" not in given and (any(mark in given for mark in "./\\") or os.path.isfile(given))  # noqa: PTH113

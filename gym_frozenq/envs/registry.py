@@ -1,0 +1,69 @@
+"""The table of our env ids."""
+
+from typing import Any, NamedTuple
+
+import gymnasium as gym
+
+
+class Entry(NamedTuple):
+    """One registered lake."""
+
+    idea: str
+    time_limit: int
+    reward_threshold: float
+    kwargs: dict[str, Any]
+
+
+def _firm(rows: str, **kwargs: Any) -> dict[str, Any]:
+    return {"desc": rows.split(), "is_slippery": False, **kwargs}
+
+
+def _random(side: int) -> Entry:
+    kwargs = {"map_size": side, "map_seed": 0, "is_slippery": False}
+    return Entry("Exploration, on a map drawn from map_seed", 25 * side, 0.95, kwargs)
+
+
+LAKES = {
+    "FrozenQ/FrozenLake-v1": Entry("Stock's slippery 4x4 lake", 100, 0.70, {"map_name": "4x4"}),
+    "FrozenQ/FrozenLake8x8-v1": Entry("Stock's slippery 8x8 lake", 200, 0.85, {"map_name": "8x8"}),
+    "FrozenQ/Classroom-v0": Entry(
+        "A first lake, with no slipping", 100, 0.95, _firm("SFFF FHFF FFFH FFFG")
+    ),
+    "FrozenQ/Random8x8-v0": _random(8),
+    "FrozenQ/Random16x16-v0": _random(16),
+    "FrozenQ/Random32x32-v0": _random(32),
+    "FrozenQ/Windy-v0": Entry(
+        "Gusts blow toward the holes, so the best first move is upwind",
+        100,
+        0.80,
+        _firm("FFFFFF FFFFFF FFFFFF SFFFFG HHHHHH", wind="down", wind_strength=0.2),
+    ),
+    "FrozenQ/ThinIce-v0": Entry(
+        "A short risky way or a long safe one: the discount decides",
+        100,
+        0.95,
+        _firm("SFTFG FWWWF FWHWF FFFFF", break_chance=0.25),
+    ),
+    "FrozenQ/Cliff-v0": Entry(
+        "Steps cost: Q-learning hugs the edge, SARSA keeps away",
+        100,
+        -13.0,
+        _firm("FFFFFFFF FFFFFFFF FFFFFFFF SHHHHHHG", reward_schedule=(0, -100, -1)),
+    ),
+}
+
+
+def register_lakes() -> None:
+    """Adds the ids to Gymnasium's registry."""
+    for env_id, entry in LAKES.items():
+        gym.register(
+            env_id,
+            entry_point="gym_frozenq.envs.lake_env:LakeEnv",
+            vector_entry_point="gym_frozenq.envs.vector:LakeVectorEnv",
+            max_episode_steps=entry.time_limit,
+            reward_threshold=entry.reward_threshold,
+            kwargs=entry.kwargs,
+            # The env makes these checks itself, without two more calls in every step.
+            order_enforce=False,
+            disable_env_checker=True,
+        )

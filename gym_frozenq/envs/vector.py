@@ -1,0 +1,208 @@
+"""Many copies of one lake, stepped together with NumPy."""
+
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+from numpy.typing import NDArray
+
+from gym_frozenq.envs.inspection import lake_of
+from gym_frozenq.envs.lake_env import LakeEnv
+from gym_frozenq.lake import checks
+from gym_frozenq.lake.actions import NO_MOVE
+from gym_frozenq.lake.dynamics import thresholds
+from gym_frozenq.lake.model import GOAL, HOLE
+
+Array = NDArray[Any]
+_OUTCOMES = np.array(["", HOLE, GOAL])
+_NEVER = 2**62
+
+
+class LakeVectorEnv(VectorEnv[Array, Array, Array]):
+    """What `gym.make_vec` returns for our ids. It acts as `SyncVectorEnv` does.
+
+    All copies draw from one generator, so a seed gives other episodes than `SyncVectorEnv`'s.
+
+    Args:
+        num_envs: How many copies.
+        max_episode_steps: The time limit, if any.
+        autoreset_mode: An `AutoresetMode`, or its value.
+        **kwargs: The arguments of `LakeEnv`.
+
+    Example:
+        >>> envs = gym.make_vec("FrozenQ/Classroom-v0", num_envs=3)
+        >>> _ = envs.reset(seed=0)
+        >>> envs.step([0, 1, 2])[0].tolist()
+        [0, 4, 1]
+    """
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        max_episode_steps: int | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        **kwargs: Any,
+    ) -> None:
+        self.num_envs = checks.integer("num_envs", num_envs, 1)
+        unlimited = max_episode_steps in (None, -1)
+        self._limit = (
+            _NEVER if unlimited else checks.integer("max_episode_steps", max_episode_steps, 1)
+        )
+        self.autoreset_mode = AutoresetMode(autoreset_mode)
+        self.lake = LakeEnv(**kwargs)  # gives the dynamics, and draws the frames
+        self.render_mode = self.lake.render_mode
+        self.metadata = {**self.lake.metadata, "autoreset_mode": self.autoreset_mode}
+        self.single_observation_space = self.lake.observation_space
+        self.single_action_space = self.lake.action_space
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self._read_lake()
+        self._has_reset, self._clock = False, 0
+        self._states = np.zeros(self.num_envs, np.int64)
+        self._deadlines = np.zeros(self.num_envs, np.int64)  # saves counting every copy's steps
+        self._ended: Array = np.empty(0, np.intp)
+        self._everyone = np.ones(self.num_envs, bool)
+
+    def _read_lake(self) -> None:
+        """Flattens the dynamics, so that a step is a handful of lookups."""
+        lake = lake_of(self.lake)
+        dynamics, cuts = lake.dynamics, thresholds(lake.dynamics.prob)
+        self._width = cuts.shape[2]
+        self._cuts = [cuts[..., k].ravel() for k in range(self._width - 1)]
+        self._next_state = dynamics.next_state.astype(np.int64).ravel()
+        self._move = dynamics.move.astype(np.int64).ravel()
+        self._prob, self._reward = dynamics.prob.ravel(), dynamics.reward.ravel()
+        self._ending = (dynamics.done.astype(np.uint8) + lake.wins).ravel()
+        self._starts = np.flatnonzero(lake.start)
+        self._start_cuts = thresholds(lake.start[self._starts])
+
+    def reset(
+        self, *, seed: Any = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, dict[str, Any]]:
+        """Resets all copies, or those in `options["reset_mask"]`. It takes `LakeEnv`'s options."""
+        options = options or {}
+        mask = options.get("reset_mask", self._everyone)
+        if not isinstance(mask, np.ndarray) or mask.dtype != bool or mask.shape != (self.num_envs,):
+            raise ValueError(f"options['reset_mask'] must be an array of {self.num_envs} booleans")
+        if not mask.all() and ("map_seed" in options or not self._has_reset):
+            raise ValueError("the first reset, and one with a map_seed, must reset every copy")
+        if isinstance(seed, list | tuple | np.ndarray):
+            given = [int(each) for each in seed if each is not None]
+            seed = np.random.SeedSequence(given).generate_state(1)[0] if given else None
+        super().reset(seed=None if seed is None else checks.integer("seed", seed))
+        if "map_seed" in options:
+            self.lake.change_map(options["map_seed"])
+            self._read_lake()
+        chosen = np.flatnonzero(mask)
+        self._restart(self._states, chosen)
+        if "state" in options:
+            self._states[chosen] = self.lake.checked_start(options["state"])
+        self._ended, self._has_reset = np.setdiff1d(self._ended, chosen), True
+        self._actions = np.where(mask, NO_MOVE, getattr(self, "_actions", NO_MOVE))
+        self._fell = ~mask & getattr(self, "_fell", False)
+        return self._states.copy(), {"prob": mask.astype(float), "_prob": mask.copy()}
+
+    def _restart(self, states: Array, which: Array) -> None:
+        if len(self._starts) == 1:
+            states[which] = self._starts[0]
+        else:
+            draws = self.np_random.random(len(which))
+            states[which] = self._starts[self._start_cuts.searchsorted(draws, side="right")]
+        self._deadlines[which] = self._clock + self._limit
+
+    def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
+        """Steps every copy."""
+        actions = self._checked(actions)
+        pair = self._states * 4
+        pair += actions
+        picked = pair * self._width
+        if self._cuts:
+            draws = self.np_random.random(self.num_envs)
+            for cuts in self._cuts:
+                picked += cuts.take(pair) <= draws
+        self._clock += 1
+        states, rewards = self._next_state.take(picked), self._reward.take(picked)
+        endings, truncated = self._ending.take(picked), self._deadlines <= self._clock
+        prob, move, stepped = (
+            self._prob.take(picked),
+            self._move.take(picked),
+            self._everyone.copy(),
+        )
+
+        fresh = self._ended  # under NEXT_STEP, these ignore their action and start again
+        if fresh.size:
+            self._restart(states, fresh)
+            rewards[fresh], endings[fresh], truncated[fresh] = 0.0, 0, False
+            prob[fresh], move[fresh], stepped[fresh] = 1.0, 0, False
+        terminated = endings.astype(bool)
+        info = {
+            "prob": prob,
+            "_prob": self._everyone.copy(),
+            "move": move,
+            "_move": stepped,
+            "outcome": _OUTCOMES.take(endings),
+            "_outcome": terminated.copy(),
+        }
+        ended = terminated | truncated
+        self._ended = ended.nonzero()[0]
+        if self.autoreset_mode is AutoresetMode.SAME_STEP and self._ended.size:
+            info = self._restart_at_once(states, ended, info)
+        if self.render_mode:
+            self._actions = np.where(info["_move"], actions, NO_MOVE)
+            self._fell = info["outcome"] == HOLE
+        self._states = states
+        if self.render_mode == "human":
+            self.render()
+        return states.copy(), rewards, terminated, truncated, info
+
+    def _restart_at_once(
+        self, states: Array, ended: Array, info: dict[str, Array]
+    ) -> dict[str, Any]:
+        final_obs = np.full(self.num_envs, None)
+        final_obs[ended] = states[ended]
+        self._restart(states, self._ended)
+        self._ended = self._ended[:0]
+        blank = {key: np.zeros((), values.dtype) for key, values in info.items()}
+        final = {key: np.where(ended, values, blank[key]) for key, values in info.items()}
+        rest = {key: np.where(ended, blank[key], values) for key, values in info.items()}
+        rest["prob"][ended], rest["_prob"][ended] = 1.0, True
+        return {
+            **rest,
+            "final_obs": final_obs,
+            "_final_obs": ended,
+            "final_info": final,
+            "_final_info": ended.copy(),
+        }
+
+    def _checked(self, actions: Any) -> Array:
+        if not self._has_reset:
+            raise gym.error.ResetNeeded("Cannot call envs.step() before calling envs.reset()")
+        if self._ended.size and self.autoreset_mode is AutoresetMode.DISABLED:
+            raise gym.error.ResetNeeded(
+                f"copy {self._ended[0]} has ended and autoreset is disabled; call "
+                'envs.reset(options={"reset_mask": terminated | truncated})'
+            )
+        given = np.asarray(actions)
+        if given.shape == self._states.shape and given.dtype.kind in "iu":
+            whole = given.astype(np.int64, copy=False)
+            if np.bitwise_or.reduce(whole) >> 2 == 0:  # all from 0 to 3, in one pass
+                return whole
+        raise ValueError(f"actions must be {self.num_envs} integers from 0 to 3, not {given!r}")
+
+    def render(self) -> tuple[Any, ...]:
+        """Returns a frame or a text for each copy. In `human` mode the window shows the first."""
+        if not self._has_reset:
+            raise gym.error.ResetNeeded("Cannot call envs.render() before calling envs.reset()")
+        frames, lake = [], self.lake
+        for copy in range(1 if self.render_mode == "human" else self.num_envs):
+            action = int(self._actions[copy])
+            lake.s, lake.fell = int(self._states[copy]), bool(self._fell[copy])
+            lake.lastaction = None if action == NO_MOVE else action
+            frames.append(lake.render())
+        return tuple(frames)
+
+    def close_extras(self, **kwargs: Any) -> None:
+        """Closes the window, if there is one."""
+        self.lake.close()

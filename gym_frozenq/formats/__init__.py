@@ -1,0 +1,1 @@
+"""GIF, video, log, map, table and agent files."""

@@ -1,0 +1,76 @@
+"""The agent file: a versioned `.npz` with no pickle in it."""
+
+import json
+from pathlib import Path
+from typing import Any, NamedTuple
+from zipfile import ZipFile
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gym_frozenq.formats.arrays import MAX_ARRAY_BYTES, read_array
+from gym_frozenq.formats.files import FileError, PathLike, check_file_size, naming, replacing
+
+FORMAT_VERSION = 1
+_MAX_ARRAYS = 16
+_DAMAGED = "the file is damaged or cut short, or is no saved agent; use another copy"
+
+
+class AgentFile(NamedTuple):
+    """What an agent file holds."""
+
+    q: NDArray[np.float64]
+    visits: NDArray[np.int64]
+    initial_q: NDArray[np.float64]
+    map: list[str] | None
+    settings: dict[str, Any]
+
+
+def write_agent_file(path: PathLike, agent: AgentFile) -> None:
+    """Writes the file at exactly this path, all at once or not at all."""
+    with replacing(Path(path)) as file:
+        np.savez(
+            file,
+            format_version=FORMAT_VERSION,
+            q=agent.q,
+            visits=agent.visits,
+            initial_q=agent.initial_q,
+            map=np.array(agent.map or [], dtype=str),
+            settings=json.dumps(agent.settings),
+        )
+
+
+def read_npz(path: Path) -> dict[str, NDArray[Any]]:
+    """Reads the arrays of any `.npz` file."""
+    check_file_size(path, 4 * MAX_ARRAY_BYTES)
+    arrays = {}
+    with path.open("rb") as file, naming(path, _DAMAGED), ZipFile(file) as archive:
+        members = archive.infolist()
+        if len(members) > _MAX_ARRAYS or sum(m.file_size for m in members) > 2 * MAX_ARRAY_BYTES:
+            raise FileError(f"{path}: its contents are over the limit for an agent or a table")
+        for member in members:
+            with archive.open(member) as stream:
+                arrays[member.filename.removesuffix(".npy")] = read_array(stream)
+    return arrays
+
+
+def parse_agent_file(path: Path, arrays: dict[str, NDArray[Any]]) -> AgentFile:
+    """Checks the arrays of an agent file."""
+    with naming(path, _DAMAGED):
+        version = int(arrays["format_version"])
+        if version > FORMAT_VERSION:
+            raise FileError(
+                f"{path}: it is in format {version}, from a newer gym-frozenq than this one, which "
+                f"reads up to format {FORMAT_VERSION}; upgrade the package"
+            )
+        q, initial_q = (np.ascontiguousarray(arrays[name], float) for name in ("q", "initial_q"))
+        visits = np.ascontiguousarray(arrays["visits"], np.int64)
+        if q.ndim != 2 or not q.shape == visits.shape == initial_q.shape:
+            raise ValueError("its tables differ in shape")
+        settings = dict(json.loads(arrays["settings"].item()))
+        return AgentFile(q, visits, initial_q, arrays["map"].tolist() or None, settings)
+
+
+def read_agent_file(path: PathLike) -> AgentFile:
+    """Reads a file that `write_agent_file` wrote, in this or any earlier format."""
+    return parse_agent_file(Path(path), read_npz(Path(path)))

@@ -1,0 +1,28 @@
+"""Reads NumPy's array files, checking what they declare before any memory is set aside."""
+
+import math
+from typing import IO, Any
+
+import numpy as np
+from numpy.lib import format as npy
+from numpy.typing import NDArray
+
+from gym_frozenq.formats.files import MEGABYTE
+
+MAX_ARRAY_BYTES = 256 * MEGABYTE  # the largest lake's table takes 134 MB
+
+
+def read_array(file: IO[bytes]) -> NDArray[Any]:
+    """Reads one array in `.npy` format, never a pickled one."""
+    is_first_version = npy.read_magic(file) == (1, 0)
+    read_header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
+    shape, _, dtype = read_header(file)
+    if math.prod(shape) * max(dtype.itemsize, 1) > MAX_ARRAY_BYTES:
+        raise ValueError(
+            f"it declares an array of shape {shape}, over the limit of "
+            f"{MAX_ARRAY_BYTES // MEGABYTE} MB"
+        )
+    if dtype.hasobject:
+        raise ValueError("it holds Python objects; save a numeric array, or use pickle.dump")
+    file.seek(0)
+    return np.asarray(npy.read_array(file, allow_pickle=False))

@@ -1,0 +1,124 @@
+"""Reading within limits, and writing without losing anything."""
+
+import os
+import tempfile
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from typing import BinaryIO
+
+PathLike = str | os.PathLike[str]
+MEGABYTE = 1_000_000
+
+
+class FileError(ValueError):
+    """A fault in a file's contents. The message starts with the file's name."""
+
+
+@contextmanager
+def naming(path: Path, damage: str | None = None) -> Iterator[None]:
+    """Puts the file's name on errors about its contents.
+
+    Args:
+        path: The file being read.
+        damage: What to say of any other exception. Decoders raise all kinds on damaged input.
+    """
+    try:
+        yield
+    except FileError:
+        raise
+    except Exception as error:
+        if damage:
+            raise FileError(f"{path}: {damage} ({error or type(error).__name__})") from error
+        if isinstance(error, ValueError):
+            raise FileError(f"{path}: {error}") from error
+        raise
+
+
+def check_file_size(path: Path, limit: int) -> None:
+    """Refuses a file of more than `limit` bytes."""
+    size = path.stat().st_size
+    if size > limit:
+        raise FileError(
+            f"{path}: at {size / MEGABYTE:,.0f} MB it is over the limit of "
+            f"{limit / MEGABYTE:,.0f} MB for this kind of file; check that it is the right one"
+        )
+
+
+def read_text(path: Path, limit: int) -> str:
+    """Reads a text file. Bytes that are not UTF-8 do no harm in a title or a comment."""
+    check_file_size(path, limit)
+    text = path.read_text(encoding="utf-8-sig", errors="replace")
+    if "\0" in text:
+        raise FileError(f"{path}: it is not UTF-8 text; save it as plain text or as CSV UTF-8")
+    return text
+
+
+@contextmanager
+def writing_to(path: Path) -> Iterator[None]:
+    """Says which path could not be written, and what to do about it."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(
+            error.errno,
+            f"cannot write {path} ({error.strerror or error}); choose a folder that you can "
+            "write to, on a disk with room",
+        ) from error
+
+
+def make_folder(folder: Path) -> None:
+    """Makes a folder if need be, and checks now that files can be written in it."""
+    with writing_to(folder):
+        if folder.is_file():
+            raise NotADirectoryError(20, "it is a file, not a folder")
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Opens a file that takes the place of `path` only once it is whole and on disk."""
+    make_folder(path.parent)
+    draft = path.with_name(f"{path.name}.{uuid.uuid4().hex[:8]}.part")
+    try:
+        with writing_to(path):
+            with draft.open("xb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def numbered(path: Path) -> Iterator[Path]:
+    """Yields `name.ext`, `name-2.ext`, `name-3.ext` and so on."""
+    yield path
+    for number in count(2):
+        yield path.with_name(f"{path.stem}-{number}{path.suffix}")
+
+
+def claim(path: Path) -> tuple[Path, Path]:
+    """Reserves the first free name from `numbered`, even against other processes.
+
+    Returns:
+        That name, and the empty draft that reserves it. Write the draft, then rename it.
+    """
+    for final in numbered(path):
+        draft = final.with_name(final.name + ".part")
+        try:
+            draft.touch(exist_ok=False)
+        except FileExistsError:
+            continue
+        if not final.exists():
+            break
+        draft.unlink()
+    return final, draft
+
+
+def free_name(path: Path) -> Path:
+    """Returns the first name from `numbered` that is not taken."""
+    return next(each for each in numbered(path) if not each.exists())

@@ -1,0 +1,67 @@
+"""Reads a map from text, CSV or JSON."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from gym_frozenq.formats.files import MEGABYTE, PathLike, naming, read_text
+from gym_frozenq.lake.maps import letters, map_rows, parse_map, words
+from gym_frozenq.lake.tiles import TILES
+
+MAX_MAP_BYTES = 32 * MEGABYTE
+_ROW_NUMBER = re.compile(r"""^[\s"']*\d+["']?[\s,;|:]""")
+
+
+def read_map(path: PathLike) -> list[str]:
+    """Reads a map file, and returns its rows in capitals.
+
+    Separators, quotes, empty rows, `#` comments, a title above the map and a spreadsheet's row
+    and column numbers are all skipped.
+
+    Raises:
+        ValueError: Naming the file, the cause and, where there is one, the row and column.
+    """
+    path = Path(path)
+    text = read_text(path, MAX_MAP_BYTES)
+    with naming(path):
+        is_json = text.lstrip().startswith("{") or path.suffix.lower() == ".json"
+        return map_rows(parse_map(_from_json(path, text) if is_json else _from_text(text)))
+
+
+def _from_json(path: Path, text: str) -> Any:
+    with naming(path, "it is not valid JSON"):
+        data = json.loads(text)
+    if not isinstance(data, dict):
+        return data
+    for key, value in data.items():
+        if key.casefold() in ("desc", "map", "mapa"):
+            return value
+    raise ValueError('put the map\'s rows in a list, alone or under the key "desc"')
+
+
+def _from_text(text: str) -> str:
+    lines = [line.partition("#")[0] if _has_comment(line) else line for line in text.splitlines()]
+    lines = [line.rpartition("=")[2] if "[" in line else line for line in lines]  # desc = [...
+    lines = [line for line in lines if letters(line)]
+    width = len(letters(_ROW_NUMBER.sub("", lines[-1]))) if lines else 0
+    first = next((n for n, line in enumerate(lines) if not _is_heading(line, width)), 0)
+    lines = lines[first:]
+    if all(_ROW_NUMBER.match(line) for line in lines):
+        lines = [_ROW_NUMBER.sub("", line) for line in lines]
+    return "\n".join(lines)
+
+
+def _has_comment(line: str) -> bool:
+    # A # in the midst of tiles is more likely meant as a wall, and must be reported.
+    return line.lstrip(' \t"').startswith("#") or " # " in line
+
+
+def _is_heading(line: str, width: int) -> bool:
+    """Tells a title or column names from a first row with a typo, which must not be dropped."""
+    content = letters(_ROW_NUMBER.sub("", line))
+    strangers = len(content) - sum(map(content.count, TILES))
+    columns = "".join(words(line)).upper()
+    if columns.isdigit() or (len(columns) > 1 and "ABCDEFGHIJKLMNOPQRSTUVWXYZ".startswith(columns)):
+        return True
+    return len(content) != width and strangers > 1 and 3 * strangers > len(content)

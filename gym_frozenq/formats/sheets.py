@@ -1,0 +1,166 @@
+"""Reads a table of numbers from text, as NumPy, pandas and spreadsheets write it."""
+
+import csv
+import re
+
+import numpy as np
+
+from gym_frozenq.formats.tables import Sheet, named_action
+from gym_frozenq.lake.dynamics import Floats
+
+Row = tuple[int, list[str]]  # the line's number, and its cells
+
+_NUMBER = re.compile(r"[-+]?(\d[\d.,]*(e[-+]?\d+)?|[.,]\d+|inf(inity)?|nan)", re.IGNORECASE)
+_GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
+_DECORATION = str.maketrans({"[": " ", "]": " ", "\u2212": "-", "\xa0": " "})
+_SAMPLE_LINES = 40
+
+
+def parse_sheet(text: str) -> Sheet:
+    """Finds the numbers, and the header above them if there is one.
+
+    >>> parse_sheet("My table\\nleft;up\\n0,5;1").values.tolist()
+    [[0.5, 1.0]]
+    """  # noqa: D301
+    lines = text.translate(_DECORATION).splitlines()
+    separator = max(";\t|, ", key=lambda each: _fit(lines[:_SAMPLE_LINES], each))
+    rows = _without_empty_edges(_split(lines, separator))
+    first = next((n for n, (_, cells) in enumerate(rows) if _is_data(cells)), None)
+    if first is None:
+        raise ValueError("it holds no rows of numbers; a Q-table has one for each state")
+    if _counts_columns(rows[first][1]):
+        first += 1
+    above = [cells for _, cells in rows[:first]]
+    rows = [row for row in rows[first:] if not row[1][0].startswith("#")]
+    if not rows:
+        raise ValueError("it holds a header and no rows of numbers")
+    width = max(len(cells) for _, cells in rows[:_SAMPLE_LINES])
+    for line, cells in rows:
+        if len(cells) != width or "" in cells:
+            place = cells.index("") if "" in cells else min(len(cells), width)
+            fault = "one cell too many" if place == width else "an empty cell"
+            raise ValueError(
+                f"line {line} has {fault} in column {place + 1}; each row needs {width} cells, and "
+                "a number for every action"
+            )
+    header = _header(above, width)
+    # Columns of words, such as row labels or the best action's name, are no values.
+    is_text = [
+        not any(_NUMBER.fullmatch(c[n]) for _, c in rows[:_SAMPLE_LINES]) for n in range(width)
+    ]
+    kept = [column for column in range(width) if not is_text[column]]
+    return Sheet(
+        to_numbers(rows, kept, separator),
+        header and [header[column] for column in kept],
+        np.array([cells[0] for _, cells in rows]) if is_text[0] else None,
+    )
+
+
+def _split(lines: list[str], separator: str) -> list[Row]:
+    try:
+        split = (
+            (line.split() for line in lines)
+            if separator == " "
+            else csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        )
+        rows = [(n, [cell.strip(" \t'") for cell in cells]) for n, cells in enumerate(split, 1)]
+    except csv.Error as error:
+        raise ValueError(f"it cannot be read as CSV ({error}); look for a stray quote") from error
+    return [row for row in rows if any(row[1])]
+
+
+def _fit(lines: list[str], separator: str) -> tuple[int, int]:
+    """Scores a separator by the lines that it turns into numbers, then by the cells it spoils."""
+    data = [cells for _, cells in _split(lines, separator) if _is_data(cells)]
+    return len(data), -sum(bool(c) and not _NUMBER.fullmatch(c) for cells in data for c in cells)
+
+
+def _is_data(cells: list[str]) -> bool:
+    numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in cells)
+    return numbers > 1 and 2 * numbers > sum(map(bool, cells)) and not cells[0].startswith("#")
+
+
+def _without_empty_edges(rows: list[Row]) -> list[Row]:
+    used = sorted(
+        {n for _, cells in rows if _is_data(cells) for n, cell in enumerate(cells) if cell}
+    )
+    if not used:
+        return rows
+    trimmed = [
+        (
+            line,
+            cells[used[0] : used[-1] + 1]
+            if _is_data(cells) or not any(cells[: used[0]])
+            else cells,
+        )
+        for line, cells in rows
+    ]
+    return [row for row in trimmed if any(row[1])]
+
+
+def _counts_columns(cells: list[str]) -> bool:
+    """Tells pandas' default header, 0,1,2,3, from a row of values."""
+    labels = cells if _NUMBER.fullmatch(cells[0]) else cells[1:]
+    return (
+        len(labels) > 2
+        and sorted(labels) == sorted(map(str, range(len(labels))))
+        and (labels is not cells or labels == sorted(labels, key=int))
+        and not re.search(r"\d", "" if labels is cells else cells[0].replace(": 0", ""))
+    )
+
+
+def _header(above: list[list[str]], width: int) -> list[str] | None:
+    """Picks the column names out of the lines above the numbers."""
+    for cells in reversed(above):
+        names = [cell.lstrip("# ") for cell in cells if cell != "#"]
+        words = re.split(r"[\s,;|]+", " ".join(names).strip())
+        if sum(named_action(word) is not None for word in words) > 2 and len(names) < width - 1:
+            names = words  # np.savetxt's header need not use the numbers' separator
+        while names and not names[-1]:
+            names.pop()
+        is_named = any(named_action(name) is not None for name in names) and len(names) > 2
+        if len(names) in (width, width - 1) and (
+            is_named or (cells is above[-1] and "#" not in cells[0])
+        ):
+            return [""] * (width - len(names)) + names
+        if is_named:
+            raise ValueError(f"the header has {len(names)} names but the rows have {width} cells")
+    return None
+
+
+def to_numbers(rows: list[Row], columns: list[int], separator: str) -> Floats:
+    """Converts some columns, whose decimal mark may be a point or a comma."""
+    cells = [row[column].strip() for _, row in rows for column in columns]
+    decimal = _decimal_mark(cells, separator)
+    grouping = "," if decimal == "." else "."
+    values = []
+    for position, cell in enumerate(cells):
+        whole, _, fraction = cell.partition(decimal)
+        try:
+            if grouping in whole and _GROUPED[grouping].fullmatch(whole):
+                values.append(float(f"{whole.replace(grouping, '')}.{fraction}"))
+            else:
+                values.append(float(cell.replace(grouping, "?").replace(decimal, ".")))
+        except ValueError:
+            row, column = divmod(position, len(columns))
+            raise ValueError(
+                f"line {rows[row][0]}, column {columns[column] + 1} holds {cell!r}, which is not a "
+                f"number; write it like 0{decimal}25"
+            ) from None
+    return np.array(values).reshape(len(rows), len(columns))
+
+
+def _decimal_mark(cells: list[str], separator: str) -> str:
+    doubtful = None
+    for cell in cells:
+        mark = max(".,", key=cell.rfind)
+        if mark in cell and not _GROUPED[mark].fullmatch(cell):
+            return mark
+        if mark in cell and (mark == "," or separator == ";"):
+            doubtful = cell
+    if doubtful:
+        raise ValueError(
+            f"{doubtful!r} could be a decimal or a number of thousands; save the numbers with "
+            "another count of decimals and no thousands separator"
+        )
+    return "."

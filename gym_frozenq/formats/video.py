@@ -1,0 +1,47 @@
+"""A streaming MP4 writer, through imageio and the `video` extra."""
+
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gym_frozenq.formats.animations import HOLD_SECONDS, AnimationWriter, Pixels
+
+
+def require_ffmpeg() -> None:
+    """Says what to install, if MP4 cannot be written."""
+    if find_spec("imageio_ffmpeg") is None:
+        raise ImportError("MP4 needs this package's `video` extra: pip install imageio-ffmpeg")
+
+
+class Mp4Writer(AnimationWriter):
+    """Writes H.264 video, padded to even sides and never rescaled."""
+
+    def __init__(self, path: Path, fps: float) -> None:
+        require_ffmpeg()
+        import imageio.v2 as imageio
+
+        super().__init__(path, fps)
+        options: dict[str, Any] = {"format": "FFMPEG", "mode": "I", "fps": self.fps}
+        # The draft's name ends in .part, so FFmpeg has to be told the container.
+        self._stream = imageio.get_writer(
+            self._draft, macro_block_size=1, output_params=["-f", "mp4"], **options
+        )
+
+    def _write(self, pixels: Pixels) -> None:
+        height, width, _ = pixels.shape
+        self._last = np.pad(pixels, [(0, height % 2), (0, width % 2), (0, 0)], mode="edge")
+        self._stream.append_data(self._last)
+
+    def _write_ending(self) -> None:
+        for _ in range(round(HOLD_SECONDS * self.fps)):
+            self._stream.append_data(self._last)
+        self._stream.close()
+        if b"moov" not in self._draft.read_bytes():  # FFmpeg can fail without imageio raising
+            raise OSError("FFmpeg could not finish the video")
+
+    def _release(self) -> None:
+        with suppress(OSError):
+            self._stream.close()

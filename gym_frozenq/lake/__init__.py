@@ -1,0 +1,1 @@
+"""Tiles, maps and the transition arrays. NumPy only."""

@@ -1,0 +1,108 @@
+"""Maps, from any of the forms in which people hold them."""
+
+import re
+import reprlib
+from collections.abc import Iterable, Mapping, Set
+from typing import Any
+
+import numpy as np
+
+from gym_frozenq.lake.tiles import TILES, Grid
+
+MAX_CELLS = 2048 * 2048
+
+STOCK_MAPS = {
+    "4x4": "SFFF FHFH FFFH HFFG",
+    "8x8": "SFFFFFFF FFFFFFFF FFFHFFFF FFFFFHFF FFFHFFFF FHHFFFHF FHFFHFHF FFFHFFFG",
+}
+
+_PUNCTUATION = " \t\r\n\xa0\ufeff,;|\"'[]()"
+_WITHOUT_PUNCTUATION = str.maketrans("", "", _PUNCTUATION)
+_WORD = re.compile(f"[^{re.escape(_PUNCTUATION)}]+")
+_NOT_A_TILE = re.compile(f"[^{''.join(TILES)}]")
+
+
+def check_size(rows: int, cols: int) -> None:
+    """Refuses a map with more than `MAX_CELLS` cells."""
+    if rows * cols > MAX_CELLS:
+        raise ValueError(
+            f"a map of {rows:,} x {cols:,} is over the limit of {MAX_CELLS:,} cells; "
+            "use a smaller one"
+        )
+
+
+def words(line: str) -> list[str]:
+    """Splits a line at spaces, separators, quotes and brackets."""
+    return _WORD.findall(line)
+
+
+def letters(line: str) -> str:
+    """Returns a line in capitals, without spaces, separators, quotes and brackets."""
+    return line.translate(_WITHOUT_PUNCTUATION).upper()
+
+
+def parse_map(desc: Any) -> Grid:
+    """Checks a map and returns it as an array of letters.
+
+    >>> map_rows(parse_map("sf hg"))
+    ['SF', 'HG']
+
+    Raises:
+        ValueError: For a ragged row, an unknown letter, no start or no goal.
+    """
+    rows = [row for row in map(letters, _lines(desc)) if row]
+    if not rows:
+        raise ValueError("the map is empty; give rows of letters, such as ['SF', 'HG']")
+    check_size(len(rows), len(rows[0]))
+    widths = [len(row) for row in rows]
+    width = max(dict.fromkeys(widths[:9]), key=widths.count)  # the odd row may be the first
+    for row_number, row in enumerate(rows, start=1):
+        if stranger := _NOT_A_TILE.search(row):
+            known = ", ".join(f"{letter} ({tile.name})" for letter, tile in TILES.items())
+            raise ValueError(
+                f"row {row_number}, column {stranger.end()} of the map has the unknown letter "
+                f"{stranger.group()!r}; use {known}"
+            )
+        if len(row) != width:
+            raise ValueError(
+                f"row {row_number} of the map has {len(row)} tiles but row "
+                f"{widths.index(width) + 1} has {width}; make every row the same length"
+            )
+    text = "".join(rows)
+    for letter in "SG":
+        if letter not in text:
+            raise ValueError(
+                f"the map has no {TILES[letter].name}; put the letter {letter} on one of its "
+                f"{len(rows)} x {width} tiles"
+            )
+    return np.frombuffer(text.encode(), dtype="S1").reshape(len(rows), width).copy()
+
+
+def map_rows(desc: Grid) -> list[str]:
+    """Returns a map as one string a row."""
+    return [row.tobytes().decode() for row in desc]
+
+
+def _lines(desc: Any) -> list[str]:
+    if hasattr(desc, "__array__"):
+        desc = np.asarray(desc)
+        if desc.ndim == 2:
+            check_size(*desc.shape)
+        desc = desc.tolist()
+    if isinstance(desc, str | bytes):
+        lines = _text(desc).strip().splitlines()
+        if len(lines) == 1 and len(lines[0]) <= 2 * MAX_CELLS:
+            parts = words(lines[0])
+            return parts if len(max(parts, key=len, default="")) > 1 else lines
+        return lines
+    if not isinstance(desc, Iterable) or isinstance(desc, Mapping | Set):
+        raise ValueError(f"desc must be rows of letters, not {reprlib.repr(desc)}")
+    return ["".join(map(_text, row)) if _is_list(row) else _text(row) for row in desc]
+
+
+def _is_list(row: object) -> bool:
+    return isinstance(row, list | tuple | np.ndarray)
+
+
+def _text(part: object) -> str:
+    return part.decode(errors="replace") if isinstance(part, bytes) else str(part)

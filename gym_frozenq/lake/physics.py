@@ -1,0 +1,71 @@
+"""A lake's settings: how the ice slips, blows, breaks and pays."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gym_frozenq.lake import checks
+from gym_frozenq.lake.actions import ACTION_BY_NAME, ACTION_NAMES, ACTIONS
+
+
+@dataclass(frozen=True)
+class Physics:
+    """Every argument of a lake but its map.
+
+    Attributes:
+        is_slippery: Whether a move may turn out to either side of the one chosen.
+        success_rate: On slippery ice, the chance of the chosen move.
+        reward_schedule: The rewards for reaching the goal, a hole and any other tile.
+        wind: Where the wind blows to: "left", "down", "right" or "up".
+        wind_strength: The chance that a gust takes the place of the move.
+        break_chance: The chance that a `T` tile breaks under a walker who lands on it.
+    """
+
+    is_slippery: bool = True
+    success_rate: float = 1.0 / 3.0
+    reward_schedule: tuple[float, ...] = (1.0, 0.0, 0.0)
+    wind: str | None = None
+    wind_strength: float = 0.3
+    break_chance: float = 0.2
+
+    def __post_init__(self) -> None:
+        rewards = self.reward_schedule
+        if not isinstance(rewards, tuple | list | np.ndarray) or len(rewards) != 3:
+            raise ValueError(
+                f"reward_schedule must be three numbers (goal, hole, frozen), not {rewards!r}"
+            )
+        checked = {
+            "is_slippery": bool(checks.one_of("is_slippery", self.is_slippery, (True, False))),
+            "success_rate": checks.fraction("success_rate", self.success_rate),
+            "reward_schedule": tuple(checks.number("reward_schedule", each) for each in rewards),
+            "wind": None if self.wind is None else _direction(self.wind),
+            "wind_strength": checks.fraction("wind_strength", self.wind_strength),
+            "break_chance": checks.fraction("break_chance", self.break_chance),
+        }
+        vars(self).update(checked)
+
+    @property
+    def gust(self) -> int | None:
+        """The move that the wind makes, if it blows at all."""
+        return ACTION_BY_NAME[self.wind] if self.wind and self.wind_strength else None
+
+    def moves(self) -> tuple[NDArray[np.int8], NDArray[np.float64]]:
+        """Returns the moves that each action may turn into (actions × moves), and their chances."""
+        slip = (1.0 - self.success_rate) / 2.0
+        turns = [-1, 0, 1] if self.is_slippery else [0]  # stock's order, so that seeds agree
+        chances = [slip, self.success_rate, slip] if self.is_slippery else [1.0]
+        moves = [[(action + turn) % 4 for turn in turns] for action in ACTIONS]
+        if self.gust is not None:
+            moves = [[*row, self.gust] for row in moves]
+            chances = [chance * (1.0 - self.wind_strength) for chance in chances]
+            chances.append(self.wind_strength)
+        return np.array(moves, dtype=np.int8), np.array(chances)
+
+
+def _direction(wind: object) -> str:
+    names = [name.lower() for name in ACTION_NAMES["en"]]
+    if isinstance(wind, int | np.integer) and not isinstance(wind, bool):
+        return names[checks.integer("wind", wind, 0, 3)]
+    action = ACTION_BY_NAME.get(str(wind).casefold())
+    return checks.one_of("wind", str(wind), names) if action is None else names[action]

@@ -1,0 +1,71 @@
+"""Which cell leads to which, and how far apart they are."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gym_frozenq.lake.actions import DOWN, LEFT, RIGHT, UP
+from gym_frozenq.lake.tiles import Grid, cells_with, per_cell
+
+Indices = NDArray[np.integer[Any]]
+UNREACHED = -1
+
+
+def neighbours(desc: Grid) -> NDArray[np.int32]:
+    """Returns the cell that each move leads to (states × moves). Edges and walls stop a move."""
+    here = np.arange(desc.size, dtype=np.int32).reshape(desc.shape)
+    reached = np.repeat(here[..., None], 4, axis=2)
+    reached[:, 1:, LEFT], reached[:, :-1, RIGHT] = here[:, :-1], here[:, 1:]
+    reached[1:, :, UP], reached[:-1, :, DOWN] = here[:-1], here[1:]
+    targets = reached.reshape(-1, 4)
+    blocks = per_cell(desc, lambda tile: tile.blocks)
+    return np.where(blocks[targets], here.reshape(-1, 1), targets) if blocks.any() else targets
+
+
+def spread(sources: NDArray[np.bool_], onward: Callable[[Indices], Indices]) -> Indices:
+    """Searches breadth first, and returns each state's steps from a source, or `UNREACHED`."""
+    steps = np.full(len(sources), UNREACHED)
+    frontier: Indices = np.flatnonzero(sources)
+    depth = 0
+    while frontier.size:
+        steps[frontier] = depth
+        depth += 1
+        found = onward(frontier)
+        found = found[steps[found] == UNREACHED]
+        # Drops repeats without sorting: of all the tickets written to a state, one stays.
+        steps[found] = tickets = np.arange(found.size)
+        frontier = found[steps[found] == tickets]
+    return steps
+
+
+def spread_along(sources: NDArray[np.bool_], tails: Indices, heads: Indices) -> Indices:
+    """Runs `spread` over a list of edges, each from its tail to its head."""
+    heads = heads[np.argsort(tails, kind="stable")]
+    counts = np.bincount(tails, minlength=len(sources))
+    ends = np.cumsum(counts)
+
+    def onward(frontier: Indices) -> Indices:
+        sizes = counts[frontier]
+        shifts = np.repeat(ends[frontier] - np.cumsum(sizes), sizes)
+        return np.asarray(heads[shifts + np.arange(shifts.size)])
+
+    return spread(sources, onward)
+
+
+def shortest_walk(desc: Grid) -> int | None:
+    """Returns the steps to a goal from the farthest start that has a way there, if any has."""
+    reached, walkable = neighbours(desc), per_cell(desc, lambda tile: tile.walkable)
+
+    def onward(frontier: Indices) -> Indices:
+        around = reached.take(frontier, axis=0).ravel()
+        return around.compress(walkable.take(around))
+
+    steps = int(spread(cells_with(desc, "G"), onward)[cells_with(desc, "S")].max(initial=UNREACHED))
+    return None if steps == UNREACHED else steps
+
+
+def fitting_limit(desc: Grid) -> int:
+    """Returns a time limit that leaves room to slip: stock's 100 and 200 on the stock maps."""
+    return max(100, 25 * sum(desc.shape) // 2, 14 * (shortest_walk(desc) or 0))

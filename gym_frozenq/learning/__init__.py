@@ -1,0 +1,1 @@
+"""Agents, schedules, training and exact analysis."""

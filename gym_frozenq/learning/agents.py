@@ -1,0 +1,134 @@
+"""The agents: how they act and how they learn. `tabular.py` keeps their tables and files."""
+
+from typing import Any, SupportsFloat, TypeVar
+
+from gym_frozenq.envs.inspection import Env
+from gym_frozenq.lake import checks
+from gym_frozenq.learning.rules import best_value, choose_action, step_size, updated_value
+from gym_frozenq.learning.schedules import ByVisits, Exponential, Logarithmic, Schedule
+from gym_frozenq.learning.tabular import TabularAgent
+
+Agent = TypeVar("Agent", bound="QLearningAgent")
+
+# The optimistic table does most of the exploring, so random moves can fade early.
+DEFAULT_EPSILON = Exponential(start=1.0, end=0.01, decay=0.9)
+DEFAULT_LEARNING_RATE = ByVisits(start=0.4, halved_after=125)
+
+
+class QLearningAgent(TabularAgent):
+    """Tabular Q-learning, for any env with discrete states and actions.
+
+    Args:
+        env: Gives the size of the table and, on a lake, the map.
+        learning_rate: α, a number or a schedule.
+        epsilon: The chance of a random action, a number or a schedule.
+        discount: γ, how much a reward one step later is worth.
+        initial_q: A number or a table to start from. By default a lake's table starts at the
+            goal's reward, so that untried actions look worth trying, and any other at 0.
+        seed: Seeds the agent's own generator.
+
+    Example:
+        >>> import gymnasium as gym
+        >>> agent = QLearningAgent(gym.make("FrozenLake-v1"), learning_rate=0.5, initial_q=0)
+        >>> agent.update(14, 2, 1.0, True, 15)
+        >>> agent.q[14].tolist()
+        [0.0, 0.0, 0.5, 0.0]
+    """
+
+    def __init__(
+        self,
+        env: Env,
+        *,
+        learning_rate: float | Schedule = DEFAULT_LEARNING_RATE,
+        epsilon: float | Schedule = DEFAULT_EPSILON,
+        discount: float = 0.99,
+        initial_q: Any = None,
+        seed: int | None = None,
+    ) -> None:
+        super().__init__(env, learning_rate, epsilon, discount, initial_q, seed)
+
+    @classmethod
+    def classroom(cls: type[Agent], env: Env, seed: int | None = None) -> Agent:
+        """Returns the classic lesson's agent: a table of zeros, logarithmic rates and γ = 0.95."""
+        return cls(
+            env,
+            learning_rate=Logarithmic(start=1.0, end=0.01),
+            epsilon=Logarithmic(start=1.0, end=0.1),
+            discount=0.95,
+            initial_q=0.0,
+            seed=seed,
+        )
+
+    def get_action(self, obs: int, greedy: bool = False) -> int:
+        """Chooses ε-greedily or, if `greedy`, takes the first best action and draws nothing."""
+        state = self._row(obs)
+        if greedy:
+            return self._first_action + int(self.q[state].argmax())
+        action = choose_action(
+            self._cells, state, self._n_actions, self._epsilon, self.rng.random()
+        )
+        return self._first_action + action
+
+    def update(
+        self, obs: int, action: int, reward: SupportsFloat, terminated: bool, next_obs: int
+    ) -> None:
+        """Moves Q(obs, action) toward the reward plus the discounted future.
+
+        Pass `terminated` alone. An episode that was only cut short still had a future.
+        """
+        cell = self._row(obs), self._column(action)
+        next_state, paid = self._row(next_obs), float(reward)
+        future = 0.0 if terminated else self._future_value(next_state)
+        old, visits = self._cells[cell], self._counts[cell]
+        alpha = step_size(self._learning_rate, self._damping, visits)
+        self._cells[cell] = new = updated_value(old, alpha, paid, self._discount, future)
+        self._counts[cell] = visits + 1
+        self.last_update = (cell, old, alpha, paid, self._discount, future, new)
+
+    def _future_value(self, next_state: int) -> float:
+        """Q-learning counts on the best next action, whatever it will really do."""
+        return best_value(self._cells, next_state, self._n_actions)
+
+
+class SarsaAgent(QLearningAgent):
+    """SARSA: Q-learning whose target uses the action that it will really take next."""
+
+    def _future_value(self, next_state: int) -> float:
+        obs = self._first_state + next_state
+        self._promise = (next_state, super().get_action(obs))
+        value: float = self._cells[next_state, self._column(self._promise[1])]
+        return value
+
+    def get_action(self, obs: int, greedy: bool = False) -> int:
+        """Takes the action that the last update counted on, or else chooses as Q-learning does."""
+        if self._promise is None or greedy or self._promise[0] != self._row(obs):
+            return super().get_action(obs, greedy)
+        action, self._promise = self._promise[1], None
+        return action
+
+
+class RandomAgent(QLearningAgent):
+    """The baseline: always explores and never learns."""
+
+    def __init__(self, env: Env, *, seed: int | None = None) -> None:
+        super().__init__(env, learning_rate=0.0, epsilon=1.0, initial_q=0.0, seed=seed)
+
+    def get_action(self, obs: int, greedy: bool = False) -> int:
+        """Chooses at random, even when asked to be greedy."""
+        return super().get_action(obs)
+
+
+AGENTS: dict[str, type[QLearningAgent]] = {
+    "q-learning": QLearningAgent,
+    "sarsa": SarsaAgent,
+    "random": RandomAgent,
+}
+SETTINGS = ("learning_rate", "epsilon", "discount", "initial_q")
+
+
+def make_agent(
+    env: Env, agent: Any = "q-learning", *, seed: int | None, **settings: Any
+) -> QLearningAgent:
+    """Makes an agent from its name in `AGENTS`, or from a class. A random one has no settings."""
+    kind = AGENTS[checks.one_of("agent", agent, AGENTS)] if isinstance(agent, str) else agent
+    return kind(env, seed=seed, **({} if kind is RandomAgent else settings))

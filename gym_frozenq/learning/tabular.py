@@ -1,0 +1,224 @@
+"""What every agent keeps: its tables, rates and generator, in memory and in a file."""
+
+import numbers
+import reprlib
+from dataclasses import asdict
+from operator import index
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gym_frozenq.envs.inspection import Env, is_lake, lake_of, recipe_of, rows_of, table_shape
+from gym_frozenq.formats.agent_files import AgentFile, read_agent_file, write_agent_file
+from gym_frozenq.formats.files import PathLike, naming
+from gym_frozenq.formats.tables import as_table
+from gym_frozenq.lake import checks
+from gym_frozenq.learning.schedules import SCHEDULES, Schedule, as_schedule
+from gym_frozenq.rendering.scene import Update
+
+Agent = TypeVar("Agent", bound="TabularAgent")
+
+
+class TabularAgent:
+    """The bookkeeping under `QLearningAgent`.
+
+    Attributes:
+        visits: How often each state and action was updated.
+        initial_q: What the table held before any update.
+        episodes: How many episodes have ended, which is where the schedules stand.
+        schedules: The schedule of `learning_rate` and of `epsilon`.
+        last_update: The numbers of the latest update, for the overlay.
+        map: The lake that the agent was made for, if it was a lake.
+        recipe: With `map`, what `make_lake` needs to make that lake again.
+        env_rng_state: Where `train` left the env's generator, so that a loaded agent goes on.
+    """
+
+    def __init__(
+        self,
+        env: Env,
+        learning_rate: float | Schedule,
+        epsilon: float | Schedule,
+        discount: float,
+        initial_q: Any,
+        seed: int | None,
+    ) -> None:
+        shape = table_shape(env)
+        self._first_state = int(getattr(env.observation_space, "start", 0))
+        self._first_action = int(getattr(env.action_space, "start", 0))
+        self.map = rows_of(env)
+        lake = (
+            lake_of(env)
+            if is_lake(env) and env.unwrapped.observation_space == env.observation_space
+            else None
+        )
+        self.recipe = lake and recipe_of(env, lake)
+        if initial_q is None:
+            initial_q = max(0.0, lake.dynamics.reward.max()) if lake else 0.0
+        if isinstance(initial_q, numbers.Number):
+            table = np.full(shape, checks.number("initial_q", initial_q))
+        else:
+            table = as_table(initial_q, shape).copy()
+        if lake:
+            table[lake.dynamics.resting()] = 0.0
+        self.initial_q = table.copy()
+        self._hold(table, np.zeros(shape, dtype=np.int64))
+        # A stream of its own: `reset(seed=0)` would otherwise draw the very same numbers.
+        entropy = None if seed is None else checks.integer("seed", seed)
+        self.rng = np.random.default_rng(np.random.SeedSequence(entropy, spawn_key=[1]))
+        self.env_rng_state: dict[str, Any] | None = None
+        self.last_update: Update | None = None
+        self._promise: tuple[int, int] | None = None  # SARSA's next state and action
+        self.episodes = 0
+        self.schedules: dict[str, Schedule] = {}
+        self.learning_rate, self.epsilon, self.discount = learning_rate, epsilon, discount
+
+    def _hold(self, q: NDArray[np.float64], visits: NDArray[np.int64]) -> None:
+        self._q, self._visits = q, visits
+        self._n_states, self._n_actions = q.shape
+        # One number at a time, a memoryview is twice as fast as the array behind it.
+        self._cells: Any = q.data
+        self._counts: Any = visits.data
+
+    @property
+    def q(self) -> NDArray[np.float64]:
+        """The table, states × actions. It is always the same array: assigning copies into it."""
+        return self._q
+
+    @q.setter
+    def q(self, table: Any) -> None:
+        self._q[...] = as_table(table, (self._n_states, self._n_actions))
+
+    @property
+    def visits(self) -> NDArray[np.int64]:
+        """How often each state and action was updated."""
+        return self._visits
+
+    @property
+    def epsilon(self) -> float:
+        """The chance of a random action now. Assign a number or a schedule."""
+        return self._epsilon
+
+    @epsilon.setter
+    def epsilon(self, rate: float | Schedule) -> None:
+        self.schedules["epsilon"] = schedule = as_schedule("epsilon", rate)
+        self._epsilon = schedule(self.episodes)
+
+    @property
+    def learning_rate(self) -> float:
+        """α now, before any slowing by visits. Assign a number or a schedule."""
+        return self._learning_rate
+
+    @learning_rate.setter
+    def learning_rate(self, rate: float | Schedule) -> None:
+        self.schedules["learning_rate"] = schedule = as_schedule("learning_rate", rate)
+        self._learning_rate, self._damping = schedule(self.episodes), schedule.damping
+
+    @property
+    def discount(self) -> float:
+        """γ, from 0 to 1."""
+        return self._discount
+
+    @discount.setter
+    def discount(self, discount: float) -> None:
+        self._discount = checks.fraction("discount", discount)
+
+    def decay_epsilon(self) -> None:
+        """Ends an episode: moves ε and the learning rate one step along their schedules."""
+        self.move_to_episode(self.episodes + 1)
+
+    def move_to_episode(self, episode: int) -> None:
+        """Sets the schedules to the start of an episode."""
+        self.episodes, self._promise = episode, None
+        self._epsilon = self.schedules["epsilon"](episode)
+        self._learning_rate = self.schedules["learning_rate"](episode)
+
+    def untried(self) -> NDArray[np.bool_]:
+        """Returns the entries that were never updated, nor written to."""
+        return np.asarray((self._visits == 0) & (self._q == self.initial_q))
+
+    def _row(self, obs: int) -> int:
+        try:
+            state = index(obs) - self._first_state
+        except TypeError:
+            raise ValueError(
+                f"the observation must be one integer, not {reprlib.repr(obs)}; reset() returns a "
+                "pair, so unpack it: obs, info = env.reset()"
+            ) from None
+        if 0 <= state < self._n_states:
+            return state
+        raise ValueError(
+            f"state {obs} is outside this agent's table of {self._n_states} states; the agent was "
+            "made for another lake, so make one from this env: QLearningAgent(env)"
+        )
+
+    def _column(self, action: int) -> int:
+        first = self._first_action
+        if type(action) is not int or not first <= action < first + self._n_actions:
+            action = checks.integer("action", action, first, first + self._n_actions - 1)
+        return action - first
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_cells": None, "_counts": None}  # memoryviews do not pickle
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._hold(
+            np.require(self._q, requirements=["C", "W"]),
+            np.require(self._visits, requirements=["C", "W"]),
+        )
+
+    def save(self, path: PathLike) -> None:
+        """Writes the agent to an `.npz` file. An earlier file stays whole until this one is."""
+        settings = {
+            "kind": next(kind.__name__ for kind in type(self).__mro__ if _is_built_in(kind)),
+            "discount": self.discount,
+            "episodes": self.episodes,
+            "schedules": {
+                name: {"kind": type(schedule).__name__, **asdict(schedule)}  # type: ignore[call-overload]
+                for name, schedule in self.schedules.items()
+            },
+            "first_state": self._first_state,
+            "first_action": self._first_action,
+            "promise": self._promise,
+            "rng": self.rng.bit_generator.state,
+            "env_rng": self.env_rng_state,
+            "lake": self.recipe,
+        }
+        for name, schedule in self.schedules.items():
+            checks.one_of(f"to be saved, {name}'s schedule", type(schedule).__name__, SCHEDULES)
+        write_agent_file(path, AgentFile(self.q, self.visits, self.initial_q, self.map, settings))
+
+    @classmethod
+    def load(cls: type[Agent], path: PathLike) -> Agent:
+        """Reads a saved agent. `QLearningAgent.load` returns whichever kind was saved."""
+        stored = read_agent_file(path)
+        settings = stored.settings
+        with naming(Path(path), "the agent's settings are damaged"):
+            kinds = {kind.__name__: kind for kind in cls.__subclasses__()}
+            agent = object.__new__(kinds.get(settings["kind"], cls))
+            if settings["kind"] not in [kind.__name__ for kind in type(agent).__mro__]:
+                raise ValueError(f"it holds a {settings['kind']}; use QLearningAgent.load")
+            agent._hold(stored.q, stored.visits)
+            agent.initial_q, agent.map, agent.recipe = (
+                stored.initial_q,
+                stored.map,
+                settings["lake"],
+            )
+            agent._first_state = index(settings["first_state"])
+            agent._first_action = index(settings["first_action"])
+            agent._promise = settings["promise"] and tuple(settings["promise"])
+            agent.rng = np.random.default_rng()
+            agent.rng.bit_generator.state = settings["rng"]
+            agent.env_rng_state, agent.last_update = settings["env_rng"], None
+            agent.episodes = checks.integer("episodes", settings["episodes"])
+            agent.discount, agent.schedules = settings["discount"], {}
+            for name in ("learning_rate", "epsilon"):
+                fields = dict(settings["schedules"][name])
+                setattr(agent, name, SCHEDULES[fields.pop("kind")](**fields))
+        return agent
+
+
+def _is_built_in(kind: type) -> bool:
+    return kind.__module__.startswith("gym_frozenq.")

@@ -1,0 +1,163 @@
+"""The training loop."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gym_frozenq.envs.inspection import Env, is_lake, outcome_of
+from gym_frozenq.lake import checks
+from gym_frozenq.learning import compiled as fast
+from gym_frozenq.learning.tables import check_agent_fits
+from gym_frozenq.learning.tabular import TabularAgent
+
+_BATCH_SECONDS = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    """One entry per episode.
+
+    Attributes:
+        returns: The sum of its rewards.
+        lengths: Its number of steps.
+        outcomes: "goal", "hole" or "timeout"; off the lakes, "terminated" or "timeout".
+    """
+
+    returns: NDArray[np.float64]
+    lengths: NDArray[np.int64]
+    outcomes: NDArray[np.str_]
+
+    def __len__(self) -> int:
+        return len(self.returns)
+
+    def __repr__(self) -> str:
+        recent = self.returns[-100:]
+        mean = f", mean return {recent.mean():.3g} in the last {len(recent)}" if len(self) else ""
+        return f"<History of {len(self):,} episodes{mean}>"
+
+    @classmethod
+    def join(cls, parts: Sequence["History"]) -> "History":
+        """Puts histories end to end."""
+        return cls(
+            np.concatenate([np.empty(0), *(part.returns for part in parts)]),
+            np.concatenate([np.empty(0, np.int64), *(part.lengths for part in parts)]),
+            np.concatenate([np.empty(0, str), *(part.outcomes for part in parts)]),
+        )
+
+
+def train(
+    env: Env,
+    agent: Any,
+    episodes: int,
+    *,
+    seed: int | None = None,
+    progress: bool = True,
+    compiled: bool | None = None,
+) -> History:
+    """Runs the standard Gymnasium loop. After Ctrl-C the agent keeps what it has learnt.
+
+    Args:
+        env: Any env with discrete states and actions.
+        agent: Anything with `get_action`, `update` and `decay_epsilon`.
+        episodes: How many episodes to run.
+        seed: Seeds the first reset. Without it, a new env goes on from where the agent's last
+            one stopped, so that resumed training equals unbroken training.
+        progress: Whether to show a bar once the job has run for half a second.
+        compiled: Whether to use Numba; the results are the same bit for bit. By default it is
+            used when it can be and the job is long enough to repay its start-up.
+
+    Example:
+        >>> import gymnasium as gym, gym_frozenq as fq
+        >>> env = gym.make("FrozenQ/Classroom-v0")
+        >>> len(train(env, fq.QLearningAgent(env, seed=0), 300, seed=0))
+        300
+    """
+    batches = train_in_batches(env, agent, episodes, seed=seed, compiled=compiled)
+    return History.join(list(with_progress(batches, episodes) if progress else batches))
+
+
+def with_progress(batches: Iterator[History], episodes: int) -> Iterator[History]:
+    """Passes batches on, while a bar shows how far training is and how well it goes."""
+    from tqdm import tqdm
+
+    with tqdm(total=episodes, unit=" episodes", delay=0.5) as bar:
+        recent = np.empty(0)
+        for batch in batches:
+            recent = np.append(recent, batch.returns[-200:])[-200:]
+            bar.set_postfix_str(f"return {recent.mean():.2f}", refresh=False)
+            bar.update(len(batch))
+            yield batch
+
+
+def train_in_batches(
+    env: Env,
+    agent: Any,
+    episodes: int,
+    *,
+    seed: int | None = None,
+    compiled: bool | None = None,
+    stops: Sequence[int] = (),
+) -> Iterator[History]:
+    """Does what `train` does, yielding every few hundredths of a second and at each of `stops`."""
+    episodes = checks.integer("episodes", episodes)
+    seed = None if seed is None else checks.integer("seed", seed)
+    check_agent_fits(env, agent)
+    obstacle = fast.obstacle(env, agent)
+    if compiled and obstacle:
+        raise ValueError(f"compiled=True is not possible: {obstacle}")
+    may_compile = compiled is not False and not obstacle
+    remembers = isinstance(agent, TabularAgent)
+    if remembers and seed is None and agent.env_rng_state and env.unwrapped._np_random is None:
+        env.np_random.bit_generator.state = agent.env_rng_state
+
+    loop, done, plain_seconds = None, 0, 0.0
+    while done < episodes:
+        stop = min([episodes, *(each for each in stops if each > done)])
+        # Both loops give the same result, so the plain one can run while we see how long it takes.
+        is_measured = done and (compiled or fast.is_loaded() or plain_seconds >= _BATCH_SECONDS)
+        if (
+            may_compile
+            and is_measured
+            and not loop
+            and (compiled or fast.repays(plain_seconds / done * (episodes - done)))
+        ):
+            loop = fast.CompiledLoop(env, agent)
+        # The first and the last episode go through the env itself: the first seeds it, and the
+        # last leaves it and the agent just as the plain loop does.
+        if loop and done < stop - 1:
+            batch = History(*loop.run(stop - 1 - done))
+        else:
+            just_one = may_compile and not done and (compiled or fast.is_loaded())
+            started = time.perf_counter()
+            batch = _run_plain(env, agent, 1 if just_one else stop - done, None if done else seed)
+            plain_seconds += time.perf_counter() - started
+        done += len(batch)
+        if remembers and isinstance(env.np_random.bit_generator, np.random.PCG64):
+            agent.env_rng_state = env.np_random.bit_generator.state
+        yield batch
+
+
+def _run_plain(env: Env, agent: Any, at_most: int, seed: int | None) -> History:
+    lake = env.unwrapped if is_lake(env) else None
+    returns: list[float] = []
+    lengths, outcomes = [], []
+    deadline = time.perf_counter() + _BATCH_SECONDS
+    for episode in range(at_most):
+        obs, _ = env.reset(seed=None if episode else seed)
+        total, steps, terminated, truncated = 0.0, 0, False, False
+        while not (terminated or truncated):
+            action = agent.get_action(obs)
+            next_obs, reward, terminated, truncated, _ = env.step(action)
+            agent.update(obs, action, reward, terminated, next_obs)
+            obs, total, steps = next_obs, total + float(reward), steps + 1
+        agent.decay_epsilon()
+        returns.append(total)
+        lengths.append(steps)
+        outcomes.append(outcome_of(lake, terminated))
+        if time.perf_counter() > deadline:
+            break
+    return History(np.array(returns), np.array(lengths, dtype=np.int64), np.array(outcomes))

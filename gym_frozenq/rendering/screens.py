@@ -1,0 +1,145 @@
+"""Where `human` mode shows its frames: a window or, with no screen, the notebook's cell."""
+
+import io
+import os
+import sys
+import time
+from typing import Any
+
+from PIL import Image
+
+from gym_frozenq.rendering.scene import Frame
+
+os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")  # keeps a script's output its own
+
+_TITLE = "FrozenQ"
+
+
+def png_bytes(frame: Frame) -> bytes:
+    """Encodes a frame for a notebook."""
+    buffer = io.BytesIO()
+    Image.fromarray(frame).save(buffer, "PNG", compress_level=3)
+    return buffer.getvalue()
+
+
+def has_screen() -> bool:
+    """Asks SDL whether anyone could see a window."""
+    import pygame
+
+    try:
+        pygame.display.init()
+    except pygame.error:
+        return False
+    return pygame.display.get_driver() not in ("dummy", "offscreen")
+
+
+class Screen:
+    """A screen that shows nothing, and what all screens share."""
+
+    _shown_at = 0.0
+
+    def show(self, frame: Frame) -> None:
+        """Shows a frame."""
+
+    def wait(self, seconds: float) -> None:
+        """Waits until `seconds` have passed since the last wait ended."""
+        while (
+            left := self._shown_at + seconds - time.monotonic()
+        ) > 0 and not self.was_dismissed():
+            time.sleep(min(left, 0.02))
+        self._shown_at = time.monotonic()
+
+    def was_dismissed(self) -> bool:
+        """Whether the user has closed it."""
+        return False
+
+    def close(self) -> None:
+        """Gives the screen up."""
+
+
+class Window(Screen):
+    """pygame's one window, which other envs may share, resize or close at any time."""
+
+    def __init__(self) -> None:
+        import pygame
+
+        self._pygame = pygame
+        self._is_ours = self._dismissed = self._has_shown = False
+
+    def show(self, frame: Frame) -> None:
+        """Shows a frame, opening the window again if another env has closed it."""
+        display, size = self._pygame.display, (frame.shape[1], frame.shape[0])
+        display.init()
+        surface = display.get_surface()
+        if surface is None:
+            self._is_ours = True
+            display.set_caption(_TITLE)
+        if surface is None or surface.get_size() != size or not self._has_shown:
+            self._pygame.event.clear(self._pygame.QUIT)
+            surface = display.set_mode(size, self._pygame.SHOWN)
+        self._has_shown = True
+        surface.blit(self._pygame.image.frombuffer(frame.data, size, "RGB"), (0, 0))
+        display.flip()
+
+    def wait(self, seconds: float) -> None:
+        """Keeps the pace, if there is anyone to see it."""
+        super().wait(seconds if has_screen() else 0)
+
+    def was_dismissed(self) -> bool:
+        """Hides the window once the user closes it. The event stays queued for their own code."""
+        pygame = self._pygame
+        if (
+            self._has_shown
+            and not self._dismissed
+            and pygame.display.get_init()
+            and pygame.event.peek(pygame.QUIT)
+        ):
+            self._dismissed = True
+            pygame.display.set_mode((1, 1), pygame.HIDDEN)
+        return self._dismissed
+
+    def pressed_keys(self) -> list[str]:
+        """Returns the keys pressed since the last call: the character typed, or else the name."""
+        events = self._pygame.event.get(exclude=self._pygame.QUIT)
+        pressed = [event for event in events if event.type == self._pygame.KEYDOWN]
+        return [
+            key.unicode.lower()
+            if key.unicode.isprintable() and key.unicode.strip()
+            else self._pygame.key.name(key.key)
+            for key in pressed
+        ]
+
+    def close(self) -> None:
+        """Closes the window, unless another env opened it or has taken it over."""
+        # Never pygame.quit(), which would break the fonts and the sound of the whole process.
+        display = self._pygame.display
+        if self._is_ours and display.get_init() and display.get_caption()[:1] == (_TITLE,):
+            display.quit()
+
+
+class NotebookCell(Screen):
+    """One picture in the running cell's output, replaced by each frame."""
+
+    def __init__(self, shell: Any) -> None:
+        self._shell, self._cell = shell, None
+
+    def show(self, frame: Frame) -> None:
+        """Updates this cell's picture, or starts one."""
+        from IPython.display import display
+
+        picture = {"image/png": png_bytes(frame), "text/plain": "<FrozenQ frame>"}
+        if self._cell == self._shell.execution_count:
+            self._handle.update(picture, raw=True)  # type: ignore[has-type]
+        else:
+            self._cell = self._shell.execution_count
+            self._handle = display(picture, raw=True, display_id=True)
+
+
+def open_screen() -> Screen:
+    """Returns the best screen that there is."""
+    import pygame
+
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    if not has_screen() and hasattr(shell, "kernel"):
+        return NotebookCell(shell)
+    return Window() if pygame.display.get_init() else Screen()

@@ -1,0 +1,1 @@
+"""Gymnasium wrappers that draw, record and log."""

@@ -1,0 +1,106 @@
+"""The wrapper that logs one row per episode."""
+
+import logging
+import math
+from collections import Counter, deque
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import fmean
+from typing import Any, SupportsFloat
+
+import gymnasium as gym
+
+from gym_frozenq.envs.inspection import Env, is_lake, outcome_of
+from gym_frozenq.formats.files import PathLike
+from gym_frozenq.formats.monitor import COLUMNS, MonitorWriter
+from gym_frozenq.lake.model import GOAL
+
+_RECENT = 100
+_log = logging.getLogger("gym_frozenq")
+
+
+class LogRewards(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs):
+    """Writes each episode's return, length, time and outcome to a monitor file as it ends.
+
+    An episode ends at its first `terminated` or `truncated`. Steps after that, and an episode
+    that `reset` abandons, get no row.
+
+    Args:
+        env: Any env.
+        path: The file. If it exists, this log goes beside it as `2.monitor.csv` and so on.
+        info_keywords: Keys of the last step's `info` to add as columns. A missing one is empty.
+
+    Attributes:
+        path: The file that is really written.
+        outcome_counts: How many episodes ended in each way.
+        recent: The (return, length, outcome) of the last 100 episodes.
+    """
+
+    def __init__(self, env: Env, path: PathLike, *, info_keywords: Sequence[str] = ()) -> None:
+        keywords = (info_keywords,) if isinstance(info_keywords, str) else tuple(info_keywords)
+        gym.utils.RecordConstructorArgs.__init__(self, path=str(path), info_keywords=keywords)
+        gym.Wrapper.__init__(self, env)
+        self._lake = env.unwrapped if is_lake(env) else None
+        self._keywords = [
+            key for key in dict.fromkeys(keywords) if not (self._lake and key == "outcome")
+        ]
+        if clash := set(self._keywords) & set(COLUMNS):
+            raise ValueError(f"info_keywords cannot hold {clash.pop()!r}: the log has that column")
+        spec = env.unwrapped.spec
+        self._writer = MonitorWriter(path, spec.id if spec else None, self._keywords)
+        self.path = self._writer.path
+        if self.path.name != Path(path).name and not Path(path).is_dir():
+            _log.warning("%s exists, so this log goes to %s", path, self.path.name)
+        self.outcome_counts: Counter[str] = Counter()
+        self.recent: deque[tuple[float, int, str]] = deque(maxlen=_RECENT)
+        self._return, self._length, self._is_over = 0.0, 0, False
+
+    @property
+    def episodes(self) -> int:
+        """How many episodes have ended."""
+        return self.outcome_counts.total()
+
+    @property
+    def mean_return(self) -> float:
+        """The mean return of the last 100 episodes; NaN before the first."""
+        return _mean([total for total, _, _ in self.recent])
+
+    @property
+    def mean_length(self) -> float:
+        """The mean length of the last 100 episodes."""
+        return _mean([length for _, length, _ in self.recent])
+
+    @property
+    def success_rate(self) -> float:
+        """The share of the last 100 episodes that reached the goal of a lake."""
+        return _mean([outcome == GOAL for _, _, outcome in self.recent])
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        """Starts counting afresh."""
+        result = self.env.reset(seed=seed, options=options)
+        self._return, self._length, self._is_over = 0.0, 0, False
+        return result
+
+    def step(self, action: Any) -> tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]:
+        """Steps, and writes a row if the episode ends."""
+        result = _, reward, terminated, truncated, info = self.env.step(action)
+        self._return += float(reward)
+        self._length += 1
+        if (terminated or truncated) and not self._is_over:
+            self._is_over = True
+            episode = (self._return, self._length, outcome_of(self._lake, terminated))
+            self.outcome_counts[episode[2]] += 1
+            self.recent.append(episode)
+            self._writer.write([episode], [info.get(key) for key in self._keywords])
+        return result
+
+    def close(self) -> None:
+        """Closes the file and the env."""
+        self._writer.close()
+        super().close()
+
+
+def _mean(values: Sequence[float]) -> float:
+    return fmean(values) if values else math.nan

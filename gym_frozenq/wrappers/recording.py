@@ -1,0 +1,195 @@
+"""Wrappers that record episodes to GIF and MP4 files."""
+
+import base64
+import logging
+import re
+import weakref
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, ClassVar, SupportsFloat
+
+import gymnasium as gym
+from gymnasium.utils.save_video import capped_cubic_video_schedule
+
+from gym_frozenq.envs.inspection import Env, layers
+from gym_frozenq.formats.animations import AnimationWriter, check_fps
+from gym_frozenq.formats.files import PathLike, make_folder
+from gym_frozenq.formats.gif import GifWriter
+from gym_frozenq.formats.video import Mp4Writer, require_ffmpeg
+from gym_frozenq.lake import checks
+
+Trigger = Callable[[int], bool]
+_log = logging.getLogger("gym_frozenq")
+
+
+class RecordGif(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs):
+    """Records episodes as looping GIFs. Each file is complete as soon as its episode ends.
+
+    The triggers are those of Gymnasium's `RecordVideo`. With neither, episodes 0, 1, 8, 27 and
+    so on up to 1,000 are recorded, and then every thousandth.
+
+    Args:
+        env: Any env in `rgb_array` mode, or one of our lakes or an overlay in `human` mode.
+        folder: Where the files go. A name that is taken gets a number; nothing is overwritten.
+        episode_trigger: Given an episode's number, from 0, says whether to record it.
+        step_trigger: Given a step's number, from 0, says whether to record from there to the end
+            of the episode.
+        fps: Frames a second. By default the env's `render_fps`.
+        name_prefix: The start of each file's name.
+        max_frames: A file is ended, with a notice, when it has this many frames.
+
+    Attributes:
+        last_path: The file that was finished last. A notebook shows it as the wrapper's value.
+    """
+
+    _writer_class: ClassVar[type[AnimationWriter]] = GifWriter
+    _suffix = ".gif"
+    _painted_modes: ClassVar[tuple[str | None, ...]] = ("human",)
+
+    def __init__(
+        self,
+        env: Env,
+        folder: PathLike,
+        *,
+        episode_trigger: Trigger | None = None,
+        step_trigger: Trigger | None = None,
+        fps: float | None = None,
+        name_prefix: str = "frozenq",
+        max_frames: int = 10_000,
+    ) -> None:
+        gym.utils.RecordConstructorArgs.__init__(
+            self,
+            folder=str(folder),
+            episode_trigger=episode_trigger,
+            step_trigger=step_trigger,
+            fps=fps,
+            name_prefix=name_prefix,
+            max_frames=max_frames,
+        )
+        gym.Wrapper.__init__(self, env)
+        self._check_render_mode()
+        for name, trigger in (("episode_trigger", episode_trigger), ("step_trigger", step_trigger)):
+            if trigger is not None and not callable(trigger):
+                raise ValueError(f"{name} must be a function, such as lambda n: n % 100 == 0")
+        if re.search(r'[<>:"/\\|?*\0-\x1f]', name_prefix):
+            raise ValueError(
+                f'name_prefix must be a plain name, without <>:"/\\|?*, not {name_prefix!r}; '
+                "choose the place with folder"
+            )
+        if episode_trigger is None and step_trigger is None:
+            episode_trigger = capped_cubic_video_schedule
+        self.episode_trigger, self.step_trigger = episode_trigger, step_trigger
+        self.fps = check_fps(env.metadata.get("render_fps", 30) if fps is None else fps)
+        self.name_prefix = name_prefix
+        self.max_frames = checks.integer("max_frames", max_frames, 1)
+        self.folder = Path(folder).absolute()
+        make_folder(self.folder)
+        self.episode_id = self.step_id = -1
+        self.last_path: Path | None = None
+        self._writer: AnimationWriter | None = None
+
+    def _check_render_mode(self) -> None:
+        paints = self.env.has_wrapper_attr("draw_frame")
+        modes = ["rgb_array", "rgb_array_list", *(self._painted_modes if paints else ())]
+        if self.render_mode not in modes:
+            raise ValueError(
+                f"{type(self).__name__} needs frames, and render_mode={self.render_mode!r} gives "
+                'none here; make the env with gym.make(..., render_mode="rgb_array")'
+            )
+        usable = [mode for mode in self.metadata.get("render_modes", []) if mode in modes]
+        self.metadata = {**self.metadata, "render_modes": usable}
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        """Finishes any open file, and starts one if the episode trigger says so."""
+        self._finish()
+        result = self.env.reset(seed=seed, options=options)
+        self.episode_id += 1
+        if self.episode_trigger and self.episode_trigger(self.episode_id):
+            self._start(f"episode-{self.episode_id}")
+            self._capture()
+        return result
+
+    def step(self, action: Any) -> tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]:
+        """Steps, and records the frame if a file is open."""
+        result = self.env.step(action)
+        self.step_id += 1
+        if self.step_trigger and self.step_trigger(self.step_id):
+            self._start(f"step-{self.step_id}")
+        if self._writer is not None:
+            self._capture()
+            if result[2] or result[3]:
+                self._finish()
+        return result
+
+    def _frame(self) -> Any:
+        if self.render_mode == "rgb_array":
+            return self.env.render()
+        if self.render_mode != "rgb_array_list":
+            return self.env.get_wrapper_attr("draw_frame")()
+        # render() would take the collected frames away from the user.
+        collectors = (each for each in layers(self.env) if hasattr(each, "frame_list"))
+        return next(collectors, self.env).get_wrapper_attr("frame_list")[-1]
+
+    def _start(self, name: str) -> None:
+        self._finish()
+        path = self.folder / f"{self.name_prefix}-{name}{self._suffix}"
+        self._writer = self._writer_class(path, self.fps)
+        # Also runs if the env is dropped, or the program ends, in mid-episode.
+        self._finalizer = weakref.finalize(self, self._writer.finish)
+
+    def _capture(self) -> None:
+        writer = self._writer
+        assert writer is not None
+        if writer.n_frames == self.max_frames:
+            self._finish()
+            _log.warning(
+                "%s ends at the cap of %d frames; pass a larger max_frames to record more",
+                writer.path,
+                self.max_frames,
+            )
+            return
+        frame = self._frame()
+        try:
+            writer.add(frame)
+        except BaseException:  # a half-written frame must never get the final name
+            self._finalizer.detach()
+            self._writer = None
+            writer.discard()
+            raise
+
+    def _finish(self) -> None:
+        if self._writer is not None:
+            writer, self._writer = self._writer, None
+            if self._finalizer():
+                self.last_path = writer.path
+
+    def close(self) -> None:
+        """Finishes any open file, and closes the env."""
+        try:
+            self._finish()
+        finally:
+            super().close()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_writer": None, "_finalizer": None}  # an open file stays with us
+
+    def _repr_html_(self) -> str | None:
+        if self.last_path is None:
+            return None
+        data = base64.b64encode(self.last_path.read_bytes()).decode()
+        if self._suffix == ".gif":
+            return f'<img alt="A recorded episode" src="data:image/gif;base64,{data}">'
+        return f'<video controls loop src="data:video/mp4;base64,{data}"></video>'
+
+
+class RecordMp4(RecordGif):
+    """`RecordGif` for MP4 files. It needs the `video` extra."""
+
+    _writer_class = Mp4Writer
+    _suffix = ".mp4"
+
+    def __init__(self, env: Env, folder: PathLike, **options: Any) -> None:
+        require_ffmpeg()
+        super().__init__(env, folder, **options)
