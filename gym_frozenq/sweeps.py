@@ -180,7 +180,7 @@ def sweep(
     settings = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
     if not settings or not seeds:
         raise ValueError("there is nothing to run: seeds, or a list in grid, is empty")
-    is_long = fast.repays(len(settings) * len(seeds) * episodes * _PLAIN_SECONDS_PER_EPISODE)
+    is_long = fast.repays(len(settings) * len(seeds) * episodes, _PLAIN_SECONDS_PER_EPISODE)
     jobs = [
         _Job(
             _portable(params.get("env", env_id)),
@@ -252,7 +252,9 @@ def _run(job: _Job, stop: Event | None) -> Run:
         agent = make_agent(env, seed=job.seed, **agent_settings)
         compiled = True if job.worth_compiling and not fast.obstacle(env, agent) else None
         batches = []
-        for batch in train_in_batches(env, agent, job.episodes, seed=job.seed, compiled=compiled):
+        for batch in train_in_batches(
+            env, agent, job.episodes, seed=job.seed, compiled=compiled, leaves_env=False
+        ):
             batches.append(batch)
             if stop and stop.is_set():
                 break

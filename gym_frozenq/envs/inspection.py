@@ -69,6 +69,18 @@ def physics_of(env: Env) -> Physics:
     )
 
 
+def borrow_rng(env: Env) -> np.random.Generator:
+    """Returns the env's generator, for use before its next step."""
+    lake = env.unwrapped
+    return lake.draws.lend() if isinstance(lake, LakeEnv) and lake.draws else lake.np_random
+
+
+def is_unseeded(env: Env) -> bool:
+    """Whether the env has not drawn or been given any random numbers yet."""
+    lake = env.unwrapped
+    return (lake.draws if isinstance(lake, LakeEnv) else lake._np_random) is None
+
+
 def time_limit_of(env: Env) -> int | None:
     """Returns the tightest time limit around the env."""
     timers = [layer for layer in layers(env) if isinstance(layer, gym.wrappers.TimeLimit)]

@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gym_frozenq.lake import checks
-from gym_frozenq.lake.actions import NO_MOVE, move_between
+from gym_frozenq.lake.actions import ACTIONS, NO_MOVE, move_between
+from gym_frozenq.lake.draws import Draws
 from gym_frozenq.lake.dynamics import Dynamics, build_dynamics, thresholds
 from gym_frozenq.lake.maps import STOCK_MAPS, parse_map
 from gym_frozenq.lake.model import GOAL, HOLE
@@ -25,7 +26,8 @@ from gym_frozenq.rendering.scene import Frame, Scene
 from gym_frozenq.rendering.text import lake_text
 
 # One action's cut points and outcomes as plain Python, which is faster to index than NumPy.
-_Choices = tuple[list[float], list[tuple[int, float, bool, dict[str, Any]]]]
+_Outcome = tuple[int, float, bool, dict[str, Any]]
+_Choices = tuple[list[float], list[_Outcome]]
 _MAX_CACHED_STATES = 50_000
 
 
@@ -66,6 +68,7 @@ class LakeEnv(gym.Env[Any, Any]):
         map_seed: int | None = None,
         **weather: Any,
     ) -> None:
+        self.draws: Draws | None = None
         self.metadata = dict(self.metadata)
         modes = [None, *self.metadata["render_modes"]]
         self.render_mode = checks.one_of("render_mode", render_mode, modes)
@@ -106,12 +109,21 @@ class LakeEnv(gym.Env[Any, Any]):
             )
         self._dynamics = build_dynamics(self.desc, self.physics)
         self._choices: dict[Any, list[_Choices]] = {}
-        self._starts = np.flatnonzero(cells_with(self.desc, "S"))
+        self._starts: list[int] = np.flatnonzero(cells_with(self.desc, "S")).tolist()
         self._start_cuts = thresholds(np.ones(len(self._starts)) / len(self._starts)).tolist()
         # Once handed out, these two can be edited at any time, so from then on they rule.
         self._p: PTable | None = None
         self._p_as_cached: dict[Any, list[list[Transition]]] = {}
         self._start_distrib: NDArray[np.float64] | None = None
+
+    @property
+    def _np_random(self) -> np.random.Generator | None:
+        """Where Gymnasium keeps the generator. Whoever asks finds it just where stock's would be."""
+        return self.draws.share() if self.draws else None
+
+    @_np_random.setter
+    def _np_random(self, rng: np.random.Generator | None) -> None:
+        self.draws = Draws(rng, is_private=False) if rng else None
 
     @property
     def P(self) -> PTable:
@@ -151,14 +163,16 @@ class LakeEnv(gym.Env[Any, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[int, dict[str, Any]]:
         """Starts an episode. `options` may hold a `state` to start in, or a new `map_seed`."""
-        super().reset(seed=seed)
+        if seed is not None or self.draws is None:
+            super().reset(seed=seed)
+            self.draws = Draws(self.np_random, is_private=True)
         if options and "map_seed" in options:
             self.change_map(options["map_seed"])
-        draw = self.np_random.random()
+        draw = self.draws.ahead.pop() if self.draws.ahead else self.draws.refill()
         if options and "state" in options:
             self.s = self.checked_start(options["state"])
         elif self._start_distrib is None:
-            self.s = int(self._starts[bisect_right(self._start_cuts, draw)])
+            self.s = self._starts[bisect_right(self._start_cuts, draw)]
         else:
             self.s = int(thresholds(self.start_chances()).searchsorted(draw, side="right"))
         self.lastaction, self.fell = None, False
@@ -183,7 +197,8 @@ class LakeEnv(gym.Env[Any, Any]):
         except (LookupError, TypeError):
             move = checks.integer("action (0 left, 1 down, 2 right, 3 up)", action, 0, 3)
             cuts, outcomes = self._cache_choices()[move]
-        draw = (self._np_random or self.np_random).random()
+        draws = self.draws or Draws(self.np_random, is_private=False)
+        draw = draws.ahead.pop() if draws.ahead else draws.refill()
         state, reward, done, info = outcomes[bisect_right(cuts, draw)]
         self.s, self.lastaction, self.fell = state, move, done and info["outcome"] == HOLE
         if self.render_mode == "human":
@@ -200,27 +215,28 @@ class LakeEnv(gym.Env[Any, Any]):
         if len(self._choices) >= _MAX_CACHED_STATES:
             self._choices, self._p_as_cached = {}, {}
         built = Dynamics._make(column[state : state + 1] for column in self._dynamics)
-        rows = [built] * 4
+        choices = self._as_choices(state, built)
         if self._p is not None:
-            entries = [list(self._p[state][action]) for action in range(4)]
-            edited = from_p_table(self._p, self.desc.size, [state])
+            # `P` does not tell the moves, so entries that are as we built them keep ours.
+            edited = self._as_choices(state, from_p_table(self._p, self.desc.size, [state]))
+            self._p_as_cached[state] = entries = [list(self._p[state][a]) for a in ACTIONS]
             unedited = to_p_table(built)[0]
-            rows = [built if entries[a] == unedited[a] else edited for a in range(4)]
-            self._p_as_cached[state] = entries
-        self.s = state
-        self._choices[state] = [self._as_choices(state, a, row) for a, row in enumerate(rows)]
-        return self._choices[state]
+            choices = [choices[a] if entries[a] == unedited[a] else edited[a] for a in ACTIONS]
+        self.s, self._choices[state] = state, choices
+        return choices
 
-    def _as_choices(self, state: int, action: int, row: Dynamics) -> _Choices:
-        outcomes = []
-        columns = (column[0, action].tolist() for column in row)
-        for prob, target, reward, done, move in zip(*columns, strict=True):
+    def _as_choices(self, state: int, row: Dynamics) -> list[_Choices]:
+        def outcome(prob: float, target: int, reward: float, done: bool, move: int) -> _Outcome:
             made = move_between(state, target, self.ncol) if move == NO_MOVE else move
-            info = {"prob": prob, "move": made}
+            info: dict[str, Any] = {"prob": prob, "move": made}
             if done:
                 info["outcome"] = GOAL if self.desc.flat[target] == b"G" else HOLE
-            outcomes.append((target, reward, done, info))
-        return thresholds(row.prob[0, action]).tolist(), outcomes
+            return target, reward, done, info
+
+        by_action = zip(
+            *(column[0].tolist() for column in (thresholds(row.prob), *row)), strict=True
+        )
+        return [(cuts, list(map(outcome, *columns))) for cuts, *columns in by_action]
 
     def draw_frame(self) -> Frame:
         """Returns the lake as pixels, whatever the render mode."""

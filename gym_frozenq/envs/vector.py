@@ -74,7 +74,7 @@ class LakeVectorEnv(VectorEnv[Array, Array, Array]):
         self._next_state = dynamics.next_state.astype(np.int64).ravel()
         self._move = dynamics.move.astype(np.int64).ravel()
         self._prob, self._reward = dynamics.prob.ravel(), dynamics.reward.ravel()
-        self._ending = (dynamics.done.astype(np.uint8) + lake.wins).ravel()
+        self._ending = lake.endings.ravel()
         self._starts = np.flatnonzero(lake.start)
         self._start_cuts = thresholds(lake.start[self._starts])
 

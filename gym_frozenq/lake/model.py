@@ -27,6 +27,11 @@ class Lake:
         """The outcomes that end on a goal. Any other ending counts as a hole."""
         return self.dynamics.done & cells_with(self.desc, "G")[self.dynamics.next_state]
 
+    @property
+    def endings(self) -> NDArray[np.uint8]:
+        """For each outcome: 0 if the episode goes on, 1 for a hole and 2 for the goal."""
+        return np.add(self.dynamics.done, self.wins, dtype=np.uint8)
+
     @cached_property
     def steps_to_goal(self) -> Indices:
         """The fewest steps in which a lucky walker wins from each state, or `UNREACHED`."""

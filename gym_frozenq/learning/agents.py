@@ -4,7 +4,7 @@ from typing import Any, SupportsFloat, TypeVar
 
 from gym_frozenq.envs.inspection import Env
 from gym_frozenq.lake import checks
-from gym_frozenq.learning.rules import best_value, choose_action, step_size, updated_value
+from gym_frozenq.learning.rules import choose_action, step_size, updated_value
 from gym_frozenq.learning.schedules import ByVisits, Exponential, Logarithmic, Schedule
 from gym_frozenq.learning.tabular import TabularAgent
 
@@ -61,13 +61,11 @@ class QLearningAgent(TabularAgent):
 
     def get_action(self, obs: int, greedy: bool = False) -> int:
         """Chooses ε-greedily or, if `greedy`, takes the first best action and draws nothing."""
-        state = self._row(obs)
+        state, values, _ = self._row(obs)
         if greedy:
             return self._first_action + int(self.q[state].argmax())
-        action = choose_action(
-            self._cells, state, self._n_actions, self._epsilon, self.rng.random()
-        )
-        return self._first_action + action
+        draw = self.draws.ahead.pop() if self.draws.ahead else self.draws.refill()
+        return self._first_action + choose_action(values, self._epsilon, draw)
 
     def update(
         self, obs: int, action: int, reward: SupportsFloat, terminated: bool, next_obs: int
@@ -76,32 +74,32 @@ class QLearningAgent(TabularAgent):
 
         Pass `terminated` alone. An episode that was only cut short still had a future.
         """
-        cell = self._row(obs), self._column(action)
-        next_state, paid = self._row(next_obs), float(reward)
-        future = 0.0 if terminated else self._future_value(next_state)
-        old, visits = self._cells[cell], self._counts[cell]
-        alpha = step_size(self._learning_rate, self._damping, visits)
-        self._cells[cell] = new = updated_value(old, alpha, paid, self._discount, future)
-        self._counts[cell] = visits + 1
-        self.last_update = (cell, old, alpha, paid, self._discount, future, new)
+        state, values, visits = self._row(obs)
+        column, paid = self._column(action), float(reward)
+        future = 0.0 if terminated else self._future_value(next_obs)
+        old = values[column]
+        alpha = step_size(self._learning_rate, self._damping, visits[column])
+        values[column] = new = updated_value(old, alpha, paid, self._discount, future)
+        visits[column] += 1
+        self.last_update = (state, column, old, alpha, paid, self._discount, future, new)
 
-    def _future_value(self, next_state: int) -> float:
+    def _future_value(self, next_obs: int) -> float:
         """Q-learning counts on the best next action, whatever it will really do."""
-        return best_value(self._cells, next_state, self._n_actions)
+        best: float = max(self._row(next_obs)[1])
+        return best
 
 
 class SarsaAgent(QLearningAgent):
     """SARSA: Q-learning whose target uses the action that it will really take next."""
 
-    def _future_value(self, next_state: int) -> float:
-        obs = self._first_state + next_state
-        self._promise = (next_state, super().get_action(obs))
-        value: float = self._cells[next_state, self._column(self._promise[1])]
-        return value
+    def _future_value(self, next_obs: int) -> float:
+        state, values, _ = self._row(next_obs)
+        self._promise = (state, super().get_action(next_obs))
+        return float(values[self._column(self._promise[1])])
 
     def get_action(self, obs: int, greedy: bool = False) -> int:
         """Takes the action that the last update counted on, or else chooses as Q-learning does."""
-        if self._promise is None or greedy or self._promise[0] != self._row(obs):
+        if self._promise is None or greedy or self._promise[0] != self._row(obs)[0]:
             return super().get_action(obs, greedy)
         action, self._promise = self._promise[1], None
         return action

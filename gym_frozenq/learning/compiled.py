@@ -8,13 +8,13 @@ import gymnasium as gym
 import numpy as np
 from numpy.typing import NDArray
 
-from gym_frozenq.envs.inspection import Env, lake_of, layers, time_limit_of
-from gym_frozenq.lake.dynamics import thresholds
+from gym_frozenq.envs.inspection import Env, borrow_rng, lake_of, layers, time_limit_of
+from gym_frozenq.lake.dynamics import Floats, thresholds
 from gym_frozenq.lake.model import GOAL, HOLE, TIMEOUT
 from gym_frozenq.learning.agents import AGENTS, QLearningAgent, SarsaAgent
 
 _START_UP_SECONDS = 1.5  # importing Numba and loading the kernel from its cache
-_STEPS_PER_CALL = 1 << 15  # keeps the draws in the processor's cache, and Ctrl-C prompt
+_STEPS_PER_CALL, _EPISODES_PER_CALL = 1_000_000, 16_384  # Ctrl-C has to wait for a call to end
 _LONGEST_EPISODE = 2_000_000
 _KNOWN_LAKES = ("gym_frozenq.envs.lake_env", "gymnasium.envs.toy_text.frozen_lake")
 _IDLE_WRAPPERS = (
@@ -36,9 +36,11 @@ def is_loaded() -> bool:
     return "gym_frozenq.learning.kernel" in sys.modules
 
 
-def repays(plain_seconds: float) -> bool:
-    """Whether work that takes the plain loop this long is done sooner compiled."""
-    return plain_seconds > (0.002 if is_loaded() else _START_UP_SECONDS)
+def repays(episodes: int, seconds_each: float | None) -> bool:
+    """Whether episodes are done sooner compiled, given the plain loop's pace if it is known."""
+    if is_loaded():
+        return episodes >= 50
+    return seconds_each is not None and episodes * seconds_each > _START_UP_SECONDS
 
 
 def obstacle(env: Env, agent: Any) -> str | None:
@@ -57,67 +59,68 @@ def obstacle(env: Env, agent: Any) -> str | None:
         return "a window or a replaced method would miss the steps"
     if (time_limit_of(env) or np.inf) > _LONGEST_EPISODE:
         return f"it needs a time limit of at most {_LONGEST_EPISODE:,} steps"
-    generators = [rng.bit_generator for rng in (agent.rng, lake._np_random) if rng is not None]
-    if agent.rng is lake._np_random or any(type(g) is not np.random.PCG64 for g in generators):
-        return "the agent and the env each need NumPy's default generator, one of their own"
+    if not np.isfinite(agent.q).all():
+        return "the table holds NaN or inf"
     if not is_installed():
         return "Numba is missing; install this package's `fast` extra"
     return None
 
 
 class CompiledLoop:
-    """Runs whole episodes in the kernel, on the numbers that the plain loop would have drawn."""
+    """Runs whole episodes in the kernel, on the generators that the plain loop draws from."""
 
     def __init__(self, env: Env, agent: QLearningAgent) -> None:
         from gym_frozenq.learning.kernel import run_episodes
 
         self._kernel, self._env, self._agent = run_episodes, env, agent
         lake = lake_of(env)
-        dynamics = lake.dynamics
-        starts = np.flatnonzero(lake.start)
-        self._limit = lake.time_limit or 0
+        dynamics, starts = lake.dynamics, np.flatnonzero(lake.start)
+        cuts = thresholds(dynamics.prob)
         self._lake = (
-            thresholds(dynamics.prob),
-            dynamics.next_state.astype(np.uint32),
-            dynamics.reward,
-            dynamics.done.astype(np.uint8) + lake.wins,  # an index into _OUTCOMES
-            starts.astype(np.uint32),
+            np.append(cuts, np.inf),  # the kernel always reads two
+            4 * dynamics.next_state.astype(np.uint64).ravel(),
+            dynamics.reward.ravel(),
+            lake.endings.ravel(),
+            4 * starts.astype(np.uint64),
             thresholds(lake.start[starts]),
+            np.uint64(cuts.shape[2]),
+            lake.time_limit,
         )
-        self._draws = np.empty((2, _STEPS_PER_CALL + self._limit + 1))
-        self._episodes_per_call = 256
+        # On most lakes, every action that can happen slips with the same chances.
+        can_be_in = lake.start > 0
+        can_be_in[dynamics.next_state[(dynamics.prob > 0) & ~dynamics.done]] = True
+        common = cuts[starts[0], 0]
+        self._shared_cuts = np.append(common, np.inf) if (cuts[can_be_in] == common).all() else None
 
-    def run(self, at_most: int) -> tuple[NDArray[np.float64], NDArray[np.int64], NDArray[np.str_]]:
+    def run(
+        self, at_most: int, seed: int | None
+    ) -> tuple[Floats, NDArray[np.int64], NDArray[np.str_]]:
         """Runs at least one episode, and returns the returns, lengths and outcomes."""
-        agent, count = self._agent, min(at_most, self._episodes_per_call)
-        generators = (agent.rng, self._env.np_random)
-        states = [rng.bit_generator.state for rng in generators]
-        for rng, draws in zip(generators, self._draws, strict=True):
-            rng.random(out=draws)
-        returns, lengths = np.empty(count), np.empty(count, np.int64)
-        endings, used = np.empty(count, np.uint8), np.zeros(2, np.int64)
-        learning_rate = agent.schedules["learning_rate"]
+        if seed is not None:
+            gym.Env.reset(self._env.unwrapped, seed=seed)  # only seeds: the kernel draws the start
+        agent, count = self._agent, min(at_most, _EPISODES_PER_CALL)
+        learning_rate, epsilon = agent.schedules["learning_rate"], agent.schedules["epsilon"]
+        is_sarsa = isinstance(agent, SarsaAgent)
+        returns, lengths, endings = out = (
+            np.empty(count),
+            np.empty(count, np.int64),
+            np.empty(count, np.uint8),
+        )
         count = self._kernel(
-            agent.q,
-            agent.visits,
-            learning_rate.values(agent.episodes, count),
-            learning_rate.damping,
-            agent.schedules["epsilon"].values(agent.episodes, count),
-            agent.discount,
-            isinstance(agent, SarsaAgent),
-            *self._lake,
-            self._limit,
-            *self._draws,
-            returns,
-            lengths,
-            endings,
-            used,
+            (
+                agent.q.ravel(),
+                agent.visits.ravel(),
+                learning_rate.damping,
+                agent.discount,
+                is_sarsa,
+            ),
+            (learning_rate.values(agent.episodes, count), epsilon.values(agent.episodes, count)),
+            self._lake,
+            self._shared_cuts,
+            agent.draws.lend(),
+            borrow_rng(self._env),
+            _STEPS_PER_CALL,
+            out,
         )
         agent.move_to_episode(agent.episodes + count)
-        # Hands back the draws that were not used.
-        for rng, state, n_draws in zip(generators, states, used.tolist(), strict=True):
-            bits: Any = rng.bit_generator
-            bits.state = state
-            bits.advance(n_draws)
-        self._episodes_per_call = 2 * count
         return returns[:count], lengths[:count], _OUTCOMES.take(endings[:count])

@@ -100,7 +100,7 @@ def policy_of(lake: Lake, source: Any) -> Floats:
     """Returns the chance of each action in each state."""
     if isinstance(source, RandomAgent):
         return np.full((lake.desc.size, 4), 0.25)
-    return np.eye(4).take(as_table(source, (lake.desc.size, 4)).argmax(axis=1), axis=0)
+    return np.asarray(np.eye(4)[as_table(source, (lake.desc.size, 4)).argmax(axis=1)])
 
 
 def evaluate_policy(lake: Lake, policy: Floats) -> Evaluation:

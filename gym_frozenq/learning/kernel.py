@@ -11,79 +11,81 @@ import numpy as np
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.learning import rules
-from gym_frozenq.learning.rules import best_value, choose_action, step_size, updated_value
+from gym_frozenq.learning.rules import choose_action, step_size, updated_value
 
-Integers = NDArray[Any]
-_OPTIONS = {"error_model": "numpy", "_nrt": False}  # no zero checks, no reference counts
+Array = NDArray[Any]
+Index: Any = np.uint64  # unsigned, which spares each lookup a test for a negative index
 
-for _rule in (best_value, choose_action, step_size, updated_value):
-    register_jitable(forceinline=True, **_OPTIONS)(_rule)
+
+def _row(q: Array, first: Any) -> tuple[float, ...]:
+    """Returns one state's values as a tuple, which stays in registers."""
+    return q[first], q[first + Index(1)], q[first + Index(2)], q[first + Index(3)]
+
+
+def _pick(cuts: Array, first: Any, width: Any, draw: float) -> Any:
+    """Returns the outcome that a draw picks, by counting: a branch here would be a coin toss."""
+    outcome = Index(cuts[first] <= draw) + Index(cuts[first + Index(1)] <= draw)
+    for later in range(first + Index(2), first + width - Index(1)):
+        outcome += Index(cuts[later] <= draw)
+    return outcome
+
+
+for _function in (choose_action, step_size, updated_value, _row, _pick):
+    register_jitable(forceinline=True, error_model="numpy")(_function)
 
 
 def _compile(rules_checksum: int) -> Callable[..., int]:
     # Numba's cache sees edits to this file alone. It also keys on what a function closes over,
     # so closing over the checksum recompiles the loop when someone edits the rules.
     def run_episodes(
-        q: Floats,
-        visits: Integers,
-        learning_rates: Floats,
-        damping: float,
-        epsilons: Floats,
-        discount: float,
-        on_policy: bool,
-        cuts: Floats,
-        next_states: Integers,
-        rewards: Floats,
-        endings: Integers,
-        starts: Integers,
-        start_cuts: Floats,
-        limit: int,
-        agent_draws: Floats,
-        env_draws: Floats,
-        out_returns: Floats,
-        out_lengths: Integers,
-        out_endings: Integers,
-        out_draws_used: Integers,
+        agent: tuple[Array, Array, float, float, bool],
+        rates: tuple[Array, Array],
+        lake: tuple[Array, Array, Array, Array, Array, Array, Any, int],
+        shared_cuts: Array | None,
+        agent_rng: np.random.Generator,
+        env_rng: np.random.Generator,
+        step_budget: int,
+        out: tuple[Array, Array, Array],
     ) -> int:
-        """Runs episodes while the draws last, and returns how many it ran."""
+        """Runs episodes until `out` is full or the budget is spent, and returns how many.
+
+        All arrays are flat, and a state is named by the place of its first value in `q`.
+        """
         _ = rules_checksum
-        episode = agent_at = env_at = 0
-        while episode < len(out_returns) and env_at + limit < len(env_draws):
-            learning_rate, epsilon = learning_rates[episode], epsilons[episode]
-            state = starts[np.searchsorted(start_cuts, env_draws[env_at], side="right")]
-            env_at += 1
+        q, visits, damping, discount, on_policy = agent
+        cuts, next_rows, rewards, endings, start_rows, start_cuts, width, limit = lake
+        episode = 0
+        while episode < len(out[0]) and step_budget > 0:
+            learning_rate, epsilon = rates[0][episode], rates[1][episode]
+            row = start_rows[np.searchsorted(start_cuts, env_rng.random(), side="right")]
             total, steps, ending, promised = 0.0, 0, 0, -1
             while steps < limit and not ending:
+                slip = env_rng.random()
                 if promised < 0:
-                    promised = choose_action(q, state, 4, epsilon, agent_draws[agent_at])
-                    agent_at += 1
-                action, promised = np.uint32(promised), -1
-                outcome = np.uint64(0)
-                for cut in range(cuts.shape[2] - 1):
-                    outcome += np.uint64(cuts[state, action, cut] <= env_draws[env_at])
-                env_at += 1
-                next_state = next_states[state, action, outcome]
-                reward, ending = rewards[state, action, outcome], endings[state, action, outcome]
+                    promised = choose_action(_row(q, row), epsilon, agent_rng.random())
+                cell, promised = row + Index(promised), -1
+                if shared_cuts is None:
+                    picked = cell * width + _pick(cuts, cell * width, width, slip)
+                else:  # the slip is then known before the action is
+                    picked = cell * width + _pick(shared_cuts, Index(0), width, slip)
+                row, reward, ending = next_rows[picked], rewards[picked], endings[picked]
                 if ending:
                     future = 0.0
                 elif on_policy:
-                    promised = choose_action(q, next_state, 4, epsilon, agent_draws[agent_at])
-                    agent_at += 1
-                    future = q[next_state, promised]
+                    promised = choose_action(_row(q, row), epsilon, agent_rng.random())
+                    future = q[row + Index(promised)]
                 else:
-                    future = best_value(q, next_state, 4)
-                alpha = step_size(learning_rate, damping, visits[state, action])
-                q[state, action] = updated_value(q[state, action], alpha, reward, discount, future)
-                visits[state, action] += 1
-                state, total, steps = next_state, total + reward, steps + 1
-            out_returns[episode], out_lengths[episode], out_endings[episode] = total, steps, ending
-            episode += 1
-        out_draws_used[0], out_draws_used[1] = agent_at, env_at
+                    future = max(_row(q, row))
+                alpha = step_size(learning_rate, damping, visits[cell])
+                q[cell] = updated_value(q[cell], alpha, reward, discount, future)
+                visits[cell] += 1
+                total, steps = total + reward, steps + 1
+            out[0][episode], out[1][episode], out[2][episode] = total, steps, ending
+            episode, step_budget = episode + 1, step_budget - steps
         return episode
 
-    kernel = numba.njit(nogil=True, **_OPTIONS)(run_episodes)
+    kernel = numba.njit(nogil=True, error_model="numpy")(run_episodes)
     with suppress(RuntimeError):  # no folder to cache in: compile in each process instead
         kernel.enable_caching()
     return kernel  # type: ignore[no-any-return]

@@ -1,37 +1,31 @@
-"""Q-learning's two rules, as plain functions. The agents call them and Numba compiles them."""
+"""Q-learning's rules, as plain functions. The agents call them and Numba compiles them."""
 
-from typing import Any
-
-Table = Any  # whatever answers `q[state, action]`: an array, or a faster memoryview of one
+from collections.abc import Sequence
 
 
-def best_value(q: Table, state: int, n_actions: int) -> float:
-    """Returns max Q(state, ·)."""
-    best: float = q[state, 0]
-    for action in range(1, n_actions):
-        value = q[state, action]
-        best = value if value > best else best
-    return best
+def choose_action(values: Sequence[float], epsilon: float, draw: float) -> int:
+    """Chooses ε-greedily among one state's values, from one uniform `draw` in [0, 1).
 
+    Whichever side of ε the draw falls on, its place within that side is uniform again, and so
+    can pick the random action or break the tie.
 
-def choose_action(q: Table, state: int, n_actions: int, epsilon: float, draw: float) -> int:
-    """Chooses ε-greedily, breaking ties at random, from one uniform `draw` in [0, 1).
-
-    Whichever side of ε the draw falls on, its place within that side is uniform again.
+    >>> choose_action([0.1, 0.7, 0.7, 0.2], epsilon=0.0, draw=0.9)
+    2
     """
     if draw < epsilon:
-        return int(draw / epsilon * n_actions)
-    best = best_value(q, state, n_actions)
-    choice = ties = 0
-    for action in range(n_actions):
-        if q[state, action] == best:
-            choice = action
+        return int(draw / epsilon * len(values))
+    best, choice, ties = values[0], 0, 0
+    for action in range(1, len(values)):
+        if values[action] > best:
+            best, choice = values[action], action
+    for value in values:
+        if value == best:
             ties += 1
     if ties > 1:
         # Always taking the first of equals would walk a table of zeros into the left wall.
         skip = int((draw - epsilon) / (1.0 - epsilon) * ties)
-        for action in range(n_actions):
-            if q[state, action] == best:
+        for action in range(len(values)):
+            if values[action] == best:
                 if skip == 0:
                     return action
                 skip -= 1

@@ -12,9 +12,9 @@ from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.lake.model import Lake
 from gym_frozenq.lake.routes import UNREACHED
 
-_TOLERANCE = 1e-11  # relative to each state's value: far from the goal, values are tiny
+_TOLERANCE = 1e-10  # relative to each state's value: far from the goal, values are tiny
 _MAX_ROUNDS = 100_000
-_SWEEPS_PER_POLICY = 12
+_SWEEPS_PER_POLICY = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +70,7 @@ def _optimal_values(lake: Lake, discount: float) -> Floats:
     live_values, columns = values[: len(live)], np.arange(len(live))
 
     for _ in range(_MAX_ROUNDS):
-        q = np.einsum("kas,kas->as", weights, values.take(targets)) + rewards
+        q = np.einsum("kas,kas->as", weights, values.take(targets, mode="wrap")) + rewards
         best = q.max(axis=0)
         settled = (abs(best - live_values) <= _TOLERANCE * (abs(best) + reward_size) + 1e-300).all()
         live_values[:] = best
@@ -90,7 +90,11 @@ def _optimal_values(lake: Lake, discount: float) -> Floats:
         ]
         for _ in range(_SWEEPS_PER_POLICY):
             for part, weight, target, reward in turns:
-                np.add(np.einsum("ks,ks->s", weight, values.take(target)), reward, out=part)
+                np.add(
+                    np.einsum("ks,ks->s", weight, values.take(target, mode="wrap")),
+                    reward,
+                    out=part,
+                )
     raise ValueError(
         f"with discount={discount:g} the values do not settle, because a walk can earn or pay "
         "for ever; use a lower discount, such as 0.999"

@@ -15,8 +15,11 @@ from gym_frozenq.formats.agent_files import AgentFile, read_agent_file, write_ag
 from gym_frozenq.formats.files import PathLike, naming
 from gym_frozenq.formats.tables import as_table
 from gym_frozenq.lake import checks
+from gym_frozenq.lake.draws import Draws
 from gym_frozenq.learning.schedules import SCHEDULES, Schedule, as_schedule
 from gym_frozenq.rendering.scene import Update
+
+_MAX_CACHED_ROWS = 50_000
 
 Agent = TypeVar("Agent", bound="TabularAgent")
 
@@ -66,7 +69,8 @@ class TabularAgent:
         self._hold(table, np.zeros(shape, dtype=np.int64))
         # A stream of its own: `reset(seed=0)` would otherwise draw the very same numbers.
         entropy = None if seed is None else checks.integer("seed", seed)
-        self.rng = np.random.default_rng(np.random.SeedSequence(entropy, spawn_key=[1]))
+        rng = np.random.default_rng(np.random.SeedSequence(entropy, spawn_key=[1]))
+        self.draws = Draws(rng, is_private=True)
         self.env_rng_state: dict[str, Any] | None = None
         self.last_update: Update | None = None
         self._promise: tuple[int, int] | None = None  # SARSA's next state and action
@@ -77,9 +81,12 @@ class TabularAgent:
     def _hold(self, q: NDArray[np.float64], visits: NDArray[np.int64]) -> None:
         self._q, self._visits = q, visits
         self._n_states, self._n_actions = q.shape
-        # One number at a time, a memoryview is twice as fast as the array behind it.
-        self._cells: Any = q.data
-        self._counts: Any = visits.data
+        self._rows: dict[int, tuple[int, Any, Any]] = {}
+
+    @property
+    def rng(self) -> np.random.Generator:
+        """The agent's own generator."""
+        return self.draws.share()
 
     @property
     def q(self) -> NDArray[np.float64]:
@@ -138,7 +145,18 @@ class TabularAgent:
         """Returns the entries that were never updated, nor written to."""
         return np.asarray((self._visits == 0) & (self._q == self.initial_q))
 
-    def _row(self, obs: int) -> int:
+    def _row(self, obs: int) -> tuple[int, Any, Any]:
+        """Returns the state, and live views of its values and visits: faster than NumPy's."""
+        try:
+            return self._rows[obs]
+        except (KeyError, TypeError):
+            state = self._checked_state(obs)
+        if len(self._rows) >= _MAX_CACHED_ROWS:
+            self._rows.clear()
+        self._rows[index(obs)] = row = (state, self._q[state].data, self._visits[state].data)
+        return row
+
+    def _checked_state(self, obs: int) -> int:
         try:
             state = index(obs) - self._first_state
         except TypeError:
@@ -160,7 +178,7 @@ class TabularAgent:
         return action - first
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_cells": None, "_counts": None}  # memoryviews do not pickle
+        return {**vars(self), "_rows": {}}  # memoryviews do not pickle
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -182,7 +200,7 @@ class TabularAgent:
             "first_state": self._first_state,
             "first_action": self._first_action,
             "promise": self._promise,
-            "rng": self.rng.bit_generator.state,
+            "rng": self.draws.lend().bit_generator.state,
             "env_rng": self.env_rng_state,
             "lake": self.recipe,
         }
@@ -209,8 +227,8 @@ class TabularAgent:
             agent._first_state = index(settings["first_state"])
             agent._first_action = index(settings["first_action"])
             agent._promise = settings["promise"] and tuple(settings["promise"])
-            agent.rng = np.random.default_rng()
-            agent.rng.bit_generator.state = settings["rng"]
+            agent.draws = Draws(np.random.default_rng(), is_private=True)
+            agent.draws.lend().bit_generator.state = settings["rng"]
             agent.env_rng_state, agent.last_update = settings["env_rng"], None
             agent.episodes = checks.integer("episodes", settings["episodes"])
             agent.discount, agent.schedules = settings["discount"], {}

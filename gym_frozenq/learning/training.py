@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gym_frozenq.envs.inspection import Env, is_lake, outcome_of
+from gym_frozenq.envs.inspection import Env, borrow_rng, is_lake, is_unseeded, outcome_of
 from gym_frozenq.lake import checks
 from gym_frozenq.learning import compiled as fast
 from gym_frozenq.learning.tables import check_agent_fits
@@ -101,8 +101,13 @@ def train_in_batches(
     seed: int | None = None,
     compiled: bool | None = None,
     stops: Sequence[int] = (),
+    leaves_env: bool = True,
 ) -> Iterator[History]:
-    """Does what `train` does, yielding every few hundredths of a second and at each of `stops`."""
+    """Does what `train` does, yielding every few hundredths of a second and at each of `stops`.
+
+    With `leaves_env`, the episode before a stop goes through the env itself even when the rest
+    are compiled, so that the env is left just as the plain loop leaves it.
+    """
     episodes = checks.integer("episodes", episodes)
     seed = None if seed is None else checks.integer("seed", seed)
     check_agent_fits(env, agent)
@@ -111,33 +116,25 @@ def train_in_batches(
         raise ValueError(f"compiled=True is not possible: {obstacle}")
     may_compile = compiled is not False and not obstacle
     remembers = isinstance(agent, TabularAgent)
-    if remembers and seed is None and agent.env_rng_state and env.unwrapped._np_random is None:
+    if remembers and seed is None and agent.env_rng_state and is_unseeded(env):
         env.np_random.bit_generator.state = agent.env_rng_state
 
     loop, done, plain_seconds = None, 0, 0.0
     while done < episodes:
         stop = min([episodes, *(each for each in stops if each > done)])
         # Both loops give the same result, so the plain one can run while we see how long it takes.
-        is_measured = done and (compiled or fast.is_loaded() or plain_seconds >= _BATCH_SECONDS)
-        if (
-            may_compile
-            and is_measured
-            and not loop
-            and (compiled or fast.repays(plain_seconds / done * (episodes - done)))
-        ):
+        pace = plain_seconds / done if plain_seconds >= _BATCH_SECONDS else None
+        if may_compile and not loop and (compiled or fast.repays(episodes - done, pace)):
             loop = fast.CompiledLoop(env, agent)
-        # The first and the last episode go through the env itself: the first seeds it, and the
-        # last leaves it and the agent just as the plain loop does.
-        if loop and done < stop - 1:
-            batch = History(*loop.run(stop - 1 - done))
+        if loop and done < stop - leaves_env:
+            batch = History(*loop.run(stop - leaves_env - done, None if done else seed))
         else:
-            just_one = may_compile and not done and (compiled or fast.is_loaded())
             started = time.perf_counter()
-            batch = _run_plain(env, agent, 1 if just_one else stop - done, None if done else seed)
+            batch = _run_plain(env, agent, stop - done, None if done else seed)
             plain_seconds += time.perf_counter() - started
         done += len(batch)
-        if remembers and isinstance(env.np_random.bit_generator, np.random.PCG64):
-            agent.env_rng_state = env.np_random.bit_generator.state
+        if remembers and isinstance(bits := borrow_rng(env).bit_generator, np.random.PCG64):
+            agent.env_rng_state = dict(bits.state)
         yield batch
 
 

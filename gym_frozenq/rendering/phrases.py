@@ -129,7 +129,7 @@ def explanation(overlay: Overlay) -> str:
     if overlay.update is None:
         is_title = overlay.episode is None and not overlay.title
         return "" if is_title else VIEWS[overlay.view].titles[overlay.language]
-    (state, action), old, alpha, reward, discount, future, new = overlay.update
+    state, action, old, alpha, reward, discount, future, new = overlay.update
     # A third decimal where two would make it look as though nothing had changed.
     decimals = 3 if abs(new - old) < 0.01 else 2
     was, ahead = (figure(value, decimals) for value in (old, future))

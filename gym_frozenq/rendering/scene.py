@@ -10,9 +10,9 @@ from gym_frozenq.lake.tiles import Grid
 
 Frame = NDArray[np.uint8]  # height × width × RGB
 
-# (state, action), old value, α, reward, γ, future value, new value. A plain tuple, because an
+# state, action, old value, α, reward, γ, future value, new value. A plain tuple, because an
 # agent makes one in every step.
-Update = tuple[tuple[int, int], float, float, float, float, float, float]
+Update = tuple[int, int, float, float, float, float, float, float]
 
 
 class Knowledge(NamedTuple):

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any, ClassVar, SupportsFloat
 
 import gymnasium as gym
-from gymnasium.utils.save_video import capped_cubic_video_schedule
 
 from gym_frozenq.envs.inspection import Env, layers
 from gym_frozenq.formats.animations import AnimationWriter, check_fps
@@ -19,7 +18,13 @@ from gym_frozenq.formats.video import Mp4Writer, require_ffmpeg
 from gym_frozenq.lake import checks
 
 Trigger = Callable[[int], bool]
+_CUBES = {n**3 for n in range(10)}
 _log = logging.getLogger("gym_frozenq")
+
+
+def _cubes_then_thousands(episode: int) -> bool:
+    """`RecordVideo`'s default trigger. Gymnasium's own cannot be imported without MoviePy."""
+    return episode % 1000 == 0 or episode in _CUBES
 
 
 class RecordGif(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs):
@@ -77,7 +82,7 @@ class RecordGif(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs
                 "choose the place with folder"
             )
         if episode_trigger is None and step_trigger is None:
-            episode_trigger = capped_cubic_video_schedule
+            episode_trigger = _cubes_then_thousands
         self.episode_trigger, self.step_trigger = episode_trigger, step_trigger
         self.fps = check_fps(env.metadata.get("render_fps", 30) if fps is None else fps)
         self.name_prefix = name_prefix
