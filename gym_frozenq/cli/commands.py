@@ -20,6 +20,7 @@ from gym_frozenq.learning.agents import SETTINGS, QLearningAgent, make_agent
 from gym_frozenq.rendering.views import VIEWS
 
 _DEFAULT_LAKE = "FrozenQ/FrozenLake-v1"
+_PLAIN_SYMBOLS = str.maketrans({**dict(zip("←↓→↑−", "<v>^-", strict=True)), "γ": "gamma", "α": "alpha"})
 _RANDOM_AGENT = {"en": "Random agent", "es": "Agente al azar"}
 
 
@@ -51,7 +52,9 @@ def _print(*parts: object) -> None:
         "\n\n".join(str(part) for part in parts if part),
         sys.stdout.encoding or "utf-8",
     )
-    print(text.encode(encoding, "namereplace").decode(encoding))
+    if not encoding.lower().startswith("utf"):
+        text = text.translate(_PLAIN_SYMBOLS)
+    print(text.encode(encoding, "replace").decode(encoding))
 
 
 def train_command(options: Namespace) -> int:
@@ -119,6 +122,8 @@ def run_command(options: Namespace) -> int:
     """Prepares `frozenq run`; `main` then runs the script."""
     if not Path(options.script).is_file():
         raise ValueError(f"there is no script {options.script}; give the path of a Python file")
+    if options.q and options.q.split(".")[0].encode() not in Path(options.script).read_bytes():
+        print(f"frozenq: warning: the script has no global named {options.q}", file=sys.stderr)
     fq.enrich(
         options.q,
         gif_dir=options.gif,
@@ -156,6 +161,13 @@ def sweep_command(options: Namespace) -> int:
         options, ["agent", *SETTINGS, *(name for name in LAKE_FLAGS if name not in fixed)]
     )
     enough = max(experiment.default_episodes(_lake(source, **fixed)) for source in sources)
+    for name, values in grid.items():  # a mistyped value is to fail now, not as twenty runs
+        for value in values:
+            if name in LAKE_FLAGS:
+                _lake(sources[0], **{name: value})
+            else:
+                make_agent(_lake(sources[0]), seed=0, **{name: value})
+    checks.integer("--seeds", options.seeds, 1)
     make_folder(options.out)
     workers = None if options.workers is None else checks.integer("--workers", options.workers, 1)
     with ProcessPoolExecutor(workers) if workers else nullcontext() as executor:

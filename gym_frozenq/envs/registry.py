@@ -36,7 +36,7 @@ LAKES = {
         "Gusts blow toward the holes, so the best first move is upwind",
         100,
         0.80,
-        _firm("FFFFFF FFFFFF FFFFFF SFFFFG HHHHHH", wind="down", wind_strength=0.2),
+        _firm("FFFFFF FFFFFF FFFFFF SFFFFG FHHHHH", wind="down", wind_strength=0.2),
     ),
     "FrozenQ/ThinIce-v0": Entry(
         "A short risky way or a long safe one: the discount decides",
@@ -47,8 +47,8 @@ LAKES = {
     "FrozenQ/Cliff-v0": Entry(
         "Steps cost: Q-learning hugs the edge, SARSA keeps away",
         100,
-        -13.0,
-        _firm("FFFFFFFF FFFFFFFF FFFFFFFF SHHHHHHG", reward_schedule=(0, -100, -1)),
+        -14.0,
+        _firm("FFFFFFFFFFFF " * 3 + "SHHHHHHHHHHG", reward_schedule=(0, -100, -1)),
     ),
 }
 

@@ -8,6 +8,7 @@ import numpy as np
 from PIL import GifImagePlugin, Image
 
 from gym_frozenq.formats.animations import HOLD_SECONDS, AnimationWriter, Pixels
+from gym_frozenq.lake.routes import Indices
 
 _SHORTEST_TICKS = 2  # of 10 ms; browsers play anything shorter as 100 ms
 
@@ -18,6 +19,7 @@ class _Patch(NamedTuple):
     image: Image.Image
     offset: tuple[int, int]
     transparent: int | None
+    is_exact: bool = True
 
 
 class GifWriter(AnimationWriter):
@@ -29,6 +31,7 @@ class GifWriter(AnimationWriter):
         self._shown: Pixels | None = None  # the picture that the next patch goes on top of
         self._waiting: Pixels | None = None  # its duration is known only when the next one comes
         self._ticks = 0
+        self._is_exact = True
 
     def _write(self, pixels: Pixels) -> None:
         # Times are rounded from the start of the file, so that rounding never adds up. Above
@@ -49,7 +52,10 @@ class GifWriter(AnimationWriter):
             self._file.close()
 
     def _encode(self, pixels: Pixels, until_tick: int) -> None:
-        patch = _patch(self._shown, pixels)
+        # A frame that could be exact must not inherit the rounding of a richer one.
+        repaint = not self._is_exact and Image.fromarray(pixels).getcolors(256) is not None
+        patch = _patch(None if repaint else self._shown, pixels)
+        self._is_exact = patch.is_exact and (self._is_exact or repaint)
         chunks: list[bytes] = []
         if self._shown is None:
             chunks, _ = GifImagePlugin.getheader(patch.image.copy(), info={"loop": 0})
@@ -91,16 +97,16 @@ def _patch(before: Pixels | None, after: Pixels) -> _Patch:
             return _Patch(
                 _image(all_indices.reshape(box.shape[:2]), all_colours), (left, top), None
             )
-    if len(palette) > 256 - has_gaps:
+    is_exact = len(palette) <= 256 - has_gaps
+    if not is_exact:
         palette, indices = _reduced_palette(palette, indices, 256 - has_gaps)
     canvas = np.full(box.shape[:2], len(palette) % 256, np.uint8)
     canvas[ys - top, xs - left] = indices
-    if has_gaps:
-        return _Patch(_image(canvas, np.pad(palette, [(0, 1), (0, 0)])), (left, top), len(palette))
-    return _Patch(_image(canvas, palette), (left, top), None)
+    image = _image(canvas, np.concatenate([palette, palette[: int(has_gaps)]]))
+    return _Patch(image, (left, top), len(palette) if has_gaps else None, is_exact)
 
 
-def _exact_palette(colours: Pixels) -> tuple[Pixels, np.typing.NDArray[np.intp]]:
+def _exact_palette(colours: Pixels) -> tuple[Pixels, Indices]:
     """Returns the distinct colours, and each pixel's place among them."""
     packed = np.zeros((len(colours), 4), np.uint8)
     for channel in range(3):
@@ -112,8 +118,8 @@ def _exact_palette(colours: Pixels) -> tuple[Pixels, np.typing.NDArray[np.intp]]
 
 
 def _reduced_palette(
-    palette: Pixels, indices: np.typing.NDArray[np.intp], room: int
-) -> tuple[Pixels, np.typing.NDArray[np.intp]]:
+    palette: Pixels, indices: Indices, room: int
+) -> tuple[Pixels, Indices]:
     """Keeps the commonest colours exact, so flat areas do not flicker, and merges the others."""
     by_use = np.argsort(-np.bincount(indices), kind="stable")
     common, rare = by_use[: room // 3], by_use[room // 3 :]
@@ -127,7 +133,7 @@ def _reduced_palette(
     return np.concatenate([palette[common], blends]), new_place[indices]
 
 
-def _image(indices: np.typing.NDArray[np.integer], palette: Pixels) -> Image.Image:
+def _image(indices: Indices, palette: Pixels) -> Image.Image:
     image = Image.fromarray(indices.astype(np.uint8, copy=False))
     image.putpalette(palette.tobytes())
     return image

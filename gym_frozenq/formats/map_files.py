@@ -2,11 +2,12 @@
 
 import json
 import re
+import string
 from pathlib import Path
 from typing import Any
 
 from gym_frozenq.formats.files import MEGABYTE, PathLike, naming, read_text
-from gym_frozenq.lake.maps import letters, map_rows, parse_map, words
+from gym_frozenq.lake.maps import letters, map_rows, parse_map
 from gym_frozenq.lake.tiles import TILES
 
 MAX_MAP_BYTES = 32 * MEGABYTE
@@ -41,27 +42,33 @@ def _from_json(path: Path, text: str) -> Any:
 
 
 def _from_text(text: str) -> str:
-    lines = [line.partition("#")[0] if _has_comment(line) else line for line in text.splitlines()]
+    lines = [line for line in text.splitlines() if letters(line)]
     lines = [line.rpartition("=")[2] if "[" in line else line for line in lines]  # desc = [...
+    last = next((line for line in reversed(lines) if "#" not in line), "".join(lines[-1:]))
+    width = len(_content(last))
+    lines = [line.partition("#")[0] if _has_comment(line, width) else line for line in lines]
     lines = [line for line in lines if letters(line)]
-    width = len(letters(_ROW_NUMBER.sub("", lines[-1]))) if lines else 0
-    first = next((n for n, line in enumerate(lines) if not _is_heading(line, width)), 0)
-    lines = lines[first:]
+    lines = lines[next((n for n, line in enumerate(lines) if not _is_heading(line, width)), 0) :]
     if all(_ROW_NUMBER.match(line) for line in lines):
         lines = [_ROW_NUMBER.sub("", line) for line in lines]
     return "\n".join(lines)
 
 
-def _has_comment(line: str) -> bool:
-    # A # in the midst of tiles is more likely meant as a wall, and must be reported.
-    return line.lstrip(' \t"').startswith("#") or " # " in line
+def _content(line: str) -> str:
+    return letters(_ROW_NUMBER.sub("", line))
+
+
+def _has_comment(line: str, width: int) -> bool:
+    """Tells a comment from a # that was meant as a wall, which must be reported."""
+    content = _content(line) if "#" in line else ""
+    return bool(set(content) - {*TILES, "#"}) or (content.startswith("#") and len(content) != width)
 
 
 def _is_heading(line: str, width: int) -> bool:
     """Tells a title or column names from a first row with a typo, which must not be dropped."""
-    content = letters(_ROW_NUMBER.sub("", line))
-    strangers = len(content) - sum(map(content.count, TILES))
-    columns = "".join(words(line)).upper()
-    if columns.isdigit() or (len(columns) > 1 and "ABCDEFGHIJKLMNOPQRSTUVWXYZ".startswith(columns)):
+    names, content = letters(line), _content(line)
+    if names.isdigit() or (len(names) > 1 and string.ascii_uppercase.startswith(names)):
         return True
-    return len(content) != width and strangers > 1 and 3 * strangers > len(content)
+    strangers = content.translate(dict.fromkeys(map(ord, TILES)))
+    is_wordy = len(strangers) > 1 and 3 * len(strangers) > len(content)
+    return is_wordy and (len(content) != width or len(set(strangers)) > 2)

@@ -110,6 +110,8 @@ def named_action(label: object) -> int | None:
 
 def _from_sheet(sheet: Sheet, shape: Shape) -> Floats:
     values, states, n_actions = np.asarray(sheet.values), sheet.index, shape[1]
+    if values.ndim != 2:
+        raise ValueError("each cell of the table must be one number")
     labels = [str(label).strip().casefold() for label in sheet.columns or []]
     named = [named_action(label) for label in labels]
     if any(action is not None for action in named):
@@ -165,25 +167,25 @@ def _from_records(records: list[Any], shape: Shape) -> Floats:
     return _from_sheet(Sheet(values, columns), shape)
 
 
+def _holds_columns(mapping: Mapping[Any, Any], shape: Shape) -> bool:
+    """Tells one entry for each action, as a DataFrame's `to_dict` gives, from one for each state."""
+    if len(mapping) != shape[1] or any(not isinstance(each, Mapping | list) or len(each) != shape[0] for each in mapping.values()):
+        return False
+    return shape[0] != shape[1] or all(isinstance(key, str) and not key.isdecimal() for key in mapping)
+
+
 def _from_mapping(mapping: Mapping[Any, Any], shape: Shape) -> Floats:
-    if mapping and all(isinstance(key, str) and named_action(key) is not None for key in mapping):
-        by_action = [
-            each if isinstance(each, Mapping) else dict(enumerate(_numbers(each).ravel()))
-            for each in mapping.values()
-        ]
-        if len(by_action[0]) == shape[0]:  # columns, as a DataFrame's to_dict() gives them
-            rows = [
-                {name: each.get(state) for name, each in zip(mapping, by_action, strict=True)}
-                | {"state": state}
-                for state in by_action[0]
-            ]
-            return _from_records(rows, shape)
+    if _holds_columns(mapping, shape):
+        columns = [each if isinstance(each, Mapping) else dict(enumerate(each)) for each in mapping.values()]
+        values = np.stack([_numbers([each.get(state) for state in columns[0]]) for each in columns], 1)
+        return _from_sheet(Sheet(values, list(mapping), np.array(list(map(str, columns[0])))), shape)
+    counts_from_one = len(mapping) == shape[0] and set(map(str, mapping)) == set(map(str, range(1, shape[0] + 1)))
     table = np.zeros(shape)
     for key, entry in mapping.items():  # never mapping[key], which would grow a defaultdict
         pair = re.findall(r"\w+", key) if isinstance(key, str) else key
         if isinstance(pair, tuple | list) and len(pair) == 2:
             key, entry = pair[0], {pair[1]: entry}
-        state = _position("state", key, shape[0])
+        state = _position("state", int(key) - 1 if counts_from_one else key, shape[0])
         if isinstance(entry, Mapping):
             for action, value in entry.items():
                 table[state, _position("action", action, shape[1])] = _entry(key, value, ())

@@ -1,9 +1,10 @@
 """A streaming MP4 writer, through imageio and the `video` extra."""
 
+import shutil
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -24,11 +25,10 @@ class Mp4Writer(AnimationWriter):
         import imageio.v2 as imageio
 
         super().__init__(path, fps)
-        options: dict[str, Any] = {"format": "FFMPEG", "mode": "I", "fps": self.fps}
-        # The draft's name ends in .part, so FFmpeg has to be told the container.
-        self._stream = imageio.get_writer(
-            self._draft, macro_block_size=1, output_params=["-f", "mp4"], **options
-        )
+        # imageio insists on the suffix .mp4, which a draft beside the finished files must not have.
+        self._scratch = TemporaryDirectory()
+        self._video = Path(self._scratch.name) / "video.mp4"
+        self._stream = imageio.get_writer(self._video, fps=self.fps, macro_block_size=1)
 
     def _write(self, pixels: Pixels) -> None:
         height, width, _ = pixels.shape
@@ -39,9 +39,11 @@ class Mp4Writer(AnimationWriter):
         for _ in range(round(HOLD_SECONDS * self.fps)):
             self._stream.append_data(self._last)
         self._stream.close()
-        if b"moov" not in self._draft.read_bytes():  # FFmpeg can fail without imageio raising
-            raise OSError("FFmpeg could not finish the video")
+        if not self._video.stat().st_size:  # FFmpeg can fail without imageio raising
+            raise OSError("FFmpeg could not encode the video")
+        shutil.copyfile(self._video, self._draft)
 
     def _release(self) -> None:
         with suppress(OSError):
             self._stream.close()
+        self._scratch.cleanup()

@@ -19,6 +19,7 @@ STOCK_MAPS = {
 _PUNCTUATION = " \t\r\n\xa0\ufeff,;|\"'[]()"
 _WITHOUT_PUNCTUATION = str.maketrans("", "", _PUNCTUATION)
 _WORD = re.compile(f"[^{re.escape(_PUNCTUATION)}]+")
+_EMPTY_CELL = re.compile(r"""\w["']? *([,;\t])["' ]*\1[\s,;"']*\w""")
 _NOT_A_TILE = re.compile(f"[^{''.join(TILES)}]")
 
 
@@ -26,14 +27,9 @@ def check_size(rows: int, cols: int) -> None:
     """Refuses a map with more than `MAX_CELLS` cells."""
     if rows * cols > MAX_CELLS:
         raise ValueError(
-            f"a map of {rows:,} x {cols:,} is over the limit of {MAX_CELLS:,} cells; "
+            f"the map is over the limit of {MAX_CELLS:,} cells, as {rows:,} rows of {cols:,} are; "
             "use a smaller one"
         )
-
-
-def words(line: str) -> list[str]:
-    """Splits a line at spaces, separators, quotes and brackets."""
-    return _WORD.findall(line)
 
 
 def letters(line: str) -> str:
@@ -50,10 +46,16 @@ def parse_map(desc: Any) -> Grid:
     Raises:
         ValueError: For a ragged row, an unknown letter, no start or no goal.
     """
-    rows = [row for row in map(letters, _lines(desc)) if row]
+    rows: list[str] = []
+    for line in _lines(desc):
+        if row := letters(line):
+            rows.append(row)
+            check_size(len(rows), len(rows[0]))
+            if len(row) < len(line) and (gap := _EMPTY_CELL.search(line)):
+                column = len(letters(line[: gap.end()]))
+                raise ValueError(f"row {len(rows)}, column {column} of the map is empty; ice is F")
     if not rows:
         raise ValueError("the map is empty; give rows of letters, such as ['SF', 'HG']")
-    check_size(len(rows), len(rows[0]))
     widths = [len(row) for row in rows]
     width = max(dict.fromkeys(widths[:9]), key=widths.count)  # the odd row may be the first
     for row_number, row in enumerate(rows, start=1):
@@ -83,21 +85,21 @@ def map_rows(desc: Grid) -> list[str]:
     return [row.tobytes().decode() for row in desc]
 
 
-def _lines(desc: Any) -> list[str]:
+def _lines(desc: Any) -> Iterable[str]:
     if hasattr(desc, "__array__"):
         desc = np.asarray(desc)
         if desc.ndim == 2:
             check_size(*desc.shape)
         desc = desc.tolist()
     if isinstance(desc, str | bytes):
-        lines = _text(desc).strip().splitlines()
+        lines = re.sub(r"\]\s*,?\s*\[", "\n", _text(desc)).strip().splitlines()
         if len(lines) == 1 and len(lines[0]) <= 2 * MAX_CELLS:
-            parts = words(lines[0])
+            parts = _WORD.findall(lines[0])
             return parts if len(max(parts, key=len, default="")) > 1 else lines
         return lines
     if not isinstance(desc, Iterable) or isinstance(desc, Mapping | Set):
         raise ValueError(f"desc must be rows of letters, not {reprlib.repr(desc)}")
-    return ["".join(map(_text, row)) if _is_list(row) else _text(row) for row in desc]
+    return (",".join(map(_text, row)) if _is_list(row) else _text(row) for row in desc)
 
 
 def _is_list(row: object) -> bool:

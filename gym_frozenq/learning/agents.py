@@ -1,5 +1,6 @@
 """The agents: how they act and how they learn. `tabular.py` keeps their tables and files."""
 
+from collections.abc import Sequence
 from typing import Any, SupportsFloat, TypeVar
 
 from gym_frozenq.envs.inspection import Env
@@ -76,30 +77,30 @@ class QLearningAgent(TabularAgent):
         """
         state, values, visits = self._row(obs)
         column, paid = self._column(action), float(reward)
-        future = 0.0 if terminated else self._future_value(next_obs)
+        next_values = self._row(next_obs)[1]
+        future = 0.0 if terminated else self._future_value(next_obs, next_values)
         old = values[column]
         alpha = step_size(self._learning_rate, self._damping, visits[column])
         values[column] = new = updated_value(old, alpha, paid, self._discount, future)
         visits[column] += 1
         self.last_update = (state, column, old, alpha, paid, self._discount, future, new)
 
-    def _future_value(self, next_obs: int) -> float:
+    def _future_value(self, next_obs: int, next_values: Sequence[float]) -> float:
         """Q-learning counts on the best next action, whatever it will really do."""
-        best: float = max(self._row(next_obs)[1])
-        return best
+        return max(next_values)
 
 
 class SarsaAgent(QLearningAgent):
     """SARSA: Q-learning whose target uses the action that it will really take next."""
 
-    def _future_value(self, next_obs: int) -> float:
-        state, values, _ = self._row(next_obs)
-        self._promise = (state, super().get_action(next_obs))
-        return float(values[self._column(self._promise[1])])
+    def _future_value(self, next_obs: int, next_values: Sequence[float]) -> float:
+        action = super().get_action(next_obs)
+        self._promise = (int(next_obs), action)
+        return next_values[self._column(action)]
 
     def get_action(self, obs: int, greedy: bool = False) -> int:
         """Takes the action that the last update counted on, or else chooses as Q-learning does."""
-        if self._promise is None or greedy or self._promise[0] != self._row(obs)[0]:
+        if self._promise is None or greedy or self._promise[0] != obs:
             return super().get_action(obs, greedy)
         action, self._promise = self._promise[1], None
         return action

@@ -73,7 +73,7 @@ class TabularAgent:
         self.draws = Draws(rng, is_private=True)
         self.env_rng_state: dict[str, Any] | None = None
         self.last_update: Update | None = None
-        self._promise: tuple[int, int] | None = None  # SARSA's next state and action
+        self._promise: tuple[int, int] | None = None  # SARSA's next observation and action
         self.episodes = 0
         self.schedules: dict[str, Schedule] = {}
         self.learning_rate, self.epsilon, self.discount = learning_rate, epsilon, discount

@@ -1,0 +1,114 @@
+import gymnasium as gym
+import numpy as np
+import pytest
+from helpers import IDS, LEFT, RIGHT, UP, lake, trained
+
+import gym_frozenq as fq
+from gym_frozenq.learning.findings import _TEXTS
+
+
+def kinds(env, q):
+    return [finding.kind for finding in fq.diagnose(env, q)]
+
+
+def lesson(seed, episodes=500, discount=1.0, subtract_twice=False, env=None):
+    """The classic lesson's loop, with its traps."""
+    env, rng, q = env or lake(), np.random.default_rng(seed), np.zeros((16, 4))
+    env.reset(seed=seed)
+    for n in range(1, episodes + 1):
+        rate = 1 - np.log10((n + 1) / 25)
+        alpha, epsilon = np.clip(rate, 0.01, 1), np.clip(rate, 0.1, 1)
+        (state, _), done = env.reset(), False
+        while not done:
+            action = rng.integers(4) if rng.random() < epsilon else q[state].argmax()
+            after, reward, done, _, _ = env.step(action)
+            target = reward + discount * q[after].max() - subtract_twice * q[state, action]
+            q[state, action] = (1 - alpha) * q[state, action] + alpha * target
+            state = after
+    return q
+
+
+def test_the_zero_table():
+    (finding,) = fq.diagnose(lake(), np.zeros((16, 4)))
+    assert "No reward was ever seen" in str(finding)
+    assert "left forever" in str(finding)
+
+
+def test_no_reward_under_penalties_or_optimism():
+    env = lake("Random16x16-v0", reward_schedule=(1, -1, 0))
+    assert kinds(env, trained(env, 30, initial_q=0).q) == kinds(env, trained(env, 30)) == ["no_reward"]
+
+
+@pytest.mark.parametrize(("edits", "kind", "cells"), [({(0, UP): 0.96}, "wall", (0,)), ({(0, RIGHT): 0.96, (1, LEFT): 0.97}, "cycle", (0, 1))])
+def test_walls_and_cycles_are_named(edits, kind, cells):
+    q = fq.solve(lake()).q
+    for cell, value in edits.items():
+        q[cell] = value
+    (finding,) = fq.diagnose(lake(), q)
+    assert (finding.kind, finding.cells) == (kind, cells)
+    assert "0 (row 1, column 1)" in str(finding)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_lessons_three_traps(seed):
+    assert "undiscounted" in kinds(lake(), lesson(seed, 150))
+    (finding,) = fq.diagnose(lake(), lesson(seed, subtract_twice=True))
+    assert "worth 0.50, where the equation gives 1.00" in str(finding)
+    assert {"zero_table", "no_reward", "wall", "cycle"} & set(kinds(lake(), lesson(seed, 20, subtract_twice=True)))
+
+
+def test_our_own_agent_without_a_discount():
+    assert "undiscounted" in kinds(lake(), trained(lake(), 500, discount=1))
+
+
+@pytest.mark.parametrize("value", [7.0, np.nan, np.inf])
+def test_impossible_values(value):
+    q = fq.solve(lake()).q
+    q[0, 1] = value
+    assert kinds(lake(), q) == ["impossible_value"]
+
+
+def test_time_limits():
+    short, usual_slip = lake(max_episode_steps=5), gym.make("FrozenLake-v1", map_name="8x8")
+    assert kinds(short, fq.solve(short)) == ["out_of_reach"]
+    (finding,) = fq.diagnose(usual_slip, fq.solve(usual_slip))
+    assert "caps success at 64%, where this lake allows 91%" in str(finding)
+
+
+def test_rewards_that_make_falling_in_best():
+    env = lake(reward_schedule=(1, 0, -1))
+    assert kinds(env, trained(env, 500)) == ["rewards"]
+
+
+def test_a_poor_policy_is_never_passed_as_well():
+    env = lake("FrozenLake-v1")
+    q = fq.solve(env).q
+    q[4, RIGHT] = 0.6
+    (finding,) = fq.diagnose(env, q)
+    assert (finding.kind, finding.cells) == ("unfinished", (4,))
+
+
+def test_74_percent_is_no_failure():
+    env = lake("FrozenLake-v1")
+    assert "as good as this lake allows: 74%" in str(fq.evaluate(env, fq.solve(env)))
+    assert "allows" not in str(fq.evaluate(env, fq.RandomAgent(env)))
+
+
+@pytest.mark.parametrize("case", [*IDS, *range(12)])
+def test_no_false_alarms(case):
+    env = gym.make(case) if case in IDS else fq.make_lake(fq.random_map(4 + case % 3, 5, p=0.85, seed=case), reward_schedule=(1, -(case % 2), 0))
+    for discount in (0.9, 0.95, 0.99):
+        assert kinds(env, fq.solve(env, discount).q) == []
+    for seed in range(4):
+        agent = fq.QLearningAgent(env, seed=seed)
+        fq.train(env, agent, 20_000, seed=seed, progress=False, compiled=True)
+        assert kinds(env, agent) == kinds(env, agent.q) == []
+
+
+def test_spanish_has_every_finding_with_the_same_figures():
+    from string import Formatter
+
+    for texts in _TEXTS.values():
+        english, spanish = ({field for _, field, _, _ in Formatter().parse("".join(texts[each])) if field} for each in ("en", "es"))
+        assert english == spanish
+    assert "izquierda" in str(fq.diagnose(lake(), np.zeros((16, 4)), language="es")[0])

@@ -1,0 +1,181 @@
+"""Real processes, killed, interrupted and starved of disk."""
+
+import gc
+import os
+import signal
+import sys
+import time
+from pathlib import Path
+
+import gymnasium as gym
+import numpy as np
+import psutil
+import pytest
+from helpers import DOWN, RIGHT, decode, frozenq, lake, python, start, trained, wait_for, walk
+
+import gym_frozenq as fq
+
+posix = pytest.mark.skipif(os.name != "posix", reason="the test itself needs signals and rlimits")
+
+
+def interruptible(*arguments):
+    # A test run in the background inherits a SIGINT that is ignored.
+    return start(*arguments, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+
+
+BUSY = """
+import gymnasium as gym, gym_frozenq as fq
+env = gym.make("FrozenQ/FrozenLake-v1", render_mode="rgb_array")
+agent = fq.QLearningAgent(env)
+env = fq.QValueOverlay(env, agent, cell_size=16)
+env = fq.LogRewards(fq.RecordGif(env, "gifs", episode_trigger=lambda n: True), "monitor.csv")
+while True:
+    fq.train(env, agent, 1, progress=False)
+    print(agent.episodes, flush=True)
+    for _ in range(15):
+        agent.save("agent.npz")
+"""
+
+
+@posix
+@pytest.mark.parametrize("how", ["SIGKILL", "SIGINT"])
+@pytest.mark.parametrize("delay", [0, 0.013, 0.07])
+def test_a_stopped_process_leaves_only_whole_files(how, delay):
+    process = interruptible("-c", BUSY)
+    finished = [process.stdout.readline() for _ in range(4)]
+    time.sleep(delay)
+    process.send_signal(getattr(signal, how))
+    finished = int([*finished, *process.stdout.read().split()][-1])
+    process.communicate(timeout=30)
+    log = fq.read_log("monitor.csv")
+    assert len(log) - finished in (0, 1)
+    assert fq.QLearningAgent.load("agent.npz").episodes >= finished - 1
+    frames = {path.name: len(decode(path)[0]) for path in Path("gifs").glob("*.gif")}
+    assert [frames[f"frozenq-episode-{n}.gif"] for n in range(len(log))] == list(log.lengths + 1)
+
+
+@posix
+def test_ctrl_c_stops_the_compiled_loop_and_leaves_a_usable_agent():
+    code = """
+import gymnasium as gym, gym_frozenq as fq
+env = gym.make("FrozenQ/FrozenLake8x8-v1")
+agent = fq.QLearningAgent(env, seed=0)
+fq.train(env, agent, 5000, seed=0, compiled=True, progress=False)
+try:
+    print(flush=True)
+    fq.train(env, agent, 10**10, progress=False)
+except KeyboardInterrupt:
+    fq.train(env, agent, 100)
+    print(agent.episodes, fq.evaluate(env, agent).success)
+"""
+    process = interruptible("-c", code)
+    process.stdout.readline()
+    time.sleep(0.3)
+    process.send_signal(signal.SIGINT)
+    episodes, success = process.communicate(timeout=30)[0].split()
+    assert (int(episodes) > 6000, float(success) > 0.7) == (True, True)
+
+
+@posix
+def test_frozenq_train_saves_on_ctrl_c_and_resumes_exactly():
+    process = interruptible("-m", "gym_frozenq", "train", "--episodes", 200_000, "--out", "o")
+    log = Path("o/monitor.csv")
+    wait_for(lambda: log.exists() and log.stat().st_size > 2000)
+    process.send_signal(signal.SIGINT)
+    errors = process.communicate(timeout=60)[1]
+    assert (process.returncode, "--resume" in errors, "Traceback" in errors) == (130, True, False)
+    assert 0 < fq.QLearningAgent.load("o/agent.npz").episodes == len(fq.read_log(log)) < 200_000
+    assert frozenq("train", "--resume", "--out", "o").returncode == 0
+    assert np.array_equal(fq.QLearningAgent.load("o/agent.npz").q, trained(lake("FrozenLake-v1"), 200_000).q)
+    assert len(fq.read_log(log)) == 200_000
+
+
+FULL_DISK = """
+import resource, gymnasium as gym, gym_frozenq as fq
+env = gym.make("FrozenQ/FrozenLake-v1", render_mode="rgb_array")
+agent = fq.QLearningAgent(env, seed=0)
+agent.save("agent.npz")
+logged, recorded = fq.LogRewards(env, "monitor.csv"), fq.RecordGif(env, "gifs")
+resource.setrlimit(resource.RLIMIT_FSIZE, (1000, resource.RLIM_INFINITY))
+for attempt in (lambda: fq.train(logged, agent, 99), lambda: fq.train(recorded, agent, 1), lambda: agent.save("agent.npz")):
+    try:
+        attempt()
+    except OSError as error:
+        print(error)
+resource.setrlimit(resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
+fq.train(logged, agent, 1)
+agent.save("later.npz")
+"""
+
+
+@posix
+def test_a_full_disk_is_a_clear_error_and_loses_nothing():
+    result = python("-B", "-c", FULL_DISK)
+    for line, name in zip(result.stdout.splitlines(), ["monitor.csv", "episode-0.gif", "agent.npz"], strict=True):
+        assert f"{name} (File too large)" in line
+        assert "disk with room" in line
+    assert fq.QLearningAgent.load("agent.npz").episodes == 0
+    assert fq.QLearningAgent.load("later.npz").visits.any()
+    assert set(fq.read_log("monitor.csv").outcomes) <= {"goal", "hole"}
+    assert not list(Path().rglob("*.part")) + list(Path("gifs").iterdir())
+
+
+@pytest.mark.parametrize("folder", ["a-file", "a-file/deeper", *(["/proc/sys"] if sys.platform == "linux" else [])])
+def test_a_bad_folder_fails_at_construction(folder):
+    Path("a-file").write_text("mine")
+    env = lake(render_mode="rgb_array")
+    for attempt in (lambda: fq.RecordGif(env, folder), lambda: fq.LogRewards(env, f"{folder}/m.csv"), lambda: fq.QLearningAgent(env).save(f"{folder}/a.npz")):
+        with pytest.raises(OSError, match=r"cannot write .*choose a folder"):
+            attempt()
+    assert Path("a-file").read_text() == "mine"
+
+
+def shared_outputs():
+    env = fq.RecordGif(gym.make("FrozenQ/Cliff-v0", render_mode="rgb_array"), "gifs", episode_trigger=lambda n: n < 5)
+    return fq.LogRewards(env, "monitor.csv")
+
+
+def test_processes_that_share_a_folder_and_a_log_lose_nothing():
+    envs = gym.vector.AsyncVectorEnv([shared_outputs] * 3, context="spawn")
+    envs.reset(seed=0)
+    ended = sum(envs.step([RIGHT] * 3)[2].sum() for _ in range(20))
+    envs.close()
+    assert sum(len(fq.read_log(path)) for path in Path().glob("*monitor.csv")) == ended == 30
+    assert [len(decode(path)[0]) for path in Path("gifs").iterdir()] == [2] * 15
+
+
+def test_an_exception_inside_the_env_spoils_no_later_episode():
+    class Flaky(gym.Wrapper):
+        def step(self, action):
+            if action == 3:
+                raise RuntimeError("inner")
+            return self.env.step(action)
+
+    env = fq.QValueOverlay(Flaky(lake(render_mode="human")), {})
+    env = fq.LogRewards(fq.RecordGif(env, "gifs"), "monitor.csv")
+    with pytest.raises(RuntimeError, match="inner"):
+        walk(env, [DOWN, 3])
+    walk(env, [DOWN, RIGHT])
+    env.close()
+    assert env.render_mode == "human"
+    assert fq.read_log("monitor.csv").lengths.tolist() == [2]
+    assert [len(decode(path)[0]) for path in sorted(Path("gifs").iterdir())] == [2, 3]
+
+
+def test_a_million_episodes_hold_no_more_than_a_thousand():
+    env = fq.make_lake(["SG"], is_slippery=False, render_mode="rgb_array")
+    env = fq.QValueOverlay(env, fq.QLearningAgent(env), cell_size=16)
+    env = fq.LogRewards(fq.RecordGif(env, "gifs", episode_trigger=lambda n: n % 10_000 == 0), "monitor.csv")
+
+    def held_after(episodes):
+        for _ in range(episodes):
+            env.reset()
+            env.step(RIGHT)
+        gc.collect()
+        me = psutil.Process()
+        return np.array([sys.getallocatedblocks(), me.memory_info().rss, len(me.open_files())])
+
+    few = held_after(1000)
+    blocks, memory, files = held_after(999_000) - few
+    assert env.episodes == 10**6
+    assert (blocks < 5000, memory < 15e6, files) == (True, True, 0)  # the slack is the caches'
