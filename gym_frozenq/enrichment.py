@@ -121,7 +121,7 @@ def _find_table(given: Any, shape: Shape, said: set[str]) -> Any:
         return found
     except (NameError, AttributeError):
         return None
-    except ValueError as error:
+    except Exception as error:
         if str(error) not in said:
             said.add(str(error))
             _log.warning("Drawing the lake without Q-values: %s", error)

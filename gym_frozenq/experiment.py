@@ -46,7 +46,8 @@ class Interrupted(KeyboardInterrupt):
 
 def default_episodes(env: Env) -> int:
     """Returns a budget in which the default agent learns a lake of this size."""
-    return int(min(max(2000, 100 * bare_lake(env).desc.size), 100_000))
+    cells: int = bare_lake(env).desc.size
+    return max(2000, min(80 * cells, 5000 + 20 * cells, 200_000))
 
 
 def _run_folders(out: Path) -> Iterator[Path]:

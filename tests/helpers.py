@@ -49,7 +49,10 @@ def any_map(rng, letters="FFFFH"):
 def decode(path):
     """A GIF's frames, and their durations in milliseconds."""
     with Image.open(path) as gif:
-        pairs = [(np.asarray(each.convert("RGB")), each.info["duration"]) for each in ImageSequence.Iterator(gif)]
+        pairs = [
+            (np.asarray(each.convert("RGB")), each.info["duration"])
+            for each in ImageSequence.Iterator(gif)
+        ]
     return [frame for frame, _ in pairs], [duration for _, duration in pairs]
 
 
@@ -64,7 +67,9 @@ def frozenq(*arguments, **options):
 
 def start(*arguments, **options):
     command = [sys.executable, *map(str, arguments)]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options)
+    return subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options
+    )
 
 
 def wait_for(condition, seconds=60):

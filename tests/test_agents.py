@@ -15,7 +15,9 @@ def newest(name):
     return gym.make(max(each for each in gym.registry if each.startswith(f"{name}-v")))
 
 
-@pytest.mark.parametrize(("terminated", "expected"), [(False, 0.2 + 0.5 * (1 + 0.9 * 0.8 - 0.2)), (True, 0.6)])
+@pytest.mark.parametrize(
+    ("terminated", "expected"), [(False, 0.2 + 0.5 * (1 + 0.9 * 0.8 - 0.2)), (True, 0.6)]
+)
 def test_the_textbook_update(terminated, expected):
     agent = fq.QLearningAgent(lake(), learning_rate=0.5, discount=0.9, initial_q=0.2)
     agent.q[4] = [0.1, 0.8, 0.3, 0.0]
@@ -43,7 +45,9 @@ def test_exploration_and_ties_are_uniform_and_greedy_takes_the_first():
     agent = fq.QLearningAgent(lake(), epsilon=0.2, seed=0)
     agent.q[0] = [0, 5, 1, 5]
     counts = Counter(agent.get_action(0) for _ in range(20_000))
-    assert [counts[a] / 20_000 for a in range(4)] == pytest.approx([0.05, 0.45, 0.05, 0.45], abs=0.012)
+    assert [counts[a] / 20_000 for a in range(4)] == pytest.approx(
+        [0.05, 0.45, 0.05, 0.45], abs=0.012
+    )
     assert {agent.get_action(0, greedy=True) for _ in range(20)} == {1}
 
 
@@ -71,7 +75,9 @@ def test_schedules_by_worked_numbers():
     assert not agent.q.any()
     for n in range(1, 400):
         rate = 1 - np.log10((n + 1) / 25)
-        assert (agent.learning_rate, agent.epsilon) == pytest.approx((np.clip(rate, 0.01, 1), np.clip(rate, 0.1, 1)))
+        assert (agent.learning_rate, agent.epsilon) == pytest.approx(
+            (np.clip(rate, 0.01, 1), np.clip(rate, 0.1, 1))
+        )
         agent.decay_epsilon()
 
 
@@ -107,7 +113,9 @@ def test_the_defaults_learn(name, kwargs, episodes, seeds):
     assert learnt >= 0.95 * seeds
 
 
-@pytest.mark.parametrize(("name", "episodes", "least"), [("Taxi", 4000, 7), ("CliffWalking", 500, -13)])
+@pytest.mark.parametrize(
+    ("name", "episodes", "least"), [("Taxi", 4000, 7), ("CliffWalking", 500, -13)]
+)
 def test_other_discrete_envs(name, episodes, least):
     env = gym.wrappers.TimeLimit(newest(name), 500)
     agent = trained(env, episodes)
@@ -118,7 +126,9 @@ def test_other_discrete_envs(name, episodes, least):
 
 
 def test_spaces_that_do_not_start_at_zero():
-    env = gym.wrappers.TransformObservation(lake(), lambda s: s + 5, gym.spaces.Discrete(16, start=5))
+    env = gym.wrappers.TransformObservation(
+        lake(), lambda s: s + 5, gym.spaces.Discrete(16, start=5)
+    )
     env = gym.wrappers.TransformAction(env, lambda a: a + 2, gym.spaces.Discrete(4, start=-2))
     assert fq.evaluate(lake(), trained(env, 500).q).mean_length == 6
 
@@ -167,14 +177,20 @@ def test_damaged_and_newer_files_say_so():
 @pytest.mark.parametrize(
     ("slip", "remedy"),
     [
-        (lambda: fq.QLearningAgent(lake()).get_action(lake().reset()), r"obs, info = env.reset\(\)"),
+        (
+            lambda: fq.QLearningAgent(lake()).get_action(lake().reset()),
+            r"obs, info = env.reset\(\)",
+        ),
         (lambda: fq.QLearningAgent(lake()).update(0, 0, 0, False, (0, {})), "unpack"),
         (lambda: fq.QLearningAgent(lake()).update(0, -1, 0, False, 0), "action"),
         (lambda: fq.QLearningAgent(lake()).update(0, 0, 0, True, 16), "another lake"),
         (lambda: fq.QLearningAgent(lake()).get_action(-1), "another lake"),
         (lambda: fq.train(lake("Cliff-v0"), fq.QLearningAgent(lake()), 1), "another lake"),
         (lambda: fq.QLearningAgent(gym.make("CartPole-v1")), "Discrete"),
-        (lambda: fq.QLearningAgent(lake(), learning_rate=10), "learning_rate must be a number from 0 to 1"),
+        (
+            lambda: fq.QLearningAgent(lake(), learning_rate=10),
+            "learning_rate must be a number from 0 to 1",
+        ),
         (lambda: fq.QLearningAgent(lake(), epsilon=-0.1), "epsilon"),
         (lambda: fq.QLearningAgent(lake(), epsilon=lambda n: 1), "set agent.epsilon"),
         (lambda: fq.QLearningAgent(lake(), discount=99), "discount"),

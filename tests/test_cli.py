@@ -26,7 +26,9 @@ def run(capsys):
 def test_the_main_job_with_no_arguments():
     result = frozenq("train", "--json")
     figures, folder = json.loads(result.stdout), Path("frozenq-out")
-    assert (figures["random_success"], figures["best_success"]) == pytest.approx((0.013940, 0.744190), abs=1e-6)
+    assert (figures["random_success"], figures["best_success"]) == pytest.approx(
+        (0.013940, 0.744190), abs=1e-6
+    )
     agent = fq.QLearningAgent.load(folder / "agent.npz")
     assert figures["success"] == fq.evaluate(lake("FrozenLake-v1"), agent).success > 0.7
     assert np.array_equal(agent.q, trained(lake("FrozenLake-v1"), 2000).q)
@@ -40,7 +42,10 @@ def test_the_main_job_with_no_arguments():
 
 def test_flags_findings_and_earlier_runs(run):
     Path("lake.txt").write_text("sff\nftg\n")
-    run("train --map lake.txt --no-slippery --wind up --rewards 2 -1 0 --agent sarsa --discount 0.9 --episodes 20 --out o")
+    run(
+        "train --map lake.txt --no-slippery --wind up --rewards 2 -1 0 "
+        "--agent sarsa --discount 0.9 --episodes 20 --out o"
+    )
     first = {name: Path("o", name).read_bytes() for name in FILES}
     agent = fq.QLearningAgent.load("o/agent.npz")
     assert (type(agent), agent.discount, agent.map) == (fq.SarsaAgent, 0.9, ["SFF", "FTG"])
@@ -52,10 +57,28 @@ def test_flags_findings_and_earlier_runs(run):
 
 @pytest.mark.parametrize(
     "line",
-    ["train --env Nope-v0", "train --env CartPole-v1", "train --map missing.txt", "train --map .", "train --episodes 0", "train --episodes x",
-     "train --discount 2", "train --seed -1", "train --view heat", "train --max-steps 0", "train --agent dqn", "train --out a-file",
-     "train --resume", "train --env FrozenLake-v1 --wind up", "show a-file", "show missing.npz", "run missing.py", "sweep --seeds 0",
-     "sweep --learning-rate 0.1 5", "dance"],
+    [
+        "train --env Nope-v0",
+        "train --env CartPole-v1",
+        "train --map missing.txt",
+        "train --map .",
+        "train --episodes 0",
+        "train --episodes x",
+        "train --discount 2",
+        "train --seed -1",
+        "train --view heat",
+        "train --max-steps 0",
+        "train --agent dqn",
+        "train --out a-file",
+        "train --resume",
+        "train --env FrozenLake-v1 --wind up",
+        "show a-file",
+        "show missing.npz",
+        "run missing.py",
+        "sweep --seeds 0",
+        "sweep --learning-rate 0.1 5",
+        "dance",
+    ],
 )
 def test_user_errors_give_one_line(line, capsys):
     Path("a-file").write_text("words")
@@ -77,7 +100,13 @@ def test_show_finds_the_lake_from_the_file(run):
     assert len(decode("walk.gif")[0]) == 11
     assert "q-2.png" in run("show agent.npz --png q.png")
     q = fq.solve(lake("FrozenLake8x8-v1", is_slippery=False)).q
-    course = {"qtable": q, "env_id": "FrozenLake-v1", "map_name": "8x8", "slippery": False, "max_steps": 99}
+    course = {
+        "qtable": q,
+        "env_id": "FrozenLake-v1",
+        "map_name": "8x8",
+        "slippery": False,
+        "max_steps": 99,
+    }
     Path("course.pkl").write_bytes(pickle.dumps(course))
     assert "8x8, not slippery, 99 steps (as the file says)" in run("show course.pkl")
     np.save("bare.npy", q)
@@ -95,14 +124,16 @@ def test_show_never_judges_an_agent_on_a_lake_that_was_not_its_own(capsys):
 def test_a_console_without_arrows(monkeypatch):
     np.save("q.npy", fq.solve(lake("FrozenLake-v1")).q)
     monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
-    assert "< ^ ^ ^" in frozenq("show", "q.npy").stdout
+    assert "<^^^" in frozenq("show", "q.npy").stdout.replace(" ", "")
 
 
 def test_sweep(run):
     output = run("sweep --learning-rate 0.1 0.5 --seeds 3 --episodes 60 --out o")
     assert "learning_rate=0.5: 3 runs" in output
     table = pd.read_csv("o/sweep.csv")
-    assert table[["learning_rate", "seed"]].to_numpy().tolist() == [[r, s] for r in (0.1, 0.5) for s in range(3)]
+    assert table[["learning_rate", "seed"]].to_numpy().tolist() == [
+        [r, s] for r in (0.1, 0.5) for s in range(3)
+    ]
     assert Path("o/sweep.png").stat().st_size > 10_000
 
 

@@ -6,7 +6,13 @@ from helpers import IDS, any_map, lake, python
 import gym_frozenq as fq
 from gym_frozenq.learning import compiled
 
-RATES = [0.3, fq.Linear(1, 0.1, 70), fq.Linear(0.1, 0.6, 50), fq.Exponential(0.9, 0.05, 0.97), fq.Logarithmic(1, 0.1)]
+RATES = [
+    0.3,
+    fq.Linear(1, 0.1, 70),
+    fq.Linear(0.1, 0.6, 50),
+    fq.Exponential(0.9, 0.05, 0.97),
+    fq.Logarithmic(1, 0.1),
+]
 
 
 def assert_same_bits(make_env, make_agent, episodes=150):
@@ -17,7 +23,14 @@ def assert_same_bits(make_env, make_agent, episodes=150):
         history = fq.train(env, agent, episodes, seed=3, progress=False, compiled=use_numba)
         later = fq.train(env, agent, 20, progress=False, compiled=use_numba)
         arrays = (agent.q, agent.visits, history.returns, history.lengths, later.returns)
-        state = (agent.epsilon, agent.last_update, env.unwrapped.s, env.np_random_seed, env.np_random.random(), agent.rng.random())
+        state = (
+            agent.epsilon,
+            agent.last_update,
+            env.unwrapped.s,
+            env.np_random_seed,
+            env.np_random.random(),
+            agent.rng.random(),
+        )
         results.append(([each.tobytes() for each in arrays], history.outcomes.tolist(), state))
     assert results[0] == results[1]
 
@@ -32,7 +45,11 @@ def test_every_lake_and_agent(env_id, kind):
 @pytest.mark.parametrize("seed", range(25))
 def test_every_schedule_on_any_map(seed):
     rows = any_map(np.random.default_rng(seed), "FFFFHTW")
-    weather = {"is_slippery": seed % 3 > 0, "wind": [None, "up"][seed % 2], "reward_schedule": (3, -1, -0.1)}
+    weather = {
+        "is_slippery": seed % 3 > 0,
+        "wind": [None, "up"][seed % 2],
+        "reward_schedule": (3, -1, -0.1),
+    }
     kind = [fq.QLearningAgent, fq.SarsaAgent][seed // 2 % 2]
     assert_same_bits(
         lambda: fq.make_lake(rows, max_episode_steps=15, **weather),

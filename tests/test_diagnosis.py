@@ -36,10 +36,15 @@ def test_the_zero_table():
 
 def test_no_reward_under_penalties_or_optimism():
     env = lake("Random16x16-v0", reward_schedule=(1, -1, 0))
-    assert kinds(env, trained(env, 30, initial_q=0).q) == kinds(env, trained(env, 30)) == ["no_reward"]
+    assert (
+        kinds(env, trained(env, 30, initial_q=0).q) == kinds(env, trained(env, 30)) == ["no_reward"]
+    )
 
 
-@pytest.mark.parametrize(("edits", "kind", "cells"), [({(0, UP): 0.96}, "wall", (0,)), ({(0, RIGHT): 0.96, (1, LEFT): 0.97}, "cycle", (0, 1))])
+@pytest.mark.parametrize(
+    ("edits", "kind", "cells"),
+    [({(0, UP): 0.96}, "wall", (0,)), ({(0, RIGHT): 0.96, (1, LEFT): 0.97}, "cycle", (0, 1))],
+)
 def test_walls_and_cycles_are_named(edits, kind, cells):
     q = fq.solve(lake()).q
     for cell, value in edits.items():
@@ -54,7 +59,9 @@ def test_the_lessons_three_traps(seed):
     assert "undiscounted" in kinds(lake(), lesson(seed, 150))
     (finding,) = fq.diagnose(lake(), lesson(seed, subtract_twice=True))
     assert "worth 0.50, where the equation gives 1.00" in str(finding)
-    assert {"zero_table", "no_reward", "wall", "cycle"} & set(kinds(lake(), lesson(seed, 20, subtract_twice=True)))
+    assert {"zero_table", "no_reward", "wall", "cycle"} & set(
+        kinds(lake(), lesson(seed, 20, subtract_twice=True))
+    )
 
 
 def test_our_own_agent_without_a_discount():
@@ -96,7 +103,13 @@ def test_74_percent_is_no_failure():
 
 @pytest.mark.parametrize("case", [*IDS, *range(12)])
 def test_no_false_alarms(case):
-    env = gym.make(case) if case in IDS else fq.make_lake(fq.random_map(4 + case % 3, 5, p=0.85, seed=case), reward_schedule=(1, -(case % 2), 0))
+    env = (
+        gym.make(case)
+        if case in IDS
+        else fq.make_lake(
+            fq.random_map(4 + case % 3, 5, p=0.85, seed=case), reward_schedule=(1, -(case % 2), 0)
+        )
+    )
     for discount in (0.9, 0.95, 0.99):
         assert kinds(env, fq.solve(env, discount).q) == []
     for seed in range(4):
@@ -109,6 +122,9 @@ def test_spanish_has_every_finding_with_the_same_figures():
     from string import Formatter
 
     for texts in _TEXTS.values():
-        english, spanish = ({field for _, field, _, _ in Formatter().parse("".join(texts[each])) if field} for each in ("en", "es"))
+        english, spanish = (
+            {field for _, field, _, _ in Formatter().parse("".join(texts[each])) if field}
+            for each in ("en", "es")
+        )
         assert english == spanish
     assert "izquierda" in str(fq.diagnose(lake(), np.zeros((16, 4)), language="es")[0])

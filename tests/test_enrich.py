@@ -53,7 +53,9 @@ def test_a_script_runs_unchanged_and_every_env_is_recorded_and_logged(monkeypatc
     logs = [fq.read_log(f"{prefix}monitor.csv") for prefix in ("", "2.", "3.")]
     assert [len(log) for log in logs] == [3, 300, 2]
     assert set(logs[1].outcomes) == {"goal", "hole", "timeout"}
-    before, training, after = (decode(f"gifs/frozenq-episode-1{n}.gif")[0] for n in ("", "-2", "-3"))
+    before, training, after = (
+        decode(f"gifs/frozenq-episode-1{n}.gif")[0] for n in ("", "-2", "-3")
+    )
     assert [has_values(frames[0]) for frames in (before, training, after)] == [False, True, True]
     assert len(after) == 7
 
@@ -69,9 +71,19 @@ env = gym.make("FrozenLake-v1"); env.reset(); env.close()
 @pytest.mark.parametrize(
     ("setup", "flags", "drawn", "notice"),
     [
-        ("agent = types.SimpleNamespace(qtable={0: [1, 0, 0, 0]})", ["--q", "agent.qtable"], True, ""),
+        (
+            "agent = types.SimpleNamespace(qtable={0: [1, 0, 0, 0]})",
+            ["--q", "agent.qtable"],
+            True,
+            "",
+        ),
         ("q = same = [[1, 0, 0, 0]] * 16; other = np.ones((3, 4))", [], True, ""),
-        ("q, counts = np.ones((16, 4)), np.ones((16, 4))", [], False, "q, counts; choose one with --q"),
+        (
+            "q, counts = np.ones((16, 4)), np.ones((16, 4))",
+            [],
+            False,
+            "q, counts; choose one with --q",
+        ),
         ("q = np.ones((64, 4))", ["--q", "q"], False, "another lake"),
         ("q = np.ones((16, 4))", ["--q", "Q"], False, "no global named Q"),
     ],
@@ -95,7 +107,9 @@ def test_a_scripts_own_error_stays_its_own():
 def test_calling_twice_is_harmless_and_the_block_undoes_it():
     stock, q = gym.spec("FrozenLake-v1"), np.zeros((16, 4))
     with fq.enrich(q=q, log="monitor.csv"), fq.enrich(q=q, gif_dir="gifs", log="monitor.csv"):
-        env = gym.make("FrozenLake-v1", desc=CLASSROOM, is_slippery=False, render_mode="rgb_array_list")
+        env = gym.make(
+            "FrozenLake-v1", desc=CLASSROOM, is_slippery=False, render_mode="rgb_array_list"
+        )
         assert len(env.spec.additional_wrappers) == 4
         env.reset()
         q[0, 0] = 1
@@ -109,6 +123,8 @@ def test_calling_twice_is_harmless_and_the_block_undoes_it():
 
 def test_maps_that_only_stock_accepts_still_run():
     with fq.enrich(q={}):
-        env = gym.make("FrozenLake-v1", desc=["SxW", "fFH"], is_slippery=False, render_mode="rgb_array")
+        env = gym.make(
+            "FrozenLake-v1", desc=["SxW", "fFH"], is_slippery=False, render_mode="rgb_array"
+        )
     assert walk(env, [2, 2])[-1][0] == 2
     assert env.render().ndim == 3

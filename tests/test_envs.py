@@ -6,7 +6,20 @@ import gymnasium as gym
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
-from helpers import DOWN, IDS, LEFT, RIGHT, STOCK_HAS_REWARDS, TO_THE_GOAL, UP, any_map, lake, python, trained, walk
+from helpers import (
+    DOWN,
+    IDS,
+    LEFT,
+    RIGHT,
+    STOCK_HAS_REWARDS,
+    TO_THE_GOAL,
+    UP,
+    any_map,
+    lake,
+    python,
+    trained,
+    walk,
+)
 
 import gym_frozenq as fq
 
@@ -31,8 +44,14 @@ def test_twin_equals_stock_on_any_map(seed):
     rng = np.random.default_rng(seed)
     kwargs = {"desc": any_map(rng), "is_slippery": seed % 4 > 0, "max_episode_steps": 12}
     if STOCK_HAS_REWARDS:
-        kwargs |= {"success_rate": [0.0, 1.0, rng.random()][seed % 3], "reward_schedule": (5, -2, -0.5)}
-    ours, stock = (gym.make(i, render_mode="ansi", **kwargs) for i in ("FrozenQ/FrozenLake-v1", "FrozenLake-v1"))
+        kwargs |= {
+            "success_rate": [0.0, 1.0, rng.random()][seed % 3],
+            "reward_schedule": (5, -2, -0.5),
+        }
+    ours, stock = (
+        gym.make(i, render_mode="ansi", **kwargs)
+        for i in ("FrozenQ/FrozenLake-v1", "FrozenLake-v1")
+    )
     if not STOCK_HAS_REWARDS:  # older stock writes each slip as 1/3, not as (1 - 1/3) / 2
         stock.unwrapped.P = rounded_like(stock.unwrapped.P, copy.deepcopy(ours).unwrapped.P)
     assert_twins(ours, stock, rng)
@@ -91,7 +110,13 @@ def test_writing_s_is_followed():
     env = lake()
     env.reset()
     env.unwrapped.s = np.int64(14)
-    assert env.step(RIGHT) == (15, 1.0, True, False, {"prob": 1.0, "move": RIGHT, "outcome": "goal"})
+    assert env.step(RIGHT) == (
+        15,
+        1.0,
+        True,
+        False,
+        {"prob": 1.0, "move": RIGHT, "outcome": "goal"},
+    )
 
 
 @pytest.mark.parametrize("depth", ["entry", "list", "state", "table"])
@@ -168,8 +193,17 @@ def test_bad_actions_are_named(action):
 
 @pytest.mark.parametrize(
     "bad",
-    [{"success_rate": 1.5}, {"map_name": "5x5"}, {"reward_schedule": (1, 0)}, {"reward_schedule": (np.nan, 0, 0)},
-     {"wind": "north-east"}, {"wind_strength": -1}, {"break_chance": "much"}, {"is_slippery": "False"}, {"map_seed": 0}],
+    [
+        {"success_rate": 1.5},
+        {"map_name": "5x5"},
+        {"reward_schedule": (1, 0)},
+        {"reward_schedule": (np.nan, 0, 0)},
+        {"wind": "north-east"},
+        {"wind_strength": -1},
+        {"break_chance": "much"},
+        {"is_slippery": "False"},
+        {"map_seed": 0},
+    ],
 )
 def test_bad_arguments_are_named(bad):
     with pytest.raises(ValueError, match=next(iter(bad))):
@@ -205,7 +239,13 @@ def test_copies_after_rendering(mode, duplicate):
 def test_probabilities_sum_to_one_whatever_is_combined(seed):
     rng = np.random.default_rng(seed)
     rows = any_map(rng, "FFFHTW")
-    env = fq.make_lake(rows, is_slippery=seed % 2, wind=seed % 4, wind_strength=rng.random(), break_chance=rng.random())
+    env = fq.make_lake(
+        rows,
+        is_slippery=seed % 2,
+        wind=seed % 4,
+        wind_strength=rng.random(),
+        break_chance=rng.random(),
+    )
     tiles = "".join(rows)
     for state, by_action in env.unwrapped.P.items():
         for entry in by_action.values():
@@ -214,8 +254,17 @@ def test_probabilities_sum_to_one_whatever_is_combined(seed):
 
 
 def test_wind_thin_ice_and_walls_by_worked_numbers():
-    env = fq.make_lake(["STG", "WFF"], is_slippery=False, wind="down", wind_strength=0.25, break_chance=0.2, reward_schedule=(1, -1, 0))
-    np.testing.assert_allclose(env.unwrapped.P[0][RIGHT], [(0.6, 1, 0, False), (0.25, 0, 0, False), (0.15, 1, -1, True)])
+    env = fq.make_lake(
+        ["STG", "WFF"],
+        is_slippery=False,
+        wind="down",
+        wind_strength=0.25,
+        break_chance=0.2,
+        reward_schedule=(1, -1, 0),
+    )
+    np.testing.assert_allclose(
+        env.unwrapped.P[0][RIGHT], [(0.6, 1, 0, False), (0.25, 0, 0, False), (0.15, 1, -1, True)]
+    )
 
 
 def test_make_lake_fits_the_time_limit(tmp_path):

@@ -20,12 +20,16 @@ def test_reference_values_through_wrappers(env_id, row):
     env = fq.LogRewards(gym.wrappers.RecordEpisodeStatistics(gym.make(env_id, **row[0])), "m.csv")
     solution = fq.solve(env)
     best, random = fq.evaluate(env, solution.q), fq.evaluate(env, fq.RandomAgent(env))
-    assert (solution.v[0], best.success, best.best_success, random.success) == pytest.approx(row[1:], abs=1e-6)
+    assert (solution.v[0], best.success, best.best_success, random.success) == pytest.approx(
+        row[1:], abs=1e-6
+    )
 
 
 def backup(table, worth):
     """One step of the Bellman equation, straight from P."""
-    return np.array([[sum(p * worth(*rest) for p, *rest in table[s][a]) for a in range(4)] for s in table])
+    return np.array(
+        [[sum(p * worth(*rest) for p, *rest in table[s][a]) for a in range(4)] for s in table]
+    )
 
 
 @pytest.mark.filterwarnings("ignore:The goal is unreachable")
@@ -34,11 +38,19 @@ def test_against_plain_recursion_on_any_lake(seed):
     rng = np.random.default_rng(seed)
     rows = any_map(rng, "FFFFHTW") if seed else fq.random_map(15, p=0.95, seed=0)
     rewards, limit = tuple(rng.normal(size=3)), int(rng.integers(1, 30))
-    env = fq.make_lake(rows, is_slippery=seed % 3 != 1, wind=[None, 1][seed % 2], reward_schedule=rewards, max_episode_steps=limit)
+    env = fq.make_lake(
+        rows,
+        is_slippery=seed % 3 != 1,
+        wind=[None, 1][seed % 2],
+        reward_schedule=rewards,
+        max_episode_steps=limit,
+    )
     solution, q = fq.solve(env, 0.9), rng.random((env.observation_space.n, 4))
     result = fq.evaluate(env, q)
     table, tiles, start = env.unwrapped.P, "".join(rows), env.unwrapped.initial_state_distrib
-    np.testing.assert_allclose(backup(table, lambda s, r, d: r + 0.9 * solution.v[s] * (not d)), solution.q, atol=1e-8)
+    np.testing.assert_allclose(
+        backup(table, lambda s, r, d: r + 0.9 * solution.v[s] * (not d)), solution.q, atol=1e-8
+    )
 
     def over_time(gain, greedy=True):
         v = np.zeros(len(q))

@@ -86,7 +86,9 @@ def test_frozenq_train_saves_on_ctrl_c_and_resumes_exactly():
     assert (process.returncode, "--resume" in errors, "Traceback" in errors) == (130, True, False)
     assert 0 < fq.QLearningAgent.load("o/agent.npz").episodes == len(fq.read_log(log)) < 200_000
     assert frozenq("train", "--resume", "--out", "o").returncode == 0
-    assert np.array_equal(fq.QLearningAgent.load("o/agent.npz").q, trained(lake("FrozenLake-v1"), 200_000).q)
+    assert np.array_equal(
+        fq.QLearningAgent.load("o/agent.npz").q, trained(lake("FrozenLake-v1"), 200_000).q
+    )
     assert len(fq.read_log(log)) == 200_000
 
 
@@ -97,7 +99,8 @@ agent = fq.QLearningAgent(env, seed=0)
 agent.save("agent.npz")
 logged, recorded = fq.LogRewards(env, "monitor.csv"), fq.RecordGif(env, "gifs")
 resource.setrlimit(resource.RLIMIT_FSIZE, (1000, resource.RLIM_INFINITY))
-for attempt in (lambda: fq.train(logged, agent, 99), lambda: fq.train(recorded, agent, 1), lambda: agent.save("agent.npz")):
+for attempt in (lambda: fq.train(logged, agent, 99), lambda: fq.train(recorded, agent, 1),
+                lambda: agent.save("agent.npz")):
     try:
         attempt()
     except OSError as error:
@@ -111,7 +114,9 @@ agent.save("later.npz")
 @posix
 def test_a_full_disk_is_a_clear_error_and_loses_nothing():
     result = python("-B", "-c", FULL_DISK)
-    for line, name in zip(result.stdout.splitlines(), ["monitor.csv", "episode-0.gif", "agent.npz"], strict=True):
+    for line, name in zip(
+        result.stdout.splitlines(), ["monitor.csv", "episode-0.gif", "agent.npz"], strict=True
+    ):
         assert f"{name} (File too large)" in line
         assert "disk with room" in line
     assert fq.QLearningAgent.load("agent.npz").episodes == 0
@@ -120,18 +125,28 @@ def test_a_full_disk_is_a_clear_error_and_loses_nothing():
     assert not list(Path().rglob("*.part")) + list(Path("gifs").iterdir())
 
 
-@pytest.mark.parametrize("folder", ["a-file", "a-file/deeper", *(["/proc/sys"] if sys.platform == "linux" else [])])
+@pytest.mark.parametrize(
+    "folder", ["a-file", "a-file/deeper", *(["/proc/sys"] if sys.platform == "linux" else [])]
+)
 def test_a_bad_folder_fails_at_construction(folder):
     Path("a-file").write_text("mine")
     env = lake(render_mode="rgb_array")
-    for attempt in (lambda: fq.RecordGif(env, folder), lambda: fq.LogRewards(env, f"{folder}/m.csv"), lambda: fq.QLearningAgent(env).save(f"{folder}/a.npz")):
+    for attempt in (
+        lambda: fq.RecordGif(env, folder),
+        lambda: fq.LogRewards(env, f"{folder}/m.csv"),
+        lambda: fq.QLearningAgent(env).save(f"{folder}/a.npz"),
+    ):
         with pytest.raises(OSError, match=r"cannot write .*choose a folder"):
             attempt()
     assert Path("a-file").read_text() == "mine"
 
 
 def shared_outputs():
-    env = fq.RecordGif(gym.make("FrozenQ/Cliff-v0", render_mode="rgb_array"), "gifs", episode_trigger=lambda n: n < 5)
+    env = fq.RecordGif(
+        gym.make("FrozenQ/Cliff-v0", render_mode="rgb_array"),
+        "gifs",
+        episode_trigger=lambda n: n < 5,
+    )
     return fq.LogRewards(env, "monitor.csv")
 
 
@@ -165,7 +180,9 @@ def test_an_exception_inside_the_env_spoils_no_later_episode():
 def test_a_million_episodes_hold_no_more_than_a_thousand():
     env = fq.make_lake(["SG"], is_slippery=False, render_mode="rgb_array")
     env = fq.QValueOverlay(env, fq.QLearningAgent(env), cell_size=16)
-    env = fq.LogRewards(fq.RecordGif(env, "gifs", episode_trigger=lambda n: n % 10_000 == 0), "monitor.csv")
+    env = fq.LogRewards(
+        fq.RecordGif(env, "gifs", episode_trigger=lambda n: n % 10_000 == 0), "monitor.csv"
+    )
 
     def held_after(episodes):
         for _ in range(episodes):

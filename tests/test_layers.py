@@ -14,7 +14,11 @@ LAYERS = [
 ]
 DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names}
 PACKAGE = ROOT / "gym_frozenq"
-MODULES = [path.relative_to(PACKAGE) for path in sorted(PACKAGE.rglob("*.py")) if path != PACKAGE / "__init__.py"]
+MODULES = [
+    path.relative_to(PACKAGE)
+    for path in sorted(PACKAGE.rglob("*.py"))
+    if path != PACKAGE / "__init__.py"
+]
 
 
 def imports(path):
@@ -33,7 +37,9 @@ def test_imports_point_down(module):
         if top == "gym_frozenq":
             assert DEPTH.get(rest[0] if rest else None, 0) >= depth
         assert top != "gymnasium" or depth < DEPTH["rendering"]
-        assert top not in ("PIL", "pygame", "numba", "matplotlib", "imageio") or depth < DEPTH["lake"]
+        assert (
+            top not in ("PIL", "pygame", "numba", "matplotlib", "imageio") or depth < DEPTH["lake"]
+        )
 
 
 def test_type_checkers_and_programs_see_the_same_public_names():

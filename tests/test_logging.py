@@ -23,16 +23,24 @@ class Telling(gym.Wrapper):
 
 
 def test_rows_are_flushed_in_monitor_format():
-    env = fq.LogRewards(lake(max_episode_steps=6), "run/monitor.csv", info_keywords=["move", "absent"])
+    env = fq.LogRewards(
+        lake(max_episode_steps=6), "run/monitor.csv", info_keywords=["move", "absent"]
+    )
     for actions in (TO_THE_GOAL, [DOWN], [DOWN, RIGHT, LEFT], [LEFT] * 9):
         walk(env, actions)
     first, header, *_ = Path("run/monitor.csv").read_text().splitlines()
     assert (first[0], json.loads(first[1:])["env_id"]) == ("#", "FrozenQ/Classroom-v0")
     assert header == "r,l,t,outcome,move,absent"
     table = pd.read_csv("run/monitor.csv", skiprows=1)
-    assert table[["r", "l", "outcome", "move"]].to_numpy().tolist() == [[1, 6, "goal", 2], [0, 2, "hole", 2], [0, 6, "timeout", 0]]
+    assert table[["r", "l", "outcome", "move"]].to_numpy().tolist() == [
+        [1, 6, "goal", 2],
+        [0, 2, "hole", 2],
+        [0, 6, "timeout", 0],
+    ]
     assert table.t.is_monotonic_increasing
-    assert (env.episodes, env.success_rate, env.mean_return, env.mean_length) == pytest.approx((3, 1 / 3, 1 / 3, 14 / 3))
+    assert (env.episodes, env.success_rate, env.mean_return, env.mean_length) == pytest.approx(
+        (3, 1 / 3, 1 / 3, 14 / 3)
+    )
 
 
 @pytest.mark.parametrize("order", list(itertools.permutations(range(4))))
@@ -48,8 +56,15 @@ def test_wrappers_stack_in_any_order(order):
         env = wrappers[each](env)
     history = fq.train(env, fq.RandomAgent(env, seed=0), 8, seed=sum(order[:2]), progress=False)
     log = fq.read_log("monitor.csv")
-    assert log.returns.tolist() == history.returns.tolist() == list(env.get_wrapper_attr("return_queue"))
-    assert (log.lengths.tolist(), log.outcomes.tolist()) == (history.lengths.tolist(), history.outcomes.tolist())
+    assert (
+        log.returns.tolist()
+        == history.returns.tolist()
+        == list(env.get_wrapper_attr("return_queue"))
+    )
+    assert (log.lengths.tolist(), log.outcomes.tolist()) == (
+        history.lengths.tolist(),
+        history.outcomes.tolist(),
+    )
     assert len(list(Path("gifs").iterdir())) == 1
 
 
@@ -94,13 +109,23 @@ def test_a_log_cut_anywhere_reads_up_to_the_cut():
         ends.append(env.path.stat().st_size)
     for size in range(ends[0], ends[-1]):
         Path("cut.csv").write_bytes(env.path.read_bytes()[:size])
-        assert fq.read_log("cut.csv").info["note"] == NOTES[: np.searchsorted(ends, size, "right") - 1]
+        assert (
+            fq.read_log("cut.csv").info["note"] == NOTES[: np.searchsorted(ends, size, "right") - 1]
+        )
 
 
 @pytest.mark.parametrize(
     "save",
-    [str, str.rstrip, str.upper, lambda t: t.replace("\n", "\r\n\r\n"), lambda t: "\ufeffMy run\n" + t,
-     lambda t: t.replace(",", ";").replace(".", ","), lambda t: t.replace(",", "\t")],
+    [
+        str,
+        str.rstrip,
+        lambda t: "".join(",".join(line.split(",")[::-1]) + "\n" for line in t.splitlines()[1:]),
+        str.upper,
+        lambda t: t.replace("\n", "\r\n\r\n"),
+        lambda t: "\ufeffMy run\n" + t,
+        lambda t: t.replace(",", ";").replace(".", ","),
+        lambda t: t.replace(",", "\t"),
+    ],
 )
 def test_a_format_1_log_always_opens_however_it_was_saved(save):
     Path("log.csv").write_bytes(save(FIXTURE.read_text()).encode())

@@ -24,9 +24,20 @@ def read(text, name="lake.txt", encoding="utf-8"):
 
 @pytest.mark.parametrize(
     "desc",
-    [tuple(CLASSROOM), LETTERS, f"\n  {PLAIN.lower()}\n", PLAIN.encode(), np.array(CLASSROOM), np.array(LETTERS),
-     np.array(CLASSROOM, "S"), np.asarray(CLASSROOM, "c"), (PLAIN + "\n\n").splitlines(True), joined(" "),
-     ",".join(CLASSROOM), pd.DataFrame(LETTERS)],
+    [
+        tuple(CLASSROOM),
+        LETTERS,
+        f"\n  {PLAIN.lower()}\n",
+        PLAIN.encode(),
+        np.array(CLASSROOM),
+        np.array(LETTERS),
+        np.array(CLASSROOM, "S"),
+        np.asarray(CLASSROOM, "c"),
+        (PLAIN + "\n\n").splitlines(True),
+        joined(" "),
+        ",".join(CLASSROOM),
+        pd.DataFrame(LETTERS),
+    ],
 )
 def test_desc_as_people_hold_it(desc):
     assert lake(desc=desc).unwrapped.P == lake().unwrapped.P
@@ -112,7 +123,11 @@ def test_random_maps_are_seeded_oblong_and_as_dense_as_asked():
 def test_maps_past_the_limits_are_refused():
     with Path("huge.txt").open("wb") as file:
         file.truncate(33_000_000)
-    for attempt in (lambda: fq.random_map(10**6), lambda: lake(desc=["F" * 10**5] * 10**5), lambda: fq.read_map("huge.txt"),
-                    lambda: lake(desc=np.broadcast_to(np.bytes_(b"F"), (10**5, 10**5)))):
+    for attempt in (
+        lambda: fq.random_map(10**6),
+        lambda: lake(desc=["F" * 10**5] * 10**5),
+        lambda: fq.read_map("huge.txt"),
+        lambda: lake(desc=np.broadcast_to(np.bytes_(b"F"), (10**5, 10**5))),
+    ):
         with pytest.raises(ValueError, match="over the limit"):
             attempt()

@@ -53,12 +53,16 @@ def test_the_scale_darkens_steadily_so_that_it_needs_no_hue():
     assert (np.diff(lightness) < 0).all()
 
 
-@pytest.mark.parametrize(("action", "direction"), [(LEFT, (0, -1)), (DOWN, (1, 0)), (RIGHT, (0, 1)), (UP, (-1, 0))])
+@pytest.mark.parametrize(
+    ("action", "direction"), [(LEFT, (0, -1)), (DOWN, (1, 0)), (RIGHT, (0, 1)), (UP, (-1, 0))]
+)
 def test_the_arrow_points_the_best_way(action, direction):
     middle = cell(still({(6, action): 1.0}), 6)[48:77, 48:77]
     dark = np.argwhere(middle.max(axis=2) < 60) - 14
     along = dark @ direction
-    assert (along >= along.max() - 2).sum() * 2 < (along <= along.min() + 4).sum()  # a point ahead, two tails behind
+    assert (along >= along.max() - 2).sum() * 2 < (
+        along <= along.min() + 4
+    ).sum()  # a point ahead, two tails behind
     assert along.max() > -along.min()
 
 
@@ -68,7 +72,12 @@ def test_ties_and_untried_actions_get_no_false_arrow():
     agent.update(6, LEFT, 0, True, 5)
     frame = still(agent)
     assert not has_arrow(frame, 6)
-    assert [each == tuple(colours.SEQUENTIAL[colours.UNTRIED]) for each in triangles(frame, 6)] == [False, True, True, True]
+    assert [each == tuple(colours.SEQUENTIAL[colours.UNTRIED]) for each in triangles(frame, 6)] == [
+        False,
+        True,
+        True,
+        True,
+    ]
     agent.q[6, DOWN] = 2  # written, so no longer untried
     assert has_arrow(still(agent), 6)
 
@@ -86,7 +95,9 @@ def test_special_values_draw_as_such():
 @pytest.mark.parametrize("view", VIEWS)
 @pytest.mark.parametrize("side", [4, 8, 20, 70])
 def test_redrawing_only_changes_equals_drawing_afresh(view, side):
-    env = fq.make_lake(fq.random_map(side, seed=0), reward_schedule=(3, -2, 0), render_mode="rgb_array")
+    env = fq.make_lake(
+        fq.random_map(side, seed=0), reward_schedule=(3, -2, 0), render_mode="rgb_array"
+    )
     agent = fq.QLearningAgent(env, learning_rate=0.7, initial_q=0, seed=0)
     env = fq.QValueOverlay(env, agent, view=view)
     for episode in range(6):
@@ -98,7 +109,11 @@ def test_redrawing_only_changes_equals_drawing_afresh(view, side):
 
 def test_views_and_languages_all_differ():
     agent = trained(lake(), 50)
-    frames = {still(agent, view=view, language=language).tobytes() for view in VIEWS for language in ("en", "es")}
+    frames = {
+        still(agent, view=view, language=language).tobytes()
+        for view in VIEWS
+        for language in ("en", "es")
+    }
     assert len(frames) == 10
     assert len(set(triangles(still(fq.solve(lake()), view="error"), 6))) == 1
 
@@ -131,19 +146,26 @@ def test_results_are_never_changed(env_id, mode):
 @BOTH
 def test_list_and_human_modes_hold_the_overlay(env_id):
     q = fq.solve(lake()).q
-    single, collected, window = (fq.QValueOverlay(classroom(env_id, mode), q) for mode in ("rgb_array", "rgb_array_list", "human"))
+    single, collected, window = (
+        fq.QValueOverlay(classroom(env_id, mode), q)
+        for mode in ("rgb_array", "rgb_array_list", "human")
+    )
     for env in (single, collected, window):
         walk(env, TO_THE_GOAL)
     frames = collected.render()
     assert (len(frames), collected.render()) == (7, [])
     assert np.array_equal(frames[-1], single.render())
-    assert np.array_equal(pygame.surfarray.array3d(pygame.display.get_surface()).swapaxes(0, 1), frames[-1])
+    assert np.array_equal(
+        pygame.surfarray.array3d(pygame.display.get_surface()).swapaxes(0, 1), frames[-1]
+    )
     assert window.render() is None
     window.close()
 
 
 def test_stock_and_ours_look_the_same_and_the_fall_shows():
-    ours, stock = (fq.QValueOverlay(classroom(each), {}) for each in ("FrozenQ/FrozenLake-v1", "FrozenLake-v1"))
+    ours, stock = (
+        fq.QValueOverlay(classroom(each), {}) for each in ("FrozenQ/FrozenLake-v1", "FrozenLake-v1")
+    )
     for env in (ours, stock):
         walk(env, [DOWN, RIGHT])
     assert np.array_equal(ours.render(), stock.render())
@@ -173,7 +195,9 @@ def test_the_text_tells_the_move_and_the_update():
     agent = fq.QLearningAgent(env, learning_rate=0.1, epsilon=0.05, discount=0.95, initial_q=0)
     agent.q[9, DOWN], agent.q[10, DOWN] = 0.5, 0.8
     env = fq.QValueOverlay(env, agent)
-    seed = next(s for s in range(50) if env.reset(seed=s, options={"state": 9}) and env.step(DOWN)[0] == 10)
+    seed = next(
+        s for s in range(50) if env.reset(seed=s, options={"state": 9}) and env.step(DOWN)[0] == 10
+    )
     agent.update(9, DOWN, 0, False, 10)
     text = env.render()
     assert text.startswith(f"Episode {seed}    step 1    return 0.00    ε 0.05")

@@ -17,7 +17,10 @@ def test_each_plot_takes_and_returns_axes_and_leaves_the_style_alone():
     env = lake()
     agent, style = trained(env, 50), dict(matplotlib.rcParams)
     calls = [(fq.plot.scores, [0, 1, 1]), (fq.plot.runs, [[0, 1], [1, 1]])]
-    calls += [(each, env, agent) for each in (fq.plot.table, fq.plot.policy, fq.plot.visits, fq.plot.compare)]
+    calls += [
+        (each, env, agent)
+        for each in (fq.plot.table, fq.plot.policy, fq.plot.visits, fq.plot.compare)
+    ]
     for draw, *arguments in calls:
         given = Figure().subplots()
         assert draw(*arguments, ax=given, language="es") is given
@@ -45,7 +48,12 @@ def test_the_band_is_students_interval(ax, count, t):
 
 def test_the_table_is_annotated_with_action_names(ax):
     fq.plot.table(lake(), fq.solve(lake()), language="es", ax=ax)
-    assert [label.get_text() for label in ax.get_xticklabels()] == ["Izquierda", "Abajo", "Derecha", "Arriba"]
+    assert [label.get_text() for label in ax.get_xticklabels()] == [
+        "Izquierda",
+        "Abajo",
+        "Derecha",
+        "Arriba",
+    ]
     assert (len(ax.texts), ax.texts[1].get_text()) == (64, "0.951")
 
 

@@ -87,7 +87,9 @@ def test_the_file_is_complete_when_the_episode_ends(mode, overlay):
 
 
 def test_any_env_that_renders():
-    env = fq.RecordGif(gym.make("CartPole-v1", render_mode="rgb_array", max_episode_steps=5), "gifs")
+    env = fq.RecordGif(
+        gym.make("CartPole-v1", render_mode="rgb_array", max_episode_steps=5), "gifs"
+    )
     walk(env, [0] * 5)
     assert np.array_equal(decode(env.last_path)[0][-1], env.render())
 
@@ -98,7 +100,9 @@ def test_triggers_mean_what_they_mean_in_record_video():
         default.reset()
     default.close()
     assert names() == [f"frozenq-episode-{n}.gif" for n in (0, 1, 27, 8)]
-    by_step = fq.RecordGif(lake(render_mode="rgb_array"), "steps", step_trigger=lambda n: n == 8, name_prefix="a")
+    by_step = fq.RecordGif(
+        lake(render_mode="rgb_array"), "steps", step_trigger=lambda n: n == 8, name_prefix="a"
+    )
     for _ in range(3):
         walk(by_step, TO_THE_GOAL)
     assert names("steps") == ["a-step-8.gif"]
@@ -124,7 +128,14 @@ def test_nothing_is_overwritten():
     assert len(names()) == 3
 
 
-@pytest.mark.parametrize("env", [lambda: lake(), lambda: lake(render_mode="ansi"), lambda: gym.make("FrozenLake-v1", render_mode="human")])
+@pytest.mark.parametrize(
+    "env",
+    [
+        lambda: lake(),
+        lambda: lake(render_mode="ansi"),
+        lambda: gym.make("FrozenLake-v1", render_mode="human"),
+    ],
+)
 def test_a_wrong_mode_fails_at_construction(env):
     with pytest.raises(ValueError, match='render_mode="rgb_array"'):
         fq.RecordGif(env(), "gifs")
@@ -150,15 +161,26 @@ def test_odd_orders_of_calls():
 
 
 def test_a_program_that_dies_in_mid_episode_keeps_its_recording():
-    code = "import gymnasium as g, gym_frozenq as f; e = f.RecordGif(g.make('FrozenQ/Cliff-v0', render_mode='rgb_array'), 'gifs'); e.reset(); e.step(3); 1 / 0"
+    code = """
+import gymnasium as gym, gym_frozenq as fq
+env = fq.RecordGif(gym.make("FrozenQ/Cliff-v0", render_mode="rgb_array"), "gifs")
+env.reset(); env.step(3); 1 / 0
+"""
     assert "ZeroDivisionError" in python("-c", code).stderr
     assert len(decode("gifs/frozenq-episode-0.gif")[0]) == 2
 
 
 def test_mp4_with_odd_sides():
-    env = fq.RecordMp4(fq.make_lake(fq.random_map(7, seed=0), render_mode="rgb_array", max_episode_steps=1), "videos")
+    env = fq.RecordMp4(
+        fq.make_lake(fq.random_map(7, seed=0), render_mode="rgb_array", max_episode_steps=1),
+        "videos",
+    )
     walk(env, [LEFT])
     with imageio.get_reader(env.last_path) as video:
         frames = list(video.iter_data())
-    assert (names("videos"), len(frames), frames[1].shape) == (["frozenq-episode-0.mp4"], 6, (512, 512, 3))
+    assert (names("videos"), len(frames), frames[1].shape) == (
+        ["frozenq-episode-0.mp4"],
+        6,
+        (512, 512, 3),
+    )
     assert abs(frames[1][:511, :511].astype(int) - env.render()).mean() < 5

@@ -32,9 +32,25 @@ class HasArray:
 
 @pytest.mark.parametrize(
     "q",
-    [Q, Q.tolist(), list(Q), HasArray(), lambda: Q, pd.DataFrame(Q), FRAME, FROM_ONE, SHUFFLED, SHUFFLED.reset_index(),
-     FRAME.assign(best="Left"), pd.DataFrame(Q, columns=list("←↓→↑")), BY_STATE, BY_PAIR, FRAME.to_dict(), FRAME.to_dict("index"),
-     {state: dict(enumerate(row)) for state, row in BY_STATE.items()}],
+    [
+        Q,
+        Q.tolist(),
+        list(Q),
+        HasArray(),
+        lambda: Q,
+        pd.DataFrame(Q),
+        FRAME,
+        FROM_ONE,
+        SHUFFLED,
+        SHUFFLED.reset_index(),
+        FRAME.assign(best="Left"),
+        pd.DataFrame(Q, columns=list("←↓→↑")),
+        BY_STATE,
+        BY_PAIR,
+        FRAME.to_dict(),
+        FRAME.to_dict("index"),
+        {state: dict(enumerate(row)) for state, row in BY_STATE.items()},
+    ],
 )
 def test_tables_in_memory(q):
     assert np.array_equal(as_table(q, (16, 4)), Q)
@@ -70,19 +86,31 @@ FILES = {
     "no-header.csv": FROM_ONE.to_csv(header=False),
     "shuffled.csv": SHUFFLED.to_csv(),
     "tabs.tsv": SHUFFLED.to_csv(sep="\t", index_label="State").upper(),
-    "spanish.csv": "\ufeffTabla Q;;;;\n;;;;\n" + SHUFFLED.to_csv(sep=";", decimal=",", index_label="Estado", lineterminator="\r\n") + ";;;;\n",
+    "spanish.csv": "\ufeffTabla Q;;;;\n;;;;\n"
+    + SHUFFLED.to_csv(sep=";", decimal=",", index_label="Estado", lineterminator="\r\n")
+    + ";;;;\n",
     "quoted.csv": FRAME.to_csv(decimal=",", index=False),
     "margin.csv": "".join(f",{line},\n\n" for line in SHUFFLED.to_csv().splitlines()),
     "labels.csv": SHUFFLED.rename(index="s{}".format).assign(best="Up").to_csv(),
+    "units.csv": SHUFFLED.to_csv().replace("\n", "\n-,pts,pts,pts,pts\n", 1),
+    "index-last.csv": SHUFFLED.assign(**{"": SHUFFLED.index}).to_csv(index=False),
+    "float-header.csv": pd.DataFrame(Q, columns=np.arange(4.0)).to_csv(),
     "rows.json": json.dumps(Q.tolist()),
     "by-state.json": json.dumps(BY_STATE),
     "by-pair.json": json.dumps({str(key): value for key, value in BY_PAIR.items()}),
-    **{f"{orient}.json": SHUFFLED.to_json(orient=orient) for orient in ("columns", "split", "index")},
+    **{
+        f"{orient}.json": SHUFFLED.to_json(orient=orient)
+        for orient in ("columns", "split", "index")
+    },
     "records.json": FRAME.to_json(orient="records"),
     "numbered.json": pd.DataFrame(Q).to_json(),
     **{f"array-{n}.pkl": pickle.dumps(np.asfortranarray(Q), n) for n in range(6)},
-    "course.pkl": pickle.dumps({"qtable": Q, "env_id": "FrozenLake-v1", "gamma": np.float64(0.9), "eval_seed": []}),
-    "defaultdict.pkl": pickle.dumps(defaultdict(float, {(np.int64(s), a): v for (s, a), v in BY_PAIR.items()})),
+    "course.pkl": pickle.dumps(
+        {"qtable": Q, "env_id": "FrozenLake-v1", "gamma": np.float64(0.9), "eval_seed": []}
+    ),
+    "defaultdict.pkl": pickle.dumps(
+        defaultdict(float, {(np.int64(s), a): v for (s, a), v in BY_PAIR.items()})
+    ),
 }
 
 
@@ -129,8 +157,14 @@ def zipped(content):
         ("stack.npy", saved(np.save, [Q, Q]), r"\(2, 16, 4\).*stack of runs"),
         ("big.npy", saved(np.save, np.ones((64, 4))), r"another lake \(8x8\)"),
         ("cut.npy", FILES["q.npy"][:300], "cut short"),
-        ("gap.csv", FRAME.to_csv().replace(str(Q[2, 1]), ""), "line 4 has an empty cell in column 3"),
+        (
+            "gap.csv",
+            FRAME.to_csv().replace(str(Q[2, 1]), ""),
+            "line 4 has an empty cell in column 3",
+        ),
         ("word.csv", FRAME.to_csv().replace(str(Q[2, 1]), "oops"), "line 4, column 3 holds 'oops'"),
+        ("div.csv", FRAME.to_csv(index=False).replace(str(Q[0, 0]), "#DIV/0!"), "line 2, column 1"),
+        ("three.csv", pd.DataFrame(Q[:, :3]).to_csv(), "leaves 3 actions"),
         ("twice.csv", FRAME.to_csv().replace("Up", "Left"), "name each"),
         ("compass.csv", pd.DataFrame(Q, columns=list("NESW")).to_csv(), "which action"),
         ("doubt.csv", "1,250;2,500;1,000;3,125\n" * 16, "decimal or a number of thousands"),
@@ -152,22 +186,42 @@ def test_faults_name_the_file_and_the_cause(name, content, message):
 
 
 def mutations(content, count):
-    rng, original = np.random.default_rng(len(content)), content if isinstance(content, bytes) else content.encode()
+    rng, original = (
+        np.random.default_rng(len(content)),
+        content if isinstance(content, bytes) else content.encode(),
+    )
     for _ in range(count):
         data = bytearray(original)
         for _ in range(rng.integers(1, 4)):
             at, source = rng.integers(min(len(data), rng.choice([150, 10**6])) + 1, size=2)
-            pieces = [b"", rng.bytes(1), data[source : source + 9], bytes([rng.choice(list(b'[]{}",;\n#-.e0 '))])]
+            pieces = [
+                b"",
+                rng.bytes(1),
+                data[source : source + 9],
+                bytes([rng.choice(list(b'[]{}",;\n#-.e0 '))]),
+            ]
             data[at : at + rng.choice([0, 1, 1, 5, 10**6])] = pieces[rng.integers(4)]
         yield bytes(data)
 
 
 SAMPLES = {
-    **{name: (content, lambda path: fq.read_q(path, lake()).shape == (16, 4)) for name, content in FILES.items()},
-    "map.csv": (pd.DataFrame(map(list, CLASSROOM)).to_csv(), lambda path: "S" in "".join(fq.read_map(path))),
+    **{
+        name: (content, lambda path: fq.read_q(path, lake()).shape == (16, 4))
+        for name, content in FILES.items()
+    },
+    "map.csv": (
+        pd.DataFrame(map(list, CLASSROOM)).to_csv(),
+        lambda path: "S" in "".join(fq.read_map(path)),
+    ),
     "map.json": (json.dumps({"desc": CLASSROOM}), lambda path: "S" in "".join(fq.read_map(path))),
-    "agent.npz": ((ROOT / "tests/fixtures/agent-format-1.npz").read_bytes(), lambda path: fq.QLearningAgent.load(path).q.shape == (16, 4)),
-    "log.csv": ((ROOT / "tests/fixtures/format-1.monitor.csv").read_bytes(), lambda path: len(fq.read_log(path)) <= 6),
+    "agent.npz": (
+        (ROOT / "tests/fixtures/agent-format-1.npz").read_bytes(),
+        lambda path: fq.QLearningAgent.load(path).q.shape == (16, 4),
+    ),
+    "log.csv": (
+        (ROOT / "tests/fixtures/format-1.monitor.csv").read_bytes(),
+        lambda path: len(fq.read_log(path)) <= 6,
+    ),
 }
 
 

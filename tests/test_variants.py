@@ -25,7 +25,10 @@ def test_sampled_episodes_agree_with_evaluate(env_id):
         agent.q = fq.solve(env, 0.8).q - 1e-9 * np.arange(4)  # no ties left to break
         exact = fq.evaluate(env, agent)
         seen = fq.train(env, agent, count, seed=1, progress=False, compiled=False)
-        samples = [seen.outcomes == name for name in ("goal", "hole", "timeout")] + [seen.returns, seen.lengths]
+        samples = [seen.outcomes == name for name in ("goal", "hole", "timeout")] + [
+            seen.returns,
+            seen.lengths,
+        ]
         figures = [exact.success, exact.hole, exact.timeout, exact.mean_return, exact.mean_length]
         for sample, figure in zip(samples, figures, strict=True):
             assert sample.mean() == pytest.approx(figure, abs=4 * sample.std() / count**0.5 + 0.003)
@@ -56,7 +59,12 @@ def test_wind_makes_the_obvious_move_wrong():
     windy, calm = lake("Windy-v0"), lake("Windy-v0", wind_strength=0)
     start, _ = windy.reset()
     assert (fq.solve(calm).policy[start], fq.solve(windy).policy[start]) == (RIGHT, UP)
-    assert fq.evaluate(windy, fq.solve(calm)).success < 0.5 < 0.85 < fq.evaluate(windy, fq.solve(windy)).success
+    assert (
+        fq.evaluate(windy, fq.solve(calm)).success
+        < 0.5
+        < 0.85
+        < fq.evaluate(windy, fq.solve(windy)).success
+    )
 
 
 def test_the_discount_decides_on_thin_ice():
@@ -71,7 +79,10 @@ def test_the_discount_decides_on_thin_ice():
 def test_q_learning_hugs_the_cliff_and_sarsa_keeps_away(settings):
     env = lake("Cliff-v0")
     for seed in range(5):
-        bold, wary = (fq.evaluate(env, trained(env, 3000, kind, seed, **settings)) for kind in (fq.QLearningAgent, fq.SarsaAgent))
+        bold, wary = (
+            fq.evaluate(env, trained(env, 3000, kind, seed, **settings))
+            for kind in (fq.QLearningAgent, fq.SarsaAgent)
+        )
         assert bold.success == wary.success == 1
         assert bold.mean_length == env.unwrapped.ncol + 1 < wary.mean_length
 
@@ -79,5 +90,7 @@ def test_q_learning_hugs_the_cliff_and_sarsa_keeps_away(settings):
 def test_every_tile_has_a_drawing_of_its_own():
     assert DRAWINGS.keys() == TILES.keys()
     frames = {fq.make_lake([f"SG{letter}"]).unwrapped.draw_frame().tobytes() for letter in TILES}
-    frames |= {fq.make_lake(["SGF"], wind=wind).unwrapped.draw_frame().tobytes() for wind in range(4)}
+    frames |= {
+        fq.make_lake(["SGF"], wind=wind).unwrapped.draw_frame().tobytes() for wind in range(4)
+    }
     assert len(frames) == len(TILES) + 4

@@ -30,7 +30,10 @@ def test_acts_as_sync_vector_env(env_id, mode):
     native, sync = both(env_id, mode, max_episode_steps=9, render_mode="ansi")
     rng = np.random.default_rng(0)
     assert native.metadata["autoreset_mode"] is mode
-    assert (native.observation_space, native.action_space) == (sync.observation_space, sync.action_space)
+    assert (native.observation_space, native.action_space) == (
+        sync.observation_space,
+        sync.action_space,
+    )
     mask = np.ones(7, bool)
     for _ in range(200):
         if mask.any():
@@ -67,7 +70,9 @@ def test_seeds_and_several_starts():
 
 
 def test_gymnasiums_wrappers_work_and_count_right():
-    envs = gym.wrappers.vector.RecordEpisodeStatistics(gym.make_vec("FrozenQ/FrozenLake-v1", 3000), 3000)
+    envs = gym.wrappers.vector.RecordEpisodeStatistics(
+        gym.make_vec("FrozenQ/FrozenLake-v1", 3000), 3000
+    )
     envs = gym.wrappers.vector.DictInfoToList(gym.wrappers.vector.ClipReward(envs, 0, 1))
     policy = fq.solve(lake("FrozenLake-v1")).policy
     states, first_returns = envs.reset(seed=0)[0], {}

@@ -10,12 +10,24 @@ import pytest
 from helpers import frozenq, python, start, wait_for
 from PIL import ImageGrab
 
-needs_x = pytest.mark.skipif(not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="needs Xvfb and xdotool")
+needs_x = pytest.mark.skipif(
+    not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="needs Xvfb and xdotool"
+)
 
 
 @pytest.fixture
 def screen(monkeypatch):
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "800x800x24", "-nolisten", "tcp", "-noreset"]
+    command = [
+        "Xvfb",
+        "-displayfd",
+        "1",
+        "-screen",
+        "0",
+        "800x800x24",
+        "-nolisten",
+        "tcp",
+        "-noreset",
+    ]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
         monkeypatch.setenv("DISPLAY", f":{int(server.stdout.readline())}")
         monkeypatch.setenv("SDL_VIDEODRIVER", "x11")
@@ -29,7 +41,7 @@ def xdotool(*arguments):
 
 
 def windows():
-    return xdotool("search", "--onlyvisible", "--name", "Frozen")
+    return xdotool("search", "--onlyvisible", "--class", ".+")
 
 
 def shot():
@@ -91,7 +103,9 @@ def test_watch_answers_every_key_while_paused(launch):
 
 @needs_x
 def test_play_learns_from_the_arrow_keys(launch):
-    process = launch("-m", "gym_frozenq", "play", "--env", "FrozenQ/Classroom-v0", "--learning-rate", "1", "--initial-q", "0")
+    process = launch(
+        "-m", "gym_frozenq", "play", "--env", "FrozenQ/Classroom-v0", "--learning-rate", "1"
+    )
     for _ in range(6):  # the reward spreads back one cell an episode
         press("Down", "Down", "Down", "Right", "Right", "Right", "r")
     red, _, blue = settled()[52 + 117, 16 + 35]  # the start cell's lower triangle
@@ -107,7 +121,7 @@ SHARING = """
 import os, subprocess, gymnasium as gym, gym_frozenq as fq, numpy as np, pygame
 from PIL import ImageGrab
 def visible():
-    found = subprocess.run("xdotool search --onlyvisible --name Frozen".split(), capture_output=True)
+    found = subprocess.run("xdotool search --onlyvisible --class .+".split(), capture_output=True)
     return len(found.stdout.split())
 def shows(env):
     env.reset(); env.step(1); env.render()
@@ -119,7 +133,8 @@ assert shows(env)
 env.close()
 assert visible() == 0
 assert shows(env)
-for env_id, mode in (("FrozenLake-v1", "rgb_array"), ("FrozenLake-v1", "human"), ("FrozenQ/Cliff-v0", "human")):
+for env_id, mode in (("FrozenLake-v1", "rgb_array"), ("FrozenLake-v1", "human"),
+                     ("FrozenQ/Cliff-v0", "human")):
     other = gym.make(env_id, render_mode=mode)
     other.reset(); other.render(); other.close()
     assert shows(env), (env_id, mode)

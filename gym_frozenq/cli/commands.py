@@ -20,7 +20,9 @@ from gym_frozenq.learning.agents import SETTINGS, QLearningAgent, make_agent
 from gym_frozenq.rendering.views import VIEWS
 
 _DEFAULT_LAKE = "FrozenQ/FrozenLake-v1"
-_PLAIN_SYMBOLS = str.maketrans({**dict(zip("←↓→↑−", "<v>^-", strict=True)), "γ": "gamma", "α": "alpha"})
+_PLAIN_SYMBOLS = str.maketrans(
+    {**dict(zip("←↓→↑−", "<v>^-", strict=True)), "γ": "gamma", "α": "alpha"}
+)
 _RANDOM_AGENT = {"en": "Random agent", "es": "Agente al azar"}
 
 

@@ -88,7 +88,13 @@ def _add_agent(parser: argparse.ArgumentParser, **many: Any) -> None:
         **many,
     )
     add("--discount", type=float, metavar="GAMMA", help="default: 0.99", **many)
-    add("--initial-q", type=float, metavar="Q", help="default: the goal's reward", **many)
+    add(
+        "--initial-q",
+        type=float,
+        metavar="Q",
+        help="default: the goal's reward; in play, 0",
+        **many,
+    )
 
 
 def _add_look(parser: argparse.ArgumentParser) -> None:
@@ -172,6 +178,9 @@ def build_parser() -> argparse.ArgumentParser:
         metavar="DIR",
         help="for sweep.csv and sweep.png; default: %(default)s",
     )
+
+    # From zeros, a player sees the reward spread back from the goal. Nothing is left to chance.
+    commands.choices["play"].set_defaults(initial_q=0.0, epsilon=0.0)
 
     command("list", "list the lakes")
     return parser

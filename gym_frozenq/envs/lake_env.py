@@ -118,7 +118,7 @@ class LakeEnv(gym.Env[Any, Any]):
 
     @property
     def _np_random(self) -> np.random.Generator | None:
-        """Where Gymnasium keeps the generator. Whoever asks finds it just where stock's would be."""
+        """Where Gymnasium keeps the generator. Whoever asks finds it where stock's would be."""
         return self.draws.share() if self.draws else None
 
     @_np_random.setter

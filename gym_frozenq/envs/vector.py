@@ -64,6 +64,8 @@ class LakeVectorEnv(VectorEnv[Array, Array, Array]):
         self._deadlines = np.zeros(self.num_envs, np.int64)  # saves counting every copy's steps
         self._ended: Array = np.empty(0, np.intp)
         self._everyone = np.ones(self.num_envs, bool)
+        self._actions: Array = np.full(self.num_envs, NO_MOVE)  # these two are only for rendering
+        self._fell: Array = ~self._everyone
 
     def _read_lake(self) -> None:
         """Flattens the dynamics, so that a step is a handful of lookups."""
@@ -100,8 +102,8 @@ class LakeVectorEnv(VectorEnv[Array, Array, Array]):
         if "state" in options:
             self._states[chosen] = self.lake.checked_start(options["state"])
         self._ended, self._has_reset = np.setdiff1d(self._ended, chosen), True
-        self._actions = np.where(mask, NO_MOVE, getattr(self, "_actions", NO_MOVE))
-        self._fell = ~mask & getattr(self, "_fell", False)
+        self._actions = np.where(mask, NO_MOVE, self._actions)
+        self._fell = ~mask & self._fell
         return self._states.copy(), {"prob": mask.astype(float), "_prob": mask.copy()}
 
     def _restart(self, states: Array, which: Array) -> None:

@@ -117,9 +117,7 @@ def _exact_palette(colours: Pixels) -> tuple[Pixels, Indices]:
     return distinct.view(np.uint8).reshape(-1, 4)[:, :3], distinct.searchsorted(codes)
 
 
-def _reduced_palette(
-    palette: Pixels, indices: Indices, room: int
-) -> tuple[Pixels, Indices]:
+def _reduced_palette(palette: Pixels, indices: Indices, room: int) -> tuple[Pixels, Indices]:
     """Keeps the commonest colours exact, so flat areas do not flicker, and merges the others."""
     by_use = np.argsort(-np.bincount(indices), kind="stable")
     common, rare = by_use[: room // 3], by_use[room // 3 :]

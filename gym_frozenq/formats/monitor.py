@@ -25,6 +25,8 @@ MAX_LOG_BYTES = 2000 * MEGABYTE
 
 # What a spreadsheet would run as a formula. An apostrophe in front keeps it text.
 _FORMULA = re.compile(r"'|[\t\r]|\s*[=+\-@]")
+# The line that has a column r. The separator is whatever first follows a name on it.
+_HEADER = re.compile(r'(?im)^(?=(?:.*[,;\t|])?[ "]*r[ "]*(?:[,;\t|]|$))[^,;\t|\n]*([,;\t|])')
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 
 
@@ -150,7 +152,7 @@ def read_log(path: PathLike) -> Log:
     path = Path(path)
     text = read_text(path, MAX_LOG_BYTES)
     with naming(path):
-        header = re.search(r"""(?im)^[ ,;\t|"]*r"? *([,;\t|]) *"?l"? *\1""", text)
+        header = _HEADER.search(text)
         if header is None:
             raise ValueError("it is no monitor log: the header r,l,t is missing")
         about = _about(text[: header.start()])
@@ -170,8 +172,8 @@ def read_log(path: PathLike) -> Log:
             for n, name in enumerate(names)
             if name
         }
-        if "t" not in place:
-            raise ValueError("it is no monitor log: the column t is missing")
+        if not place.keys() >= set(COLUMNS[:3]):
+            raise ValueError("it is no monitor log: the header needs the columns r, l and t")
         if rows and _is_cut(text, rows[-1][1], place):
             rows.pop()
         for line, cells in rows:

@@ -5,7 +5,8 @@ import re
 
 import numpy as np
 
-from gym_frozenq.formats.tables import Sheet, named_action
+from gym_frozenq.formats.labels import named_action
+from gym_frozenq.formats.tables import Sheet
 from gym_frozenq.lake.dynamics import Floats
 
 Row = tuple[int, list[str]]  # the line's number, and its cells
@@ -28,10 +29,10 @@ def parse_sheet(text: str) -> Sheet:
     first = next((n for n, (_, cells) in enumerate(rows) if _is_data(cells)), None)
     if first is None:
         raise ValueError("it holds no rows of numbers; a Q-table has one for each state")
-    if _counts_columns(rows[first][1]):
+    if _counts_columns(rows[first][1], rows[-1][1]):
         first += 1
     above = [cells for _, cells in rows[:first]]
-    rows = [row for row in rows[first:] if not row[1][0].startswith("#")]
+    rows = [row for row in rows[first:] if not _is_comment(row[1])]
     if not rows:
         raise ValueError("it holds a header and no rows of numbers")
     width = max(len(cells) for _, cells in rows[:_SAMPLE_LINES])
@@ -75,9 +76,13 @@ def _fit(lines: list[str], separator: str) -> tuple[int, int]:
     return len(data), -sum(bool(c) and not _NUMBER.fullmatch(c) for cells in data for c in cells)
 
 
+def _is_comment(cells: list[str]) -> bool:
+    return cells[0].startswith("#") and not re.match(r"#(N/[AD]|\S+[!?])$", cells[0])  # not #DIV/0!
+
+
 def _is_data(cells: list[str]) -> bool:
     numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in cells)
-    return numbers > 1 and 2 * numbers > sum(map(bool, cells)) and not cells[0].startswith("#")
+    return numbers > 1 and 2 * numbers > sum(map(bool, cells)) and not _is_comment(cells)
 
 
 def _without_empty_edges(rows: list[Row]) -> list[Row]:
@@ -98,39 +103,35 @@ def _without_empty_edges(rows: list[Row]) -> list[Row]:
     return [row for row in trimmed if any(row[1])]
 
 
-def _counts_columns(cells: list[str]) -> bool:
-    """Tells pandas' default header, 0,1,2,3, from a row of values."""
-    labels = cells if _NUMBER.fullmatch(cells[0]) else cells[1:]
-    return (
-        len(labels) > 2
-        and sorted(labels) == sorted(map(str, range(len(labels))))
-        and (labels is not cells or labels == sorted(labels, key=int))
-        and not re.search(r"\d", "" if labels is cells else cells[0].replace(": 0", ""))
-    )
+def _counts_columns(cells: list[str], last_row: list[str]) -> bool:
+    """Tells a header of numbers, such as pandas' `0,1,2,3`, from a row of values."""
+    has_corner = not _NUMBER.fullmatch(cells[0]) and _NUMBER.fullmatch(last_row[0])
+    if has_corner or not cells[0]:
+        return all(re.fullmatch(r"\d+(\.0+)?", cell) for cell in cells[1:])
+    return cells == [str(number) for number in range(max(len(cells), 3))]
 
 
 def _header(above: list[list[str]], width: int) -> list[str] | None:
-    """Picks the column names out of the lines above the numbers."""
+    """Picks the column names: the last line that names actions, or else the line just above."""
     for cells in reversed(above):
-        names = [cell.lstrip("# ") for cell in cells if cell != "#"]
-        words = re.split(r"[\s,;|]+", " ".join(names).strip())
-        if sum(named_action(word) is not None for word in words) > 2 and len(names) < width - 1:
-            names = words  # np.savetxt's header need not use the numbers' separator
-        while names and not names[-1]:
-            names.pop()
-        is_named = any(named_action(name) is not None for name in names) and len(names) > 2
-        if len(names) in (width, width - 1) and (
-            is_named or (cells is above[-1] and "#" not in cells[0])
-        ):
-            return [""] * (width - len(names)) + names
-        if is_named:
-            raise ValueError(f"the header has {len(names)} names but the rows have {width} cells")
-    return None
+        words = re.split(r"[\s,;|]+", " ".join(cells).strip("# "))
+        if sum(named_action(word) is not None for word in words) > 2:
+            # np.savetxt's header starts with # and need not use the numbers' separator.
+            names = words if len(cells) < width - 1 or cells[0] == "#" else cells
+            break
+    else:
+        names = above[-1] if above and not _is_comment(above[-1]) else []
+        if len(names) < width - 1 or any(names[width:]) or not all(names[1:width]):
+            return None
+    if len(names) < width - 1 or any(names[width:]):
+        count = sum(map(bool, names))
+        raise ValueError(f"the header has {count} names but the rows have {width} cells")
+    return [""] * (width - len(names)) + names[:width]
 
 
 def to_numbers(rows: list[Row], columns: list[int], separator: str) -> Floats:
     """Converts some columns, whose decimal mark may be a point or a comma."""
-    cells = [row[column].strip() for _, row in rows for column in columns]
+    cells = [row[column].strip().replace("\u2212", "-") for _, row in rows for column in columns]
     decimal = _decimal_mark(cells, separator)
     grouping = "," if decimal == "." else "."
     values = []

@@ -8,14 +8,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from gym_frozenq.lake.actions import ACTION_BY_NAME
+from gym_frozenq.formats.labels import action_columns, named_action, row_order, state_column
 from gym_frozenq.lake.dynamics import Floats
 
 Shape = tuple[int, int]
-
-_STATE_NAMES = {"", "state", "states", "s", "estado", "estados", "index", "obs", "unnamed: 0"}
 
 
 class Sheet(NamedTuple):
@@ -90,6 +87,8 @@ def _fitted(table: Floats, shape: Shape) -> Floats:
         cause = f"it has the right size, so try .reshape{shape}"
     elif table.size == states:
         cause = "it has one number a state, like a policy or V, and Q has one for each action"
+    elif table.ndim == 2 and table.shape[1] == actions and abs(len(table) - states) == 1:
+        cause = "a row is missing or extra; check that the first and the last hold only numbers"
     elif table.ndim == 2 and table.shape[1] == actions:
         side = math.isqrt(len(table))
         size = f"{side}x{side}" if side * side == len(table) else f"{len(table)} cells"
@@ -99,64 +98,18 @@ def _fitted(table: Floats, shape: Shape) -> Floats:
     raise ValueError(f"the table has shape {table.shape} but this env needs {shape}: {cause}")
 
 
-def named_action(label: object) -> int | None:
-    """Returns the action that a label such as "Left", "Q(abajo)" or "2: →" names, if it does."""
-    found = {
-        ACTION_BY_NAME.get(word) for word in re.findall(r"[a-z]+|[←↓→↑]", str(label).casefold())
-    }
-    named = [action for action in found if action is not None]
-    return named[0] if len(named) == 1 else None
-
-
 def _from_sheet(sheet: Sheet, shape: Shape) -> Floats:
-    values, states, n_actions = np.asarray(sheet.values), sheet.index, shape[1]
+    values = np.asarray(sheet.values)
     if values.ndim != 2:
         raise ValueError("each cell of the table must be one number")
-    labels = [str(label).strip().casefold() for label in sheet.columns or []]
-    named = [named_action(label) for label in labels]
-    if any(action is not None for action in named):
-        if sorted(action for action in named if action is not None) != list(range(n_actions)):
-            raise ValueError(
-                f"the columns are {reprlib.repr(sheet.columns)}; name each of left, down, right "
-                "and up once, in English or Spanish"
-            )
-        columns = [named.index(action) for action in range(n_actions)]
-    elif values.shape[1] in (n_actions, n_actions + 1):
-        columns = list(range(values.shape[1]))[-n_actions:]
-        digits = [re.sub(r"\D", "", labels[column]) for column in columns if labels]
-        for first in (0, 1):
-            if sorted(digits) == sorted(wanted := [str(first + a) for a in range(n_actions)]):
-                columns = [columns[digits.index(number)] for number in wanted]
-                break
-        else:
-            if labels and all(labels[column].isalpha() for column in columns):
-                raise ValueError(
-                    f"the columns {reprlib.repr(sheet.columns)} do not say which action each is; "
-                    "name them left, down, right and up, or number them from 0"
-                )
-    else:
+    labels = [str(label).strip() for label in sheet.columns or []]
+    actions = action_columns(labels, values.shape[1], shape[1])
+    if actions is None:
         return _fitted(_numbers(values), shape)
-    spare = [column for column in range(values.shape[1]) if column not in columns]
-    keys = [column for column in spare if not labels or labels[column] in _STATE_NAMES]
-    if keys or spare[:1] == [0]:
-        states = values[:, keys[-1] if keys else 0]
-    table = _fitted(_numbers(values[:, columns]), shape)
-    return table if states is None else table[_row_order(states)]
-
-
-def _row_order(states: Any) -> NDArray[np.intp]:
-    if states.dtype.kind not in "iuf":  # labels such as "s3" or "Estado 3"
-        found = [re.findall(r"\d+(?:\.\d+)?", str(label)) for label in states]
-        if any(len(numbers) != 1 for numbers in found):
-            return np.arange(len(states))
-        states = np.array(found, dtype=float)[:, 0]
-    order = np.argsort(states)
-    if states.min() not in (0, 1) or not (np.diff(states[order]) == 1).all():
-        raise ValueError(
-            f"the rows are labelled {reprlib.repr(states.tolist())}; number the {len(states)} "
-            "states once each, from 0 or from 1, or drop that extra column"
-        )
-    return order
+    numbering = state_column(labels, values, actions)
+    states = sheet.index if numbering is None else values[:, numbering]
+    table = _fitted(_numbers(values[:, actions]), shape)
+    return table if states is None else table[row_order(states)]
 
 
 def _from_records(records: list[Any], shape: Shape) -> Floats:
@@ -168,18 +121,31 @@ def _from_records(records: list[Any], shape: Shape) -> Floats:
 
 
 def _holds_columns(mapping: Mapping[Any, Any], shape: Shape) -> bool:
-    """Tells one entry for each action, as a DataFrame's `to_dict` gives, from one for each state."""
-    if len(mapping) != shape[1] or any(not isinstance(each, Mapping | list) or len(each) != shape[0] for each in mapping.values()):
+    """Tells an entry for each action, as in a DataFrame's `to_dict`, from one for each state."""
+    if len(mapping) != shape[1] or any(
+        not isinstance(each, Mapping | list) or len(each) != shape[0] for each in mapping.values()
+    ):
         return False
-    return shape[0] != shape[1] or all(isinstance(key, str) and not key.isdecimal() for key in mapping)
+    return shape[0] != shape[1] or all(
+        isinstance(key, str) and not key.isdecimal() for key in mapping
+    )
 
 
 def _from_mapping(mapping: Mapping[Any, Any], shape: Shape) -> Floats:
     if _holds_columns(mapping, shape):
-        columns = [each if isinstance(each, Mapping) else dict(enumerate(each)) for each in mapping.values()]
-        values = np.stack([_numbers([each.get(state) for state in columns[0]]) for each in columns], 1)
-        return _from_sheet(Sheet(values, list(mapping), np.array(list(map(str, columns[0])))), shape)
-    counts_from_one = len(mapping) == shape[0] and set(map(str, mapping)) == set(map(str, range(1, shape[0] + 1)))
+        columns = [
+            each if isinstance(each, Mapping) else dict(enumerate(each))
+            for each in mapping.values()
+        ]
+        values = np.stack(
+            [_numbers([each.get(state) for state in columns[0]]) for each in columns], 1
+        )
+        return _from_sheet(
+            Sheet(values, list(mapping), np.array(list(map(str, columns[0])))), shape
+        )
+    counts_from_one = len(mapping) == shape[0] and set(map(str, mapping)) == set(
+        map(str, range(1, shape[0] + 1))
+    )
     table = np.zeros(shape)
     for key, entry in mapping.items():  # never mapping[key], which would grow a defaultdict
         pair = re.findall(r"\w+", key) if isinstance(key, str) else key

@@ -101,6 +101,16 @@ class LogRewards(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArg
         self._writer.close()
         super().close()
 
+    # As a notebook cell's value, show what the wrappers inside would show.
+    def _repr_html_(self) -> Any:
+        return self._inner_repr("_repr_html_")
+
+    def _repr_png_(self) -> Any:
+        return self._inner_repr("_repr_png_")
+
+    def _inner_repr(self, name: str) -> Any:
+        return self.env.get_wrapper_attr(name)() if self.env.has_wrapper_attr(name) else None
+
 
 def _mean(values: Sequence[float]) -> float:
     return fmean(values) if values else math.nan

@@ -101,8 +101,9 @@ class RecordGif(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs
                 f"{type(self).__name__} needs frames, and render_mode={self.render_mode!r} gives "
                 'none here; make the env with gym.make(..., render_mode="rgb_array")'
             )
-        usable = [mode for mode in self.metadata.get("render_modes", []) if mode in modes]
-        self.metadata = {**self.metadata, "render_modes": usable}
+        offered = self.metadata.get("render_modes", [])
+        if not set(offered) <= set(modes):  # Gymnasium's checker remakes us in each mode offered
+            self.metadata = {**self.metadata, "render_modes": [m for m in offered if m in modes]}
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
