@@ -110,21 +110,7 @@ def run(
     pictures.write_png(folder / "policy.png", env, agent, **look)
     pictures.write_walk(folder / "policy.gif", env, agent, **look).replace(folder / "policy.gif")
     evaluation, language = evaluate(env, agent), look.get("language", "en")
-
-    def draw_curves(figure: Any) -> None:
-        from gym_frozenq import plot
-
-        log = read_log(log_path)
-        axes = figure.subplot_mosaic([["success", "return"], ["length", "compare"]])
-        for measure, ceiling in (
-            ("success", evaluation.best_success),
-            ("return", None),
-            ("length", None),
-        ):
-            plot.scores(log, measure=measure, ceiling=ceiling, language=language, ax=axes[measure])
-        plot.compare(env, agent, language=language, ax=axes["compare"])
-
-    pictures.write_figure(folder / "curves.png", (10, 6.5), draw_curves)
+    pictures.write_curves(folder / "curves.png", env, agent, read_log(log_path), language)
     random_success = evaluate(env, RandomAgent(env)).success
     return Report(
         folder, agent.episodes, evaluation, random_success, diagnose(env, agent, language=language)

@@ -185,15 +185,7 @@ def sweep_command(options: Namespace) -> int:
         return 2  # `sweep` has said why
     table = result.to_csv(options.out / "sweep.csv")
     plot = free_name(table.with_suffix(".png"))
-    ceilings = {run.evaluation.best_success for run in result.runs if run.evaluation}
-    ceiling = ceilings.pop() if len(ceilings) == 1 else None
-    pictures.write_figure(
-        plot,
-        (8, 5),
-        lambda figure: fq.plot.runs(
-            result, measure="success", ceiling=ceiling, ax=figure.subplots()
-        ),
-    )
+    pictures.write_sweep(plot, result)
     _print(result, f"Wrote {table} and {plot}")
     return 1 if result.failures else 0
 

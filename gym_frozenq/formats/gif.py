@@ -120,10 +120,10 @@ def _exact_palette(colours: Pixels) -> tuple[Pixels, Indices]:
 def _reduced_palette(palette: Pixels, indices: Indices, room: int) -> tuple[Pixels, Indices]:
     """Keeps the commonest colours exact, so flat areas do not flicker, and merges the others."""
     by_use = np.argsort(-np.bincount(indices), kind="stable")
-    common, rare = by_use[: room // 3], by_use[room // 3 :]
-    merged = Image.fromarray(palette[rare][None]).quantize(
-        room - len(common), Image.Quantize.FASTOCTREE
-    )
+    common, rare = by_use[: room // 2], by_use[room // 2 :]
+    # The better method would take seconds over a photograph's colours.
+    method = Image.Quantize.MAXCOVERAGE if len(rare) < 5000 else Image.Quantize.FASTOCTREE
+    merged = Image.fromarray(palette[rare][None]).quantize(room - len(common), method)
     new_place = np.empty(len(palette), np.intp)
     new_place[common] = np.arange(len(common))
     new_place[rare] = len(common) + np.asarray(merged, np.intp)[0]

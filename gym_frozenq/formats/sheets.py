@@ -13,7 +13,7 @@ Row = tuple[int, list[str]]  # the line's number, and its cells
 
 _NUMBER = re.compile(r"[-+]?(\d[\d.,]*(e[-+]?\d+)?|[.,]\d+|inf(inity)?|nan)", re.IGNORECASE)
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
-_DECORATION = str.maketrans({"[": " ", "]": " ", "\u2212": "-", "\xa0": " "})
+_DECORATION = re.compile(r"[\[\]\xa0]")
 _SAMPLE_LINES = 40
 
 
@@ -23,7 +23,7 @@ def parse_sheet(text: str) -> Sheet:
     >>> parse_sheet("My table\\nleft;up\\n0,5;1").values.tolist()
     [[0.5, 1.0]]
     """  # noqa: D301
-    lines = text.translate(_DECORATION).splitlines()
+    lines = _DECORATION.sub(" ", text).replace("\u2212", "-").splitlines()
     separator = max(";\t|, ", key=lambda each: _fit(lines[:_SAMPLE_LINES], each))
     rows = _without_empty_edges(_split(lines, separator))
     first = next((n for n, (_, cells) in enumerate(rows) if _is_data(cells)), None)
@@ -86,21 +86,14 @@ def _is_data(cells: list[str]) -> bool:
 
 
 def _without_empty_edges(rows: list[Row]) -> list[Row]:
-    used = sorted(
-        {n for _, cells in rows if _is_data(cells) for n, cell in enumerate(cells) if cell}
-    )
-    if not used:
-        return rows
-    trimmed = [
-        (
-            line,
-            cells[used[0] : used[-1] + 1]
-            if _is_data(cells) or not any(cells[: used[0]])
-            else cells,
-        )
+    """Drops the empty columns that a spreadsheet leaves to the left and right of the numbers."""
+    data = [cells for _, cells in rows[:_SAMPLE_LINES] if _is_data(cells)]
+    used = [column for cells in data for column, cell in enumerate(cells) if cell]
+    start, end = min(used, default=0), max(used, default=0) + 1
+    return [
+        (line, cells if any(cells[:start]) or any(cells[end:]) else cells[start:end])
         for line, cells in rows
     ]
-    return [row for row in trimmed if any(row[1])]
 
 
 def _counts_columns(cells: list[str], last_row: list[str]) -> bool:
@@ -136,12 +129,12 @@ def to_numbers(rows: list[Row], columns: list[int], separator: str) -> Floats:
     grouping = "," if decimal == "." else "."
     values = []
     for position, cell in enumerate(cells):
-        whole, _, fraction = cell.partition(decimal)
+        plain = cell
+        if grouping in cell:
+            is_grouped = _GROUPED[grouping].fullmatch(cell.partition(decimal)[0])
+            plain = cell.replace(grouping, "" if is_grouped else "?")
         try:
-            if grouping in whole and _GROUPED[grouping].fullmatch(whole):
-                values.append(float(f"{whole.replace(grouping, '')}.{fraction}"))
-            else:
-                values.append(float(cell.replace(grouping, "?").replace(decimal, ".")))
+            values.append(float(plain.replace(decimal, ".")))
         except ValueError:
             row, column = divmod(position, len(columns))
             raise ValueError(

@@ -23,9 +23,9 @@ class Draws:
     def refill(self) -> float:
         """Returns the next number, when there are none ahead."""
         if not self.is_private:
-            return self._rng.random()
+            return float(self._rng.random())
         self.ahead = self._rng.random(_BLOCK)[::-1].tolist()
-        return self.ahead.pop()
+        return float(self.ahead.pop())
 
     def lend(self) -> np.random.Generator:
         """Returns the generator, wound back to the next number, to code that will not keep it."""

@@ -20,7 +20,6 @@ _PUNCTUATION = " \t\r\n\xa0\ufeff,;|\"'[]()"
 _WITHOUT_PUNCTUATION = str.maketrans("", "", _PUNCTUATION)
 _WORD = re.compile(f"[^{re.escape(_PUNCTUATION)}]+")
 _EMPTY_CELL = re.compile(r"""\w["']? *([,;\t])["' ]*\1[\s,;"']*\w""")
-_NOT_A_TILE = re.compile(f"[^{''.join(TILES)}]")
 
 
 def check_size(rows: int, cols: int) -> None:
@@ -58,8 +57,9 @@ def parse_map(desc: Any) -> Grid:
         raise ValueError("the map is empty; give rows of letters, such as ['SF', 'HG']")
     widths = [len(row) for row in rows]
     width = max(dict.fromkeys(widths[:9]), key=widths.count)  # the odd row may be the first
+    not_a_tile = re.compile(f"[^{''.join(TILES)}]")
     for row_number, row in enumerate(rows, start=1):
-        if stranger := _NOT_A_TILE.search(row):
+        if stranger := not_a_tile.search(row):
             known = ", ".join(f"{letter} ({tile.name})" for letter, tile in TILES.items())
             raise ValueError(
                 f"row {row_number}, column {stranger.end()} of the map has the unknown letter "

@@ -78,14 +78,14 @@ class QLearningAgent(TabularAgent):
         state, values, visits = self._row(obs)
         column, paid = self._column(action), float(reward)
         next_values = self._row(next_obs)[1]
-        future = 0.0 if terminated else self._future_value(next_obs, next_values)
+        future = 0.0 if terminated else self.future_value(next_obs, next_values)
         old = values[column]
         alpha = step_size(self._learning_rate, self._damping, visits[column])
         values[column] = new = updated_value(old, alpha, paid, self._discount, future)
         visits[column] += 1
         self.last_update = (state, column, old, alpha, paid, self._discount, future, new)
 
-    def _future_value(self, next_obs: int, next_values: Sequence[float]) -> float:
+    def future_value(self, next_obs: int, next_values: Sequence[float]) -> float:
         """Q-learning counts on the best next action, whatever it will really do."""
         return max(next_values)
 
@@ -93,7 +93,8 @@ class QLearningAgent(TabularAgent):
 class SarsaAgent(QLearningAgent):
     """SARSA: Q-learning whose target uses the action that it will really take next."""
 
-    def _future_value(self, next_obs: int, next_values: Sequence[float]) -> float:
+    def future_value(self, next_obs: int, next_values: Sequence[float]) -> float:
+        """Chooses the next action now, and counts on that one."""
         action = super().get_action(next_obs)
         self._promise = (int(next_obs), action)
         return next_values[self._column(action)]

@@ -17,7 +17,7 @@ class Chain:
     Attributes:
         states: Those states. The other attributes count them from 0 in this order.
         start: The chance of starting in each.
-        tails, heads, chances: The moves that do not end the episode.
+        tails, heads, chances: The moves that do not end the episode, those nearest the start first.
         gains: For one step from each state: the chances of the goal and of a hole, the expected
             reward, and 1.
     """
@@ -27,8 +27,11 @@ class Chain:
         chances = dynamics.prob * policy[..., None]
         goes_on = (chances > 0) & ~dynamics.done
         tails, heads = np.flatnonzero(goes_on) // goes_on[0].size, dynamics.next_state[goes_on]
-        reached = spread_along(lake.start > 0, tails, heads) != UNREACHED
-        place, kept = np.cumsum(reached) - 1, reached[tails]
+        depths = spread_along(lake.start > 0, tails, heads)
+        reached = depths != UNREACHED
+        place, kept = np.cumsum(reached) - 1, np.flatnonzero(reached[tails])
+        kept = kept[np.argsort(depths[tails[kept]], kind="stable")]
+        self._depths = depths[tails[kept]]
         self.states, self.start = np.flatnonzero(reached), lake.start[reached]
         self.tails, self.heads = place[tails[kept]], place[heads[kept]]
         self.chances = chances[goes_on][kept]
@@ -53,7 +56,9 @@ class Chain:
         here, spent, steps = self.start, np.zeros(size), 0
         while steps != limit and here @ free > NEGLIGIBLE:
             spent += here
-            here = np.bincount(self.heads, here.take(self.tails) * self.chances, size)
+            moves = slice(self._depths.searchsorted(steps, side="right"))  # the rest are too far
+            flows = here.take(self.tails[moves]) * self.chances[moves]
+            here = np.bincount(self.heads[moves], flows, size).astype(float, copy=False)
             steps += 1
         return spent, here
 

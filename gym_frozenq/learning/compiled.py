@@ -22,7 +22,7 @@ _IDLE_WRAPPERS = (
     gym.wrappers.OrderEnforcing,
     gym.wrappers.PassiveEnvChecker,
 )
-_METHODS = {"step", "reset", "get_action", "update", "decay_epsilon"}
+_METHODS = {"step", "reset", "get_action", "update", "future_value", "decay_epsilon"}
 _OUTCOMES = np.array([TIMEOUT, HOLE, GOAL])
 
 

@@ -56,7 +56,7 @@ class TabularAgent:
             if is_lake(env) and env.unwrapped.observation_space == env.observation_space
             else None
         )
-        self.recipe = lake and recipe_of(env, lake)
+        self.recipe = recipe_of(env, lake) if lake else None
         if initial_q is None:
             initial_q = max(0.0, lake.dynamics.reward.max()) if lake else 0.0
         if isinstance(initial_q, numbers.Number):

@@ -20,7 +20,8 @@ _PANEL_ROOM = 700  # pixels, at the panels' largest
 def cell_size_for(shape: tuple[int, ...], wanted: int | None = None) -> int:
     """Returns the size of a cell in pixels, after checking that the frame is within its limit."""
     side = max(shape)
-    size = wanted or max(1, min(128, 768 // side, 512 // min(shape) if side <= 8 else 128))
+    is_small = shape[0] * shape[1] <= 64  # then there can be room for four numbers in each cell
+    size = wanted or max(1, min(128, 512 // min(shape), 1024 // side) if is_small else 768 // side)
     if size > 1024 or size * side > MAX_FRAME_SIDE - _PANEL_ROOM:
         raise ValueError(
             f"{side} cells of {size} pixels are over the limit of {MAX_FRAME_SIDE - _PANEL_ROOM} "
@@ -101,12 +102,10 @@ class Painter:
             cell, line = frame[y : y + inner, x : x + inner], max(2, size // 32)
             for edge in (cell[:line], cell[-line:], cell[:, :line], cell[:, -line:]):
                 edge[...] = RED if scene.fell else ORANGE
-        among_numbers = (
-            has_values
-            and size >= FOUR_NUMBERS
-            and self._board.walkable[scene.state]
-            and not scene.fell
-        )
-        height = max(_SMALLEST_FIGURE, round(inner * (0.3 if among_numbers else 0.62)))
-        lower = 0.2 * inner if among_numbers and overlay and overlay.view == "value" else 0
-        stamp_centred(frame, art.penguin(height, scene.fell), x + inner / 2, y + inner / 2 + lower)
+        share, across, down = 0.62, 0.5, 0.5
+        if scene.desc.flat[scene.state] == b"G":  # beside the flag
+            share, across, down = 0.48, 0.68, 0.7
+        elif has_values and size >= FOUR_NUMBERS and not scene.fell:  # between the numbers
+            share, down = 0.3, 0.7 if overlay and overlay.view == "value" else 0.5
+        walker = art.penguin(max(_SMALLEST_FIGURE, round(inner * share)), scene.fell)
+        stamp_centred(frame, walker, x + inner * across, y + inner * down)

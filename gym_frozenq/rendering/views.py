@@ -115,6 +115,6 @@ def mark(
         untried = _across(np.logical_and, untried)
     shown = np.where(untried | ~walkable[:, None], 0, values)
     # A cliff's −100 would leave no shades for the differences that decide the policy.
-    reach = 2 * float(abs(_highest(shown)).max()) if view.merge is _highest else 0
+    reach = 1.5 * float(abs(_highest(shown)).max()) if view.merge is _highest else 0
     scale = fit_scale(shown, may_log=counts or not numbers, floor=-reach if reach > 0 else -np.inf)
     return Marks(shown, untried, best_actions(known), scale, numbers and view.has_numbers)

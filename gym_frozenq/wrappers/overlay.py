@@ -43,7 +43,7 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
             there is no table yet). It is read afresh for each frame.
         view: "q", "value", "policy", "visits" or "error".
         language: "en" or "es".
-        cell_size: A cell's side in pixels. By default the board is 512 to 768 pixels across.
+        cell_size: A cell's side in pixels. By default the board is about 512 or 768 pixels across.
         discount: The γ that the "error" view solves for. By default the agent's, or 0.99.
 
     Attributes:

@@ -1,0 +1,67 @@
+"""A real kernel, with no screen."""
+
+import base64
+import io
+
+import nbformat
+import pytest
+from helpers import ROOT
+from nbclient import NotebookClient
+from PIL import Image
+
+
+class Counting(NotebookClient):
+    updates = 0
+
+    def process_message(self, msg, cell, cell_index):
+        self.updates += msg["msg_type"] == "update_display_data"
+        return super().process_message(msg, cell, cell_index)
+
+
+@pytest.fixture(autouse=True)
+def _as_on_a_server(monkeypatch):
+    monkeypatch.delenv("MPLBACKEND")
+
+
+def shown(cell, kind):
+    return [output.data[kind] for output in cell.outputs if kind in output.get("data", {})]
+
+
+def test_things_display_inline_and_human_mode_animates_in_place():
+    sources = [
+        """import gymnasium as gym, numpy as np, gym_frozenq as fq
+fq.enrich(q=lambda: Q_table, gif_dir="gifs", log="monitor.csv")
+env = gym.make("FrozenLake-v1", is_slippery=False, render_mode="human")
+env.metadata["render_fps"] = 100
+env.reset(); env.step(1); env.step(1);""",
+        "Q_table = fq.solve(env).q\nfor action in (2, 1, 2, 2): env.step(action)",
+        "env",
+        "fq.QValueOverlay(gym.make('FrozenQ/FrozenLake-v1'), Q_table)",
+        "fq.evaluate(env, Q_table)",
+    ]
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(each) for each in sources])
+    client = Counting(notebook, timeout=120, kernel_name="python3")
+    plain, with_values, recording, overlay, evaluation = client.execute().cells
+    assert client.updates == 2 + 3
+    (before,), (after,), (still,) = (
+        shown(cell, "image/png") for cell in (plain, with_values, overlay)
+    )
+    pictures = [Image.open(io.BytesIO(base64.b64decode(each))) for each in (before, after, still)]
+    assert [picture.getpixel((24, 87)) == (212, 230, 244) for picture in pictures] == [
+        True,
+        False,
+        False,
+    ]
+    gif = shown(recording, "text/html")[0].split("base64,")[1].split('"')[0]
+    assert Image.open(io.BytesIO(base64.b64decode(gif))).n_frames == 7
+    assert "100.0%" in shown(evaluation, "text/html")[0]
+
+
+@pytest.mark.parametrize("name", ["course-en.ipynb", "curso-es.ipynb"])
+def test_the_course_runs(name):
+    notebook = nbformat.read(ROOT / "examples" / name, as_version=4)
+    NotebookClient(notebook, timeout=120).execute()
+    cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    assert sum(len(shown(cell, "image/png")) for cell in cells) == 6
+    assert " 0.0%" in cells[-3].outputs[0].text.splitlines()[0]
+    assert "γ = 1" in cells[-1].outputs[0].text
