@@ -16,12 +16,12 @@ folder = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parent / "pi
 folder.mkdir(exist_ok=True)
 
 # The README's GIF: one episode from each of three stages of learning.
-env = gym.make("FrozenQ/FrozenLake-v1", success_rate=0.8)
+env = gym.make("FrozenQ/FrozenLake-v1", success_rate=0.6)
 agent = fq.QLearningAgent(env, seed=0)
 overlay = fq.QValueOverlay(env, agent)
 env.reset(seed=3)
 with GifWriter(folder / "learning.gif", fps=2.5) as gif:
-    for stage in (0, 12, 300):
+    for stage in (25, 80, 1500):
         fq.train(env, agent, stage - agent.episodes, progress=False)
         (obs, _), done = overlay.reset(), False
         while not done:
