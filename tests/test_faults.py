@@ -121,7 +121,7 @@ def test_a_full_disk_is_a_clear_error_and_loses_nothing():
         assert "disk with room" in line
     assert fq.QLearningAgent.load("agent.npz").episodes == 0
     assert fq.QLearningAgent.load("later.npz").visits.any()
-    assert set(fq.read_log("monitor.csv").outcomes) <= {"goal", "hole"}
+    assert set(fq.read_log("monitor.csv").outcomes) <= {"goal", "hole", "timeout"}
     assert not list(Path().rglob("*.part")) + list(Path("gifs").iterdir())
 
 

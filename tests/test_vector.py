@@ -70,19 +70,23 @@ def test_seeds_and_several_starts():
 
 
 def test_gymnasiums_wrappers_work_and_count_right():
-    envs = gym.wrappers.vector.RecordEpisodeStatistics(
-        gym.make_vec("FrozenQ/FrozenLake-v1", 3000), 3000
-    )
-    envs = gym.wrappers.vector.DictInfoToList(gym.wrappers.vector.ClipReward(envs, 0, 1))
+    envs = gym.wrappers.vector.ClipReward(gym.make_vec("FrozenQ/FrozenLake-v1", 3000), 0, 1)
+    envs = gym.wrappers.vector.RecordEpisodeStatistics(envs)
     policy = fq.solve(lake("FrozenLake-v1")).policy
-    states, first_returns = envs.reset(seed=0)[0], {}
+    states, first_returns = envs.reset(seed=0)[0], np.full(3000, np.nan)
     for _ in range(100):
         states, *_, infos = envs.step(policy[states])
-        for copy, info in enumerate(infos):
-            if "episode" in info:
-                first_returns.setdefault(copy, info["episode"]["r"])
-    assert len(first_returns) == 3000
-    assert np.mean(list(first_returns.values())) == pytest.approx(0.740165, abs=0.03)
+        if "episode" in infos:
+            is_first = infos["_episode"] & np.isnan(first_returns)
+            first_returns[is_first] = infos["episode"]["r"][is_first]
+    assert first_returns.mean() == pytest.approx(0.740165, abs=0.03)
+
+    listed = gym.wrappers.vector.DictInfoToList(gym.make_vec("FrozenQ/Cliff-v0", 2))
+    listed.reset()
+    assert listed.step([3, 2])[4] == [
+        {"prob": 1, "move": 3},
+        {"prob": 1, "move": 2, "outcome": "hole"},
+    ]
 
 
 def test_frames_equal_the_single_envs():

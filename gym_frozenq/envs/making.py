@@ -7,6 +7,7 @@ from typing import Any
 import gymnasium as gym
 
 from gym_frozenq.formats.map_files import read_map
+from gym_frozenq.lake import checks
 from gym_frozenq.lake.maps import map_rows, parse_map
 from gym_frozenq.lake.routes import fitting_limit
 
@@ -40,6 +41,10 @@ def make_lake(desc_or_path: Any, **kwargs: Any) -> gym.Env[int, int]:
 
 def make_env(id_or_path: Any, **kwargs: Any) -> gym.Env[Any, Any]:
     """Calls `make_lake` for the path of a file, and `gym.make` for an id or a spec."""
+    if kwargs.get("max_episode_steps") not in (None, -1):  # -1 is Gymnasium's "no limit"
+        kwargs["max_episode_steps"] = checks.integer(
+            "max_episode_steps", kwargs["max_episode_steps"], 1
+        )
     if isinstance(id_or_path, os.PathLike) or (
         isinstance(id_or_path, str) and Path(id_or_path).is_file()
     ):
