@@ -19,7 +19,7 @@ from gym_frozenq.lake import checks
 from gym_frozenq.lake.actions import LANGUAGES
 from gym_frozenq.rendering.views import VIEWS
 from gym_frozenq.wrappers.log_rewards import LogRewards
-from gym_frozenq.wrappers.overlay import QValueOverlay
+from gym_frozenq.wrappers.overlay import Live, QValueOverlay
 from gym_frozenq.wrappers.recording import RecordGif
 
 STOCK_IDS = ("FrozenLake-v1", "FrozenLake8x8-v1")
@@ -75,14 +75,13 @@ def enrich(
         "view": checks.one_of("view", view, VIEWS),
         "language": checks.one_of("language", language, LANGUAGES),
     }
-    # In a function, since Gymnasium copies a spec's arguments and a copy would not be live.
-    added = [EnrichedOverlay.wrapper_spec(q=lambda: q, **look)]
+    added = [EnrichedOverlay.wrapper_spec(q=Live(q), **look)]
     if gif_dir is not None:
         make_folder(Path(gif_dir))
         added.append(EnrichedGif.wrapper_spec(folder=str(Path(gif_dir).absolute())))
     if log is not None:
         make_folder(Path(log).parent)
-        added.append(LogRewards.wrapper_spec(path=str(Path(log).absolute())))
+        added.append(EnrichedLog.wrapper_spec(path=str(Path(log).absolute())))
     before = {env_id: gym.spec(env_id) for env_id in STOCK_IDS}
     for env_id, spec in before.items():
         others = [each for each in spec.additional_wrappers if not _is_ours(each)]
@@ -94,10 +93,24 @@ def _is_ours(wrapper: WrapperSpec) -> bool:
     return wrapper.entry_point.startswith("gym_frozenq.")
 
 
-class EnrichedOverlay(QValueOverlay):
+def _forwarded(name: str) -> property:
+    return property(
+        lambda self: self.env.get_wrapper_attr(name),
+        lambda self, value: self.env.set_wrapper_attr(name, value),
+    )
+
+
+class _AroundTimeLimit:
+    """Without us, `gym.make` returns the `TimeLimit` itself, and scripts reach into it."""
+
+    _max_episode_steps = _forwarded("_max_episode_steps")
+    _elapsed_steps = _forwarded("_elapsed_steps")
+
+
+class EnrichedOverlay(QValueOverlay, _AroundTimeLimit):
     """The overlay on someone else's script, which it must never stop or change."""
 
-    def __init__(self, env: Env, q: Any, **options: Any) -> None:
+    def __init__(self, env: Env, q: Live, **options: Any) -> None:
         gym.utils.RecordConstructorArgs.__init__(self, q=q, **options)
         super().__init__(env, partial(_find_table, q, table_shape(env), set()), **options)
 
@@ -105,15 +118,19 @@ class EnrichedOverlay(QValueOverlay):
         return self.env.render() if mode == "ansi" else super()._draw_for(mode)
 
 
-class EnrichedGif(RecordGif):
+class EnrichedGif(RecordGif, _AroundTimeLimit):
     """Records the overlay whatever the script's render mode is."""
 
     _painted_modes = ("human", "ansi", "ansi_list", None)
 
 
-def _find_table(given: Any, shape: Shape, said: set[str]) -> Any:
+class EnrichedLog(LogRewards, _AroundTimeLimit):
+    """The log on someone else's script."""
+
+
+def _find_table(given: Live, shape: Shape, said: set[str]) -> Any:
     """Returns the script's table, or None while there is none that fits."""
-    wanted = given()
+    wanted = given.source
     try:
         found = _only_table(shape) if wanted is None else unwrap(_look_up(wanted))
         if found is not None:

@@ -1,3 +1,4 @@
+import pickle
 from pathlib import Path
 
 import gymnasium as gym
@@ -128,3 +129,11 @@ def test_maps_that_only_stock_accepts_still_run():
         )
     assert walk(env, [2, 2])[-1][0] == 2
     assert env.render().ndim == 3
+
+
+def test_scripts_may_reach_into_the_time_limit_and_pickle_the_env():
+    with fq.enrich(q="Q", gif_dir="gifs", log="monitor.csv"):
+        env = gym.make("FrozenLake-v1", is_slippery=False)
+    assert env._max_episode_steps == 100
+    env._max_episode_steps = 2
+    assert [step[3] for step in walk(pickle.loads(pickle.dumps(env)), [0, 0])] == [False, True]

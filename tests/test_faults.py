@@ -77,6 +77,26 @@ except KeyboardInterrupt:
 
 
 @posix
+def test_an_interrupt_at_any_moment_of_compiled_training_is_an_ordinary_one():
+    code = """
+import signal, gymnasium as gym, gym_frozenq as fq
+from gym_frozenq.learning import compiled
+compiled._EPISODES_PER_CALL = 3  # so that most of the time goes to entering the kernel
+env = gym.make("FrozenQ/FrozenLake8x8-v1")
+agent = fq.QLearningAgent(env)
+fq.train(env, agent, 100, compiled=True)
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+for attempt in range(400):
+    try:
+        signal.setitimer(signal.ITIMER_REAL, 0.003 + attempt * 1e-5)
+        fq.train(env, agent, 10_000, progress=False)
+    except KeyboardInterrupt:
+        pass
+"""
+    assert python("-c", code).returncode == 0
+
+
+@posix
 def test_frozenq_train_saves_on_ctrl_c_and_resumes_exactly():
     process = interruptible("-m", "gym_frozenq", "train", "--episodes", 200_000, "--out", "o")
     log = Path("o/monitor.csv")

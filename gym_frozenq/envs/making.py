@@ -45,9 +45,8 @@ def make_env(id_or_path: Any, **kwargs: Any) -> gym.Env[Any, Any]:
         kwargs["max_episode_steps"] = checks.integer(
             "max_episode_steps", kwargs["max_episode_steps"], 1
         )
-    if isinstance(id_or_path, os.PathLike) or (
-        isinstance(id_or_path, str) and Path(id_or_path).is_file()
-    ):
+    is_file = isinstance(id_or_path, str) and Path(id_or_path).is_file()
+    if is_file or isinstance(id_or_path, os.PathLike):
         return make_lake(Path(id_or_path), **kwargs)
     return gym.make(id_or_path, **kwargs)
 

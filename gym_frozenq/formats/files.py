@@ -1,7 +1,6 @@
 """Reading within limits, and writing without losing anything."""
 
 import os
-import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -69,20 +68,26 @@ def writing_to(path: Path) -> Iterator[None]:
         ) from error
 
 
+def _draft_of(path: Path) -> Path:
+    return path.with_name(f"{path.name}.{uuid.uuid4().hex[:8]}.part")
+
+
 def make_folder(folder: Path) -> None:
     """Makes a folder if need be, and checks now that files can be written in it."""
     with writing_to(folder):
         if folder.is_file():
             raise NotADirectoryError(20, "it is a file, not a folder")
         folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
+        probe = _draft_of(folder / "probe")
+        probe.touch()
+        probe.unlink()
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """Opens a file that takes the place of `path` only once it is whole and on disk."""
     make_folder(path.parent)
-    draft = path.with_name(f"{path.name}.{uuid.uuid4().hex[:8]}.part")
+    draft = _draft_of(path)
     try:
         with writing_to(path):
             with draft.open("xb") as file:

@@ -70,9 +70,9 @@ class CompiledLoop:
     """Runs whole episodes in the kernel, on the generators that the plain loop draws from."""
 
     def __init__(self, env: Env, agent: QLearningAgent) -> None:
-        from gym_frozenq.learning.kernel import run_episodes
+        from gym_frozenq.learning import kernel
 
-        self._kernel, self._env, self._agent = run_episodes, env, agent
+        self._kernel, self._env, self._agent = kernel, env, agent
         lake = lake_of(env)
         dynamics, starts = lake.dynamics, np.flatnonzero(lake.start)
         cuts = thresholds(dynamics.prob)
@@ -100,27 +100,23 @@ class CompiledLoop:
             gym.Env.reset(self._env.unwrapped, seed=seed)  # only seeds: the kernel draws the start
         agent, count = self._agent, min(at_most, _EPISODES_PER_CALL)
         learning_rate, epsilon = agent.schedules["learning_rate"], agent.schedules["epsilon"]
-        is_sarsa = isinstance(agent, SarsaAgent)
-        returns, lengths, endings = out = (
-            np.empty(count),
-            np.empty(count, np.int64),
-            np.empty(count, np.uint8),
-        )
-        count = self._kernel(
-            (
-                agent.q.ravel(),
-                agent.visits.ravel(),
-                learning_rate.damping,
-                agent.discount,
-                is_sarsa,
-            ),
-            (learning_rate.values(agent.episodes, count), epsilon.values(agent.episodes, count)),
-            self._lake,
-            self._shared_cuts,
-            agent.draws.lend(),
-            borrow_rng(self._env),
-            _STEPS_PER_CALL,
-            out,
-        )
-        agent.move_to_episode(agent.episodes + count)
+        tables = (agent.q.ravel(), agent.visits.ravel())
+        settings = (learning_rate.damping, agent.discount, isinstance(agent, SarsaAgent))
+        rates = tuple(each.values(agent.episodes, count) for each in (learning_rate, epsilon))
+        sources = map(self._kernel.source_of, (agent.draws.lend(), borrow_rng(self._env)))
+        returns, lengths = np.empty(count), np.zeros(count, np.int64)
+        endings = np.empty(count, np.uint8)
+        try:
+            self._kernel.run_episodes(
+                tables + settings,
+                rates,
+                self._lake,
+                self._shared_cuts,
+                *sources,
+                _STEPS_PER_CALL,
+                (returns, lengths, endings),
+            )
+        finally:  # Ctrl-C lands just as the kernel returns, and its episodes still count
+            count = int(np.count_nonzero(lengths))
+            agent.move_to_episode(agent.episodes + count)
         return returns[:count], lengths[:count], _OUTCOMES.take(endings[:count])

@@ -48,6 +48,7 @@ class _Case:
         self.q = as_table(source, (lake.desc.size, 4))
         policy = policy_of(lake, self.q)
         self.evaluation, self.chain = evaluate_policy(lake, policy), Chain(lake, policy)
+        self.spent, self.left = self.chain.occupancy(lake.time_limit)
         dynamics = lake.dynamics
         self.live = ~dynamics.resting()
         self.rewards = dynamics.expected(dynamics.reward)
@@ -62,14 +63,16 @@ class _Case:
 
     @cached_property
     def discount(self) -> float:
-        """The agent's γ; for a bare table, the γ that it fits exactly, or else the default."""
+        """The agent's γ; for a bare table, the γ that fits its values, or else the default."""
         if self.agent and self.agent.visits.any():
             return self.agent.discount
-        later, future = (self.q - self.rewards)[self.path], self.future[self.path]
         with np.errstate(all="ignore"):
-            implied = later[future != 0] / future[future != 0]
-            fits = implied.size and np.ptp(implied) < 0.01 and 0.6 < implied.mean() < 0.99
-        return round(float(implied.mean()), 3) if fits else 0.99
+            later, future = (self.q - self.rewards)[self.path], self.future[self.path]
+            implied = np.sum(self.spent * later / future, where=future != 0) / self.spent.sum(
+                where=future != 0
+            )
+            misfit = self.spent @ abs(later - implied * future) / (self.spent @ abs(later))
+        return round(float(implied), 2) if misfit < 0.1 and 0.7 < implied < 0.99 else 0.99
 
     @cached_property
     def optimum(self) -> Solution:
@@ -137,7 +140,11 @@ class _Case:
         start = int(self.lake.start.argmax())
         top = self.q[start].max()
         known = self.agent.discount if self.agent and self.agent.visits.any() else None
-        if not 0 < top < np.inf or (known or 1) < 1 or np.ptp(self.q[self.live]) == 0:
+        if (
+            not 0.01 * abs(self.rewards).max() < top < np.inf
+            or (known or 1) < 1
+            or np.ptp(self.q[self.live]) == 0
+        ):
             return
         # Tied, and worth just what comes next: nothing was taken off for the wait.
         close = (0.02 if known else 2e-4) * top
@@ -150,7 +157,7 @@ class _Case:
         chain = self.chain
         if self.evaluation.timeout < 0.02:
             return
-        stuck = chain.occupancy(self.lake.time_limit)[1] * chain.trapped()
+        stuck = self.left * chain.trapped()
         if stuck.sum() >= 0.02 and self.is_failing:
             likeliest = np.arange(len(stuck)) == stuck.argmax()
             cells = chain.states[spread_along(likeliest, chain.tails, chain.heads) != UNREACHED]
@@ -159,8 +166,7 @@ class _Case:
     def shortfall(self) -> Iterator[Finding]:
         success, allowed = self.evaluation.success, self.evaluation.best_success
         if self.is_failing:
-            spent = self.chain.occupancy(self.lake.time_limit)[0]
-            loss = spent * (self.optimum.v[self.chain.states] - self.optimum.q[self.path])
+            loss = self.spent * (self.optimum.v[self.chain.states] - self.optimum.q[self.path])
             costliest = self.chain.states[loss.argmax()]
             yield self.say("unfinished", [costliest], success=success, reference=self.reference)
         elif allowed > 0.1 and success < 0.1 * allowed:

@@ -12,7 +12,9 @@ from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.lake.model import Lake
 from gym_frozenq.lake.routes import UNREACHED
 
-_TOLERANCE = 1e-10  # relative to each state's value: far from the goal, values are tiny
+# Values have settled when a round changes each by less than this share of the largest, and by
+# less than this share of itself: far from the goal they are tiny, and still decide the policy.
+_OF_THE_LARGEST, _OF_ITSELF = 1e-11, 1e-6
 _MAX_ROUNDS = 100_000
 _SWEEPS_PER_POLICY = 32
 
@@ -72,7 +74,9 @@ def _optimal_values(lake: Lake, discount: float) -> Floats:
     for _ in range(_MAX_ROUNDS):
         q = np.einsum("kas,kas->as", weights, values.take(targets, mode="wrap")) + rewards
         best = q.max(axis=0)
-        settled = (abs(best - live_values) <= _TOLERANCE * (abs(best) + reward_size) + 1e-300).all()
+        sizes = abs(best) + reward_size + 1e-290
+        allowed = np.minimum(_OF_THE_LARGEST * sizes.max(initial=0), _OF_ITSELF * sizes)
+        settled = (abs(best - live_values) <= allowed).all()
         live_values[:] = best
         if settled:
             return values[place]

@@ -22,13 +22,13 @@ from gym_frozenq.rendering.text import overlay_text
 from gym_frozenq.rendering.views import VIEWS
 
 
-class _Live:
+class Live:
     """Keeps `q` itself in an env's spec, where Gymnasium would keep a copy that goes stale."""
 
     def __init__(self, q: Any) -> None:
         self.source = q
 
-    def __deepcopy__(self, memo: object) -> "_Live":
+    def __deepcopy__(self, memo: object) -> "Live":
         return self
 
 
@@ -70,10 +70,10 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
         cell_size: int | None = None,
         discount: float | None = None,
     ) -> None:
-        self.q = q.source if isinstance(q, _Live) else q
+        self.q = q.source if isinstance(q, Live) else q
         gym.utils.RecordConstructorArgs.__init__(
             self,
-            q=q if isinstance(q, _Live) else _Live(q),
+            q=q if isinstance(q, Live) else Live(q),
             view=view,
             language=language,
             cell_size=cell_size,
