@@ -11,6 +11,7 @@ CASES = [
     ("Random32x32-v0", {}, 20_000, 200),
     ("FrozenLake-v1", {"reward_schedule": (1, -1, -0.01)}, 1000, 500),
     ("FrozenLake8x8-v1", {"reward_schedule": (1, -1, -0.01)}, 5000, 500),
+    ("FrozenLake-v1", {"success_rate": 0.8}, 2000, 500),
     ("Windy-v0", {}, 5000, 500),
     ("ThinIce-v0", {}, 2000, 500),
     ("Cliff-v0", {}, 2000, 500),
@@ -25,5 +26,5 @@ for name, kwargs, episodes, count in CASES:
         agent = fq.QLearningAgent(env, seed=seed)
         fq.train(env, agent, episodes, seed=seed, progress=False, compiled=True)
         learnt += fq.evaluate(env, agent).success >= 0.95 * fq.evaluate(env, fq.solve(env)).success
-    rewards = f", rewards {kwargs['reward_schedule']}" if kwargs else ""
-    print(f"| `{name}`{rewards} | {episodes:,} | {learnt:,} of {count:,} |", flush=True)
+    settings = "".join(f", `{key}={value}`" for key, value in kwargs.items())
+    print(f"| `{name}`{settings} | {episodes:,} | {learnt:,} of {count:,} |", flush=True)

@@ -107,25 +107,41 @@ def jax_train(runs, steps=2_000_000):
     _, after, reward, done = jnp.moveaxis(jnp.array(padded, jnp.float32), -1, 0)
     after = after.astype(jnp.int32)
 
+    # The step's update is made at the start of the next, so that XLA changes the table in place.
     def step(carry, draws):
-        q, state, age = carry
-        action = jnp.where(draws[0] < 0.1, (draws[0] * 40).astype(jnp.int32), q[state].argmax())
-        at = (state, action, (draws[1] * 3).astype(jnp.int32))
+        q, state, age, cell, value = carry
+        q = q.at[cell].set(value)
+        row = q[state]
+        explore, slip = draws
+        action = jnp.where(explore < 4, explore, row.argmax())
+        at = (state, action, slip)
         target = reward[at] + 0.99 * (1 - done[at]) * q[after[at]].max()
-        q = q.at[state, action].add(0.1 * (target - q[state, action]))
+        value = row[action] + 0.1 * (target - row[action])
         over = (done[at] > 0) | (age == 199)
-        return (q, jnp.where(over, 0, after[at]), jnp.where(over, 0, age + 1)), None
+        return (
+            q,
+            jnp.where(over, 0, after[at]),
+            jnp.where(over, 0, age + 1),
+            (state, action),
+            value,
+        ), None
 
     @jax.jit
-    def run(key):
-        start = (jnp.ones((64, 4)), jnp.int32(0), jnp.int32(0))
-        return jax.lax.scan(step, start, jax.random.uniform(key, (steps, 2)))[0][0]
+    def run(bits):
+        zero = jnp.int32(0)
+        start = (jnp.ones((64, 4)), zero, zero, (zero, zero), jnp.float32(1))
+        draws = (bits % 40, bits // 40 % 3)  # one in ten explores
+        return jax.lax.scan(step, start, draws)[0][0]
+
+    def one(seed):
+        bits = np.random.default_rng(seed).integers(120, size=steps, dtype=np.int32)
+        return run(bits).block_until_ready()
 
     def work():
         from concurrent.futures import ThreadPoolExecutor
 
         with ThreadPoolExecutor() as pool:
-            list(pool.map(lambda n: run(jax.random.key(n)).block_until_ready(), range(runs)))
+            list(pool.map(one, range(runs)))
         return runs * steps
 
     return work

@@ -9,6 +9,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import gymnasium as gym
+
 import gym_frozenq as fq
 from gym_frozenq.cli.parser import LAKE_FLAGS
 from gym_frozenq.envs.inspection import Env, bare_lake, map_of
@@ -37,8 +39,12 @@ def _look(options: Namespace) -> dict[str, Any]:
 def _lake(source: Any, **kwargs: Any) -> Env:
     try:
         env = make_env(source, **kwargs)
+    except gym.error.UnregisteredEnv as error:
+        raise ValueError(f"there is no env {source}; `frozenq list` shows the ids") from error
     except TypeError as error:
-        raise ValueError(f"{source} does not take these settings: {error}") from error
+        raise ValueError(
+            f"{source} does not take all of {', '.join(kwargs)}; the FrozenQ/ ids do"
+        ) from error
     bare_lake(env)
     return env
 
