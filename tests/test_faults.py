@@ -45,6 +45,7 @@ def test_a_stopped_process_leaves_only_whole_files(how, delay):
     finished = [process.stdout.readline() for _ in range(4)]
     time.sleep(delay)
     process.send_signal(getattr(signal, how))
+    process.wait(30)
     finished = int([*finished, *process.stdout.read().split()][-1])
     process.communicate(timeout=30)
     log = fq.read_log("monitor.csv")

@@ -123,10 +123,12 @@ def test_random_maps_are_seeded_oblong_and_as_dense_as_asked():
 def test_maps_past_the_limits_are_refused():
     with Path("huge.txt").open("wb") as file:
         file.truncate(33_000_000)
+    Path("tall.txt").write_text("F\n" * 5_000_000)
     for attempt in (
         lambda: fq.random_map(10**6),
         lambda: lake(desc=["F" * 10**5] * 10**5),
         lambda: fq.read_map("huge.txt"),
+        lambda: fq.read_map("tall.txt"),
         lambda: lake(desc=np.broadcast_to(np.bytes_(b"F"), (10**5, 10**5))),
     ):
         with pytest.raises(ValueError, match="over the limit"):

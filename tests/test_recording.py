@@ -86,6 +86,15 @@ def test_the_file_is_complete_when_the_episode_ends(mode, overlay):
     env.close()
 
 
+def test_a_recorder_inside_the_overlay_gets_the_plain_frames():
+    inner = fq.RecordGif(gym.make("FrozenLake-v1", render_mode="rgb_array_list"), "gifs")
+    env = fq.QValueOverlay(inner, {})
+    walk(env, [LEFT])
+    env.close()
+    assert decode(inner.last_path)[0][0].shape == (256, 256, 3)
+    assert [frame.shape for frame in env.render()] == [(658, 544, 3)] * 2
+
+
 def test_any_env_that_renders():
     env = fq.RecordGif(
         gym.make("CartPole-v1", render_mode="rgb_array", max_episode_steps=5), "gifs"

@@ -225,6 +225,7 @@ SAMPLES = {
 }
 
 
+@pytest.mark.filterwarnings("ignore:.*invalid escape sequence")
 @pytest.mark.parametrize("name", SAMPLES)
 def test_a_mutated_file_gives_a_result_or_a_value_error(name):
     content, reads_sensibly = SAMPLES[name]

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from gym_frozenq.formats.files import MEGABYTE, PathLike, naming, read_text
-from gym_frozenq.lake.maps import letters, map_rows, parse_map
+from gym_frozenq.lake.maps import MAX_CELLS, letters, map_rows, parse_map
 from gym_frozenq.lake.tiles import TILES
 
 MAX_MAP_BYTES = 32 * MEGABYTE
+_ROOM_FOR_WORDS = 10_000  # tile letters that a title and comments may hold
 _ROW_NUMBER = re.compile(r"""^[\s"']*\d+["']?[\s,;|:]""")
 
 
@@ -26,6 +27,9 @@ def read_map(path: PathLike) -> list[str]:
     path = Path(path)
     text = read_text(path, MAX_MAP_BYTES)
     with naming(path):
+        tiles = sum(map(text.count, "".join(TILES) + "".join(TILES).lower()))
+        if tiles > MAX_CELLS + _ROOM_FOR_WORDS:  # found out now, not after seconds of parsing
+            raise ValueError(f"the map is over the limit of {MAX_CELLS:,} cells; use a smaller one")
         is_json = text.lstrip().startswith("{") or path.suffix.lower() == ".json"
         return map_rows(parse_map(_from_json(path, text) if is_json else _from_text(text)))
 

@@ -93,6 +93,7 @@ def _lines(desc: Any) -> Iterable[str]:
         desc = desc.tolist()
     if isinstance(desc, str | bytes):
         lines = re.sub(r"\]\s*,?\s*\[", "\n", _text(desc)).strip().splitlines()
+        check_size(len(lines), 1)
         if len(lines) == 1 and len(lines[0]) <= 2 * MAX_CELLS:
             parts = _WORD.findall(lines[0])
             return parts if len(max(parts, key=len, default="")) > 1 else lines

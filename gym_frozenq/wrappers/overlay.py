@@ -144,7 +144,9 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
         return result
 
     def _inner_drawing_off(self) -> "_TextMode":
-        return _TextMode(self._lake if self._draws_each_step else None)
+        # A wrapper between us and the collector may want the plain frames.
+        is_unwanted = self._draws_each_step and self._collector in (None, self.env)
+        return _TextMode(self._lake if is_unwanted else None)
 
     def _draw_unasked(self) -> None:
         if self._collector is None:
