@@ -110,7 +110,9 @@ def run(
     pictures.write_png(folder / "policy.png", env, agent, **look)
     pictures.write_walk(folder / "policy.gif", env, agent, **look).replace(folder / "policy.gif")
     evaluation, language = evaluate(env, agent), look.get("language", "en")
-    pictures.write_curves(folder / "curves.png", env, agent, read_log(log_path), language)
+    pictures.write_curves(
+        folder / "curves.png", env, agent, read_log(log_path), evaluation.best_success, language
+    )
     random_success = evaluate(env, RandomAgent(env)).success
     return Report(
         folder, agent.episodes, evaluation, random_success, diagnose(env, agent, language=language)

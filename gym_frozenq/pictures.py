@@ -12,7 +12,6 @@ from gym_frozenq.formats.tables import as_table
 from gym_frozenq.formats.video import Mp4Writer
 from gym_frozenq.lake.model import GOAL
 from gym_frozenq.learning.agents import RandomAgent
-from gym_frozenq.learning.evaluation import evaluate
 from gym_frozenq.wrappers.overlay import QValueOverlay
 
 if TYPE_CHECKING:
@@ -69,20 +68,20 @@ def _walk(env: Env, q: Any, seed: int) -> Iterator[str | None]:
     yield outcome_of(env.unwrapped, terminated)
 
 
-def write_curves(path: Path, env: Env, agent: Any, history: Any, language: str) -> None:
+def write_curves(
+    path: Path, env: Env, agent: Any, history: Any, ceiling: float, language: str
+) -> None:
     """Writes a run's learning curves, and the result beside the random agent's."""
     from gym_frozenq import plot
 
-    ceilings = {"success": evaluate(env, agent).best_success}
     says_more = (history.returns != (history.outcomes == GOAL)).any()
     with _figure(path, (10, 6.5)) as figure:
         layout: Any = [["success", "return" if says_more else "success"], ["length", "compare"]]
         axes = figure.subplot_mosaic(layout)
         plot.compare(env, agent, language=language, ax=axes.pop("compare"))
         for measure, ax in axes.items():
-            plot.scores(
-                history, measure=measure, ceiling=ceilings.get(measure), language=language, ax=ax
-            )
+            level = ceiling if measure == "success" else None
+            plot.scores(history, measure=measure, ceiling=level, language=language, ax=ax)
 
 
 def write_sweep(path: Path, result: Any) -> None:

@@ -168,13 +168,14 @@ def sweep_command(options: Namespace) -> int:
     grid = _given(
         options, ["agent", *SETTINGS, *(name for name in LAKE_FLAGS if name not in fixed)]
     )
-    enough = max(experiment.default_episodes(_lake(source, **fixed)) for source in sources)
+    lakes = [_lake(source, **fixed) for source in sources]
+    enough = max(map(experiment.default_episodes, lakes))
     for name, values in grid.items():  # a mistyped value is to fail now, not as twenty runs
         for value in values:
             if name in LAKE_FLAGS:
                 _lake(sources[0], **{name: value})
             else:
-                make_agent(_lake(sources[0]), seed=0, **{name: value})
+                make_agent(lakes[0], seed=0, **{name: value})
     checks.integer("--seeds", options.seeds, 1)
     make_folder(options.out)
     workers = None if options.workers is None else checks.integer("--workers", options.workers, 1)

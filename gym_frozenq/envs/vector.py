@@ -77,8 +77,7 @@ class LakeVectorEnv(VectorEnv[Array, Array, Array]):
         self._move = dynamics.move.astype(np.int64).ravel()
         self._prob, self._reward = dynamics.prob.ravel(), dynamics.reward.ravel()
         self._ending = lake.endings.ravel()
-        self._starts = np.flatnonzero(lake.start)
-        self._start_cuts = thresholds(lake.start[self._starts])
+        self._starts, self._start_cuts = lake.start_choices()
 
     def reset(
         self, *, seed: Any = None, options: dict[str, Any] | None = None

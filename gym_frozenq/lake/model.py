@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from gym_frozenq.lake.dynamics import Dynamics
+from gym_frozenq.lake.dynamics import Dynamics, Floats, thresholds
 from gym_frozenq.lake.routes import UNREACHED, Indices, spread_along
 from gym_frozenq.lake.tiles import Grid, cells_with
 
@@ -26,6 +26,11 @@ class Lake:
     def wins(self) -> NDArray[np.bool_]:
         """The outcomes that end on a goal. Any other ending counts as a hole."""
         return self.dynamics.done & cells_with(self.desc, "G")[self.dynamics.next_state]
+
+    def start_choices(self) -> tuple[Indices, Floats]:
+        """Returns the states in which an episode can start, and the cut points that pick one."""
+        starts = np.flatnonzero(self.start)
+        return starts, thresholds(self.start[starts])
 
     @property
     def endings(self) -> NDArray[np.uint8]:

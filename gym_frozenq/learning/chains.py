@@ -1,5 +1,7 @@
 """The Markov chain that a policy makes of a lake."""
 
+from functools import cached_property
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -23,7 +25,7 @@ class Chain:
     """
 
     def __init__(self, lake: Lake, policy: Floats) -> None:
-        dynamics = lake.dynamics
+        self.lake, dynamics = lake, lake.dynamics
         chances = dynamics.prob * policy[..., None]
         goes_on = (chances > 0) & ~dynamics.done
         tails, heads = np.flatnonzero(goes_on) // goes_on[0].size, dynamics.next_state[goes_on]
@@ -39,20 +41,22 @@ class Chain:
         amounts = (wins, dynamics.done[reached] & ~wins, dynamics.reward[reached], 1.0)
         self.gains = np.stack([(chances[reached] * each).sum(axis=(1, 2)) for each in amounts], 1)
 
+    @cached_property
     def trapped(self) -> NDArray[np.bool_]:
-        """Returns the states from which the walk never ends."""
+        """The states from which the walk never ends."""
         can_end = self.gains[:, :2].sum(axis=1) > 0
         return np.equal(spread_along(can_end, self.heads, self.tails), UNREACHED)
 
-    def occupancy(self, limit: int | None) -> tuple[Floats, Floats]:
-        """Returns the expected steps taken from each state, and where the walk is when time is up.
+    @cached_property
+    def occupancy(self) -> tuple[Floats, Floats]:
+        """The expected steps taken from each state, and where the walk is when time is up.
 
         With no limit, time is up once all the walks that can end have ended.
         """
-        size = len(self.states)
+        size, limit = len(self.states), self.lake.time_limit
         if limit and size <= _SMALL_CHAIN:
             return self._occupancy_by_squaring(limit)
-        free = np.ones(size) if limit else 1.0 - self.trapped()
+        free = np.ones(size) if limit else 1.0 - self.trapped
         here, spent, steps = self.start, np.zeros(size), 0
         while steps != limit and here @ free > NEGLIGIBLE:
             spent += here

@@ -74,7 +74,8 @@ class CompiledLoop:
 
         self._kernel, self._env, self._agent = kernel, env, agent
         lake = lake_of(env)
-        dynamics, starts = lake.dynamics, np.flatnonzero(lake.start)
+        dynamics = lake.dynamics
+        starts, start_cuts = lake.start_choices()
         cuts = thresholds(dynamics.prob)
         self._lake = (
             np.append(cuts, np.inf),  # the kernel always reads two
@@ -82,7 +83,7 @@ class CompiledLoop:
             dynamics.reward.ravel(),
             lake.endings.ravel(),
             4 * starts.astype(np.uint64),
-            thresholds(lake.start[starts]),
+            start_cuts,
             np.uint64(cuts.shape[2]),
             lake.time_limit,
         )

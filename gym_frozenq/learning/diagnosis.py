@@ -14,7 +14,7 @@ from gym_frozenq.lake.model import Lake
 from gym_frozenq.lake.routes import UNREACHED, fitting_limit, spread_along
 from gym_frozenq.learning.agents import RandomAgent
 from gym_frozenq.learning.chains import Chain
-from gym_frozenq.learning.evaluation import best_success, evaluate_policy, policy_of
+from gym_frozenq.learning.evaluation import best_success, evaluate_chain, policy_of
 from gym_frozenq.learning.findings import Finding, word
 from gym_frozenq.learning.solving import Solution, solve_lake
 from gym_frozenq.learning.tables import check_agent_fits
@@ -46,9 +46,9 @@ class _Case:
         self.lake, self.language = lake, language
         self.agent = source if isinstance(source, TabularAgent) else None
         self.q = as_table(source, (lake.desc.size, 4))
-        policy = policy_of(lake, self.q)
-        self.evaluation, self.chain = evaluate_policy(lake, policy), Chain(lake, policy)
-        self.spent, self.left = self.chain.occupancy(lake.time_limit)
+        self.chain = Chain(lake, policy_of(lake, self.q))
+        self.evaluation = evaluate_chain(self.chain)
+        self.spent, self.left = self.chain.occupancy
         dynamics = lake.dynamics
         self.live = ~dynamics.resting()
         self.rewards = dynamics.expected(dynamics.reward)
@@ -81,7 +81,7 @@ class _Case:
     @cached_property
     def reference(self) -> float:
         """The success that learning would end in. A table cannot be blamed for the rest."""
-        return evaluate_policy(self.lake, np.eye(4)[self.optimum.policy]).success
+        return evaluate_chain(Chain(self.lake, np.eye(4)[self.optimum.policy])).success
 
     @cached_property
     def is_failing(self) -> bool:
@@ -157,7 +157,7 @@ class _Case:
         chain = self.chain
         if self.evaluation.timeout < 0.02:
             return
-        stuck = self.left * chain.trapped()
+        stuck = self.left * chain.trapped
         if stuck.sum() >= 0.02 and self.is_failing:
             likeliest = np.arange(len(stuck)) == stuck.argmax()
             cells = chain.states[spread_along(likeliest, chain.tails, chain.heads) != UNREACHED]

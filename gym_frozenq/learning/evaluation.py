@@ -93,7 +93,7 @@ def evaluate(env: Env, q: Any) -> Evaluation:
     """
     lake, source = lake_of(env), unwrap(q)
     check_agent_fits(env, source)
-    return evaluate_policy(lake, policy_of(lake, source))
+    return evaluate_chain(Chain(lake, policy_of(lake, source)))
 
 
 def policy_of(lake: Lake, source: Any) -> Floats:
@@ -103,13 +103,13 @@ def policy_of(lake: Lake, source: Any) -> Floats:
     return np.asarray(np.eye(4)[as_table(source, (lake.desc.size, 4)).argmax(axis=1)])
 
 
-def evaluate_policy(lake: Lake, policy: Floats) -> Evaluation:
-    """Does what `evaluate` does, for a lake that is already read."""
-    chain = Chain(lake, policy)
-    spent, left = chain.occupancy(lake.time_limit)
+def evaluate_chain(chain: Chain) -> Evaluation:
+    """Does what `evaluate` does, for a walk that is already worked out."""
+    lake = chain.lake
+    spent, left = chain.occupancy
     success, hole, mean_return, mean_length = (spent @ chain.gains).tolist()
-    if lake.time_limit is None and (trapped := chain.trapped()).any():
-        earning = chain.gains[trapped, 2].sum()
+    if lake.time_limit is None and chain.trapped.any():
+        earning = chain.gains[chain.trapped, 2].sum()
         mean_return, mean_length = (
             math.copysign(math.inf, earning) if earning else mean_return,
             math.inf,
