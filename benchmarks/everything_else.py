@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 import gym_frozenq as fq
-from gym_frozenq.learning import evaluation
+from gym_frozenq.analysis import ceilings
 
 LAKES = {
     "8x8": {"side": 8, "is_slippery": True},
@@ -24,7 +24,7 @@ def milliseconds(work):
     """The best of a few calls; of one, if it is slow."""
     times = []
     while len(times) < 20 and sum(times) < 1:
-        evaluation._ceilings.clear()
+        ceilings._kept.clear()
         started = time.perf_counter()
         work()
         times.append(time.perf_counter() - started)

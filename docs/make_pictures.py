@@ -9,8 +9,8 @@ from PIL import Image
 import gym_frozenq as fq
 from gym_frozenq.envs.registry import LAKES
 from gym_frozenq.formats.gif import GifWriter
-from gym_frozenq.pictures import write_png, write_sweep
 from gym_frozenq.rendering.views import VIEWS
+from gym_frozenq.workflows.picture_files import write_still, write_sweep
 
 folder = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parent / "pictures"
 folder.mkdir(exist_ok=True)
@@ -44,7 +44,7 @@ sheet.save(folder / "views.png")
 for env_id in LAKES:
     env = gym.make(env_id)
     view = "policy" if "Random" in env_id else "q"
-    write_png(folder / f"{env.spec.name}.png", env, fq.solve(env), view=view)
+    write_still(folder / f"{env.spec.name}.png", env, fq.solve(env), view=view)
 
 grid = {"learning_rate": [0.02, 0.2, 0.9]}
 write_sweep(

@@ -10,43 +10,46 @@ from gym_frozenq.envs.registry import register_lakes
 
 if TYPE_CHECKING:
     from gym_frozenq import plot as plot
-    from gym_frozenq.enrichment import enrich as enrich
+    from gym_frozenq.agents.agents import QLearningAgent as QLearningAgent
+    from gym_frozenq.agents.agents import RandomAgent as RandomAgent
+    from gym_frozenq.agents.agents import SarsaAgent as SarsaAgent
+    from gym_frozenq.agents.schedules import ByVisits as ByVisits
+    from gym_frozenq.agents.schedules import Exponential as Exponential
+    from gym_frozenq.agents.schedules import Linear as Linear
+    from gym_frozenq.agents.schedules import Logarithmic as Logarithmic
+    from gym_frozenq.analysis.diagnosis import diagnose as diagnose
+    from gym_frozenq.analysis.evaluation import evaluate as evaluate
+    from gym_frozenq.analysis.solving import solve as solve
     from gym_frozenq.envs.making import make_lake as make_lake
     from gym_frozenq.formats.map_files import read_map as read_map
     from gym_frozenq.formats.monitor import read_log as read_log
     from gym_frozenq.lake.random_maps import random_map as random_map
-    from gym_frozenq.learning.agents import QLearningAgent as QLearningAgent
-    from gym_frozenq.learning.agents import RandomAgent as RandomAgent
-    from gym_frozenq.learning.agents import SarsaAgent as SarsaAgent
-    from gym_frozenq.learning.diagnosis import diagnose as diagnose
-    from gym_frozenq.learning.evaluation import evaluate as evaluate
-    from gym_frozenq.learning.schedules import ByVisits as ByVisits
-    from gym_frozenq.learning.schedules import Exponential as Exponential
-    from gym_frozenq.learning.schedules import Linear as Linear
-    from gym_frozenq.learning.schedules import Logarithmic as Logarithmic
-    from gym_frozenq.learning.solving import solve as solve
-    from gym_frozenq.learning.tables import read_q as read_q
-    from gym_frozenq.learning.training import train as train
-    from gym_frozenq.sweeps import sweep as sweep
+    from gym_frozenq.mdp.estimate import Policy as Policy
+    from gym_frozenq.mdp.estimate import Values as Values
+    from gym_frozenq.mdp.from_user import read_q as read_q
+    from gym_frozenq.observing.enrichment import enrich as enrich
+    from gym_frozenq.training.loop import train as train
+    from gym_frozenq.training.sweeps import sweep as sweep
     from gym_frozenq.wrappers.log_rewards import LogRewards as LogRewards
     from gym_frozenq.wrappers.overlay import QValueOverlay as QValueOverlay
     from gym_frozenq.wrappers.recording import RecordGif as RecordGif
     from gym_frozenq.wrappers.recording import RecordMp4 as RecordMp4
 else:
     _EXPORTS = {
-        "enrichment": ["enrich"],
+        "agents.agents": ["QLearningAgent", "RandomAgent", "SarsaAgent"],
+        "agents.schedules": ["ByVisits", "Exponential", "Linear", "Logarithmic"],
+        "analysis.diagnosis": ["diagnose"],
+        "analysis.evaluation": ["evaluate"],
+        "analysis.solving": ["solve"],
         "envs.making": ["make_lake"],
         "formats.map_files": ["read_map"],
         "formats.monitor": ["read_log"],
         "lake.random_maps": ["random_map"],
-        "learning.agents": ["QLearningAgent", "RandomAgent", "SarsaAgent"],
-        "learning.diagnosis": ["diagnose"],
-        "learning.evaluation": ["evaluate"],
-        "learning.schedules": ["ByVisits", "Exponential", "Linear", "Logarithmic"],
-        "learning.solving": ["solve"],
-        "learning.tables": ["read_q"],
-        "learning.training": ["train"],
-        "sweeps": ["sweep"],
+        "mdp.estimate": ["Policy", "Values"],
+        "mdp.from_user": ["read_q"],
+        "observing.enrichment": ["enrich"],
+        "training.loop": ["train"],
+        "training.sweeps": ["sweep"],
         "wrappers.log_rewards": ["LogRewards"],
         "wrappers.overlay": ["QValueOverlay"],
         "wrappers.recording": ["RecordGif", "RecordMp4"],

@@ -12,16 +12,19 @@ from matplotlib.colors import ListedColormap
 from matplotlib.ticker import PercentFormatter
 from numpy.typing import NDArray
 
-from gym_frozenq.envs.inspection import Env, is_lake, table_shape
-from gym_frozenq.formats.tables import as_table, unwrap
-from gym_frozenq.lake import checks
-from gym_frozenq.lake.actions import ACTION_NAMES, LANGUAGES
+from gym_frozenq import checks
+from gym_frozenq.analysis.evaluation import at_random, evaluate_estimate, prepared
+from gym_frozenq.lake.actions import action_label
 from gym_frozenq.lake.dynamics import Floats
-from gym_frozenq.lake.model import GOAL
-from gym_frozenq.learning.agents import RandomAgent
-from gym_frozenq.learning.evaluation import evaluate
+from gym_frozenq.lake.outcomes import successes
+from gym_frozenq.locales import say
+from gym_frozenq.mdp.estimate import VALUES, Q
+from gym_frozenq.mdp.from_env import Reading
+from gym_frozenq.mdp.from_user import estimate_of
+from gym_frozenq.mdp.stack import Env
 from gym_frozenq.rendering.colours import fit_scale, ink_on
 from gym_frozenq.rendering.phrases import figure
+from gym_frozenq.rendering.views import is_best
 from gym_frozenq.wrappers.overlay import QValueOverlay
 
 __all__ = ["compare", "policy", "runs", "scores", "table", "visits"]
@@ -30,27 +33,8 @@ __all__ = ["compare", "policy", "runs", "scores", "table", "visits"]
 _BLUE, _ORANGE, _GREY, _NAVY = "#1e80ba", "#d9730d", "#aab3c0", "#16233c"
 _MOST_POINTS = 2000  # more than a figure has pixels across
 _MOST_ANNOTATED_STATES = 100
-_SPANISH = {
-    "Episode": "Episodio",
-    "Return": "Retorno",
-    "Success": "Éxito",
-    "Steps": "Pasos",
-    "State": "Estado",
-    "each episode": "cada episodio",
-    "mean of {}": "media de {}",
-    "best possible": "máximo posible",
-    "Random": "Aleatorio",
-    "Trained": "Entrenado",
-    "Goal": "Meta",
-    "Hole": "Agujero",
-    "Timeout": "Sin tiempo",
-    "Mean over runs, with its 95% confidence band": "Media, con su banda de confianza del 95%",
-}
-_MEASURES = {"return": "Return", "success": "Success", "length": "Steps"}
-
-
-def _say(english: str, language: str) -> str:
-    return _SPANISH[english] if checks.one_of("language", language, LANGUAGES) == "es" else english
+_MEASURES = ("return", "success", "length")
+_ENDINGS = {"success": "goal", "hole": "hole", "timeout": "timeout"}
 
 
 def _axes(ax: Axes | None, size: tuple[float, float] = (7, 4)) -> Axes:
@@ -63,7 +47,13 @@ def _axes(ax: Axes | None, size: tuple[float, float] = (7, 4)) -> Axes:
 
 def _series(history: Any, measure: str) -> Floats:
     if checks.one_of("measure", measure, _MEASURES) == "success":
-        return np.asarray(history.outcomes == GOAL, float)
+        won = successes(history.outcomes) if hasattr(history, "outcomes") else None
+        if won is None:
+            raise ValueError(
+                'these episodes do not tell which were a success; use measure="return", or have '
+                'the env set info["is_success"]'
+            )
+        return won.astype(float)
     return np.asarray(
         history.lengths if measure == "length" else getattr(history, "returns", history), float
     )
@@ -85,9 +75,9 @@ def _rolling(values: Floats, window: int | None) -> tuple[NDArray[np.intp], Floa
 
 def _finish_curves(ax: Axes, measure: str, ceiling: float | None, language: str) -> Axes:
     if ceiling is not None:
-        label = f"{_say('best possible', language)} ({figure(float(ceiling))})"
+        label = f"{say('plot.best', language)} ({figure(float(ceiling))})"
         ax.axhline(ceiling, color=_NAVY, linestyle="--", linewidth=1, label=label)
-    ax.set(xlabel=_say("Episode", language), ylabel=_say(_MEASURES[measure], language))
+    ax.set(xlabel=say("plot.episode", language), ylabel=say(f"plot.{measure}", language))
     ax.spines[["top", "right"]].set_visible(False)
     if ax.get_legend_handles_labels()[0]:
         ax.legend(loc="upper right" if measure == "length" else "lower right", fontsize="small")
@@ -122,11 +112,9 @@ def scores(
         ".",
         color=_GREY,
         markersize=3,
-        label=_say("each episode", language),
+        label=say("plot.each", language),
     )
-    ax.plot(
-        episodes, means, color=_BLUE, linewidth=2, label=_say("mean of {}", language).format(window)
-    )
+    ax.plot(episodes, means, color=_BLUE, linewidth=2, label=say("plot.mean", language, window))
     return _finish_curves(ax, measure, ceiling, language)
 
 
@@ -162,7 +150,7 @@ def runs(
                 alpha=0.2,
                 linewidth=0,
             )
-    ax.set_title(_say("Mean over runs, with its 95% confidence band", language), fontsize="medium")
+    ax.set_title(say("plot.band", language), fontsize="medium")
     return _finish_curves(ax, measure, ceiling, language)
 
 
@@ -172,8 +160,10 @@ def _student_t(degrees: int) -> float:
 
 
 def table(env: Env, q: Any, *, language: str = "en", ax: Axes | None = None) -> Axes:
-    """Plots the table as a heatmap, with numbers if it has up to 100 states."""
-    values = as_table(q, table_shape(env))
+    """Plots Q, V or a policy's chances as a heatmap, with numbers for up to 100 states."""
+    reading = Reading(env)
+    layout, estimate = reading.layout, estimate_of(q, reading)
+    values = layout.by_row(estimate.table if estimate.values is None else estimate.values[:, None])
     is_annotated = len(values) <= _MOST_ANNOTATED_STATES
     ax = _axes(ax, (5, 1 + 0.26 * len(values) if is_annotated else 8))
     scale = fit_scale(values)
@@ -186,14 +176,18 @@ def table(env: Env, q: Any, *, language: str = "en", ax: Axes | None = None) -> 
         aspect="auto",
         interpolation="nearest",
     )
-    ax.set_ylabel(_say("State", language))
-    ax.set_xticks(range(values.shape[1]), ACTION_NAMES[language] if is_lake(env) else None)
+    ax.set_ylabel(say("plot.state", language))
+    names = [action_label(action, language) for action in layout.actions]
+    ax.set_xticks(range(values.shape[1]), ["V"] if estimate.kind == VALUES else names)
+    ax.set_title(
+        say(f"plot.{estimate.kind if estimate.kind in (Q, VALUES) else 'policy'}", language)
+    )
     ax.xaxis.tick_top()
     if is_annotated:
         ax.set_yticks(range(len(values)))
+        best = is_best(values)
         for (state, action), value in np.ndenumerate(values):
             ink = np.divide(ink_on(palette[codes[state, action]]), 255)
-            is_best = value == values[state].max() > values[state].min()
             ax.text(
                 action,
                 state,
@@ -202,53 +196,72 @@ def table(env: Env, q: Any, *, language: str = "en", ax: Axes | None = None) -> 
                 ha="center",
                 va="center",
                 size=9,
-                weight="bold" if is_best else None,
+                weight="bold" if best[state, action] and not best[state].all() else None,
             )
     return ax
 
 
-def _picture(env: Env, q: Any, view: str, language: str, ax: Axes | None) -> Axes:
-    frame = QValueOverlay(env, q, view=view, language=language).draw_still()
+def _picture(
+    env: Env, q: Any, view: str, state: int | None, language: str, ax: Axes | None
+) -> Axes:
+    frame = QValueOverlay(env, q, view=view, language=language).draw_still(state=state)
     ax = _axes(ax, (6, 6 * frame.shape[0] / frame.shape[1]))
     ax.imshow(frame)
     ax.set_axis_off()
     return ax
 
 
-def policy(env: Env, q: Any, *, language: str = "en", ax: Axes | None = None) -> Axes:
-    """Plots the lake with an arrow for each cell's best action."""
-    return _picture(env, q, "policy", language, ax)
+def policy(
+    env: Env, q: Any, *, state: int | None = None, language: str = "en", ax: Axes | None = None
+) -> Axes:
+    """Plots the map with each cell's best action. On Taxi, `state` picks the errand."""
+    return _picture(env, q, "policy", state, language, ax)
 
 
-def visits(env: Env, agent: Any, *, language: str = "en", ax: Axes | None = None) -> Axes:
+def visits(
+    env: Env, agent: Any, *, state: int | None = None, language: str = "en", ax: Axes | None = None
+) -> Axes:
     """Plots how often an agent has tried each action in each cell."""
-    if not hasattr(unwrap(agent), "visits"):
+    if estimate_of(agent, Reading(env)).visits is None:
         raise ValueError("a bare table does not know its visits; pass the agent")
-    return _picture(env, agent, "visits", language, ax)
+    return _picture(env, agent, "visits", state, language, ax)
 
 
 def compare(env: Env, q: Any, *, language: str = "en", ax: Axes | None = None) -> Axes:
-    """Plots how episodes end for the random agent and for the greedy policy of `q`, exactly."""
-    results = {"Random": evaluate(env, RandomAgent(env)), "Trained": evaluate(env, q)}
-    ax = _axes(ax)
-    for (name, result), shift, colour in zip(
-        results.items(), (-0.2, 0.2), (_ORANGE, _BLUE), strict=True
-    ):
-        chances = [result.success, result.hole, result.timeout]
-        bars = ax.bar(np.arange(3) + shift, chances, 0.38, color=colour, label=_say(name, language))
-        ax.bar_label(bars, [f"{chance:.1%}" for chance in chances], padding=2, fontsize="small")
-    ax.hlines(
-        result.best_success,
-        -0.42,
-        0.42,
-        _NAVY,
-        "dashed",
-        label=_say("best possible", language),
-        linewidth=1,
+    """Plots how episodes end for a random agent and for `q`, or else their mean returns.
+
+    The returns are for an env that does not tell success, or in which both always succeed.
+    """
+    reading, estimate, _ = prepared(env, q, None)
+    discount = estimate.discount_or(None)
+    results = [
+        evaluate_estimate(reading, x, discount) for x in (at_random(reading.model), estimate)
+    ]
+    by_return = any(x.success is None for x in results) or all(
+        (x.success or 0) > 0.999 for x in results
     )
-    ax.set_xticks(range(3), [_say(name, language) for name in ("Goal", "Hole", "Timeout")])
-    ax.set_ylim(0, 1.1)
-    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    names = {"mean_return": "mean_return"} if by_return else _ENDINGS
+    ax, places = _axes(ax), np.arange(len(names))
+    for result, who, shift, colour in zip(
+        results, ("random", "trained"), (-0.2, 0.2), (_ORANGE, _BLUE), strict=True
+    ):
+        heights = [getattr(result, name) for name in names]
+        shown = np.nan_to_num(heights, posinf=0, neginf=0)
+        bars = ax.bar(places + shift, shown, 0.38, color=colour, label=say(f"plot.{who}", language))
+        labels = [f"{x:,.2f}" if by_return else f"{x:.1%}" for x in heights]
+        ax.bar_label(bars, labels, padding=2, fontsize="small")
+    ceiling = result.best_return if by_return else result.best_success
+    if ceiling is not None:
+        label = say("plot.best", language)
+        ax.hlines(ceiling, -0.42, 0.42, _NAVY, "dashed", label=label, linewidth=1)
+    ax.set_xticks(places, [say(f"plot.{name}", language) for name in names.values()])
+    if by_return:
+        ax.margins(0.4, 0.15)
+    else:
+        ax.set_ylim(0, 1.1)
+        ax.yaxis.set_major_formatter(PercentFormatter(1))
+    if not result.exact:
+        ax.set_title(say("plot.sampled", language), fontsize="medium")
     ax.spines[["top", "right"]].set_visible(False)
     ax.legend(fontsize="small")
     return ax

@@ -7,12 +7,9 @@ import gymnasium as gym
 import numpy as np
 import pytest
 from helpers import CLASSROOM, ROOT, lake, trained
+from own_envs import newest
 
 import gym_frozenq as fq
-
-
-def newest(name):
-    return gym.make(max(each for each in gym.registry if each.startswith(f"{name}-v")))
 
 
 @pytest.mark.parametrize(
@@ -122,7 +119,7 @@ def test_other_discrete_envs(name, episodes, least):
     agent.epsilon = agent.learning_rate = 0
     history = fq.train(env, agent, 200, progress=False)
     assert history.returns.mean() >= least
-    assert set(history.outcomes) == {"terminated"}
+    assert set(history.outcomes) == {"goal"}
 
 
 def test_spaces_that_do_not_start_at_zero():
@@ -194,6 +191,12 @@ def test_damaged_and_newer_files_say_so():
         (lambda: fq.QLearningAgent(lake(), epsilon=-0.1), "epsilon"),
         (lambda: fq.QLearningAgent(lake(), epsilon=lambda n: 1), "set agent.epsilon"),
         (lambda: fq.QLearningAgent(lake(), discount=99), "discount"),
+        (lambda: setattr(fq.QLearningAgent(lake()), "gamma", 0.9), "write agent.discount"),
+        (lambda: fq.QLearningAgent(lake(), alpha=0.1), "write learning_rate="),
+        (lambda: fq.QLearningAgent(lake()).update(0, 1, 0, 4, False), "terminated, next_obs"),
+        (lambda: fq.QLearningAgent(lake()).update(1, 0, 0, 0, np.False_), "the order"),
+        (lambda: fq.train(fq.RandomAgent(lake()), lake(), 5), r"train\(env, agent"),
+        (lambda: fq.evaluate(fq.RandomAgent(lake()), lake()), "env comes first"),
         (lambda: fq.Exponential(1, 0.1, 1.5), "decay"),
         (lambda: fq.train(lake(), fq.RandomAgent(lake()), -5), "episodes"),
     ],

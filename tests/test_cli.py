@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import IDS, decode, frozenq, lake, trained
+from helpers import IDS, decode, frozenq, lake, start, trained
 from PIL import Image
 
 import gym_frozenq as fq
@@ -49,7 +49,7 @@ def test_flags_findings_and_earlier_runs(run):
     first = {name: Path("o", name).read_bytes() for name in FILES}
     agent = fq.QLearningAgent.load("o/agent.npz")
     assert (type(agent), agent.discount, agent.map) == (fq.SarsaAgent, 0.9, ["SFF", "FTG"])
-    assert (agent.recipe["wind"], agent.recipe["reward_schedule"]) == ("up", [2, -1, 0])
+    assert (agent.origin.lake["wind"], agent.origin.lake["reward_schedule"]) == ("up", [2, -1, 0])
     assert "out of reach" in run("train --env FrozenLake-v1 --max-steps 3 --episodes 5 --out o")
     assert first == {name: Path("o", name).read_bytes() for name in FILES}
     assert all(Path("o/run-2", name).exists() for name in FILES)
@@ -77,6 +77,13 @@ def test_flags_findings_and_earlier_runs(run):
         "run missing.py",
         "sweep --seeds 0",
         "sweep --learning-rate 0.1 5",
+        "train --wind-strength 0.5",
+        "train --no-slippery --success-rate 0.8",
+        "train --break-chance 0.5",
+        "train --agent random --discount 0.5",
+        "sweep --wind-strength 0.1 0.2",
+        "show a-file --png x.docx",
+        "show a-file --gif x.png",
         "dance",
     ],
 )
@@ -139,3 +146,60 @@ def test_sweep(run):
 
 def test_list(run):
     assert [line.split()[0] for line in run("list").splitlines()] == IDS
+
+
+def test_show_says_what_it_assumed_and_where_the_table_does_far_better(run):
+    q = fq.solve(lake("FrozenLake-v1", is_slippery=False), 0.9).q
+    course = {"qtable": q, "env_id": "FrozenLake-v1", "map_name": "4x4", "gamma": 0.9}
+    Path("course.pkl").write_bytes(pickle.dumps(course))
+    output = run("show course.pkl --view error")
+    assert "slippery is assumed" in output
+    assert "far better on firm ice, with a success of 100.0%" in output
+    assert "γ = 0.9, as the file says" in output
+    assert run("show course.pkl --view error --no-slippery").count(" 0.00") == 11
+    np.save("slippery.npy", fq.solve(lake("FrozenLake-v1")).q)
+    assert "far better" not in run("show slippery.npy")
+    figures = json.loads(run("show slippery.npy --json --discount 0.99"))
+    assert (figures["value"], figures["exact"]) == (pytest.approx(0.542026, abs=1e-6), True)
+
+
+def test_a_saved_agent_names_the_lake_that_it_was_trained_on(run):
+    agent, env = (
+        fq.QLearningAgent(lake("FrozenLake-v1"), seed=0),
+        lake("FrozenLake-v1", is_slippery=False),
+    )
+    env.unwrapped.initial_state_distrib = np.eye(16)[13]
+    fq.train(env, agent, 200, seed=0)
+    agent.save("agent.npz")
+    output = run("show agent.npz")
+    assert "not slippery, 100 steps, starts in 13 (as the file says)" in output
+    assert "Mean length         2.0" in output
+
+
+def test_names_numbers_and_pipes_as_people_type_them(run, monkeypatch):
+    monkeypatch.setenv("HOME", str(Path.cwd()))
+    monkeypatch.setenv("USERPROFILE", str(Path.cwd()))
+    run("train --rewards 1 -1 -1e-2 --episodes 5 --out=~/mine")
+    run("show ~/mine/agent.npz --png ~/x.pdf")
+    assert Path("x.pdf").read_bytes().startswith(b"%PDF")
+    agent = fq.QLearningAgent.load("~/mine/agent.npz")
+    assert agent.origin.lake["reward_schedule"] == [1, -1, -0.01]
+    assert main(["train", "--resume", "--out", "mine", "--epsilon", "0.5"]) == 2
+    for attempt in (lambda: agent.save("a.csv"), lambda: fq.LogRewards(lake(), "log.json")):
+        with pytest.raises(ValueError, match="end the name in"):
+            attempt()
+    process = start("-m", "gym_frozenq", "show", "mine/agent.npz", "--png", "late.png")
+    process.stdout.close()
+    assert (process.stderr.read(), process.wait(), Path("late.png").exists()) == ("", 0, True)
+    process.stderr.close()
+
+
+def test_idle_settings_warn_in_python_and_stop_a_sweep():
+    for settings in ({"wind_strength": 0.5}, {"break_chance": 0.5}):
+        with pytest.warns(UserWarning, match="no effect"):
+            lake(**settings)
+        with pytest.raises(ValueError, match="no effect"):
+            fq.sweep("FrozenQ/Classroom-v0", episodes=1, seeds=1, grid=settings)
+    lake(success_rate=0.5), lake("Windy-v0", wind=None)  # no warning, which would fail the test
+    grid = {"wind": [None, "up"], "wind_strength": [0.1]}
+    assert not fq.sweep("FrozenQ/Classroom-v0", episodes=1, seeds=1, grid=grid).failures

@@ -4,7 +4,7 @@ import pytest
 from helpers import IDS, any_map, lake, python
 
 import gym_frozenq as fq
-from gym_frozenq.learning import compiled
+from gym_frozenq.training import compiled
 
 RATES = [
     0.3,
@@ -102,6 +102,6 @@ def test_numba_is_loaded_only_for_a_job_that_repays_it():
 
 def test_without_numba_the_result_is_the_same():
     without = python("-c", TRAIN.format("sys.modules['numba'] = None", 20_000))
-    with_it = python("-c", TRAIN.format("import gym_frozenq.learning.kernel", 20_000))
+    with_it = python("-c", TRAIN.format("import gym_frozenq.training.kernel", 20_000))
     assert without.stdout.split() == ["False", with_it.stdout.split()[1]]
     assert "20000/20000" in without.stderr  # the progress bar

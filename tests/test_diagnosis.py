@@ -4,7 +4,7 @@ import pytest
 from helpers import IDS, LEFT, RIGHT, UP, lake, trained
 
 import gym_frozenq as fq
-from gym_frozenq.learning.findings import _TEXTS
+from gym_frozenq.locales import CATALOGUES
 
 
 def kinds(env, q):
@@ -118,13 +118,66 @@ def test_no_false_alarms(case):
         assert kinds(env, agent) == kinds(env, agent.q) == []
 
 
-def test_spanish_has_every_finding_with_the_same_figures():
+def test_every_language_has_every_text_with_the_same_blanks():
     from string import Formatter
 
-    for texts in _TEXTS.values():
-        english, spanish = (
-            {field for _, field, _, _ in Formatter().parse("".join(texts[each])) if field}
-            for each in ("en", "es")
-        )
-        assert english == spanish
+    english, spanish = (
+        {
+            key: sorted(x[1] for x in Formatter().parse(text) if x[1] is not None)
+            for key, text in each.items()
+        }
+        for each in CATALOGUES.values()
+    )
+    assert english == spanish
     assert "izquierda" in str(fq.diagnose(lake(), np.zeros((16, 4)), language="es")[0])
+
+
+def test_a_snake_is_not_as_good_as_the_lake_allows():
+    env = lake("Cliff-v0")
+    snake = ["→" * 11 + "↓", "↑" + "←" * 10 + "↓", "→" * 10 + "↑↓", "↑" + "H" * 10 + "G"]
+    result = fq.evaluate(env, snake)
+    assert (result.success, result.mean_length, "allows" in str(result)) == (1, 37, False)
+    (finding,) = fq.diagnose(env, snake)
+    assert "mean return of -36 and the optimal one a mean return of -12" in str(finding)
+
+
+def test_rewards_are_found_first_whatever_the_table():
+    env = lake("FrozenLake8x8-v1", reward_schedule=(1, 0, -0.01))
+    (finding,) = fq.diagnose(env, fq.solve(env))
+    assert "only 29% of episodes, where 91% is possible" in str(finding)
+    early = kinds(env, trained(env, 30))
+    assert (early[0], len(early) > 1) == ("rewards", True)
+
+
+def test_a_ceiling_near_0_is_said_in_words():
+    env = fq.make_lake(["HHHHHHH", "SFFFFFG", "HHHHHHH"])
+    result = fq.evaluate(env, fq.solve(env))
+    assert ("almost never" in str(result), "no failure" in str(result)) == (True, False)
+    assert kinds(env, fq.solve(env)) == ["low_ceiling"]
+
+
+@pytest.mark.parametrize("name", ["Classroom-v0", "FrozenLake-v1", "Random16x16-v0", "Windy-v0"])
+def test_no_agent_with_a_discount_is_told_that_it_has_none(name):
+    env = lake(name)
+    for seed, episodes in np.ndindex(5, 4):
+        agent = trained(env, 1 + episodes**3, seed=seed, discount=0.95)
+        assert "γ = 1" not in str([fq.diagnose(env, each) for each in (agent, agent.q)])
+
+
+def test_a_cause_is_stated_only_where_it_is_proved():
+    q = np.zeros((16, 4))
+    q[15, 2] = 3.25
+    (finding,) = fq.diagnose(lake(), q)
+    assert ("3.25" in str(finding), "all zeros" in str(finding)) == (True, False)
+    assert kinds(lake(), np.zeros((16, 4), int)) == ["integer_table"]
+    assert "The likely cause is γ = 1" in str(fq.diagnose(lake(), lesson(0, 150)))
+    assert "γ = 1 has tied" in str(fq.diagnose(lake(), lesson(0, 150), discount=1))
+
+
+def test_the_twenty_episode_exercise_is_told_to_train_on():
+    told = ""
+    for seed in range(30):
+        agent = fq.QLearningAgent.classroom(lake(), seed=seed)
+        fq.train(lake(), agent, 20, seed=seed)
+        told += str(fq.diagnose(lake(), agent))
+    assert ("has not spread" in told, "discount below" in told) == (True, False)

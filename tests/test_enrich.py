@@ -78,7 +78,7 @@ env = gym.make("FrozenLake-v1"); env.reset(); env.close()
             True,
             "",
         ),
-        ("q = same = [[1, 0, 0, 0]] * 16; other = np.ones((3, 4))", [], True, ""),
+        ("q = same = [[2, 0, 0, 0]] * 16; other = np.ones((3, 4))", [], True, ""),
         (
             "q, counts = np.ones((16, 4)), np.ones((16, 4))",
             [],

@@ -235,6 +235,7 @@ def test_copies_after_rendering(mode, duplicate):
 
 
 @any_reachability
+@pytest.mark.filterwarnings("ignore:break_chance has no effect")
 @pytest.mark.parametrize("seed", range(20))
 def test_probabilities_sum_to_one_whatever_is_combined(seed):
     rng = np.random.default_rng(seed)

@@ -92,5 +92,42 @@ def test_a_reward_transform_counts_but_success_is_still_the_goal():
 
 
 def test_other_envs_are_refused():
-    with pytest.raises(ValueError, match="needs one FrozenLake"):
+    with pytest.raises(ValueError, match="lists its transitions in P"):
         fq.solve(gym.make("CartPole-v1"))
+
+
+def by_linear_programming(table, worth):
+    """The least V ≥ 0 that is at least its own backup: the optimum, where no reward is < 0."""
+    from scipy.optimize import linprog
+
+    rows, bounds = [], []
+    for state, by_action in table.items():
+        for outcomes in by_action.values():
+            rows.append(-np.eye(len(table))[state])
+            for chance, after, _, done in outcomes:
+                rows[-1][after] += chance * (not done)
+            bounds.append(-sum(chance * worth(reward) for chance, _, reward, _ in outcomes))
+    return linprog(np.ones(len(table)), rows, bounds, bounds=(0, None)).x
+
+
+@pytest.mark.parametrize(
+    ("side", "rate"), [(6, 1 / 3), (8, 0.6), (12, 1 / 3), (12, 0.8), (20, 0.8)]
+)
+@pytest.mark.parametrize("seed", range(3))
+def test_no_time_limit_against_linear_programming(side, rate, seed):
+    env = fq.make_lake(fq.random_map(side, seed=seed), success_rate=rate, max_episode_steps=-1)
+    solution = fq.solve(env, 1)
+    result = fq.evaluate(env, solution)
+    figures = (solution.v[0], result.success, result.best_success, result.value, result.best_value)
+    assert figures == pytest.approx([figures[0]] * 5, abs=1e-8)
+    # The program's own tolerance lets it miss gains that take millions of steps to collect.
+    assert -1e-6 < solution.v[0] - by_linear_programming(env.unwrapped.P, float)[0] < 1e-3
+    assert result.success + result.hole + result.timeout == pytest.approx(1)
+
+
+def test_no_discount_where_never_ending_is_best_or_unavoidable():
+    idle = fq.solve(lake(reward_schedule=(-1, -1, 0)), 1)
+    assert (idle.v[0], fq.evaluate(lake(), idle).timeout) == (0, 1)
+    pocket = fq.make_lake(["SGWF"], reward_schedule=(1, 0, -1), is_slippery=False)
+    assert fq.solve(pocket, 1).v.tolist() == [1, 0, 0, -math.inf]
+    assert fq.solve(lake(), 0.99999).v[0] == pytest.approx(0.99999**5, rel=1e-12)

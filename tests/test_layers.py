@@ -7,10 +7,14 @@ import gym_frozenq as fq
 
 LAYERS = [
     {"cli", "__main__"},
-    {"plot", "sweeps", "enrichment", "experiment", "pictures", "live"},
-    {"wrappers", "envs", "learning"},
+    {"workflows"},
+    {"observing", "interactive", "plot"},
+    {"wrappers", "training"},
+    {"agents", "analysis"},
+    {"envs", "mdp"},
     {"rendering", "formats"},
-    {"lake"},
+    {"lake", "locales"},
+    {"checks"},
 ]
 DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names}
 PACKAGE = ROOT / "gym_frozenq"

@@ -133,3 +133,34 @@ def test_maps_past_the_limits_are_refused():
     ):
         with pytest.raises(ValueError, match="over the limit"):
             attempt()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        joined(",").replace("F", ""),
+        "My lake\n" + joined(";").replace("F", " ").lower(),
+        pd.DataFrame(LETTERS).to_csv().replace("F", ""),
+        str(np.asarray(CLASSROOM, "c")),
+        "desc = " + repr(np.asarray(CLASSROOM, "c")),
+        repr(np.array(LETTERS)),
+    ],
+)
+def test_blank_ice_and_pasted_arrays(text):
+    assert read(text) == CLASSROOM
+
+
+def test_a_row_of_blank_ice_is_kept_inside_and_refused_at_the_edge():
+    assert read("S,,\n,,\nH,,G") == ["SFF", "FFF", "HFG"]
+    for text in ("S,,\nH,,G\n,,", "S,,\nH,G,"):
+        with pytest.raises(ValueError, match="ice or a margin"):
+            read(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [f"{PLAIN}\n\n{PLAIN}", f"Map 1\n{PLAIN}\n# Map 2\n{PLAIN}", json.dumps([CLASSROOM] * 2)],
+)
+def test_two_maps_in_one_file_are_refused(text):
+    with pytest.raises(ValueError, match=r"lake.json|lake.txt.*2 maps"):
+        read(text, "lake.json" if text.startswith("[") else "lake.txt")

@@ -13,7 +13,8 @@ import pytest
 from helpers import CLASSROOM, ROOT, lake, trained
 
 import gym_frozenq as fq
-from gym_frozenq.formats.tables import as_table
+from gym_frozenq.mdp.from_env import Reading
+from gym_frozenq.mdp.from_user import estimate_of
 
 Q = np.random.default_rng(0).normal(size=(16, 4)).round(6)
 Q[[5, 15]] = 0
@@ -53,7 +54,7 @@ class HasArray:
     ],
 )
 def test_tables_in_memory(q):
-    assert np.array_equal(as_table(q, (16, 4)), Q)
+    assert np.array_equal(estimate_of(q, Reading(lake())).table, Q)
 
 
 def test_a_defaultdict_gains_no_keys():
@@ -175,6 +176,8 @@ def zipped(content):
         ("huge.npy", declaring((10**6, 10**6)), "over the limit"),
         ("huge.npz", zipped(declaring((10**6, 10**6))), "over the limit"),
         ("memo.pkl", b"\x80\x04]r\xff\xff\xff\x7f.", "damaged"),
+        ("nothing.json", "{}", "no values"),
+        ("cut.txt", repr(np.zeros((2000, 4))), "in place of some rows"),
         ("empty.csv", "", "no rows"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 14 else "",
@@ -206,7 +209,12 @@ def mutations(content, count):
 
 SAMPLES = {
     **{
-        name: (content, lambda path: fq.read_q(path, lake()).shape == (16, 4))
+        name: (
+            content,
+            lambda path: (
+                estimate_of(fq.read_q(path, lake()), Reading(lake())).table.shape == (16, 4)
+            ),
+        )
         for name, content in FILES.items()
     },
     "map.csv": (

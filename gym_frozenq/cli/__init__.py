@@ -1,5 +1,6 @@
 """The `frozenq` command. It parses and prints; the work is done in the layers below."""
 
+import os
 import sys
 import warnings
 from collections.abc import Sequence
@@ -14,12 +15,17 @@ _USER_ERRORS = (ValueError, OSError, ImportError, gym.error.Error)
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Runs a command, and returns its exit code."""
+    if "" not in sys.path:
+        sys.path.append("")  # so that --env module:Id-v0 finds a module in this folder
     options = build_parser().parse_args(arguments)
     command = getattr(import_module("gym_frozenq.cli.commands"), f"{options.command}_command")
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_: _complain("warning", message)
             code: int = command(options)
+    except BrokenPipeError:  # as after `| head`. Python must not flush into it again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
     except _USER_ERRORS as error:
         _complain("error", _without_errno(error))
         return 2
@@ -28,7 +34,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 130
     if options.command == "run":
         # Out here, so that the script's errors, warnings and exit code stay its own.
-        import_module("gym_frozenq.enrichment").run_script(options.script, options.arguments)
+        import_module("gym_frozenq.observing.enrichment").run_script(
+            options.script, options.arguments
+        )
     return code
 
 

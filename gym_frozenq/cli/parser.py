@@ -1,11 +1,13 @@
 """The commands and their flags."""
 
 import argparse
+import re
 from pathlib import Path
 from typing import Any, NoReturn
 
 from gym_frozenq import __version__
-from gym_frozenq.lake.actions import LANGUAGES
+from gym_frozenq.formats.files import as_path
+from gym_frozenq.locales import LANGUAGES
 
 DEFAULT_OUT = Path("frozenq-out")
 LAKE_FLAGS = (
@@ -20,19 +22,34 @@ LAKE_FLAGS = (
 )
 
 
+_FLAGS = {"is_slippery": "slippery", "reward_schedule": "rewards", "max_episode_steps": "max-steps"}
+
+
+def flag_of(setting: str) -> str:
+    """Returns the flag that gives a setting."""
+    return "--" + _FLAGS.get(setting, setting.replace("_", "-"))
+
+
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._negative_number_matcher = re.compile(r"-\.?\d")  # so that -1e-2 is not a flag
+
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"frozenq: error: {message}; see `{self.prog} --help`\n")
 
 
 def _add_lake(parser: argparse.ArgumentParser, **many: Any) -> None:
-    group = parser.add_argument_group("the lake")
+    group = parser.add_argument_group("the env")
     which = group.add_mutually_exclusive_group()
     which.add_argument(
-        "--env", metavar="ID", help="an id from `frozenq list`, or a stock one", **many
+        "--env",
+        metavar="ID",
+        help="an id from `frozenq list`, Gymnasium's such as Taxi-v4, or module:YourEnv-v0",
+        **many,
     )
     which.add_argument(
-        "--map", metavar="FILE", type=Path, help="a map as text, CSV or JSON", **many
+        "--map", metavar="FILE", type=as_path, help="a map as text, CSV or JSON", **many
     )
     add = group.add_argument
     add(
@@ -99,7 +116,7 @@ def _add_agent(parser: argparse.ArgumentParser, **many: Any) -> None:
 
 def _add_look(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("the pictures").add_argument
-    add("--view", default="q", help="q (the default), value, policy, visits or error")
+    add("--view", help="q (the default), value, policy, visits or error")
     add("--language", default="en", choices=LANGUAGES, help="for pictures and findings")
 
 
@@ -126,7 +143,7 @@ def build_parser() -> argparse.ArgumentParser:
     add("--seed", type=int, metavar="N", help="default: 0")
     add(
         "--out",
-        type=Path,
+        type=as_path,
         default=DEFAULT_OUT,
         metavar="DIR",
         help="default: %(default)s; a later run goes to DIR/run-2",
@@ -134,12 +151,15 @@ def build_parser() -> argparse.ArgumentParser:
     add("--resume", action="store_true", help="go on with the latest run in --out")
     add("--json", action="store_true", help="print the result as JSON")
 
-    add = command(
-        "show", "print the policy and evaluation of a saved agent or table", _add_lake, _add_look
+    add = command("show", "draw and judge a saved agent, table or policy", _add_lake, _add_look)
+    add("file", type=as_path, metavar="AGENT_OR_TABLE")
+    add("--png", type=as_path, metavar="FILE", help="write a picture: .png, .jpg, .webp or .pdf")
+    add("--discount", type=float, metavar="GAMMA", help="by default the file's, or else 0.99")
+    add("--holds", choices=("policy", "values"), help="for a file that could be either")
+    add("--json", action="store_true", help="print the result as JSON")
+    add(
+        "--gif", type=as_path, metavar="FILE", help="write a greedy episode; FILE.mp4 makes a video"
     )
-    add("file", type=Path, metavar="AGENT_OR_TABLE")
-    add("--png", type=Path, metavar="FILE", help="write the table as a picture")
-    add("--gif", type=Path, metavar="FILE", help="write a greedy episode; FILE.mp4 makes a video")
 
     add = command(
         "run", "run a Gymnasium script unchanged, with the overlay, GIFs and logs", _add_look
@@ -147,12 +167,12 @@ def build_parser() -> argparse.ArgumentParser:
     add("--q", metavar="NAME", help="the script's table; by default the one global of its shape")
     add(
         "--gif",
-        type=Path,
+        type=as_path,
         default=DEFAULT_OUT / "script",
         metavar="DIR",
         help="default: %(default)s",
     )
-    add("--log", type=Path, metavar="FILE", help="default: monitor.csv beside the GIFs")
+    add("--log", type=as_path, metavar="FILE", help="default: monitor.csv beside the GIFs")
     add("script")
     add("arguments", nargs=argparse.REMAINDER)
 
@@ -173,14 +193,11 @@ def build_parser() -> argparse.ArgumentParser:
     add("--workers", type=int, metavar="N", help="run in N processes; by default, on all cores")
     add(
         "--out",
-        type=Path,
+        type=as_path,
         default=DEFAULT_OUT,
         metavar="DIR",
         help="for sweep.csv and sweep.png; default: %(default)s",
     )
-
-    # From zeros, a player sees the reward spread back from the goal. Nothing is left to chance.
-    commands.choices["play"].set_defaults(initial_q=0.0, epsilon=0.0)
 
     command("list", "list the lakes")
     return parser

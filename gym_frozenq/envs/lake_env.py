@@ -10,17 +10,18 @@ import gymnasium as gym
 import numpy as np
 from numpy.typing import NDArray
 
-from gym_frozenq.lake import checks
-from gym_frozenq.lake.actions import ACTIONS, NO_MOVE, move_between
-from gym_frozenq.lake.draws import Draws
+from gym_frozenq import checks
+from gym_frozenq.envs.draws import Draws
+from gym_frozenq.envs.registry import Preset
+from gym_frozenq.lake.actions import MOVES, NO_MOVE, move_between
 from gym_frozenq.lake.dynamics import Dynamics, build_dynamics, thresholds
 from gym_frozenq.lake.maps import STOCK_MAPS, parse_map
-from gym_frozenq.lake.model import GOAL, HOLE
-from gym_frozenq.lake.p_table import PTable, Transition, from_p_table, to_p_table
+from gym_frozenq.lake.outcomes import GOAL, HOLE
 from gym_frozenq.lake.physics import Physics
 from gym_frozenq.lake.random_maps import random_map
 from gym_frozenq.lake.routes import shortest_walk
-from gym_frozenq.lake.tiles import TILES, Grid, cells_with
+from gym_frozenq.lake.tiles import Grid, start_cells, tile_at
+from gym_frozenq.mdp.p_table import PTable, Transition, from_p_table, to_p_table
 from gym_frozenq.rendering.display import Display
 from gym_frozenq.rendering.scene import Frame, Scene
 from gym_frozenq.rendering.text import lake_text
@@ -81,12 +82,25 @@ class LakeEnv(gym.Env[Any, Any]):
             self._map_size = 8 if map_size is None else checks.integer("map_size", map_size, 2)
         is_random = desc is None or (map_seed is not None and map_size is None)
         self._lay_out(self._draw_map(map_seed) if is_random else desc)
+        self._warn_of_idle_settings(weather, desc is not None and map_size is not None)
         self.observation_space = gym.spaces.Discrete(self.desc.size)
         self.action_space = gym.spaces.Discrete(4)
         self.s: int | None = None
         self.lastaction: int | None = None
         self.fell = False
         self._display = Display()
+
+    def _warn_of_idle_settings(self, weather: dict[str, Any], has_two_maps: bool) -> None:
+        # Only of our own arguments: stock accepts an idle success_rate or map_name in silence.
+        idle = {
+            name: need
+            for name, need in self.physics.idle_settings(self.desc).items()
+            if name in weather and not isinstance(weather[name], Preset)
+        }
+        for name, need in idle.items():
+            warnings.warn(f"{name} has no effect without {need}.", stacklevel=3)
+        if has_two_maps:
+            warnings.warn("map_size has no effect, because desc gives the map.", stacklevel=3)
 
     def _draw_map(self, seed: object) -> list[str]:
         if self._map_size is None:
@@ -109,7 +123,7 @@ class LakeEnv(gym.Env[Any, Any]):
             )
         self._dynamics = build_dynamics(self.desc, self.physics)
         self._choices: dict[Any, list[_Choices]] = {}
-        self._starts: list[int] = np.flatnonzero(cells_with(self.desc, "S")).tolist()
+        self._starts: list[int] = np.flatnonzero(start_cells(self.desc)).tolist()
         self._start_cuts = thresholds(np.ones(len(self._starts)) / len(self._starts)).tolist()
         # Once handed out, these two can be edited at any time, so from then on they rule.
         self._p: PTable | None = None
@@ -155,9 +169,14 @@ class LakeEnv(gym.Env[Any, Any]):
             raise ValueError(f"initial_state_distrib must be {self.desc.size} chances summing to 1")
         return chances
 
+    @property
+    def is_as_built(self) -> bool:
+        """Whether `P` was never handed out, so that nobody can have edited it."""
+        return self._p is None
+
     def dynamics(self) -> Dynamics:
         """Returns the transition arrays, with any edits made to `P`."""
-        return self._dynamics if self._p is None else from_p_table(self._p, self.desc.size)
+        return self._dynamics if self.is_as_built else from_p_table(self._p, self.desc.size, 4)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -183,7 +202,7 @@ class LakeEnv(gym.Env[Any, Any]):
     def checked_start(self, state: object) -> int:
         """Returns `state` as an int, if a walker can be put there."""
         cell = checks.integer("options['state']", state, 0, self.desc.size - 1)
-        if TILES[self.desc.flat[cell].decode()].blocks:
+        if tile_at(self.desc, cell).blocks:
             raise ValueError(f"options['state'] is {cell}, a wall; choose another cell")
         return cell
 
@@ -218,10 +237,10 @@ class LakeEnv(gym.Env[Any, Any]):
         choices = self._as_choices(state, built)
         if self._p is not None:
             # `P` does not tell the moves, so entries that are as we built them keep ours.
-            edited = self._as_choices(state, from_p_table(self._p, self.desc.size, [state]))
-            self._p_as_cached[state] = entries = [list(self._p[state][a]) for a in ACTIONS]
+            edited = self._as_choices(state, from_p_table(self._p, self.desc.size, 4, [state]))
+            self._p_as_cached[state] = entries = [list(self._p[state][a]) for a in MOVES]
             unedited = to_p_table(built)[0]
-            choices = [choices[a] if entries[a] == unedited[a] else edited[a] for a in ACTIONS]
+            choices = [choices[a] if entries[a] == unedited[a] else edited[a] for a in MOVES]
         self.s, self._choices[state] = state, choices
         return choices
 
@@ -230,7 +249,7 @@ class LakeEnv(gym.Env[Any, Any]):
             made = move_between(state, target, self.ncol) if move == NO_MOVE else move
             info: dict[str, Any] = {"prob": prob, "move": made}
             if done:
-                info["outcome"] = GOAL if self.desc.flat[target] == b"G" else HOLE
+                info["outcome"] = GOAL if tile_at(self.desc, target).wins else HOLE
             return target, reward, done, info
 
         by_action = zip(

@@ -1,13 +1,14 @@
 """Makes an env from any map."""
 
 import os
-from pathlib import Path
+import re
 from typing import Any
 
 import gymnasium as gym
 
+from gym_frozenq import checks
+from gym_frozenq.formats.files import as_path
 from gym_frozenq.formats.map_files import read_map
-from gym_frozenq.lake import checks
 from gym_frozenq.lake.maps import map_rows, parse_map
 from gym_frozenq.lake.routes import fitting_limit
 
@@ -45,10 +46,18 @@ def make_env(id_or_path: Any, **kwargs: Any) -> gym.Env[Any, Any]:
         kwargs["max_episode_steps"] = checks.integer(
             "max_episode_steps", kwargs["max_episode_steps"], 1
         )
-    is_file = isinstance(id_or_path, str) and Path(id_or_path).is_file()
+    is_file = isinstance(id_or_path, str) and as_path(id_or_path).is_file()
     if is_file or isinstance(id_or_path, os.PathLike):
-        return make_lake(Path(id_or_path), **kwargs)
-    return gym.make(id_or_path, **kwargs)
+        return make_lake(as_path(id_or_path), **kwargs)
+    try:
+        return gym.make(id_or_path, **kwargs)
+    except gym.error.UnregisteredEnv as error:
+        raise ValueError(f"there is no env {id_or_path}; `frozenq list` shows our ids") from error
+    except TypeError as error:
+        if not (unknown := re.search(r"unexpected keyword argument '(\w+)'", str(error))):
+            raise
+        name = getattr(id_or_path, "id", id_or_path)
+        raise checks.WrongCall(f"{name} does not take {unknown[1]}; leave that out") from error
 
 
 def _is_path(given: object) -> bool:

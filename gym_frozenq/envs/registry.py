@@ -14,6 +14,10 @@ class Entry(NamedTuple):
     kwargs: dict[str, Any]
 
 
+class Preset(float):
+    """A setting that an id brings. If another map makes it idle, there is no warning."""
+
+
 def _firm(rows: str, **kwargs: Any) -> dict[str, Any]:
     return {"desc": rows.split(), "is_slippery": False, **kwargs}
 
@@ -36,13 +40,13 @@ LAKES = {
         "Gusts blow toward the holes, so the best first move is upwind",
         100,
         0.80,
-        _firm("FFFFFF FFFFFF FFFFFF SFFFFG FHHHHH", wind="down", wind_strength=0.2),
+        _firm("FFFFFF FFFFFF FFFFFF SFFFFG FHHHHH", wind="down", wind_strength=Preset(0.2)),
     ),
     "FrozenQ/ThinIce-v0": Entry(
         "A short risky way or a long safe one: the discount decides",
         100,
         0.95,
-        _firm("SFTFG FWWWF FWHWF FFFFF", break_chance=0.25),
+        _firm("SFTFG FWWWF FWHWF FFFFF", break_chance=Preset(0.25)),
     ),
     "FrozenQ/Cliff-v0": Entry(
         "Steps cost: Q-learning hugs the edge, SARSA keeps away",

@@ -8,12 +8,12 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from gym_frozenq.envs.inspection import lake_of
+from gym_frozenq import checks
 from gym_frozenq.envs.lake_env import LakeEnv
-from gym_frozenq.lake import checks
 from gym_frozenq.lake.actions import NO_MOVE
 from gym_frozenq.lake.dynamics import thresholds
-from gym_frozenq.lake.model import GOAL, HOLE
+from gym_frozenq.lake.outcomes import GOAL, HOLE
+from gym_frozenq.mdp.from_env import Reading
 
 Array = NDArray[Any]
 _OUTCOMES = np.array(["", HOLE, GOAL])
@@ -69,7 +69,7 @@ class LakeVectorEnv(VectorEnv[Array, Array, Array]):
 
     def _read_lake(self) -> None:
         """Flattens the dynamics, so that a step is a handful of lookups."""
-        lake = lake_of(self.lake)
+        lake = Reading(self.lake).model
         dynamics, cuts = lake.dynamics, thresholds(lake.dynamics.prob)
         self._width = cuts.shape[2]
         self._cuts = [cuts[..., k].ravel() for k in range(self._width - 1)]

@@ -9,11 +9,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gym_frozenq.formats.arrays import MAX_ARRAY_BYTES, read_array
-from gym_frozenq.formats.files import FileError, PathLike, check_file_size, naming, replacing
+from gym_frozenq.formats.files import (
+    FileError,
+    PathLike,
+    as_path,
+    check_file_size,
+    check_suffix,
+    naming,
+    replacing,
+)
 
 FORMAT_VERSION = 1
 _MAX_ARRAYS = 16
-_DAMAGED = "the file is damaged or cut short, or is no saved agent; use another copy"
+DAMAGED = "the file is damaged or cut short, or is no saved agent; use another copy"
 
 
 class AgentFile(NamedTuple):
@@ -28,7 +36,8 @@ class AgentFile(NamedTuple):
 
 def write_agent_file(path: PathLike, agent: AgentFile) -> None:
     """Writes the file at exactly this path, all at once or not at all."""
-    with replacing(Path(path)) as file:
+    check_suffix(as_path(path), ".npz", "")
+    with replacing(as_path(path)) as file:
         np.savez(
             file,
             format_version=FORMAT_VERSION,
@@ -44,7 +53,7 @@ def read_npz(path: Path) -> dict[str, NDArray[Any]]:
     """Reads the arrays of any `.npz` file."""
     check_file_size(path, 4 * MAX_ARRAY_BYTES)
     arrays = {}
-    with path.open("rb") as file, naming(path, _DAMAGED), ZipFile(file) as archive:
+    with path.open("rb") as file, naming(path, DAMAGED), ZipFile(file) as archive:
         members = archive.infolist()
         if len(members) > _MAX_ARRAYS or sum(m.file_size for m in members) > 2 * MAX_ARRAY_BYTES:
             raise FileError(f"{path}: its contents are over the limit for an agent or a table")
@@ -56,7 +65,7 @@ def read_npz(path: Path) -> dict[str, NDArray[Any]]:
 
 def parse_agent_file(path: Path, arrays: dict[str, NDArray[Any]]) -> AgentFile:
     """Checks the arrays of an agent file."""
-    with naming(path, _DAMAGED):
+    with naming(path, DAMAGED):
         version = int(arrays["format_version"])
         if version > FORMAT_VERSION:
             raise FileError(
@@ -73,4 +82,4 @@ def parse_agent_file(path: Path, arrays: dict[str, NDArray[Any]]) -> AgentFile:
 
 def read_agent_file(path: PathLike) -> AgentFile:
     """Reads a file that `write_agent_file` wrote, in this or any earlier format."""
-    return parse_agent_file(Path(path), read_npz(Path(path)))
+    return parse_agent_file(as_path(path), read_npz(as_path(path)))

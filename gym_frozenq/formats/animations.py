@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
+from gym_frozenq import checks
 from gym_frozenq.formats.files import claim, writing_to
-from gym_frozenq.lake import checks
 
 Pixels = NDArray[np.uint8]
 

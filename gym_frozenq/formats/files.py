@@ -1,6 +1,7 @@
 """Reading within limits, and writing without losing anything."""
 
 import os
+import re
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +11,23 @@ from typing import BinaryIO
 
 PathLike = str | os.PathLike[str]
 MEGABYTE = 1_000_000
+
+
+def as_path(given: PathLike) -> Path:
+    """Returns a user's path, with `~` read as their home folder."""
+    return Path(os.path.expanduser(given))  # noqa: PTH111 - Path's own raises on a name like "~x"
+
+
+def check_suffix(path: Path, *suffixes: str) -> str:
+    """Returns the suffix of a file to write, unless it promises a format that we would not write.
+
+    Put "" among the `suffixes` where a name may also promise nothing, as `agent` and `run.5` do.
+    """
+    suffix = path.suffix.lower() if re.fullmatch(r"\.[a-zA-Z]\w{1,6}", path.suffix) else ""
+    if suffix not in suffixes:
+        offered = " or ".join(each for each in suffixes if each)
+        raise ValueError(f"cannot write {path} in that format; end the name in {offered}")
+    return suffix
 
 
 class FileError(ValueError):

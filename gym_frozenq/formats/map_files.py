@@ -6,8 +6,8 @@ import string
 from pathlib import Path
 from typing import Any
 
-from gym_frozenq.formats.files import MEGABYTE, PathLike, naming, read_text
-from gym_frozenq.lake.maps import MAX_CELLS, letters, map_rows, parse_map
+from gym_frozenq.formats.files import MEGABYTE, PathLike, as_path, naming, read_text
+from gym_frozenq.lake.maps import MAX_CELLS, check_one_map, letters, map_rows, parse_map, unprinted
 from gym_frozenq.lake.tiles import TILES
 
 MAX_MAP_BYTES = 32 * MEGABYTE
@@ -19,12 +19,12 @@ def read_map(path: PathLike) -> list[str]:
     """Reads a map file, and returns its rows in capitals.
 
     Separators, quotes, empty rows, `#` comments, a title above the map and a spreadsheet's row
-    and column numbers are all skipped.
+    and column numbers are all skipped. In a spreadsheet with no F, an empty cell is ice.
 
     Raises:
         ValueError: Naming the file, the cause and, where there is one, the row and column.
     """
-    path = Path(path)
+    path = as_path(path)
     text = read_text(path, MAX_MAP_BYTES)
     with naming(path):
         tiles = sum(map(text.count, "".join(TILES) + "".join(TILES).lower()))
@@ -46,16 +46,53 @@ def _from_json(path: Path, text: str) -> Any:
 
 
 def _from_text(text: str) -> str:
-    lines = [line for line in text.splitlines() if letters(line)]
+    every_line = _with_ice_filled_in(unprinted(text).splitlines())
+    lines = [line for line in every_line if letters(line)]
     lines = [line.rpartition("=")[2] if "[" in line else line for line in lines]  # desc = [...
     last = next((line for line in reversed(lines) if "#" not in line), "".join(lines[-1:]))
     width = len(_content(last))
     lines = [line.partition("#")[0] if _has_comment(line, width) else line for line in lines]
+    check_one_map(_rows_and_gaps(every_line))
     lines = [line for line in lines if letters(line)]
     lines = lines[next((n for n, line in enumerate(lines) if not _is_heading(line, width)), 0) :]
     if all(_ROW_NUMBER.match(line) for line in lines):
         lines = [_ROW_NUMBER.sub("", line) for line in lines]
     return "\n".join(lines)
+
+
+def _rows_and_gaps(lines: list[str]) -> list[str]:
+    """Keeps the lines of tiles. A title or a comment sets maps apart as an empty line does."""
+    contents = [_content(line.partition("#")[0]) for line in lines]
+    return ["" if content.strip("".join(TILES)) else content for content in contents]
+
+
+def _with_ice_filled_in(lines: list[str]) -> list[str]:
+    """Writes F in the empty cells of a spreadsheet that leaves all its ice blank."""
+    rows = _rows_and_gaps(lines)
+    used = [number for number, row in enumerate(rows) if row]
+    if not used or any("F" in row for row in rows):
+        return lines
+    separator = max(",;\t", key=lines[used[0]].count)
+    first, last = used[0], used[-1]
+    is_numbered = bool(_ROW_NUMBER.match(lines[first]))
+    cells = [
+        [letters(cell) for cell in line.split(separator)[is_numbered:]]
+        for line in lines[first : last + 1]
+        if line.strip(" ")
+    ]
+    if all(all(row) for row in cells):
+        return lines
+    beyond = lines[last + 1 : last + 2] + lines[max(first - 1, 0) : first]
+    if any(separator in line and not _content(line) and len(letters(line)) < 3 for line in beyond):
+        edge = "row"
+    elif not all(any(row[end] for row in cells if row) for end in (0, -1)):
+        edge = "column"
+    else:
+        return [",".join(cell or "F" for cell in row) for row in cells]
+    raise ValueError(
+        f"the ice is left blank, so an empty {edge} at the edge could be ice or a margin; "
+        "write F in every cell of ice"
+    )
 
 
 def _content(line: str) -> str:

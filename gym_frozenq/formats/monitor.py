@@ -16,17 +16,32 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gym_frozenq.formats.files import MEGABYTE, PathLike, make_folder, naming, read_text, writing_to
-from gym_frozenq.formats.sheets import to_numbers
+from gym_frozenq.formats.files import (
+    MEGABYTE,
+    PathLike,
+    as_path,
+    check_suffix,
+    make_folder,
+    naming,
+    read_text,
+    writing_to,
+)
+from gym_frozenq.formats.tables.numbers_in_text import to_numbers
+from gym_frozenq.lake.outcomes import GOAL, OUTCOMES
 
 FORMAT_VERSION = 1
 COLUMNS = ("r", "l", "t", "outcome")
+CSV_SUFFIXES = (".csv", ".txt", ".log", "")
 MAX_LOG_BYTES = 2000 * MEGABYTE
 
 # What a spreadsheet would run as a formula. An apostrophe in front keeps it text.
 _FORMULA = re.compile(r"'|[\t\r]|\s*[=+\-@]")
 # The line that has a column r. The separator is whatever first follows a name on it.
 _HEADER = re.compile(r'(?im)^(?=(?:.*[,;\t|])?[ "]*r[ "]*(?:[,;\t|]|$))[^,;\t|\n]*([,;\t|])')
+_BY_SUCCESS_FLAG = {
+    **dict.fromkeys(["true", "1", "1.0"], GOAL),
+    **dict.fromkeys(["false", "0", "0.0"], "failure"),
+}
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 
 
@@ -60,9 +75,10 @@ class MonitorWriter:
         resume: bool = False,
     ) -> None:
         self._file: io.FileIO | None = None
-        self.path = Path(path).absolute()
+        self.path = as_path(path).absolute()
         if self.path.is_dir() or str(path).endswith(("/", "\\")):
             self.path /= "monitor.csv"
+        check_suffix(self.path, *CSV_SUFFIXES)
         make_folder(self.path.parent)
         if resume and self.path.exists():
             self.t_start = read_log(self.path).t_start
@@ -149,7 +165,7 @@ class Log:
 
 def read_log(path: PathLike) -> Log:
     """Reads a monitor file, ours or Stable-Baselines3's, up to its last whole row."""
-    path = Path(path)
+    path = as_path(path)
     text = read_text(path, MAX_LOG_BYTES)
     with naming(path):
         header = _HEADER.search(text)
@@ -186,6 +202,8 @@ def read_log(path: PathLike) -> Log:
             name: [cells[n].removeprefix("'") for _, cells in rows] for name, n in place.items()
         }
         outcomes = [each.strip().lower() for each in info.pop("outcome", [""] * len(rows))]
+        for row, flag in enumerate(info.get("is_success", [])):  # Stable-Baselines3's way to tell
+            outcomes[row] = outcomes[row] or _BY_SUCCESS_FLAG.get(flag.strip().lower(), "")
     return Log(
         figures[0], figures[1].astype(np.int64), np.array(outcomes, str), figures[2], info, *about
     )
@@ -208,5 +226,5 @@ def _is_cut(text: str, last_row: list[str], place: dict[str, int]) -> bool:
     if text.count('"', text.rfind("}", 0, 1000) + 1) % 2:  # cut inside a quoted cell
         return True
     ends_in_outcome = len(last_row) - 1 == place.get("outcome") == max(place.values())
-    proven = ends_in_outcome and last_row[-1] in ("goal", "hole", "timeout", "terminated")
+    proven = ends_in_outcome and last_row[-1] in OUTCOMES
     return not text.endswith("\n") and not proven

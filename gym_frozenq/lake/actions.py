@@ -1,19 +1,58 @@
-"""The four actions, in Gymnasium's order."""
+"""The four moves, in FrozenLake's order, and the names that actions go by."""
 
-LEFT, DOWN, RIGHT, UP = ACTIONS = range(4)
+from gym_frozenq.locales import CATALOGUES
+
+LEFT, DOWN, RIGHT, UP = MOVES = range(4)
 NO_MOVE = -1
 
 ARROWS = "←↓→↑"
-ACTION_NAMES = {
-    "en": ("Left", "Down", "Right", "Up"),
-    "es": ("Izquierda", "Abajo", "Derecha", "Arriba"),
-}
-LANGUAGES = tuple(ACTION_NAMES)
-ACTION_BY_NAME = {
-    name.casefold(): action
-    for names in (*ACTION_NAMES.values(), ARROWS)
-    for action, name in enumerate(names)
-}
+# An env's actions are a tuple of names such as these. An action with no name has its number.
+Actions = tuple[str, ...]
+LAKE_ACTIONS: Actions = ("left", "down", "right", "up")
+_COMPASS: Actions = ("west", "south", "east", "north")
+_MOVE_OF = {name: move for names in (LAKE_ACTIONS, _COMPASS) for move, name in enumerate(names)}
+
+
+def numbered_actions(count: int) -> Actions:
+    """Returns the names of actions that have none."""
+    return tuple(map(str, range(count)))
+
+
+def move_of(action: str) -> int:
+    """Returns the way that an action points, or `NO_MOVE`."""
+    return _MOVE_OF.get(action, NO_MOVE)
+
+
+def action_label(action: str, language: str) -> str:
+    """Returns an action's name for people."""
+    return CATALOGUES[language].get(f"action.{action}", action)
+
+
+def action_symbol(action: str) -> str:
+    """Returns an action's arrow, its first letter or its number.
+
+    >>> [action_symbol(each) for each in ("north", "pickup", "12")]
+    ['↑', 'P', '12']
+    """
+    if action in _MOVE_OF:
+        return ARROWS[_MOVE_OF[action]]
+    return action if action.isdecimal() else action[0].upper()
+
+
+def actions_by_word(actions: Actions) -> dict[str, int]:
+    """Returns the action that each word or arrow names, in any of our languages.
+
+    >>> actions_by_word(("up", "right", "down", "left"))["izquierda"]
+    3
+    """
+    words: dict[str, int] = {}
+    for number, action in enumerate(actions):
+        move = move_of(action)
+        names = [action] if move == NO_MOVE else [LAKE_ACTIONS[move], _COMPASS[move], ARROWS[move]]
+        for name in names:
+            if not name.isdecimal():
+                words |= {action_label(name, each).casefold(): number for each in CATALOGUES}
+    return words
 
 
 def move_between(origin: int, target: int, n_cols: int) -> int:

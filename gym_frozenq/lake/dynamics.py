@@ -1,6 +1,6 @@
 """The one statement of a lake's dynamics, as arrays that every other part reads."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +28,16 @@ class Dynamics(NamedTuple):
         """Averages an amount per outcome into one per state and action."""
         mean: Floats = np.einsum("sak,sak->sa", self.prob, amount)
         return mean
+
+    def backup(self, values: Floats, discount: float) -> Floats:
+        """Returns Q(s, a) = Σ p (r + γ V(s′)), with no future after an ending."""
+        goes_on = ~self.done & (self.prob > 0)
+        return self.expected(self.reward + discount * np.where(goes_on, values[self.next_state], 0))
+
+    def joined(self, other: "Dynamics") -> "Dynamics":
+        """Returns the outcomes of both, side by side."""
+        pairs: Any = zip(self, other, strict=True)
+        return Dynamics._make(np.concatenate(pair, axis=2) for pair in pairs)
 
     def resting(self) -> NDArray[np.bool_]:
         """Returns the states in which nothing is left to choose: goals, holes and walls."""
@@ -74,7 +84,7 @@ def _with_breaking_ice(firm: Dynamics, thin: NDArray[np.bool_], physics: Physics
         done=np.ones_like(firm.done),
         move=np.where(thin, firm.move, np.int8(PADDING)),
     )
-    return Dynamics(*(np.concatenate(pair, axis=2) for pair in zip(holds, falls, strict=True)))
+    return holds.joined(falls)
 
 
 def thresholds(prob: Floats) -> Floats:

@@ -36,6 +36,32 @@ def letters(line: str) -> str:
     return line.translate(_WITHOUT_PUNCTUATION).upper()
 
 
+def unprinted(text: str) -> str:
+    """Takes away what Python writes around the letters when it prints a `desc`.
+
+    >>> letters(unprinted("array([[b'S', b'G']], dtype='|S1')"))
+    'SG'
+    """
+    return re.sub(r"""\b(np\.|numpy\.)?array\(|dtype=\S*|\bb(?=['"][A-Za-z]+['"])""", "", text)
+
+
+def check_one_map(lines: Iterable[str]) -> None:
+    """Refuses blocks of rows, set apart by empty lines, of which several are whole maps."""
+    blocks = "".join(letters(line) or " " for line in lines).split()
+    starts = [letter for letter, tile in TILES.items() if tile.starts]
+    goals = [letter for letter, tile in TILES.items() if tile.wins]
+    whole = [
+        block
+        for block in blocks
+        if any(map(block.__contains__, starts)) and any(map(block.__contains__, goals))
+    ]
+    if len(whole) > 1:
+        raise ValueError(
+            f"it holds {len(whole)} maps, each with a start and a goal; keep one or, if they are "
+            "one map, take out the lines between its rows"
+        )
+
+
 def parse_map(desc: Any) -> Grid:
     """Checks a map and returns it as an array of letters.
 
@@ -71,10 +97,11 @@ def parse_map(desc: Any) -> Grid:
                 f"{widths.index(width) + 1} has {width}; make every row the same length"
             )
     text = "".join(rows)
-    for letter in "SG":
-        if letter not in text:
+    for trait in ("starts", "wins"):
+        wanted = [letter for letter, tile in TILES.items() if getattr(tile, trait)]
+        if not any(letter in text for letter in wanted):
             raise ValueError(
-                f"the map has no {TILES[letter].name}; put the letter {letter} on one of its "
+                f"the map has no {TILES[wanted[0]].name}; put the letter {wanted[0]} on one of its "
                 f"{len(rows)} x {width} tiles"
             )
     return np.frombuffer(text.encode(), dtype="S1").reshape(len(rows), width).copy()
@@ -92,15 +119,24 @@ def _lines(desc: Any) -> Iterable[str]:
             check_size(*desc.shape)
         desc = desc.tolist()
     if isinstance(desc, str | bytes):
-        lines = re.sub(r"\]\s*,?\s*\[", "\n", _text(desc)).strip().splitlines()
+        lines = re.sub(r"\]\s*,?\s*\[", "\n", unprinted(_text(desc))).strip().splitlines()
         check_size(len(lines), 1)
+        check_one_map(lines)
         if len(lines) == 1 and len(lines[0]) <= 2 * MAX_CELLS:
             parts = _WORD.findall(lines[0])
             return parts if len(max(parts, key=len, default="")) > 1 else lines
         return lines
     if not isinstance(desc, Iterable) or isinstance(desc, Mapping | Set):
         raise ValueError(f"desc must be rows of letters, not {reprlib.repr(desc)}")
-    return (",".join(map(_text, row)) if _is_list(row) else _text(row) for row in desc)
+    return map(_row_text, desc)
+
+
+def _row_text(row: Any) -> str:
+    if not _is_list(row):
+        return _text(row)
+    if len(row) > 1 and (_is_list(row[0]) or len(letters(_text(row[0]))) > 1):
+        raise ValueError("this is a list of several maps; give one map, as a list of its rows")
+    return ",".join(map(_text, row))
 
 
 def _is_list(row: object) -> bool:

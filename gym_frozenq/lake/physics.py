@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from gym_frozenq.lake import checks
-from gym_frozenq.lake.actions import ACTION_BY_NAME, ACTION_NAMES, ACTIONS
+from gym_frozenq import checks
+from gym_frozenq.lake.actions import LAKE_ACTIONS, MOVES, actions_by_word, move_of
+from gym_frozenq.lake.tiles import Grid, per_cell
 
 
 @dataclass(frozen=True)
@@ -48,14 +49,23 @@ class Physics:
     @property
     def gust(self) -> int | None:
         """The move that the wind makes, if it blows at all."""
-        return ACTION_BY_NAME[self.wind] if self.wind and self.wind_strength else None
+        return move_of(self.wind) if self.wind and self.wind_strength else None
+
+    def idle_settings(self, desc: Grid) -> dict[str, str]:
+        """Returns the settings that can have no effect on a map, each with what it would need."""
+        needs = {
+            "success_rate": (self.is_slippery, "slippery ice"),
+            "wind_strength": (self.wind, "a wind"),
+            "break_chance": (per_cell(desc, lambda tile: tile.breaks).any(), "a T on the map"),
+        }
+        return {name: need for name, (is_met, need) in needs.items() if not is_met}
 
     def moves(self) -> tuple[NDArray[np.int8], NDArray[np.float64]]:
         """Returns the moves that each action may turn into (actions × moves), and their chances."""
         slip = (1.0 - self.success_rate) / 2.0
         turns = [-1, 0, 1] if self.is_slippery else [0]  # stock's order, so that seeds agree
         chances = [slip, self.success_rate, slip] if self.is_slippery else [1.0]
-        moves = [[(action + turn) % 4 for turn in turns] for action in ACTIONS]
+        moves = [[(action + turn) % 4 for turn in turns] for action in MOVES]
         if self.gust is not None:
             moves = [[*row, self.gust] for row in moves]
             chances = [chance * (1.0 - self.wind_strength) for chance in chances]
@@ -64,8 +74,7 @@ class Physics:
 
 
 def _direction(wind: object) -> str:
-    names = [name.lower() for name in ACTION_NAMES["en"]]
     if isinstance(wind, int | np.integer) and not isinstance(wind, bool):
-        return names[checks.integer("wind", wind, 0, 3)]
-    action = ACTION_BY_NAME.get(str(wind).casefold())
-    return checks.one_of("wind", str(wind), names) if action is None else names[action]
+        return LAKE_ACTIONS[checks.integer("wind", wind, 0, 3)]
+    move = actions_by_word(LAKE_ACTIONS).get(str(wind).casefold())
+    return checks.one_of("wind", str(wind), LAKE_ACTIONS) if move is None else LAKE_ACTIONS[move]

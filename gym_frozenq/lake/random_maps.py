@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gym_frozenq.lake import checks
+from gym_frozenq import checks
 from gym_frozenq.lake.maps import check_size, map_rows
 from gym_frozenq.lake.routes import shortest_walk
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gym_frozenq.lake.actions import DOWN, LEFT, RIGHT, UP
-from gym_frozenq.lake.tiles import Grid, cells_with, per_cell
+from gym_frozenq.lake.tiles import Grid, goal_cells, per_cell, start_cells
 
 Indices = NDArray[np.integer[Any]]
 UNREACHED = -1
@@ -62,7 +62,7 @@ def shortest_walk(desc: Grid) -> int | None:
         around = reached.take(frontier, axis=0).ravel()
         return around.compress(walkable.take(around))
 
-    steps = int(spread(cells_with(desc, "G"), onward)[cells_with(desc, "S")].max(initial=UNREACHED))
+    steps = int(spread(goal_cells(desc), onward)[start_cells(desc)].max(initial=UNREACHED))
     return None if steps == UNREACHED else steps
 
 

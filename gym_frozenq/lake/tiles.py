@@ -19,6 +19,12 @@ class Tile(NamedTuple):
     ends: bool = False  # the episode is over
     blocks: bool = False  # the walker stays where they were
     breaks: bool = False  # becomes a fall with the lake's `break_chance`
+    starts: bool = False  # an episode may begin here
+
+    @property
+    def wins(self) -> bool:
+        """Whether ending here is a success: the tile ends the episode and pays as a goal does."""
+        return self.ends and self.pays == GOAL_REWARD
 
     @property
     def walkable(self) -> bool:
@@ -27,7 +33,7 @@ class Tile(NamedTuple):
 
 
 TILES = {
-    "S": Tile("start"),
+    "S": Tile("start", starts=True),
     "F": Tile("frozen"),
     "H": Tile("hole", pays=HOLE_REWARD, ends=True),
     "G": Tile("goal", pays=GOAL_REWARD, ends=True),
@@ -40,9 +46,19 @@ def per_cell(desc: Grid, trait: Callable[[Tile], object]) -> NDArray[Any]:
     """Returns a trait of each cell's tile, in state order."""
     by_code = np.full(256, trait(TILES["F"]))
     by_code[[ord(letter) for letter in TILES]] = [trait(tile) for tile in TILES.values()]
-    return by_code[desc.ravel().view(np.uint8)]
+    return by_code.take(desc.ravel().view(np.uint8))
 
 
-def cells_with(desc: Grid, letter: str) -> NDArray[np.bool_]:
-    """Returns, in state order, which cells hold the letter."""
-    return np.equal(desc.ravel().view(np.uint8), ord(letter))
+def goal_cells(desc: Grid) -> NDArray[np.bool_]:
+    """Returns, in state order, the cells on which an episode ends well."""
+    return per_cell(desc, lambda tile: tile.wins)
+
+
+def start_cells(desc: Grid) -> NDArray[np.bool_]:
+    """Returns, in state order, the cells on which an episode may begin."""
+    return per_cell(desc, lambda tile: tile.starts)
+
+
+def tile_at(desc: Grid, cell: int) -> Tile:
+    """Returns one cell's tile."""
+    return TILES[desc.flat[cell].decode()]

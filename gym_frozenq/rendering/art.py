@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from PIL import Image, ImageDraw
 
-from gym_frozenq.lake.actions import ACTIONS, DOWN
+from gym_frozenq.lake.actions import DOWN
+from gym_frozenq.lake.tiles import TILES
 from gym_frozenq.rendering.colours import ICE, NIGHT, ORANGE, SNOW, Colour
 from gym_frozenq.rendering.sprites import Sprite, font, sprite_of
 
@@ -132,7 +133,10 @@ DRAWINGS = {
 @lru_cache(maxsize=32)
 def tile(letter: str, size: int, prize: str = "") -> Sprite | None:
     """Returns a tile's drawing, with the `prize` written on it."""
-    drawing, pen = DRAWINGS.get(letter, Drawing()), Pen(size)
+    # A new tile with no drawing of its own must still not pass for ice.
+    new, pen = TILES[letter], Pen(size)
+    likeness = "G" if new.wins else "H" if new.ends else "W" if new.blocks else "F"
+    drawing = DRAWINGS.get(letter, DRAWINGS[likeness])
     if size < 10 and drawing.from_afar:
         pen.box(drawing.from_afar)
     elif size >= 10 and drawing.draw:
@@ -190,14 +194,13 @@ def penguin(size: int, sinking: bool) -> Sprite:
 
 
 @lru_cache(maxsize=128)
-def arrows(size: int, actions: int, ink: Colour, on_disc: bool) -> Sprite:
-    """Returns an arrow for each bit of `actions`: one bold one, or small ones for a tie."""
+def arrows(size: int, chosen: tuple[int, ...], ink: Colour, on_disc: bool) -> Sprite:
+    """Returns an arrow for each move: one bold one, or small ones for a tie."""
     pen = Pen(size)
     if on_disc:
         pen.oval(SNOW, 0.5, 0.5, 0.49, 0.49)
-    chosen = [action for action in ACTIONS if actions >> action & 1]
-    for action in chosen:
-        dx, dy = ((-1, 0), (0, 1), (1, 0), (0, -1))[action]
+    for move in chosen:
+        dx, dy = ((-1, 0), (0, 1), (1, 0), (0, -1))[move]
         outline = [(0.38, 0), (-0.26, 0.27), (-0.11, 0), (-0.26, -0.27)]
         if len(chosen) > 1:
             outline = [(0.45, 0), (0.2, 0.17), (0.2, 0.045), (-0.045, 0.045)]
@@ -206,9 +209,19 @@ def arrows(size: int, actions: int, ink: Colour, on_disc: bool) -> Sprite:
     return pen.sprite()
 
 
+@lru_cache(maxsize=128)
+def badge(size: int, symbols: str, ink: Colour, on_disc: bool) -> Sprite:
+    """Returns what takes an arrow's place for actions that point nowhere."""
+    pen = Pen(size)
+    if on_disc:
+        pen.oval(SNOW, 0.5, 0.5, 0.49, 0.49)
+    pen.text(ink, symbols, (0.5, 0.5), min(0.66, 1.25 / len(symbols)))
+    return pen.sprite()
+
+
 @lru_cache(maxsize=16)
-def chosen_triangle(size: int, action: int) -> Sprite:
-    """Returns the outline of one action's triangle."""
+def chosen_triangle(size: int, move: int) -> Sprite:
+    """Returns the outline of one move's triangle."""
     pen = Pen(size)
     pen.line(ORANGE, 0.028, (0.405, 0.605), (0.035, 0.975), (0.965, 0.975), (0.595, 0.605))
-    return pen.sprite(action)
+    return pen.sprite(move)

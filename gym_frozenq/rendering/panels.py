@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from gym_frozenq.lake.model import GOAL, HOLE
-from gym_frozenq.lake.physics import Physics
+from gym_frozenq.lake.outcomes import GOAL, HOLE
+from gym_frozenq.locales import say
 from gym_frozenq.rendering import phrases
 from gym_frozenq.rendering.colours import (
     LEVELS,
@@ -16,9 +16,9 @@ from gym_frozenq.rendering.colours import (
     Colour,
     Scale,
 )
-from gym_frozenq.rendering.scene import Frame, Overlay
+from gym_frozenq.rendering.scene import Frame, Overlay, Scene
 from gym_frozenq.rendering.sprites import lettering, stamp
-from gym_frozenq.rendering.views import VIEWS
+from gym_frozenq.rendering.views import view_of
 
 _NARROWEST = 460
 _CAPTION_COLOURS: dict[str | None, Colour] = {GOAL: (140, 228, 170), HOLE: RED}
@@ -46,16 +46,11 @@ class Panels:
     def _px(self, points: float) -> int:
         return round(points * self._point)
 
-    def draw(
-        self,
-        canvas: Frame,
-        overlay: Overlay,
-        physics: Physics,
-        scale: Scale | None,
-        any_untried: bool,
-    ) -> None:
+    def draw(self, canvas: Frame, scene: Scene, scale: Scale | None, any_untried: bool) -> None:
         """Brings the canvas up to date, redrawing just the lines that changed."""
-        title, figures = phrases.heading(overlay, physics)
+        overlay = scene.overlay
+        assert overlay is not None
+        title, figures = phrases.heading(overlay, scene.physics)
         half = (self.width - 2 * self._margin) // 2
         if self._clear(canvas, "title", (title, figures), self._px(14), 26):
             used = self._write(canvas, figures, -1, self._px(19), 15, MIST, room=half * 4 // 3)
@@ -63,15 +58,17 @@ class Panels:
                 canvas, title, 0, self._px(14), 20, SNOW, bold=True, room=2 * half - used - 8
             )
         if not self._is_still:
-            caption, sums = phrases.caption(overlay, physics), phrases.explanation(overlay)
+            caption = phrases.caption(overlay, scene)
+            sums = phrases.explanation(overlay, scene.actions)
             if self._clear(canvas, "caption", caption, self._footer, 20):
                 colour = _CAPTION_COLOURS.get(overlay.step and overlay.step.outcome, ORANGE)
                 self._write(canvas, caption, 0, self._footer, 16, colour, bold=True)
             if self._clear(canvas, "sums", sums, self._footer + self._px(26), 19):
                 self._write(canvas, sums, 0, self._footer + self._px(26), 15, SNOW)
-        legend = (scale, overlay.view, overlay.language, any_untried)
+        symbol = view_of(overlay.knowledge, overlay.view).symbol + phrases.solved_for(overlay)
+        legend = (scale, symbol, overlay.language, any_untried)
         if self._clear(canvas, "legend", legend, self._legend, 18) and scale:
-            self._draw_legend(canvas, overlay, scale, any_untried)
+            self._draw_legend(canvas, overlay, symbol, scale, any_untried)
         for row, hint in enumerate(overlay.hints):
             y = self._legend + self._px(27 + 20 * row)
             if self._clear(canvas, f"hint {row}", hint, y, 17):
@@ -105,17 +102,17 @@ class Panels:
         return width
 
     def _draw_legend(
-        self, canvas: Frame, overlay: Overlay, scale: Scale, any_untried: bool
+        self, canvas: Frame, overlay: Overlay, symbol: str, scale: Scale, any_untried: bool
     ) -> None:
         y, gap = self._legend, self._px(8)
         bar = canvas[y + self._px(2) : y + self._px(15), self._margin : self.width - self._margin]
-        symbol = VIEWS[overlay.view].symbol + " (log)" * scale.is_log
+        symbol += " (log)" * scale.is_log
         x = self._write(canvas, symbol, 0, y, 14, SNOW, bold=True) + 2 * gap
         x += (
             self._write(canvas, "≤ " * scale.clips_low + phrases.brief(scale.low), x, y, 14, MIST)
             + gap
         )
-        length = round(0.36 * bar.shape[1])
+        length = round((0.36 if len(symbol) < 10 else 0.22) * bar.shape[1])
         bar[:, x : x + length] = scale.palette[np.arange(length) * LEVELS // length]
         if scale.diverges:
             self._write(canvas, "0", x + length // 2 - self._px(4), y + self._px(2), 12, NIGHT)
@@ -129,7 +126,6 @@ class Panels:
         )
         if any_untried:
             end = (
-                self._write(canvas, phrases.WORDS[overlay.language]["untried"], -1, y, 14, MIST)
-                + gap
+                self._write(canvas, say("overlay.untried", overlay.language), -1, y, 14, MIST) + gap
             )
             bar[:, -end - 2 * gap : -end] = scale.palette[UNTRIED]

@@ -2,45 +2,19 @@
 
 import math
 
-from gym_frozenq.lake.actions import ACTION_NAMES, ARROWS, NO_MOVE
+from gym_frozenq.lake.actions import (
+    ARROWS,
+    LAKE_ACTIONS,
+    NO_MOVE,
+    Actions,
+    action_label,
+    action_symbol,
+    move_of,
+)
 from gym_frozenq.lake.physics import Physics
-from gym_frozenq.rendering.scene import Overlay
-from gym_frozenq.rendering.views import VIEWS
-
-WORDS = {
-    "en": {
-        "episode": "Episode",
-        "step": "step",
-        "return": "return",
-        "wind": "wind",
-        "untried": "never tried",
-        "chose": "Chose {}",
-        "moved": "moved {}",
-        "slipped": "slipped {}",
-        "blown": "blown {}",
-        "stayed": "stayed put",
-        "goal": "reached the goal",
-        "hole": "fell in",
-        "timeout": "out of time",
-        "no table": "No Q-table yet",
-    },
-    "es": {
-        "episode": "Episodio",
-        "step": "paso",
-        "return": "retorno",
-        "wind": "viento",
-        "untried": "sin probar",
-        "chose": "Eligió {}",
-        "moved": "fue {}",
-        "slipped": "resbaló {}",
-        "blown": "el viento lo llevó {}",
-        "stayed": "no se movió",
-        "goal": "llegó a la meta",
-        "hole": "cayó al agua",
-        "timeout": "sin tiempo",
-        "no table": "Aún no hay tabla Q",
-    },
-}
+from gym_frozenq.locales import say
+from gym_frozenq.rendering.scene import Overlay, Scene
+from gym_frozenq.rendering.views import view_of
 
 
 def figure(value: float, decimals: int = 2) -> str:
@@ -91,51 +65,73 @@ def brief(value: float) -> str:
     )
 
 
+def solved_for(overlay: Overlay) -> str:
+    """Names the γ of the exact answer, if the picture compares with one."""
+    discount = overlay.knowledge and overlay.knowledge.discount
+    return "" if discount is None else f" (γ = {discount:g})"
+
+
+def view_title(overlay: Overlay) -> str:
+    """Says what the view shows."""
+    return view_of(overlay.knowledge, overlay.view).titles[overlay.language]
+
+
 def heading(overlay: Overlay, physics: Physics) -> tuple[str, str]:
     """Returns the title, and the running figures beside it."""
-    words, figures = WORDS[overlay.language], []
-    title = VIEWS[overlay.view].titles[overlay.language]
+    language, title, figures = overlay.language, view_title(overlay), []
     if overlay.episode is not None:
-        title = f"{words['episode']} {overlay.episode}"
+        title = say("overlay.episode", language, overlay.episode)
         figures += [
-            f"{words['step']} {overlay.steps}",
-            f"{words['return']} {figure(overlay.total_reward)}",
+            say("overlay.step", language, overlay.steps),
+            say("overlay.return", language, figure(overlay.total_reward)),
         ]
     if overlay.epsilon is not None:
         figures.append(f"ε {figure(overlay.epsilon)}")
     if physics.gust is not None:
-        figures.append(f"{words['wind']} {ARROWS[physics.gust]} {physics.wind_strength:.0%}")
+        figures.append(say("overlay.wind", language, ARROWS[physics.gust], physics.wind_strength))
+    if overlay.note:
+        figures.append(overlay.note)
     return overlay.title or title, "    ".join(figures)
 
 
-def caption(overlay: Overlay, physics: Physics) -> str:
-    """Tells the move chosen beside the move made, and how the episode ended."""
+def _named(action: str, language: str) -> str:
+    label = action_label(action, language)
+    return label if move_of(action) == NO_MOVE else f"{action_symbol(action)} {label}"
+
+
+def caption(overlay: Overlay, scene: Scene) -> str:
+    """Tells the action chosen beside the move made, and how the episode ended."""
     if overlay.step is None:
         return ""
-    words, names = WORDS[overlay.language], ACTION_NAMES[overlay.language]
-    _, action, move, outcome = overlay.step
-    verb = "moved" if move == action else "blown" if move == physics.gust else "slipped"
-    made = (
-        words["stayed"] if move == NO_MOVE else words[verb].format(f"{ARROWS[move]} {names[move]}")
-    )
-    told = f"{words['chose'].format(f'{ARROWS[action]} {names[action]}')}, {made}"
-    return f"{told}: {words[outcome]}" if outcome else told
+    _, action, move, outcome, event = overlay.step
+    language, chosen = overlay.language, scene.actions[action]
+    told = [say("step.chose", language, _named(chosen, language))]
+    if event:
+        told.append(event)
+    elif move != NO_MOVE:
+        way = next((each for each in scene.actions if move_of(each) == move), LAKE_ACTIONS[move])
+        verb = "moved" if way == chosen else "blown" if move == scene.physics.gust else "slipped"
+        told.append(say(f"step.{verb}", language, _named(way, language)))
+    elif move_of(chosen) != NO_MOVE:
+        told.append(say("step.stayed", language))
+    return ", ".join(told) + (f": {say(f'step.{outcome}', language)}" if outcome else "")
 
 
-def explanation(overlay: Overlay) -> str:
+def explanation(overlay: Overlay, actions: Actions) -> str:
     """Writes out the latest update or, where there is none, says what the view shows."""
     if overlay.knowledge is None:
-        return WORDS[overlay.language]["no table"]
-    if overlay.update is None:
+        return say("overlay.no_table", overlay.language)
+    if overlay.update is None or overlay.view == "error":
         is_title = overlay.episode is None and not overlay.title
-        return "" if is_title else VIEWS[overlay.view].titles[overlay.language]
+        return "" if is_title else view_title(overlay) + solved_for(overlay)
     state, action, old, alpha, reward, discount, future, new = overlay.update
     # A third decimal where two would make it look as though nothing had changed.
     decimals = 3 if abs(new - old) < 0.01 else 2
     was, ahead = (figure(value, decimals) for value in (old, future))
     ahead_term, was_term = (f"({text})" if text[0] == "−" else text for text in (ahead, was))
     return (
-        f"Q({state}, {ARROWS[action]}) ← {was} + {figure(alpha, 2 + (alpha < 0.1))} × "
+        f"Q({state}, {action_symbol(actions[action])}) ← {was} + "
+        f"{figure(alpha, 2 + (alpha < 0.1))} × "
         f"({brief(reward)} + {brief(discount)} × {ahead_term} − {was_term}) "
         f"= {figure(new, decimals)}"
     )

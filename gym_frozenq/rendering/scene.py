@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gym_frozenq.lake.actions import LAKE_ACTIONS, Actions
 from gym_frozenq.lake.physics import Physics
-from gym_frozenq.lake.tiles import Grid
+from gym_frozenq.lake.tiles import Grid, per_cell
 
 Frame = NDArray[np.uint8]  # height × width × RGB
 
@@ -14,23 +15,49 @@ Frame = NDArray[np.uint8]  # height × width × RGB
 # agent makes one in every step.
 Update = tuple[int, int, float, float, float, float, float, float]
 
+Q, VALUES, ACTIONS, CHANCES = "q", "values", "actions", "chances"  # what can have been learnt
+
 
 class Knowledge(NamedTuple):
-    """The tables that the views draw from, each states × actions."""
+    """The tables that the views draw from, with a row for each cell.
+
+    Attributes:
+        q: Each action's value or, for a policy, its chance.
+        untried: The actions that were never tried.
+        visits: How often each action was tried.
+        optimal: The exact Q-values, for the error view.
+        kind: `Q`, `VALUES`, `ACTIONS` or `CHANCES`.
+        v: Each cell's value, for `VALUES`.
+        chosen: Each cell's action, where `q` is too level to tell.
+        discount: The γ of `optimal`.
+    """
 
     q: NDArray[np.float64]
     untried: NDArray[np.bool_] | None = None
     visits: NDArray[np.int64] | None = None
     optimal: NDArray[np.float64] | None = None
+    kind: str = Q
+    v: NDArray[np.float64] | None = None
+    chosen: NDArray[np.intp] | None = None
+    discount: float | None = None
 
 
 class Step(NamedTuple):
-    """The latest step: where from, the move chosen and the one made, and any outcome."""
+    """The latest step.
+
+    Attributes:
+        origin: The cell that it began in.
+        action: The action chosen.
+        move: The move made, or `NO_MOVE`.
+        outcome: How the episode ended, if it did.
+        event: The words for a step that no move describes.
+    """
 
     origin: int
     action: int
     move: int
     outcome: str | None
+    event: str | None = None
 
 
 class Overlay(NamedTuple):
@@ -47,14 +74,39 @@ class Overlay(NamedTuple):
     step: Step | None = None
     update: Update | None = None
     hints: tuple[str, ...] = ()
+    note: str = ""
+
+
+class Scenery(NamedTuple):
+    """What an env that is no lake shows besides its tiles.
+
+    Attributes:
+        walker: Which figure stands for the agent.
+        fences: The cells with a wall on their right.
+        signs: Pairs of a cell and the name of a sign in it.
+        numbered: For an env with no map, a byte for each state: whether the agent acts in it.
+    """
+
+    walker: str = "penguin"
+    fences: tuple[int, ...] = ()
+    signs: tuple[tuple[int, str], ...] = ()
+    numbered: bytes = b""
 
 
 class Scene(NamedTuple):
-    """A lake, with its walker if `state` is not None."""
+    """A map, with the walker in `cell` if that is not None."""
 
     desc: Grid
     physics: Physics
-    state: int | None
+    cell: int | None
     fell: bool = False
     overlay: Overlay | None = None
     cell_size: int | None = None
+    actions: Actions = LAKE_ACTIONS
+    scenery: Scenery = Scenery()
+
+    def walkable(self) -> NDArray[np.bool_]:
+        """Returns the cells in which an action is chosen."""
+        if self.scenery.numbered:
+            return np.frombuffer(self.scenery.numbered.ljust(self.desc.size, b"\0"), bool)
+        return per_cell(self.desc, lambda tile: tile.walkable)

@@ -1,13 +1,12 @@
 """The lake and the overlay as text, for `ansi` mode and the terminal."""
 
-from gym_frozenq.lake.actions import ACTION_NAMES, ACTIONS, ARROWS
-from gym_frozenq.lake.tiles import Grid, per_cell
+from gym_frozenq.lake.actions import LAKE_ACTIONS, action_label, action_symbol
+from gym_frozenq.lake.tiles import Grid
 from gym_frozenq.rendering import phrases
-from gym_frozenq.rendering.scene import Knowledge, Scene
-from gym_frozenq.rendering.views import VIEWS, best_actions, mark
+from gym_frozenq.rendering.scene import Q, Scene
+from gym_frozenq.rendering.views import mark, view_of
 
 _WIDEST_WITH_NUMBERS = 16
-_ARROW_BY_BITS = ["".join(ARROWS[a] for a in ACTIONS if bits >> a & 1) or "·" for bits in range(16)]
 
 
 def _highlighted(text: str) -> str:
@@ -19,46 +18,53 @@ def lake_text(desc: Grid, state: int, last_action: int | None) -> str:
     rows = [row.tobytes().decode() for row in desc]
     row, col = divmod(int(state), desc.shape[1])
     rows[row] = rows[row][:col] + _highlighted(rows[row][col]) + rows[row][col + 1 :]
-    heading = "" if last_action is None else f"  ({ACTION_NAMES['en'][last_action]})"
+    heading = "" if last_action is None else f"  ({action_label(LAKE_ACTIONS[last_action], 'en')})"
     return "\n".join([heading, *rows, ""])
 
 
-def grid_text(
-    desc: Grid, known: Knowledge | None, view: str = "policy", state: int | None = None
-) -> str:
+def grid_text(scene: Scene) -> str:
     """Returns the map with each cell's best actions and, if there is room, one number."""
-    cells, walkable = list(desc.tobytes().decode()), per_cell(desc, lambda tile: tile.walkable)
-    if known is not None:
-        arrows = [_ARROW_BY_BITS[bits] for bits in best_actions(known).tolist()]
-        if VIEWS[view].has_numbers and desc.shape[1] <= _WIDEST_WITH_NUMBERS:
-            marks = mark(known, view, walkable, triangles=False, numbers=True)
+    cells, walkable = list(scene.desc.tobytes().decode()), scene.walkable()
+    n_cols, count = scene.desc.shape[1], len(scene.scenery.numbered)
+    cells = ["·"] * count if count else cells
+    if scene.overlay and (known := scene.overlay.knowledge):
+        view = view_of(known, scene.overlay.view)
+        marks = mark(known, view, walkable, triangles=False, numbers=n_cols <= _WIDEST_WITH_NUMBERS)
+        symbols = [action_symbol(action) for action in scene.actions]
+        between = "," * any(symbol.isdecimal() for symbol in symbols)
+        rows = [row.tobytes() for row in marks.best]
+        by_row = {
+            row: between.join(x for x, is_best in zip(symbols, row, strict=True) if is_best) or "·"
+            for row in set(rows)
+        }
+        arrows = [by_row[row] for row in rows]
+        if marks.has_numbers:
             pairs = zip(marks.values[:, 0].tolist(), marks.untried[:, 0], strict=True)
             numbers = ["" if untried else phrases.figure(value) for value, untried in pairs]
             arrows = [f"{arrow} {number:>5}" for arrow, number in zip(arrows, numbers, strict=True)]
-        cells = [
-            new if live else old for new, old, live in zip(arrows, cells, walkable, strict=True)
-        ]
+        cells = [new if x else old for old, new, x in zip(cells, arrows, walkable, strict=False)]
+    if count:
+        cells = [f" s{state}: {cell}" for state, cell in enumerate(cells)]
     width = max(map(len, cells))
     cells = [cell.rjust(width) for cell in cells]
-    if state is not None:
-        cells[state] = _highlighted(cells[state])
-    n_cols = desc.shape[1]
-    return "\n".join(" ".join(cells[n : n + n_cols]) for n in range(0, len(cells), n_cols))
+    if scene.cell is not None:
+        cells[scene.cell] = _highlighted(cells[scene.cell])
+    cells = [cell + ("|" if n in scene.scenery.fences else " ") for n, cell in enumerate(cells)]
+    return "\n".join("".join(cells[n : n + n_cols])[:-1] for n in range(0, len(cells), n_cols))
 
 
-def overlay_text(scene: Scene) -> str:
-    """Returns what the overlay's picture says, as text."""
+def overlay_text(scene: Scene, state: int) -> str:
+    """Returns what the overlay's picture of a state says, as text."""
     overlay = scene.overlay
     assert overlay is not None
     lines = [
         "    ".join(phrases.heading(overlay, scene.physics)).rstrip(),
-        grid_text(scene.desc, overlay.knowledge, overlay.view, scene.state),
-        phrases.caption(overlay, scene.physics),
-        phrases.explanation(overlay),
+        grid_text(scene),
+        phrases.caption(overlay, scene),
+        phrases.explanation(overlay, scene.actions),
     ]
-    if overlay.knowledge and overlay.view == "q" and scene.state is not None:
-        values = zip(ARROWS, overlay.knowledge.q[scene.state].tolist(), strict=True)
-        lines.insert(
-            2, f"Q({scene.state}):" + "".join(f"  {a} {phrases.figure(v)}" for a, v in values)
-        )
+    known = overlay.knowledge
+    if known and known.kind == Q and overlay.view == "q" and scene.cell is not None:
+        values = zip(map(action_symbol, scene.actions), known.q[scene.cell].tolist(), strict=True)
+        lines.insert(2, f"Q({state}):" + "".join(f"  {a} {phrases.figure(v)}" for a, v in values))
     return "\n".join(line for line in lines if line) + "\n"

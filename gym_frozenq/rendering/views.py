@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gym_frozenq.locales import translations
 from gym_frozenq.rendering.colours import Scale, fit_scale
-from gym_frozenq.rendering.scene import Knowledge
+from gym_frozenq.rendering.scene import ACTIONS, CHANCES, VALUES, Knowledge
 
 Values = NDArray[Any]
-_BITS = np.array([1, 2, 4, 8], np.uint8)
+_ROUNDING = 1e-9  # values that differ by less than this share of their size are equal
 
 
 def _across(combine: np.ufunc, table: Values) -> Values:
@@ -33,10 +34,10 @@ class View(NamedTuple):
     """One way to look at the tables.
 
     Attributes:
-        symbol: Its name on the legend.
+        symbol: Its name on the legend. A view without one has no colours.
         titles: What it shows, by language.
         values: Its number for each state and action.
-        merge: Makes one number of a cell's four, where there is no room or no call for four.
+        merge: Makes one number of a cell's several, where there is no room or no call for more.
         blank: What stands in for an untried action when merging.
         per_action: Whether it draws four triangles when there is room.
         has_numbers: Whether it writes its numbers when there is room.
@@ -51,61 +52,97 @@ class View(NamedTuple):
     has_numbers: bool = True
 
 
+def _error(learnt: Values, exact: Values) -> Values:
+    with np.errstate(invalid="ignore", over="ignore"):
+        difference = learnt - exact
+        return np.where(abs(difference) <= _ROUNDING * abs(exact), 0.0, difference)
+
+
+def _loss(known: Knowledge) -> Values:
+    """What following the policy for one step is worth, less what the best action is."""
+    exact = np.asarray(known.optimal)
+    taken = known.q if known.chosen is None else np.eye(known.q.shape[1])[known.chosen]
+    return _error((taken * exact).sum(axis=1, keepdims=True), _highest(exact))
+
+
 VIEWS = {
-    "q": View("Q", {"en": "What each action is worth", "es": "Lo que vale cada acción"}),
-    "value": View(
-        "V",
-        {"en": "What each cell is worth", "es": "Lo que vale cada casilla"},
-        per_action=False,
-    ),
-    "policy": View(
-        "V",
-        {"en": "The best action in each cell", "es": "La mejor acción en cada casilla"},
-        per_action=False,
-        has_numbers=False,
-    ),
+    "q": View("Q", translations("view.q")),
+    "value": View("V", translations("view.value"), per_action=False),
+    "policy": View("V", translations("view.policy"), per_action=False, has_numbers=False),
     "visits": View(
         "N",
-        {"en": "How often each action was tried", "es": "Veces que se probó cada acción"},
+        translations("view.visits"),
         lambda known: known.visits,
         lambda table: _across(np.add, table),
         blank=0,
     ),
     "error": View(
         "Q − Q*",
-        {"en": "How far Q is from the exact answer", "es": "Distancia de Q a la solución exacta"},
-        lambda known: known.q - np.asarray(known.optimal),
+        translations("view.error"),
+        lambda known: _error(known.q, np.asarray(known.optimal)),
         _largest_in_size,
         blank=0,
     ),
 }
 
+# What is not Q is drawn and labelled as what it is, whichever view was asked for.
+_V = View("V", translations("view.values"), lambda known: np.c_[known.v], per_action=False)
+_V_ERROR = View(
+    "V − V*",
+    translations("view.values_error"),
+    lambda known: _error(np.c_[known.v], _highest(np.asarray(known.optimal))),
+    _largest_in_size,
+    per_action=False,
+)
+_CHANCES = View("π", translations("view.chances"))
+_LOSS = _V_ERROR._replace(symbol="Q* − V*", titles=translations("view.policy_error"), values=_loss)
+_STAND_INS = {
+    VALUES: {"q": _V, "policy": _V._replace(has_numbers=False), "error": _V_ERROR},
+    ACTIONS: {
+        "q": View("", translations("view.actions"), per_action=False, has_numbers=False),
+        "error": _LOSS,
+    },
+    CHANCES: {"q": _CHANCES, "error": _LOSS},
+}
+
+
+def view_of(known: Knowledge | None, name: str) -> View:
+    """Returns the view of that name or, where there are no Q-values, the nearest one to it."""
+    stand_ins = _STAND_INS.get(known.kind) if known and name != "visits" else None
+    return stand_ins.get(name, stand_ins["q"]) if stand_ins else VIEWS[name]
+
 
 class Marks(NamedTuple):
-    """What to draw on the cells. `values` and `untried` have four columns or one."""
+    """What to draw on the cells. `values` and `untried` have a column for each action, or one."""
 
     values: Values
     untried: NDArray[np.bool_]
-    best: NDArray[np.uint8]  # one bit for each action that gets an arrow
-    scale: Scale
+    best: NDArray[np.bool_]  # the actions that get an arrow
+    scale: Scale | None
     has_numbers: bool
 
 
-def best_actions(known: Knowledge) -> NDArray[np.uint8]:
-    """Returns a bit for each best action: none if all four tie, or if one of them is untried."""
-    is_best = known.q == _highest(known.q)
-    bits: NDArray[np.uint8] = is_best.view(np.uint8) @ _BITS
+def is_best(table: Values) -> NDArray[np.bool_]:
+    """Returns each row's highest entries. Those that differ only by rounding tie."""
+    top = _highest(table)
+    return np.asarray(table >= top * (1 - np.copysign(_ROUNDING, top)))
+
+
+def best_actions(known: Knowledge) -> NDArray[np.bool_]:
+    """Returns the actions that get an arrow: none if all tie, or if one of the best is untried."""
+    if known.chosen is not None:
+        return np.equal(known.chosen[:, None], np.arange(known.q.shape[1]))
+    best = is_best(known.q)
+    is_open = _across(np.logical_and, best) & (best.shape[1] > 1)
     if known.untried is not None:
-        bits[(bits & (known.untried.view(np.uint8) @ _BITS)) > 0] = 0
-    bits[bits == 15] = 0
-    return bits
+        is_open |= _across(np.logical_or, best & known.untried)
+    return np.asarray(best > is_open)
 
 
 def mark(
-    known: Knowledge, name: str, walkable: NDArray[np.bool_], *, triangles: bool, numbers: bool
+    known: Knowledge, view: View, walkable: NDArray[np.bool_], *, triangles: bool, numbers: bool
 ) -> Marks:
     """Applies a view, given whether a cell has room for triangles and for numbers."""
-    view = VIEWS[name]
     values = view.values(known)
     counts = values.dtype.kind == "i"
     untried = values == 0 if counts else known.untried
@@ -117,4 +154,6 @@ def mark(
     # A cliff's −100 would leave no shades for the differences that decide the policy.
     reach = 1.5 * float(abs(_highest(shown)).max()) if view.merge is _highest else 0
     scale = fit_scale(shown, may_log=counts or not numbers, floor=-reach if reach > 0 else -np.inf)
-    return Marks(shown, untried, best_actions(known), scale, numbers and view.has_numbers)
+    scale = Scale(0, 1) if view is _CHANCES else scale
+    best = best_actions(known)
+    return Marks(shown, untried, best, scale if view.symbol else None, numbers and view.has_numbers)

@@ -4,16 +4,17 @@ import logging
 import math
 from collections import Counter, deque
 from collections.abc import Sequence
-from pathlib import Path
 from statistics import fmean
 from typing import Any, SupportsFloat
 
 import gymnasium as gym
 
-from gym_frozenq.envs.inspection import Env, is_lake, outcome_of
-from gym_frozenq.formats.files import PathLike
+from gym_frozenq.formats.files import PathLike, as_path
 from gym_frozenq.formats.monitor import COLUMNS, MonitorWriter
-from gym_frozenq.lake.model import GOAL
+from gym_frozenq.lake.outcomes import GOAL, TERMINATED
+from gym_frozenq.mdp.borrowing import is_borrowed
+from gym_frozenq.mdp.from_env import Outcomes
+from gym_frozenq.mdp.stack import LAKE, Env, family_of
 
 _RECENT = 100
 _log = logging.getLogger("gym_frozenq")
@@ -40,16 +41,16 @@ class LogRewards(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArg
         keywords = (info_keywords,) if isinstance(info_keywords, str) else tuple(info_keywords)
         gym.utils.RecordConstructorArgs.__init__(self, path=str(path), info_keywords=keywords)
         gym.Wrapper.__init__(self, env)
-        self._lake = env.unwrapped if is_lake(env) else None
+        self._outcomes, is_lake = Outcomes(env), family_of(env) == LAKE
         self._keywords = [
-            key for key in dict.fromkeys(keywords) if not (self._lake and key == "outcome")
+            key for key in dict.fromkeys(keywords) if not (is_lake and key == "outcome")
         ]
         if clash := set(self._keywords) & set(COLUMNS):
             raise ValueError(f"info_keywords cannot hold {clash.pop()!r}: the log has that column")
         spec = env.unwrapped.spec
         self._writer = MonitorWriter(path, spec.id if spec else None, self._keywords)
         self.path = self._writer.path
-        if self.path.name != Path(path).name and not Path(path).is_dir():
+        if self.path.name != as_path(path).name and not as_path(path).is_dir():
             _log.warning("%s exists, so this log goes to %s", path, self.path.name)
         self.outcome_counts: Counter[str] = Counter()
         self.recent: deque[tuple[float, int, str]] = deque(maxlen=_RECENT)
@@ -71,8 +72,11 @@ class LogRewards(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArg
         return _mean([length for _, length, _ in self.recent])
 
     @property
-    def success_rate(self) -> float:
-        """The share of the last 100 episodes that reached the goal of a lake."""
+    def success_rate(self) -> float | None:
+        """The share of the last 100 episodes that were a success, if the env tells."""
+        counts = self.outcome_counts
+        if counts[TERMINATED] or (self._outcomes.layout.goals is None and not counts[GOAL]):
+            return None
         return _mean([outcome == GOAL for _, _, outcome in self.recent])
 
     def reset(
@@ -85,12 +89,12 @@ class LogRewards(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArg
 
     def step(self, action: Any) -> tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]:
         """Steps, and writes a row if the episode ends."""
-        result = _, reward, terminated, truncated, info = self.env.step(action)
+        result = seen, reward, terminated, truncated, info = self.env.step(action)
         self._return += float(reward)
         self._length += 1
-        if (terminated or truncated) and not self._is_over:
+        if (terminated or truncated) and not self._is_over and not is_borrowed():
             self._is_over = True
-            episode = (self._return, self._length, outcome_of(self._lake, terminated))
+            episode = (self._return, self._length, self._outcomes.name(seen, terminated, info))
             self.outcome_counts[episode[2]] += 1
             self.recent.append(episode)
             self._writer.write([episode], [info.get(key) for key in self._keywords])

@@ -1,50 +1,52 @@
-"""The wrapper that draws a Q-table on the lake."""
+"""The wrapper that draws what has been learnt on the env's map."""
 
 from typing import Any, SupportsFloat
 
 import gymnasium as gym
 import numpy as np
 
-from gym_frozenq.envs.inspection import Env, bare_lake, layers, map_of, outcome_of, physics_of
-from gym_frozenq.formats.tables import as_table, unwrap
-from gym_frozenq.lake import checks
-from gym_frozenq.lake.actions import LANGUAGES, NO_MOVE, move_between
-from gym_frozenq.lake.model import HOLE
-from gym_frozenq.learning.agents import QLearningAgent, RandomAgent
-from gym_frozenq.learning.solving import solve
-from gym_frozenq.learning.tables import check_agent_fits
+from gym_frozenq import checks
+from gym_frozenq.lake.actions import NO_MOVE, move_between, move_of
+from gym_frozenq.lake.outcomes import HOLE
+from gym_frozenq.locales import check_language, say
+from gym_frozenq.mdp.estimate import Estimate
+from gym_frozenq.mdp.from_env import Outcomes
+from gym_frozenq.mdp.from_user import estimate_of, is_getter, unwrap, warn_of_another_lake
+from gym_frozenq.mdp.layout import key_of
+from gym_frozenq.mdp.stack import Env, family_of, first_of, layers
 from gym_frozenq.rendering.display import Display
 from gym_frozenq.rendering.painter import cell_size_for
-from gym_frozenq.rendering.phrases import WORDS
-from gym_frozenq.rendering.scene import Frame, Knowledge, Overlay, Scene, Step
+from gym_frozenq.rendering.scene import Frame, Overlay, Scene, Step
 from gym_frozenq.rendering.screens import png_bytes
 from gym_frozenq.rendering.text import overlay_text
 from gym_frozenq.rendering.views import VIEWS
+from gym_frozenq.wrappers.scenes import Scenes
 
 
-class Live:
+class ByReference:
     """Keeps `q` itself in an env's spec, where Gymnasium would keep a copy that goes stale."""
 
     def __init__(self, q: Any) -> None:
         self.source = q
 
-    def __deepcopy__(self, memo: object) -> "Live":
+    def __deepcopy__(self, memo: object) -> "ByReference":
         return self
 
 
 class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs):
-    """Draws Q-values on one of our lakes or a stock one, in every render mode.
+    """Draws Q-values, values or a policy on any env with discrete states, in every render mode.
 
     It changes nothing that `step` or `reset` return, and draws only when a frame is wanted.
 
     Args:
-        env: The lake, with any wrappers.
-        q: An agent, an array, a mapping, or a function that returns one of those (or None, while
-            there is no table yet). It is read afresh for each frame.
+        env: The env, with any wrappers.
+        q: An agent, a table, values, a policy or a network, or a function of no arguments that
+            returns one (or None, while there is none yet). It is read afresh for each frame.
         view: "q", "value", "policy", "visits" or "error".
         language: "en" or "es".
         cell_size: A cell's side in pixels. By default the board is about 512 or 768 pixels across.
-        discount: The γ that the "error" view solves for. By default the agent's, or 0.99.
+        discount: The γ for the "error" view, and for looking ahead from V. By default the
+            one that `q` was learnt with, or 0.99.
 
     Attributes:
         episode: The number shown, from 0 like the recorders' triggers, or from an agent's count.
@@ -70,21 +72,23 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
         cell_size: int | None = None,
         discount: float | None = None,
     ) -> None:
-        self.q = q.source if isinstance(q, Live) else q
+        self.q = q.source if isinstance(q, ByReference) else q
         gym.utils.RecordConstructorArgs.__init__(
             self,
-            q=q if isinstance(q, Live) else Live(q),
+            q=q if isinstance(q, ByReference) else ByReference(q),
             view=view,
             language=language,
             cell_size=cell_size,
             discount=discount,
         )
-        self._lake = bare_lake(env)
+        self._scenes = Scenes(env)
         gym.Wrapper.__init__(self, env)
+        self._base: Any = env.unwrapped
+        layout = self._scenes.layout
         self.view = checks.one_of("view", view, VIEWS)
-        self.language = checks.one_of("language", language, LANGUAGES)
+        self.language = check_language(language)
         self.cell_size = None if cell_size is None else checks.integer("cell_size", cell_size, 1)
-        cell_size_for(self._lake.desc.shape, self.cell_size)
+        cell_size_for(layout.desc.shape, self.cell_size, layout.actions)
         self.discount = None if discount is None else checks.fraction("discount", discount)
         self.title: str | None = None
         self.hints: tuple[str, ...] = ()
@@ -97,19 +101,29 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
                 self._collector = layer
             elif isinstance(layer, gym.wrappers.HumanRendering):
                 raise ValueError('drop HumanRendering, and make the lake with render_mode="human"')
-        self._draws_each_step = self._lake.render_mode == "human" or self._collector is not None
-        self._physics, self._display = physics_of(env), Display()
-        self._visits = np.zeros((self._lake.desc.size, 4), np.int64)
+        self._draws_each_step = self._base.render_mode == "human" or self._collector is not None
+        self._display, self._outcomes = Display(), Outcomes(env)
+        self._tells_state = family_of(env) is not None
+        self._first_action = first_of(env.action_space)
+        self._visits = np.zeros((layout.n_states, len(layout.actions)), np.int64)
+        self._observation: Any = None
         self._start_episode()
-        self._has_reset = False
-        if not callable(self.q):  # a function may refer to a table that is not there yet
-            check_agent_fits(env, self.q)
-            as_table(self.q, self._visits.shape)
+        if not is_getter(self.q):  # a function may refer to a table that is not there yet
+            estimate = estimate_of(self.q, self._scenes.reading, self.discount)
+            warn_of_another_lake(estimate.map, layout.map)
 
     def _start_episode(self) -> None:
-        self._steps, self._total_reward, self._has_reset = 0, 0.0, True
+        self._steps, self._total_reward = 0, 0.0
         self._last: tuple[Any, ...] | None = None
-        self._optimal: tuple[float, Any] | None = None  # a new episode may have a new map or P
+
+    def _state(self) -> Any:
+        """Returns the state of the unwrapped env, or None before the first reset."""
+        if self._tells_state:
+            return getattr(self._base, "s", None)
+        sight = self._scenes.last_layout.sight
+        if sight is None or self._observation is None:
+            return self._observation
+        return sight.states.get(key_of(self._observation))
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -117,28 +131,34 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
         """Starts an episode."""
         with self._inner_drawing_off():
             result = self.env.reset(seed=seed, options=options)
+        self._observation = result[0]
         if options and "map_seed" in options:
             self._visits[:] = 0
-        trained_for = self.q.episodes if isinstance(self.q, QLearningAgent) else 0
+        trained_for = (
+            self.q.episodes if hasattr(self.q, "as_estimate") and hasattr(self.q, "episodes") else 0
+        )
         self.episode = max(self.episode + 1, trained_for)
         self._start_episode()
+        self._scenes.forget()  # a new episode may have a new map or P
         if self._draws_each_step:
             self._draw_unasked()
         return result
 
     def step(self, action: Any) -> tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]:
         """Steps, and notes what happened for the next frame."""
-        lake = self._lake
-        origin = lake.s if self._has_reset else getattr(lake, "s", None)
+        origin = getattr(self._base, "s", None) if self._tells_state else self._state()
         if self._draws_each_step:
             with self._inner_drawing_off():
                 result = self.env.step(action)
         else:
             result = self.env.step(action)
+        self._observation = result[0]
         self._steps += 1
         self._total_reward += float(result[1])
-        self._last = (origin, result)
-        self._visits[origin, int(lake.lastaction)] += 1
+        column = int(action) - self._first_action
+        if origin is not None:
+            self._last = (origin, column, result)
+            self._visits[origin, column] += 1
         if self._draws_each_step:
             self._draw_unasked()
         return result
@@ -146,92 +166,98 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
     def _inner_drawing_off(self) -> "_TextMode":
         # A wrapper between us and the collector may want the plain frames.
         is_unwanted = self._draws_each_step and self._collector in (None, self.env)
-        return _TextMode(self._lake if is_unwanted else None)
+        return _TextMode(self._base if is_unwanted else None)
 
     def _draw_unasked(self) -> None:
         if self._collector is None:
             self.render()
         elif self._collector.frame_list:
-            self._collector.frame_list[-1] = self._draw_for(self._lake.render_mode)
+            self._collector.frame_list[-1] = self._draw_for(self._base.render_mode)
 
     def render(self) -> Any:
         """Returns what the render mode promises, with the overlay in it."""
         if self.render_mode is None or self._collector is not None:
             return self.env.render()
-        if getattr(self._lake, "s", None) is None:
+        if self._state() is None:
             raise gym.error.ResetNeeded("Cannot call env.render() before calling env.reset()")
         if self.render_mode == "human":
             return self._display.show(self.draw_frame, self.metadata.get("render_fps", 4))
         return self._draw_for(self.render_mode)
 
     def _draw_for(self, mode: str) -> Any:
-        return overlay_text(self._scene()) if mode == "ansi" else self.draw_frame()
+        return overlay_text(self._scene(), self._state()) if mode == "ansi" else self.draw_frame()
 
     def draw_frame(self) -> Frame:
         """Returns the overlay as pixels, whatever the render mode, even before `reset`."""
         return self._display.paint(self._scene())
 
-    def draw_still(self, episode: int | None = None) -> Frame:
-        """Returns the values alone, with no walker and no step; titled, if given an episode."""
-        title = self.title if episode is None else f"{WORDS[self.language]['episode']} {episode}"
-        overlay = Overlay(self._knowledge(self._source()), self.view, self.language, title)
-        return self._display.paint(
-            Scene(map_of(self), self._physics, None, False, overlay, self.cell_size)
-        )
+    def draw_still(self, episode: int | None = None, *, state: int | None = None) -> Frame:
+        """Returns what was learnt alone, with no walker and no step.
+
+        Args:
+            episode: A number for the title.
+            state: On Taxi, a state with the passenger and the destination to show.
+        """
+        return self._display.paint(self.still_scene(episode, state))
+
+    def still_scene(self, episode: int | None = None, state: int | None = None) -> Scene:
+        """Describes what `draw_still` draws."""
+        title = self.title if episode is None else say("overlay.episode", self.language, episode)
+        overlay = Overlay(None, checks.one_of("view", self.view, VIEWS), self.language, title)
+        return self._filled(overlay, self._estimate(), self._state() if state is None else state)
 
     def _repr_png_(self) -> bytes:
-        return png_bytes(self.draw_frame() if self._has_reset else self.draw_still())
+        return png_bytes(self.draw_still() if self._observation is None else self.draw_frame())
 
-    def _source(self) -> Any:
-        try:
-            return unwrap(self.q)
-        except NameError:  # `lambda: Q_table`, before the script has made it
-            return None
+    def _estimate(self) -> Estimate | None:
+        source = unwrap(self.q)
+        return None if source is None else estimate_of(source, self._scenes.reading, self.discount)
+
+    def _filled(self, overlay: Overlay, estimate: Estimate | None, state: Any) -> Scene:
+        scene = self._scenes.of(overlay, estimate, state, self._visits, self.discount)
+        return scene._replace(cell_size=self.cell_size)
 
     def _scene(self) -> Scene:
-        source, step = self._source(), self._last_step()
-        learns = isinstance(source, QLearningAgent) and not isinstance(source, RandomAgent)
-        epsilon = getattr(source, "epsilon", None) if self.shows_learning else None
+        estimate, step, state = self._estimate(), self._last_step(), self._state()
+        learner = estimate if self.shows_learning else None
         overlay = Overlay(
-            self._knowledge(source),
+            None,
             checks.one_of("view", self.view, VIEWS),
             self.language,
             self.title,
             max(self.episode, 0),
             self._steps,
             self._total_reward,
-            float(epsilon) if isinstance(epsilon, int | float) else None,
+            learner and learner.epsilon,
             step,
-            source.last_update if learns and self.shows_learning else None,
+            learner and learner.update,
             self.hints,
         )
-        fell = step is not None and step.outcome == HOLE
-        state = getattr(self._lake, "s", None)
-        return Scene(map_of(self._lake), self._physics, state, fell, overlay, self.cell_size)
-
-    def _knowledge(self, source: Any) -> Knowledge | None:
-        if source is None:
-            return None
-        known = Knowledge(as_table(source, self._visits.shape), visits=self._visits)
-        if isinstance(source, QLearningAgent):
-            known = Knowledge(source.q, source.untried(), source.visits)
-        if self.view != "error":
-            return known
-        discount = getattr(source, "discount", 0.99) if self.discount is None else self.discount
-        if self._optimal is None or self._optimal[0] != discount:
-            self._optimal = (discount, solve(self.env, discount).q)
-        return known._replace(optimal=self._optimal[1])
+        layout = self._scenes.layout
+        # Nothing is learnt of a delivered passenger, so Taxi's last frame keeps the errand.
+        is_over = self._last is not None and not layout.live[state]
+        scene = self._filled(overlay, estimate, self._last[0] if self._last and is_over else state)
+        fell = step is not None and step.outcome == HOLE and layout.has_cells
+        return scene._replace(cell=None if state is None else layout.cell_of(state), fell=fell)
 
     def _last_step(self) -> Step | None:
-        lake = self._lake
-        if self._last is None or lake.lastaction is None:
+        layout, state = self._scenes.layout, self._state()
+        if self._last is None or state is None or getattr(self._base, "lastaction", 0) is None:
             return None
-        origin, (_, _, terminated, truncated, info) = self._last
-        # Stock does not tell the move made, so it is read off the two cells.
-        move = info.get("move", move_between(int(origin), int(lake.s), lake.ncol))
-        outcome = outcome_of(lake, terminated) if terminated or truncated else None
-        stayed = origin == lake.s and move == lake.lastaction
-        return Step(int(origin), int(lake.lastaction), NO_MOVE if stayed else move, outcome)
+        origin, action, (_, reward, terminated, truncated, info) = self._last
+        before, after = layout.cell_of(int(origin)), layout.cell_of(int(state))
+        # Only our lakes tell the move made. Elsewhere it is read off the two cells.
+        move = move_between(before, after, layout.desc.shape[1])
+        move = info.get("move", move) if layout.is_lake else move
+        if before == after and move == move_of(layout.actions[action]):
+            move = NO_MOVE
+        event = None
+        if layout.was_sent_back(float(reward)):
+            event = say("step.sent_back", self.language)
+        elif layout.scenery(state).numbered or (move == NO_MOVE and before != after):
+            event = say("step.jumped", self.language, state)
+        outcome = self._outcomes.name(state, terminated, info) if terminated or truncated else None
+        return Step(before, action, move, outcome, event)
 
     def close(self) -> None:
         """Closes the window and the env. The next frame opens the window again."""
@@ -240,15 +266,15 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
 
 
 class _TextMode:
-    """Holds a lake in `ansi` mode for one call, so that it opens no window and paints nothing."""
+    """Holds an env in `ansi` mode for one call, so that it opens no window and paints nothing."""
 
-    def __init__(self, lake: Any) -> None:
-        self._lake = lake
+    def __init__(self, base: Any) -> None:
+        self._base = base
 
     def __enter__(self) -> None:
-        if self._lake is not None:
-            self._mode, self._lake.render_mode = self._lake.render_mode, "ansi"
+        if self._base is not None:
+            self._mode, self._base.render_mode = self._base.render_mode, "ansi"
 
     def __exit__(self, *_: object) -> None:
-        if self._lake is not None:
-            self._lake.render_mode = self._mode
+        if self._base is not None:
+            self._base.render_mode = self._mode

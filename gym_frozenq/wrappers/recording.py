@@ -10,12 +10,13 @@ from typing import Any, ClassVar, SupportsFloat
 
 import gymnasium as gym
 
-from gym_frozenq.envs.inspection import Env, layers
+from gym_frozenq import checks
 from gym_frozenq.formats.animations import AnimationWriter, check_fps
-from gym_frozenq.formats.files import PathLike, make_folder
+from gym_frozenq.formats.files import PathLike, as_path, make_folder
 from gym_frozenq.formats.gif import GifWriter
 from gym_frozenq.formats.video import Mp4Writer, require_ffmpeg
-from gym_frozenq.lake import checks
+from gym_frozenq.mdp.borrowing import is_borrowed
+from gym_frozenq.mdp.stack import Env, layers
 
 Trigger = Callable[[int], bool]
 _CUBES = {n**3 for n in range(10)}
@@ -87,7 +88,7 @@ class RecordGif(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs
         self.fps = check_fps(env.metadata.get("render_fps", 30) if fps is None else fps)
         self.name_prefix = name_prefix
         self.max_frames = checks.integer("max_frames", max_frames, 1)
-        self.folder = Path(folder).absolute()
+        self.folder = as_path(folder).absolute()
         make_folder(self.folder)
         self.episode_id = self.step_id = -1
         self.last_path: Path | None = None
@@ -114,6 +115,7 @@ class RecordGif(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs
         self.episode_id += 1
         if self.episode_trigger and self.episode_trigger(self.episode_id):
             self._start(f"episode-{self.episode_id}")
+        if self._writer is not None:
             self._capture()
         return result
 
@@ -140,6 +142,8 @@ class RecordGif(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs
 
     def _start(self, name: str) -> None:
         self._finish()
+        if is_borrowed():
+            return
         path = self.folder / f"{self.name_prefix}-{name}{self._suffix}"
         self._writer = self._writer_class(path, self.fps)
         # Also runs if the env is dropped, or the program ends, in mid-episode.

@@ -1,0 +1,1 @@
+"""The learning algorithms, and the tables and rates that they keep."""

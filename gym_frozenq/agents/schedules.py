@@ -1,0 +1,136 @@
+"""Rates that change as training goes on. Episodes count from 0."""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gym_frozenq import checks
+
+
+class Schedule(ABC):
+    """A rate that moves from `start` to `end` and stays there."""
+
+    start: float
+    end: float
+    damping = 0.0
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            label = f"{type(self).__name__}'s {name}"
+            is_rate = name in ("start", "end", "decay")
+            vars(self)[name] = checks.number(label, value, *((0, 1) if is_rate else (1, 1e15)))
+
+    @abstractmethod
+    def __call__(self, episode: int) -> float:
+        """Returns the rate in an episode."""
+
+    def values(self, first: int, count: int) -> NDArray[np.float64]:
+        """Returns the rates of `count` episodes in a row."""
+        rates = np.full(count, self.end)
+        for offset in range(count):
+            rates[offset] = rate = self(first + offset)
+            if rate == self.end:
+                break
+        return rates
+
+
+@dataclass(frozen=True)
+class Constant(Schedule):
+    """What a plain number means."""
+
+    end: float
+
+    def __call__(self, episode: int) -> float:  # noqa: D102
+        return self.end
+
+
+@dataclass(frozen=True)
+class Linear(Schedule):
+    """Goes from `start` to `end` in a straight line over `episodes` episodes.
+
+    >>> Linear(1.0, 0.5, episodes=100)(50)
+    0.75
+    """
+
+    start: float
+    end: float
+    episodes: float
+
+    def __call__(self, episode: int) -> float:  # noqa: D102
+        if episode >= self.episodes:
+            return self.end
+        return self.start + (self.end - self.start) * episode / self.episodes
+
+
+@dataclass(frozen=True)
+class Exponential(Schedule):
+    """Starts at `start` and is multiplied by `decay` after each episode, down to `end`."""
+
+    start: float
+    end: float
+    decay: float
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        checks.number(
+            "Exponential's end, which cannot be above its start,", self.end, 0, self.start
+        )
+
+    def __call__(self, episode: int) -> float:  # noqa: D102
+        return max(self.end, self.start * self.decay**episode)
+
+
+@dataclass(frozen=True)
+class Logarithmic(Schedule):
+    """In the nth episode (from 1), 1 − log10((n + 1) / `scale`), kept between `end` and `start`."""
+
+    start: float
+    end: float
+    scale: float = 25
+
+    def __call__(self, episode: int) -> float:  # noqa: D102
+        return max(self.end, min(self.start, 1.0 - math.log10((episode + 2) / self.scale)))
+
+
+@dataclass(frozen=True)
+class ByVisits(Schedule):
+    """A learning rate for each state and action: `start` / (1 + visits / `halved_after`).
+
+    It needs no episode budget, and rarely seen states still learn fast late in training.
+    """
+
+    start: float
+    halved_after: float
+
+    @property
+    def end(self) -> float:  # type: ignore[override]
+        """Episodes do not move this rate; visits do, through `damping`."""
+        return self.start
+
+    @property
+    def damping(self) -> float:  # type: ignore[override]
+        """How much each visit slows learning."""
+        return 1.0 / self.halved_after
+
+    def __call__(self, episode: int) -> float:  # noqa: D102
+        return self.start
+
+
+SCHEDULES = {kind.__name__: kind for kind in (Constant, Linear, Exponential, Logarithmic, ByVisits)}
+
+
+def as_schedule(name: str, rate: float | Schedule) -> Schedule:
+    """Checks the rate called `name`, which is a number or a schedule."""
+    if isinstance(rate, ByVisits) and name == "epsilon":
+        raise ValueError("ByVisits is for learning_rate; give epsilon a number or another schedule")
+    if isinstance(rate, Schedule):
+        return rate
+    if callable(rate):
+        raise ValueError(
+            f"{name} must be a number or a schedule ({', '.join(list(SCHEDULES)[1:])}), so that it "
+            f"can be saved; for a rule of your own, set agent.{name} in your loop"
+        )
+    return Constant(checks.fraction(name, rate))

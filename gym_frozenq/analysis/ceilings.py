@@ -1,0 +1,92 @@
+"""The best success, return and value that any way of acting has."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from gym_frozenq.analysis.solving import solve_model
+from gym_frozenq.analysis.undiscounted import EndlessGainError, undiscounted_optimum
+from gym_frozenq.lake.dynamics import Floats
+from gym_frozenq.lake.routes import UNREACHED
+from gym_frozenq.mdp.layout import Mask
+from gym_frozenq.mdp.model import Model
+
+_NEGLIGIBLE = 1e-14
+_MOST_KEPT = 256
+_kept: dict[tuple[object, ...], float] = {}  # sweeps ask about one env again and again
+
+
+def _remembered(work: Callable[[], float], *key: object) -> float:
+    ceiling = _kept.get(key)
+    if ceiling is None:
+        if len(_kept) >= _MOST_KEPT:
+            _kept.clear()
+        ceiling = _kept[key] = work()
+    return ceiling
+
+
+def at_start(model: Model, values: Floats) -> float:
+    """Averages values over the starts. An infinite one where no episode starts does no harm."""
+    starts = np.flatnonzero(model.start)
+    return float(model.start[starts] @ values[starts])
+
+
+def best_success(model: Model, limit: int | None) -> float:
+    """Returns the highest chance of a success within `limit` steps."""
+
+    def work() -> float:
+        steps = model.steps_to_goal
+        in_reach = (steps != UNREACHED) & (steps <= (limit or math.inf))
+        if (model.dynamics.prob.max(axis=2) == 1).all():  # with no chance, distance says it all
+            return at_start(model, in_reach.astype(float))
+        return _best_total(model, model.wins & ~model.resting[:, None, None], limit, in_reach)
+
+    return min(1.0, _remembered(work, "success", model.digest(rewards=False), limit))
+
+
+def best_return(model: Model) -> float:
+    """Returns the highest mean return within the time limit."""
+    if model.prize is not None:
+        return model.prize * best_success(model, model.time_limit)
+    return _remembered(
+        lambda: _best_total(model, model.dynamics.reward, model.time_limit, ~model.resting),
+        "return",
+        model.digest(rewards=True),
+        model.time_limit,
+    )
+
+
+def best_value(model: Model, discount: float) -> float:
+    """Returns the optimal value at the start."""
+    if discount == 1:
+        return _best_total(model, model.dynamics.reward, None, ~model.resting)
+    return _remembered(
+        lambda: at_start(model, solve_model(model, discount, as_seen=False).v),
+        "value",
+        model.digest(rewards=True),
+        discount,
+    )
+
+
+def _best_total(model: Model, amounts: Floats | Mask, limit: int | None, matters: Mask) -> float:
+    """Returns the most that the amounts add up to, for a walker who counts the steps left."""
+    dynamics = model.dynamics
+    if limit is None:
+        paying = dynamics._replace(reward=amounts.astype(float))
+        hurried = solve_model(Model(model.layout, paying, model.start, None), 0.99, as_seen=False)
+        try:
+            return at_start(model, undiscounted_optimum(paying, hurried.policy)[0])
+        except EndlessGainError:
+            return math.inf
+    # outcomes × actions × states, so that NumPy's inner loops are the long ones
+    weights = np.ascontiguousarray((dynamics.prob * ~dynamics.done)[matters].T)
+    targets = np.ascontiguousarray(dynamics.next_state[matters].T, dtype=np.intp)
+    gains = np.ascontiguousarray(dynamics.expected(amounts)[matters].T)
+    values, before = np.zeros(len(matters)), 0.0
+    for step in range(limit):
+        best = (np.einsum("kas,kas->as", weights, values.take(targets)) + gains).max(axis=0)
+        if step % 8 == 7 and (abs(best - before) <= _NEGLIGIBLE * abs(best)).all():
+            break
+        values[matters] = before = best
+    return at_start(model, values)

@@ -1,0 +1,152 @@
+"""The Markov chain that a policy makes of an env."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from gym_frozenq.analysis.undiscounted import totals
+from gym_frozenq.lake.dynamics import Floats
+from gym_frozenq.lake.routes import UNREACHED, spread_along
+from gym_frozenq.mdp.layout import Mask
+from gym_frozenq.mdp.model import Model
+
+# The columns of `Chain.gains`. CUT is a wrapper's truncation, and STAKE a reward's size.
+WINS, OTHER_ENDINGS, CUTS, REWARD, STAKE, STEPS = range(6)
+_NEGLIGIBLE = 1e-14
+_SMALL_CHAIN = 150  # up to this many states, whole matrices beat stepping through time
+
+
+class Chain:
+    """The walk that a policy makes, on just the states that it can reach.
+
+    Attributes:
+        states: Those states. The other attributes count them from 0 in this order.
+        start: The chance of starting in each.
+        tails, heads, chances: The moves that do not end the episode, those nearest the start first.
+        gains: What one step from each state adds on average, in the columns named above.
+    """
+
+    def __init__(self, model: Model, policy: Floats) -> None:
+        self.model, dynamics = model, model.dynamics
+        chances = dynamics.prob * policy[..., None]
+        goes_on = (chances > 0) & ~dynamics.done
+        tails, heads = np.flatnonzero(goes_on) // goes_on[0].size, dynamics.next_state[goes_on]
+        depths = spread_along(model.start > 0, tails, heads)
+        reached = depths != UNREACHED
+        place, kept = np.cumsum(reached) - 1, np.flatnonzero(reached[tails])
+        kept = kept[np.argsort(depths[tails[kept]], kind="stable")]
+        self._depths = depths[tails[kept]]
+        self.states, self.start = np.flatnonzero(reached), model.start[reached]
+        self.tails, self.heads = place[tails[kept]], place[heads[kept]]
+        self.chances = chances[goes_on][kept]
+        wins, cuts, rewards = model.wins[reached], model.cuts[reached], dynamics.reward[reached]
+        others, chances = dynamics.done[reached] & ~wins & ~cuts, chances[reached]
+        amounts = (wins, others, cuts, rewards, abs(rewards), 1.0)
+        self.gains = np.stack([(chances * each).sum(axis=(1, 2)) for each in amounts], 1)
+        if not self.gains[:, STEPS].all():
+            state = self.states[self.gains[:, STEPS].argmin()]
+            raise ValueError(f"the policy reaches state {state} but has no action for it; give one")
+
+    @cached_property
+    def _ending(self) -> Floats:
+        return np.asarray(self.gains[:, :REWARD].sum(axis=1))
+
+    @cached_property
+    def trapped(self) -> Mask:
+        """The states from which the walk never ends."""
+        return np.equal(spread_along(self._ending > 0, self.heads, self.tails), UNREACHED)
+
+    @cached_property
+    def _circling(self) -> Mask:
+        """The trapped states that a walk comes back to for ever."""
+        if not self.trapped.any():
+            return self.trapped
+        from scipy import sparse
+        from scipy.sparse.csgraph import connected_components
+
+        graph = sparse.csr_matrix((self.chances, (self.tails, self.heads)), (len(self.states),) * 2)
+        group = connected_components(graph, connection="strong")[1]
+        leaky = group[self.tails[group[self.tails] != group[self.heads]]]
+        return np.asarray(self.trapped & ~np.isin(group, leaky))
+
+    @cached_property
+    def occupancy(self) -> tuple[Floats, Floats]:
+        """The expected steps taken from each state, and where the walk is when time is up.
+
+        With no limit, time is up for a walk once it has begun to go round for ever.
+        """
+        size, limit = len(self.states), self.model.time_limit
+        if limit is None:
+            return self._occupancy_by_solving()
+        if size <= _SMALL_CHAIN:
+            return self._occupancy_by_squaring(limit)
+        here, spent, steps = self.start, np.zeros(size), 0
+        while steps != limit and here.sum() > _NEGLIGIBLE:
+            spent += here
+            moves = slice(self._depths.searchsorted(steps, side="right"))  # the rest are too far
+            flows = here.take(self.tails[moves]) * self.chances[moves]
+            here = np.bincount(self.heads[moves], flows, size).astype(float, copy=False)
+            steps += 1
+        return spent, here
+
+    def _matrix(self) -> Floats:
+        matrix = np.zeros((len(self.states),) * 2)
+        np.add.at(matrix, (self.tails, self.heads), self.chances)
+        return matrix
+
+    def _occupancy_by_squaring(self, limit: int) -> tuple[Floats, Floats]:
+        leap, size = self._matrix(), len(self.states)
+        here, spent, spent_in_leap = self.start, np.zeros(size), np.eye(size)
+        while limit:
+            if limit % 2:
+                here, spent = here @ leap, spent + here @ spent_in_leap
+            leap, spent_in_leap, limit = (
+                leap @ leap,
+                spent_in_leap + leap @ spent_in_leap,
+                limit // 2,
+            )
+        return spent, here
+
+    def _occupancy_by_solving(self) -> tuple[Floats, Floats]:
+        from scipy import sparse
+        from scipy.sparse.linalg import spsolve
+
+        size, moves = len(self.states), ~self._circling[self.tails]
+        flows = (self.chances[moves], (self.heads[moves], self.tails[moves]))
+        system = sparse.identity(size, format="csc") - sparse.csc_matrix(flows, (size, size))
+        arrivals = np.atleast_1d(spsolve(system, self.start))
+        return arrivals * ~self._circling, arrivals * self._circling
+
+    def _endless_sums(self) -> Floats:
+        """Returns the sum of each gain with no time limit, and last the chance of never ending."""
+        stops, moves = self._circling, ~self._circling[self.tails]
+        gains = np.c_[self.gains * ~stops[:, None], stops]
+        edges = (self.tails[moves], self.heads[moves], self.chances[moves])
+        sums: Floats = self.start @ totals(*edges, self._ending + stops, gains)
+        if stops.any():
+            sums[STEPS] = math.inf
+        if self.gains[stops, STAKE].any():
+            sums[STAKE], sums[REWARD] = math.inf, math.copysign(math.inf, self.value(1 - 1e-9))
+        return sums
+
+    def sums(self) -> tuple[Floats, float]:
+        """Returns the expected sum of each gain over an episode, and the chance of a timeout."""
+        if self.model.time_limit is None:
+            sums = self._endless_sums()
+            return sums[:-1], float(sums[-1] + sums[CUTS])
+        spent, left = self.occupancy
+        sums = spent @ self.gains
+        return sums, float(left.sum() + sums[CUTS])
+
+    def value(self, discount: float) -> float:
+        """Returns the expected discounted return, which has no time limit."""
+        rewards = self.gains[:, REWARD]
+        if discount == 1:
+            return float(self._endless_sums()[REWARD])
+        if len(rewards) <= _SMALL_CHAIN:
+            values = np.linalg.solve(np.eye(len(rewards)) - discount * self._matrix(), rewards)
+        else:
+            ending = 1 - discount + discount * self._ending
+            values = totals(self.tails, self.heads, discount * self.chances, ending, rewards)
+        return float(self.start @ values)

@@ -1,0 +1,122 @@
+"""Answers "why is it not learning?". A cause is stated only where the evidence proves it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from gym_frozenq.analysis.case import Case
+from gym_frozenq.analysis.ceilings import best_success
+from gym_frozenq.analysis.evaluation import prepared
+from gym_frozenq.analysis.figures import LOW_CEILING, rare
+from gym_frozenq.analysis.findings import Finding
+from gym_frozenq.analysis.table_checks import table_faults, undiscounted, unlearnt
+from gym_frozenq.lake.routes import UNREACHED, fitting_limit, spread_along
+from gym_frozenq.locales import check_language, say
+from gym_frozenq.mdp.estimate import CHANCES, one_hot
+from gym_frozenq.mdp.stack import Env
+
+_WELL_BELOW = 0.7  # of the ceiling
+_POOR_SAMPLED_SUCCESS = 0.1
+
+
+def diagnose(
+    env: Env, q: Any, *, language: str = "en", discount: float | None = None
+) -> list[Finding]:
+    """Returns what is wrong with what was learnt or with its env; nothing, if all is well.
+
+    Args:
+        env: Any env with a `P`. It is left as it was.
+        q: Anything that `evaluate` takes.
+        language: "en" or "es".
+        discount: The γ that `q` was learnt with, if it does not know that itself.
+
+    Example:
+        >>> import gymnasium as gym
+        >>> [each.kind for each in diagnose(gym.make("FrozenLake-v1"), np.zeros((16, 4)))]
+        ['zero_table']
+    """
+    return findings_of(Case(*prepared(env, q, discount), check_language(language)))
+
+
+def findings_of(case: Case) -> list[Finding]:
+    """Does what `diagnose` does. The env's faults come first, since no training mends them."""
+    if case.model.doubt:
+        return [] if case.estimate.is_baseline else list(unlearnt(case)) or list(_poor_sample(case))
+    findings = list(_env_faults(case))
+    if case.evaluation.best_success == 0 or case.estimate.is_baseline:
+        return findings
+    findings += _rewards(case)
+    causes = list(unlearnt(case))
+    if not causes:
+        ties = list(undiscounted(case))
+        causes = [*table_faults(case), *ties, *_traps(case, is_tied=bool(ties))]
+    return findings + (causes or list(_shortfall(case)))
+
+
+def _env_faults(case: Case) -> Iterator[Finding]:
+    model, capped = case.model, case.evaluation.best_success
+    if capped is None:
+        return
+    steps, limit = model.steps_to_goal[model.start > 0], model.time_limit
+    if (steps == UNREACHED).all():
+        yield case.say("unreachable")
+        return
+    nearest = steps[steps != UNREACHED].min()
+    fitting = fitting_limit(model.layout.desc) if model.layout.is_lake else 14 * int(steps.max())
+    if limit and limit < nearest:
+        yield case.say("out_of_reach", limit=limit, steps=nearest, fitting=fitting)
+        return
+    allowed = best_success(model, fitting) if limit and limit < fitting else capped
+    if allowed < LOW_CEILING:
+        yield case.say("low_ceiling", ceiling=rare(allowed))
+    elif capped < 0.8 * allowed:
+        yield case.say("time_limit", limit=limit, capped=capped, allowed=allowed, fitting=fitting)
+
+
+def _rewards(case: Case) -> Iterator[Finding]:
+    allowed = case.evaluation.best_success
+    if allowed is not None and allowed >= LOW_CEILING:
+        reference = case.reference.success or 0.0
+        if reference < _WELL_BELOW * allowed:
+            yield case.say("rewards", discount=case.discount, reference=reference, allowed=allowed)
+
+
+def _traps(case: Case, *, is_tied: bool) -> Iterator[Finding]:
+    chain = case.chain
+    if case.evaluation.timeout < 0.02:
+        return
+    stuck = chain.occupancy[1] * chain.trapped
+    if stuck.sum() < 0.02 or not case.is_failing:
+        return
+    likeliest = np.arange(len(stuck)) == stuck.argmax()
+    cells = chain.states[spread_along(likeliest, chain.tails, chain.heads) != UNREACHED]
+    kind = "wall" if len(cells) == 1 else "cycle"
+    remedy = "stuck.tied.remedy" if is_tied else "stuck.remedy"
+    cause = "" if is_tied else "stuck.likely"
+    if case.has_values and not case.held[cells].any():
+        cause, remedy = "stuck.unspread", "stuck.remedy"
+    yield case.say(kind, cells, cause=cause, remedy=remedy, share=stuck.sum())
+
+
+def _shortfall(case: Case) -> Iterator[Finding]:
+    if not case.is_failing:
+        return
+    estimate, chain, optimum = case.estimate, case.chain, case.optimum
+    if estimate.kind == CHANCES and not estimate.is_greedy:
+        greedy = case.evaluation_of(one_hot(estimate.table.argmax(axis=1), estimate.table.shape[1]))
+        if not case.falls_short(greedy):
+            yield case.say("exploring", got=case.score(case.evaluation), greedy=case.score(greedy))
+            return
+    taken = (case.policy * optimum.q)[chain.states].sum(axis=1)
+    loss = sum(chain.occupancy) * (optimum.v[chain.states] - taken)
+    got, best = case.score(case.evaluation), case.score(case.reference)
+    yield case.say("unfinished", [chain.states[loss.argmax()]], got=got, best=best)
+
+
+def _poor_sample(case: Case) -> Iterator[Finding]:
+    """With no model there is no optimum to compare with, but a plain failure is still said."""
+    success, doubt = case.evaluation.success, case.model.doubt
+    if doubt and success is not None and success < _POOR_SAMPLED_SUCCESS:
+        got = say("score.success", case.language, success)
+        yield case.say("no_model", got=got, reason=doubt.text(case.language))

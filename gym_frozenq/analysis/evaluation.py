@@ -1,0 +1,126 @@
+"""How a policy fares: exactly where the env has a model, and otherwise by sampling."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from gym_frozenq import checks
+from gym_frozenq.analysis import ceilings
+from gym_frozenq.analysis.chains import OTHER_ENDINGS, REWARD, STAKE, STEPS, WINS, Chain
+from gym_frozenq.analysis.figures import Evaluation
+from gym_frozenq.analysis.sampling import sample
+from gym_frozenq.lake.outcomes import GOAL, TIMEOUT
+from gym_frozenq.mdp.estimate import CHANCES, Estimate
+from gym_frozenq.mdp.from_env import Reading
+from gym_frozenq.mdp.from_user import estimate_of, warn_of_another_lake
+from gym_frozenq.mdp.model import Model
+from gym_frozenq.mdp.stack import Env
+
+_95_PERCENT = 1.96  # standard errors
+
+
+def evaluate(env: Env, q: Any, *, discount: float | None = None) -> Evaluation:
+    """Works out how a policy fares on the env as the agent meets it, wrappers included.
+
+    Args:
+        env: Any env with a `P`. It is left as it was.
+        q: An agent, a table, values, a policy or a network. A table takes its first best action.
+        discount: The γ of `value`, and for looking ahead from V. By default the one that `q`
+            was learnt with, or 0.99.
+
+    Example:
+        >>> import gymnasium as gym, gym_frozenq as fq
+        >>> env = gym.make("FrozenLake-v1")
+        >>> round(evaluate(env, fq.solve(env).q).success, 6)
+        0.740165
+    """
+    reading, estimate, discount = prepared(env, q, discount)
+    return evaluate_estimate(reading, estimate, estimate.discount_or(discount))
+
+
+def prepared(env: Env, q: Any, discount: float | None) -> tuple[Reading, Estimate, float | None]:
+    """Checks the arguments that `evaluate` and `diagnose` share."""
+    discount = None if discount is None else checks.fraction("discount", discount)
+    reading = Reading(env)
+    layout = reading.model.layout
+    estimate = estimate_of(q, reading, discount)
+    warn_of_another_lake(estimate.map, layout.map)
+    return reading, estimate, discount
+
+
+def at_random(model: Model) -> Estimate:
+    """Returns the policy that takes every action equally often."""
+    shape = model.dynamics.prob.shape[:2]
+    row = np.full(shape[1], 1 / shape[1])
+    return Estimate(CHANCES, np.broadcast_to(row, shape), is_baseline=True, act=lambda _: row)
+
+
+def evaluate_estimate(reading: Reading, estimate: Estimate, discount: float) -> Evaluation:
+    """Does what `evaluate` does, for arguments that are already read."""
+    if reading.model.doubt or estimate.doubt:
+        return _sampled(reading, estimate, discount)
+    return evaluate_chain(Chain(reading.model, estimate.policy()), discount)
+
+
+def evaluate_chain(chain: Chain, discount: float) -> Evaluation:
+    """Does what `evaluate` does, for a walk that is already worked out."""
+    model, (sums, timeout) = chain.model, chain.sums()
+    success, hole = np.clip(sums[[WINS, OTHER_ENDINGS]], 0, 1).tolist()
+    best_success, later = _ceilings(model, discount)
+    return Evaluation(
+        success if model.tells_success else None,
+        hole if model.tells_success else None,
+        min(max(timeout, 0.0), 1.0),
+        float(sums[REWARD]),
+        float(sums[STEPS]),
+        best_success,
+        discount,
+        {**later, "value": partial(chain.value, discount)},
+        stake=float(sums[STAKE]) / 2,
+        is_lake=model.layout.is_lake,
+    )
+
+
+def _ceilings(
+    model: Model, discount: float
+) -> tuple[float | None, dict[str, Callable[[], float | None]]]:
+    if model.doubt:
+        return None, {}
+    return ceilings.best_success(model, model.time_limit) if model.tells_success else None, {
+        "best_value": partial(ceilings.best_value, model, discount),
+        "best_return": partial(ceilings.best_return, model),
+    }
+
+
+def _sampled(reading: Reading, estimate: Estimate, discount: float) -> Evaluation:
+    model = reading.model
+    played = sample(reading.env, model, estimate, discount)
+    count, won, timed_out = (
+        len(played.outcomes),
+        played.outcomes == GOAL,
+        played.outcomes == TIMEOUT,
+    )
+    tells = model.tells_success or won.any()
+    shares = {"success": won, "hole": ~won & ~timed_out, "timeout": timed_out}
+    means = {"mean_return": played.returns, "mean_length": played.lengths}
+    # Two imagined episodes of each kind, so that a share of 0 or 1 does not pass for certain.
+    spreads = {name: np.append(each, [0, 0, 1, 1]).std() for name, each in shares.items()}
+    spreads |= {name: each.std(ddof=1) for name, each in means.items()}
+    best_success, later = _ceilings(model, discount)
+    return Evaluation(
+        float(won.mean()) if tells else None,
+        float(shares["hole"].mean()) if tells else None,
+        float(timed_out.mean()),
+        float(played.returns.mean()),
+        float(played.lengths.mean()),
+        best_success,
+        discount,
+        {**later, "value": played.values.mean},
+        model.doubt or estimate.doubt,
+        count,
+        tuple((name, float(_95_PERCENT * x / math.sqrt(count))) for name, x in spreads.items()),
+        is_lake=model.layout.is_lake,
+    )

@@ -1,0 +1,153 @@
+"""The figures of an evaluation, and how they are put into words."""
+
+import html
+from collections.abc import Callable
+from dataclasses import InitVar, dataclass
+from functools import cached_property
+from typing import Any
+
+from gym_frozenq.locales import say
+from gym_frozenq.mdp.model import Doubt
+
+# The ceiling belongs to a policy that counts the steps left. The best table for γ = 0.99 gets
+# 94.5% of it on the slippery 8x8 lake.
+_NEAR_CEILING = 0.94
+LOW_CEILING = 0.05
+FIGURES = (
+    *("success", "hole", "timeout", "mean_return", "mean_length", "best_success"),
+    *("exact", "value", "best_value"),
+)
+_LATER = ("value", "best_value", "best_return")
+
+
+def rare(chance: float) -> str:
+    """Writes a small chance so that it does not look like none.
+
+    >>> rare(0.034), rare(0.00002)
+    ('3.4%', '< 0.1%')
+    """
+    return f"{chance:.1%}" if chance >= 0.001 else "< 0.1%"
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """The chances and means of one episode, under the env's time limit.
+
+    Attributes:
+        success: The chance of reaching the goal. It is None if the env does not tell success.
+        hole: The chance of any other ending, such as falling in. It is None when `success` is.
+        timeout: The chance that the time runs out first.
+        mean_return: The expected sum of rewards, undiscounted.
+        mean_length: The expected number of steps.
+        best_success: The highest success that any way of acting has, if that can be known.
+        discount: The γ of `value` and `best_value`.
+        doubt: Why the figures are sampled, if they are.
+        sampled_episodes: How many episodes were played for them.
+        margins: The sampling error of each figure, at 95% confidence.
+        stake: How large a return is here, for judging whether two are far apart.
+        is_lake: Whether the env is one.
+    """
+
+    success: float | None
+    hole: float | None
+    timeout: float
+    mean_return: float
+    mean_length: float
+    best_success: float | None
+    discount: float
+    later: InitVar[dict[str, Callable[[], float | None]]]
+    doubt: Doubt | None = None
+    sampled_episodes: int = 0
+    margins: tuple[tuple[str, float], ...] = ()
+    stake: float = 0.0
+    is_lake: bool = True
+
+    def __post_init__(self, later: dict[str, Callable[[], float | None]]) -> None:
+        # Each of these costs as much as all the rest, so it is worked out when first read.
+        vars(self)["_later"] = later
+
+    def _work_out(self, name: str) -> Any:
+        return vars(self)["_later"].get(name, lambda: None)()
+
+    @property
+    def exact(self) -> bool:
+        """Whether the figures are computed, and not sampled."""
+        return self.doubt is None
+
+    @cached_property
+    def value(self) -> float:
+        """The expected discounted return from the start, which knows no time limit."""
+        return float(self._work_out("value"))
+
+    @cached_property
+    def best_value(self) -> float | None:
+        """The optimal policy's `value`, if it can be known."""
+        return self._work_out("best_value")  # type: ignore[no-any-return]
+
+    @cached_property
+    def best_return(self) -> float | None:
+        """The highest `mean_return` that any way of acting has, if it can be known."""
+        return self._work_out("best_return")  # type: ignore[no-any-return]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), **{name: getattr(self, name) for name in _LATER}, "_later": {}}
+
+    def figures(self) -> dict[str, Any]:
+        """Returns the figures as plain values, for a table or for JSON."""
+        return {name: getattr(self, name) for name in FIGURES}
+
+    def is_within(self, share: float, best_return: float) -> bool:
+        """Whether the mean return falls short of another by at most a share of what is at stake."""
+        shortfall = best_return - self.mean_return
+        return shortfall < float("inf") and shortfall <= share * max(abs(best_return), self.stake)
+
+    @property
+    def near_ceiling(self) -> bool:
+        """Whether both the success and the return are as good as the env allows."""
+        if self.success is not None and self.best_success is not None:  # noqa: SIM102
+            if self.best_success < LOW_CEILING or self.success < _NEAR_CEILING * self.best_success:
+                return False
+        return self.best_return is not None and self.is_within(1 - _NEAR_CEILING, self.best_return)
+
+    def text(self, language: str = "en", *, random: "Evaluation | None" = None) -> str:
+        """Returns the figures and what can truly be said of them, beside a `random` agent's."""
+        formats = dict.fromkeys(("success", "best_success", "hole", "timeout"), ".1%")
+        formats |= {"mean_return": ".3f", "best_return": ".3f", "mean_length": ".1f"}
+        if self.success is not None and abs(self.mean_return - self.success) < 1e-9:
+            del formats["best_return"]  # it would only repeat the best success
+        is_telling = self.is_lake or (random and (random.success or 1) < 0.99)
+        compared = "success" if is_telling else "mean_return"
+        margins, lines = dict(self.margins), []
+        for name, form in formats.items():
+            if (figure := getattr(self, name)) is not None:
+                margin = f" ± {margins[name]:{form}}" if name in margins else ""
+                lines.append(f"{say(f'figure.{name}', language):<15}{figure:>8{form}}{margin}")
+            if random and name == compared:
+                lines.append(
+                    f"{say('figure.random', language):<15}{getattr(random, name):>8{form}}"
+                )
+        return "\n".join(lines + self._remarks(language))
+
+    def _remarks(self, language: str) -> list[str]:
+        remarks = []
+        if self.doubt:
+            cause, count = self.doubt.text(language), self.sampled_episodes
+            remarks.append(say("verdict.sampled", language, episodes=count, cause=cause))
+        if self.success is None:
+            remarks.append(say("verdict.no_success", language))
+        if self.best_success == 0:
+            remarks.append(say("verdict.hopeless", language))
+        elif self.best_success is not None and self.best_success < LOW_CEILING:
+            remarks.append(say("verdict.low_ceiling", language, rare(self.best_success)))
+        elif self.near_ceiling:
+            verdict = say("verdict.lake" if self.is_lake else "verdict.env", language)
+            if self.success is not None and self.success <= 0.99:
+                verdict += f": {say('verdict.no_failure', language, self.success)}"
+            remarks.append(f"{verdict}.")
+        return remarks
+
+    def __str__(self) -> str:
+        return self.text()
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{html.escape(self.text())}</pre>"

@@ -1,0 +1,55 @@
+"""Checks for arguments, with errors that name the argument and what it takes."""
+
+import math
+import numbers
+import reprlib
+from collections.abc import Collection
+from typing import Any, TypeVar
+
+import numpy as np
+
+Choice = TypeVar("Choice")
+
+
+class WrongCall(ValueError, TypeError):
+    """A call in the wrong form. Python's own error for most of these is a `TypeError`."""
+
+
+def _plain(value: Any) -> Any:
+    return value.item() if isinstance(value, np.ndarray | np.generic) and not value.ndim else value
+
+
+def number(name: str, value: object, low: float = -math.inf, high: float = math.inf) -> float:
+    """Returns `value` as a float, if it is a finite number from `low` to `high`."""
+    given = _plain(value)
+    if isinstance(given, numbers.Real) and math.isfinite(given) and low <= float(given) <= high:
+        return float(given)
+    wanted = f"a number from {low:g} to {high:g}" if high < math.inf else "a finite number"
+    raise ValueError(f"{name} must be {wanted}, not {reprlib.repr(value)}")
+
+
+def fraction(name: str, value: object) -> float:
+    """Returns `value` as a float, if it is from 0 to 1.
+
+    >>> fraction("success_rate", 1.5)
+    Traceback (most recent call last):
+    ValueError: success_rate must be a number from 0 to 1, not 1.5
+    """
+    return number(name, value, 0, 1)
+
+
+def integer(name: str, value: object, low: int = 0, high: float = math.inf) -> int:
+    """Returns `value` as an int, if it is a whole number from `low` to `high`."""
+    given = _plain(value)
+    if isinstance(given, int) and low <= given <= high:
+        return int(given)
+    wanted = f"from {low} to {high}" if high < math.inf else f"of {low} or more"
+    raise ValueError(f"{name} must be an integer {wanted}, not {reprlib.repr(value)}")
+
+
+def one_of(name: str, value: Choice, choices: Collection[Choice]) -> Choice:
+    """Returns `value`, if it is among the choices."""
+    if value not in list(choices):
+        listed = ", ".join(map(repr, choices))
+        raise ValueError(f"{name} must be one of {listed}, not {reprlib.repr(value)}")
+    return value

@@ -1,0 +1,34 @@
+"""Refuses settings that could have no effect, where a warning would be missed."""
+
+import warnings
+from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import Any
+
+from gym_frozenq.envs.making import make_env
+from gym_frozenq.mdp import stack
+from gym_frozenq.mdp.stack import Env
+
+
+def make_quietly(source: Any, settings: Mapping[str, Any]) -> Env:
+    """Makes an env, and leaves its idle settings for `refuse_idle` to judge."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", r"\w+ has no effect")
+        return make_env(source, **settings)
+
+
+def refuse_idle(
+    envs: Iterable[Env], given: Collection[str], spell: Callable[[str], str] = str
+) -> None:
+    """Raises if one of the `given` settings has no effect on any of the envs."""
+    idle = [
+        stack.physics_of(env).idle_settings(stack.map_of(env))
+        if stack.family_of(env) == stack.LAKE
+        else {}
+        for env in envs
+    ]
+    for name in given:
+        if idle and all(name in each for each in idle):
+            raise ValueError(
+                f"{spell(name)} can have no effect without {idle[0][name]}; add that, or leave "
+                "the setting out"
+            )

@@ -1,0 +1,1 @@
+"""Readers for Q-tables, values and policies, in memory and in files."""

@@ -1,0 +1,134 @@
+"""Reads a table or a policy from any kind of file, with what the file tells of its env."""
+
+import json
+from pathlib import Path
+from typing import Any, NamedTuple
+from zipfile import ZipFile
+
+import numpy as np
+
+from gym_frozenq import checks
+from gym_frozenq.formats.agent_files import DAMAGED, parse_agent_file, read_npz
+from gym_frozenq.formats.arrays import read_array
+from gym_frozenq.formats.files import (
+    MEGABYTE,
+    PathLike,
+    as_path,
+    check_file_size,
+    naming,
+    read_text,
+)
+from gym_frozenq.formats.tables.labels import kind_named
+from gym_frozenq.formats.tables.pickles import read_pickle
+from gym_frozenq.formats.tables.shape import Sheet, Text
+
+MAX_TABLE_BYTES = 256 * MEGABYTE
+_TABLE_KEYS = ("q", "qtable", "q_table", "q_values")
+_COURSE_KEYS = {
+    "map_name": "map_name",
+    "desc": "desc",
+    "slippery": "is_slippery",
+    "is_slippery": "is_slippery",
+    "max_steps": "max_episode_steps",
+}
+
+
+class TableFile(NamedTuple):
+    """What a file holds.
+
+    Attributes:
+        table: As it was stored, for `contents_of`.
+        env_id, env_kwargs: The env, as far as the file tells it.
+        is_agent: Whether it is one of our agent files.
+        discount: The γ that it was learnt with, if the file tells.
+        says: "policy" or "values", if the name that it is stored under tells which it is.
+    """
+
+    table: Any
+    env_id: str | None = None
+    env_kwargs: dict[str, Any] | None = None
+    is_agent: bool = False
+    discount: float | None = None
+    says: str | None = None
+
+
+def read_table_file(path: PathLike) -> TableFile:
+    """Reads a table. The first bytes tell the kind of file, since names often do not."""
+    path = as_path(path)
+    with path.open("rb") as file:
+        start = file.read(6)
+    with naming(path):
+        if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
+            raise ValueError("workbooks are not read; save the sheet as CSV")
+        if start.startswith(b"PK"):
+            return _from_npz(path)
+        if start == b"\x93NUMPY":
+            with path.open("rb") as file, naming(path, "the array cannot be read or is cut short"):
+                return TableFile(read_array(file))
+        if start.startswith(b"\x80") or path.suffix.lower() in (".pkl", ".pickle"):
+            check_file_size(path, MAX_TABLE_BYTES)
+            with naming(path, "this pickle is refused; save the table alone with np.save"):
+                data = read_pickle(path.read_bytes())
+            return _from_data(data)
+        text = read_text(path, MAX_TABLE_BYTES)
+        if text.lstrip().startswith("{") or path.suffix.lower() == ".json":
+            with naming(path, "it is not valid JSON"):
+                data = json.loads(text)
+            return _from_data(data)
+        return TableFile(Text(text))
+
+
+def _from_npz(path: Path) -> TableFile:
+    with path.open("rb") as file, naming(path, DAMAGED), ZipFile(file) as archive:
+        is_network = any(name.endswith((".pth", "data.pkl")) for name in archive.namelist())
+    if is_network:
+        raise ValueError(
+            "it holds a network, and loading one runs code; load it in Python, with PyTorch or "
+            "Stable-Baselines3, and pass it to evaluate or QValueOverlay"
+        )
+    arrays = read_npz(path)
+    if "format_version" in arrays:
+        agent = parse_agent_file(path, arrays)
+        return TableFile(agent.q, is_agent=True, discount=_discount(agent.settings))
+    if len(arrays) == 1:
+        ((name, array),) = arrays.items()
+        return TableFile(array, says=kind_named(name))
+    return _from_data(arrays)
+
+
+def _from_data(data: Any) -> TableFile:
+    if not isinstance(data, dict):
+        return TableFile(_not_empty(data))
+    named = {key.casefold(): value for key, value in data.items() if isinstance(key, str)}
+    if all(isinstance(named.get(key), list) for key in ("columns", "index", "data")):
+        return TableFile(_from_split(named))
+    keys = [key for key in _TABLE_KEYS if key in named]
+    keys += sorted((key for key in named if kind_named(key)), key=lambda key: kind_named(key) or "")
+    if not keys:
+        return TableFile(_not_empty(data))
+    found = TableFile(
+        _not_empty(named[keys[0]]), discount=_discount(named), says=kind_named(keys[0])
+    )
+    if not isinstance(named.get("env_id"), str):
+        return found
+    kwargs = {ours: named[theirs] for theirs, ours in _COURSE_KEYS.items() if theirs in named}
+    return found._replace(env_id=named["env_id"], env_kwargs=kwargs)
+
+
+def _not_empty(table: Any) -> Any:
+    if table is None or (isinstance(table, dict | list) and not table):
+        raise ValueError("it holds no values at all; save the table after training, not before")
+    return table
+
+
+def _discount(named: dict[str, Any]) -> float | None:
+    given = [named[key] for key in ("discount", "gamma", "discount_factor") if key in named]
+    return checks.fraction("its discount", given[0]) if given else None
+
+
+def _from_split(frame: dict[str, Any]) -> Sheet:
+    """Reads pandas' `orient="split"`."""
+    values, index = np.array(frame["data"], dtype=object), np.array(frame["index"], dtype=str)
+    if index.ndim != 1 or values.shape != (len(index), len(frame["columns"])):
+        raise ValueError("its data does not match its index and columns")
+    return Sheet(values, frame["columns"], index)

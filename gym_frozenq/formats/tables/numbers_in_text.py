@@ -1,0 +1,183 @@
+"""Reads a table of numbers from text, as NumPy, pandas and spreadsheets write it."""
+
+import csv
+import re
+
+import numpy as np
+
+from gym_frozenq.formats.tables.labels import named_action
+from gym_frozenq.formats.tables.shape import Shape, Sheet
+from gym_frozenq.lake.dynamics import Floats
+
+Row = tuple[int, list[str]]  # the line's number, and its cells
+
+NUMBER = re.compile(r"[-+]?(\d[\d.,]*(e[-+]?\d+)?|[.,]\d+|inf(inity)?|nan)", re.IGNORECASE)
+_GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
+_DECORATION = re.compile(r"[\[\]\xa0]")
+_SAMPLE_LINES = 40
+
+
+def unprinted(text: str) -> str:
+    """Takes away what Python writes around the numbers when it prints an array or a tensor."""
+    if "[" not in text:
+        return text.replace("\u2212", "-").replace("\xa0", " ")
+    if re.search(r"(^|[\s,])\.\.\.[\s,]", text):
+        raise ValueError("it was printed with ... in place of some rows; save it with np.save")
+    text = re.sub(r"(?s)^[^\[]*?(\w+\s*=\s*)?[\w.]*(array|tensor)\((?=\[)", "", text)
+    text = re.sub(r"\](,\s*(dtype|shape|device|grad_fn|requires_grad)=[^\]]*)?\)\s*$", "]", text)
+    text = re.sub(r"np\.\w+\(([^)]*)\)", r"\1", text)  # np.float64(0.5), in a list
+    if re.match(r"\s*(\w+\s*=\s*)?\[\s*\[", text):  # one line for each row, however it was wrapped
+        text = re.sub(r"\]\s*,?\s*\[", "]\n[", " ".join(text[text.index("[") :].split()))
+    return text
+
+
+def parse_sheet(text: str, shape: Shape) -> Sheet:
+    """Finds the numbers, and the header above them if there is one.
+
+    >>> parse_sheet("My table\\nleft;up\\n0,5;1", Shape(1, ("left", "up"))).values.tolist()
+    [[0.5, 1.0]]
+    """  # noqa: D301
+    lines = _DECORATION.sub(" ", text).replace("\u2212", "-").splitlines()
+    separator = max(";\t|, ", key=lambda each: _fit(lines[:_SAMPLE_LINES], each))
+    rows = _without_empty_edges(split_rows(lines, separator))
+    first = next((n for n, (_, cells) in enumerate(rows) if _is_data(cells)), None)
+    if first is None:
+        raise ValueError(
+            f"it holds no rows of numbers, and not one action for each of {shape.n_states} states; "
+            "give a Q-table, or a policy or values as one list or in the shape of the map"
+        )
+    if _counts_columns(rows[first][1], rows[-1][1]):
+        first += 1
+    above = [cells for _, cells in rows[:first]]
+    rows = [row for row in rows[first:] if not _is_comment(row[1])]
+    if not rows:
+        raise ValueError("it holds a header and no rows of numbers")
+    width = max(len(cells) for _, cells in rows[:_SAMPLE_LINES])
+    for line, cells in rows:
+        if len(cells) != width or "" in cells:
+            place = cells.index("") if "" in cells else min(len(cells), width)
+            fault = "one cell too many" if place == width else "an empty cell"
+            raise ValueError(
+                f"line {line} has {fault} in column {place + 1}; each row needs {width} cells, and "
+                "a number for every action"
+            )
+    header = _header(above, width, shape)
+    # Columns of words, such as row labels or the best action's name, are no values.
+    is_text = [
+        not any(NUMBER.fullmatch(c[n]) for _, c in rows[:_SAMPLE_LINES]) for n in range(width)
+    ]
+    kept = [column for column in range(width) if not is_text[column]]
+    return Sheet(
+        to_numbers(rows, kept, separator),
+        header and [header[column] for column in kept],
+        np.array([cells[0] for _, cells in rows]) if is_text[0] else None,
+    )
+
+
+def split_rows(lines: list[str], separator: str) -> list[Row]:
+    """Returns the cells of each line that is not empty."""
+    try:
+        split = (
+            (line.split() for line in lines)
+            if separator == " "
+            else csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        )
+        rows = [(n, [cell.strip(" \t'") for cell in cells]) for n, cells in enumerate(split, 1)]
+    except csv.Error as error:
+        raise ValueError(f"it cannot be read as CSV ({error}); look for a stray quote") from error
+    return [row for row in rows if any(row[1])]
+
+
+def _fit(lines: list[str], separator: str) -> tuple[int, int]:
+    """Scores a separator by the lines that it turns into numbers, then by the cells it spoils."""
+    data = [cells for _, cells in split_rows(lines, separator) if _is_data(cells)]
+    return len(data), -sum(bool(c) and not NUMBER.fullmatch(c) for cells in data for c in cells)
+
+
+def _is_comment(cells: list[str]) -> bool:
+    return cells[0].startswith("#") and not re.match(r"#(N/[AD]|\S+[!?])$", cells[0])  # not #DIV/0!
+
+
+def _is_data(cells: list[str]) -> bool:
+    numbers = sum(bool(NUMBER.fullmatch(cell)) for cell in cells)
+    return numbers > 1 and 2 * numbers > sum(map(bool, cells)) and not _is_comment(cells)
+
+
+def _without_empty_edges(rows: list[Row]) -> list[Row]:
+    """Drops the empty columns that a spreadsheet leaves to the left and right of the numbers."""
+    data = [cells for _, cells in rows[:_SAMPLE_LINES] if _is_data(cells)]
+    used = [column for cells in data for column, cell in enumerate(cells) if cell]
+    start, end = min(used, default=0), max(used, default=0) + 1
+    return [
+        (line, cells if any(cells[:start]) or any(cells[end:]) else cells[start:end])
+        for line, cells in rows
+    ]
+
+
+def _counts_columns(cells: list[str], last_row: list[str]) -> bool:
+    """Tells a header of numbers, such as pandas' `0,1,2,3`, from a row of values."""
+    has_corner = not NUMBER.fullmatch(cells[0]) and NUMBER.fullmatch(last_row[0])
+    if has_corner or not cells[0]:
+        return all(re.fullmatch(r"\d+(\.0+)?", cell) for cell in cells[1:])
+    return cells == [str(number) for number in range(max(len(cells), 3))]
+
+
+def _header(above: list[list[str]], width: int, shape: Shape) -> list[str] | None:
+    """Picks the column names: the last line that names actions, or else the line just above."""
+    for cells in reversed(above):
+        words = re.split(r"[\s,;|]+", " ".join(cells).strip("# "))
+        named = sum(named_action(word, shape.actions) is not None for word in words)
+        if named >= min(3, len(shape.actions)):
+            # np.savetxt's header starts with # and need not use the numbers' separator.
+            names = words if len(cells) < width - 1 or cells[0] == "#" else cells
+            break
+    else:
+        names = above[-1] if above else []
+        if names and _is_comment(names):
+            # Words with spaces between them are a sentence, but with separators they are labels.
+            is_labels = len(names) > 1 and names[0] != "#"
+            names = [names[0].lstrip("# "), *names[1:]] if is_labels else []
+        if len(names) < width - 1 or any(names[width:]) or not any(names[1:width]):
+            return None
+    if len(names) < width - 1 or any(names[width:]):
+        count = sum(map(bool, names))
+        raise ValueError(f"the header has {count} names but the rows have {width} cells")
+    return [""] * (width - len(names)) + names[:width]
+
+
+def to_numbers(rows: list[Row], columns: list[int], separator: str) -> Floats:
+    """Converts some columns, whose decimal mark may be a point or a comma."""
+    cells = [row[column].strip().replace("\u2212", "-") for _, row in rows for column in columns]
+    decimal = _decimal_mark(cells, separator)
+    grouping = "," if decimal == "." else "."
+    values = []
+    for position, cell in enumerate(cells):
+        plain = cell
+        if grouping in cell:
+            is_grouped = _GROUPED[grouping].fullmatch(cell.partition(decimal)[0])
+            plain = cell.replace(grouping, "" if is_grouped else "?")
+        try:
+            values.append(float(plain.replace(decimal, ".")))
+        except ValueError:
+            row, column = divmod(position, len(columns))
+            raise ValueError(
+                f"line {rows[row][0]}, column {columns[column] + 1} holds {cell!r}, which is not a "
+                f"number; write it like 0{decimal}25"
+            ) from None
+    return np.array(values).reshape(len(rows), len(columns))
+
+
+def _decimal_mark(cells: list[str], separator: str) -> str:
+    doubtful = None
+    for cell in cells:
+        mark = max(".,", key=cell.rfind)
+        if mark in cell and not _GROUPED[mark].fullmatch(cell):
+            return mark
+        if mark in cell and (mark == "," or separator == ";"):
+            doubtful = cell
+    if doubtful:
+        raise ValueError(
+            f"{doubtful!r} could be a decimal or a number of thousands; save the numbers with "
+            "another count of decimals and no thousands separator"
+        )
+    return "."

@@ -1,0 +1,1 @@
+"""An agent that learns a step at a time, in front of a person."""

@@ -1,0 +1,17 @@
+"""The ways in which an episode can end: as words, and as the codes that arrays hold."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+GOAL, HOLE, TIMEOUT = "goal", "hole", "timeout"
+TERMINATED = "terminated"  # in an env that does not tell a success from a failure
+
+GOES_ON, LOST, WON, ENDED, CUT = range(5)  # CUT: a wrapper truncates on this very transition
+# By code. An episode whose last step would have gone on has run out of time.
+OUTCOMES = np.array([TIMEOUT, HOLE, GOAL, TERMINATED, TIMEOUT])
+
+
+def successes(outcomes: NDArray[np.str_]) -> NDArray[np.bool_] | None:
+    """Returns which episodes were a success, or None if the outcomes do not tell."""
+    is_untold = (outcomes == TERMINATED) | (outcomes == "")
+    return None if is_untold.any() else np.asarray(outcomes == GOAL)

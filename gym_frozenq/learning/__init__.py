@@ -1,1 +1,0 @@
-"""Agents, schedules, training and exact analysis."""

@@ -1,0 +1,260 @@
+"""The text in English."""
+
+TEXT = {
+    # Actions
+    "action.left": "Left",
+    "action.down": "Down",
+    "action.right": "Right",
+    "action.up": "Up",
+    "action.west": "West",
+    "action.south": "South",
+    "action.east": "East",
+    "action.north": "North",
+    "action.pickup": "Pickup",
+    "action.dropoff": "Dropoff",
+    # The overlay
+    "overlay.episode": "Episode {}",
+    "overlay.step": "step {}",
+    "overlay.return": "return {}",
+    "overlay.wind": "wind {} {:.0%}",
+    "overlay.untried": "never tried",
+    "overlay.no_table": "No Q-table yet",
+    "overlay.greedy": "Greedy policy",
+    "overlay.policy": "The policy",
+    "overlay.state": "state {}",
+    "overlay.waiting": "passenger {} → {}",
+    "overlay.riding": "passenger on board → {}",
+    "step.chose": "Chose {}",
+    "step.moved": "moved {}",
+    "step.slipped": "slipped {}",
+    "step.blown": "blown {}",
+    "step.stayed": "stayed put",
+    "step.jumped": "landed in state {}",
+    "step.sent_back": "fell and went back to the start",
+    "step.goal": "reached the goal",
+    "step.hole": "fell in",
+    "step.timeout": "out of time",
+    "step.terminated": "the episode ended",
+    "view.q": "What each action is worth",
+    "view.value": "What each cell is worth",
+    "view.policy": "The best action in each cell",
+    "view.visits": "How often each action was tried",
+    "view.error": "How far Q is from the exact answer",
+    "view.values": "Values V; arrows look one step ahead",
+    "view.values_error": "How far V is from the exact answer",
+    "view.actions": "A policy: the action in each cell",
+    "view.chances": "A policy: the chance of each action",
+    "view.policy_error": "What the policy's action gives up",
+    # The window
+    "window.watch": "Space pause    N one step    + faster    − slower    S skip 100 episodes",
+    "window.play": "← ↓ → ↑ walk    R start again",
+    "window.common": "V view    Q quit",
+    "window.paused": "paused",
+    "window.speed": "{} steps a second",
+    "window.over": "press an arrow for the next episode",
+    "window.others": "other actions: {}",
+    # Plots
+    "plot.episode": "Episode",
+    "plot.return": "Return",
+    "plot.success": "Success",
+    "plot.length": "Steps",
+    "plot.state": "State",
+    "plot.each": "each episode",
+    "plot.mean": "mean of {}",
+    "plot.best": "best possible",
+    "plot.random": "Random",
+    "plot.trained": "Trained",
+    "plot.goal": "Goal",
+    "plot.hole": "Hole",
+    "plot.timeout": "Timeout",
+    "plot.mean_return": "Mean return",
+    "plot.sampled": "Sampled, not exact",
+    "plot.band": "Mean over runs, with its 95% confidence band",
+    "plot.q": "Q-values",
+    "plot.values": "Values V",
+    "plot.policy": "A policy: the chance of each action",
+    # Evaluations
+    "figure.success": "Success",
+    "figure.best_success": "Best possible",
+    "figure.hole": "Hole",
+    "figure.timeout": "Timeout",
+    "figure.mean_return": "Mean return",
+    "figure.best_return": "Best return",
+    "figure.mean_length": "Mean length",
+    "figure.random": "Random agent",
+    "verdict.lake": "This policy is as good as this lake allows",
+    "verdict.env": "This policy is as good as this env allows",
+    "verdict.no_failure": "{:.0%} is no failure",
+    "verdict.hopeless": (
+        "No policy can reach the goal here, so the success says nothing about this one."
+    ),
+    "verdict.low_ceiling": (
+        "Even the best policy almost never reaches the goal here (in {} of episodes), so the "
+        "success says little about this one."
+    ),
+    "verdict.no_success": "This env does not tell what a success is, so judge by the return.",
+    "verdict.sampled": (
+        "These figures are sampled from {episodes:,} episodes and are not exact, because {cause}. "
+        "Each ± is the sampling error, at 95% confidence."
+    ),
+    # Why an answer cannot be exact
+    "doubt.draws": "{} draws random numbers of its own",
+    "doubt.memory": (
+        "what {} returns depends on more than the state, the action and the outcome, as it does "
+        "with a memory of earlier steps"
+    ),
+    "doubt.starts": "{} chooses the start by itself",
+    "doubt.no_starts": "{} starts at random and has no initial_state_distrib that says how",
+    "doubt.fickle": "the fickle passenger of {} changes the destination outside P",
+    "doubt.broken": "stepping through each transition failed in {}",
+    "doubt.large": "the env is too large to step {} through each transition",
+    "doubt.random_policy": "{} chooses at random",
+    # Findings: the evidence, and then the remedy
+    "finding.place": "{} (row {}, column {})",
+    "finding.cell": "cell {}",
+    "finding.cells": "cells {}",
+    "finding.state": "state {}",
+    "finding.states": "states {}",
+    "unreachable": "No path leads from the start to the goal",
+    "unreachable.remedy": "change some holes or walls to F",
+    "out_of_reach": (
+        "The time limit of {limit} steps puts the goal out of reach, as it is {steps} steps away"
+    ),
+    "out_of_reach.remedy": "make the env with max_episode_steps={fitting}",
+    "time_limit": (
+        "The time limit of {limit} steps caps success at {capped:.0%}, where this lake allows "
+        "{allowed:.0%}"
+    ),
+    "time_limit.remedy": "make the env with max_episode_steps={fitting}",
+    "low_ceiling": (
+        "Even the best policy almost never reaches the goal here (in {ceiling} of episodes), so "
+        "there is next to nothing to learn from"
+    ),
+    "low_ceiling.remedy": "use a map with fewer holes, or ice that slips less",
+    "rewards": (
+        "With these rewards and γ = {discount:g}, even the optimal policy reaches the goal in "
+        "only {reference:.0%} of episodes, where {allowed:.0%} is possible"
+    ),
+    "rewards.remedy": (
+        "make the goal pay more, or falling in cost more than walking on, or raise the discount"
+    ),
+    "integer_table": (
+        "The table holds integers (dtype {dtype}), so each update is cut to a whole number, and a "
+        "small one is lost"
+    ),
+    "integer_table.remedy": (
+        "make it with floats, such as np.zeros((n_states, n_actions)), and train again"
+    ),
+    "zero_table": (
+        "The table is all zeros, so argmax picks action 0{walk}. No reward was ever seen, or the "
+        "update never wrote one into this table"
+    ),
+    "zero_table.walk": " and walks {} forever",
+    "zero_table.remedy": (
+        "break ties at random, start the table at the goal's reward, or explore for longer"
+    ),
+    "misplaced": (
+        "Every value that decides an action is 0, but {cells}, where no action is ever chosen, "
+        "holds {value:.3g}. The likely causes are an update that writes to the next state's row, "
+        "and a table from another map"
+    ),
+    "misplaced.remedy": "check that the update writes to Q[state, action], and check the map",
+    "no_reward": (
+        "No step into the goal has learnt a value. The likely cause is that the goal was never "
+        "reached"
+    ),
+    "no_reward.remedy": "train for more episodes, with a table that starts at the goal's reward",
+    "wall": (
+        "The policy stays for ever in {cells}, as when it pushes at a wall, in {share:.0%} of "
+        "episodes"
+    ),
+    "cycle": "The policy cycles for ever through {cells}, in {share:.0%} of episodes",
+    "stuck.unspread": (
+        "All the values there are still 0, because the reward has not spread that far yet"
+    ),
+    "stuck.likely": "The likely cause is that learning is not finished",
+    "stuck.remedy": "train for more episodes, and end your loop on truncated too",
+    "stuck.tied.remedy": "break the ties that γ = 1 makes, and end your loop on truncated too",
+    "undiscounted": (
+        "γ = 1 has tied the safe moves: {count} actions in {cells} are all worth {value:.2f}, so "
+        "a detour looks as good as the way to the goal"
+    ),
+    "undiscounted.likely": (
+        "{count} actions in {cells} are all worth {value:.2f}, the same as what comes after them, "
+        "so a detour looks as good as the way to the goal. The likely cause is γ = 1"
+    ),
+    "undiscounted.remedy": "use a discount below 1, such as 0.95",
+    "bellman": (
+        "These values do not satisfy the Bellman equation: the step into the goal from {cells} is "
+        "worth {value:.2f}, where the equation gives {right:.2f}. The likely causes are too few "
+        "updates, rewards that your loop changes, and a wrong update"
+    ),
+    "bellman.remedy": (
+        "if more training does not move it, check that the update is Q + α(r + γ max Q' − Q), "
+        "since subtracting Q twice halves each value"
+    ),
+    "impossible_value": (
+        "There is a value of {value:.3g} in {cells}, which no episode here can earn. The likely "
+        "causes are a high starting value that has not worn off, rewards that your loop changes, "
+        "and a wrong update"
+    ),
+    "impossible_value.remedy": "keep α and γ from 0 to 1, and add no future value after terminated",
+    "exploring": (
+        "This policy acts at random some of the time, and that holds it at {got}. Always taking "
+        "its likeliest action would give {greedy}"
+    ),
+    "exploring.remedy": "to judge what was learnt, pass policy.argmax(axis=1)",
+    "unfinished": (
+        "The policy has {got} and the optimal one {best}, with the costliest choice in {cells}. "
+        "The likely cause is that learning is not finished"
+    ),
+    "unfinished.remedy": (
+        "train for more episodes, with a learning rate that falls and a discount near 0.99"
+    ),
+    "score.success": "a success of {:.0%}",
+    "score.return": "a mean return of {:.3g}",
+    "no_model": (
+        "The policy has {got} in sampled episodes. It cannot be compared with the optimal one, "
+        "because {reason}"
+    ),
+    "no_model.remedy": "for a full diagnosis, pass the env without that part",
+    # The commands
+    "wrote": "Wrote {}",
+    "watch.after": "After {:,} episodes:",
+    "train.exact": "Trained for {:,} episodes. These figures are exact, not sampled.",
+    "train.sampled": "Trained for {:,} episodes.",
+    "train.files": "In {}: {}",
+    "show.lake": "Lake: {}",
+    "show.env": "Env: {}",
+    "show.slippery": "slippery",
+    "show.firm": "not slippery",
+    "show.steps": "{} steps",
+    "show.unlimited": "unlimited steps",
+    "show.starts": "starts in {}",
+    "show.given": "as given",
+    "show.told": "as the file says",
+    "show.assumed": "assumed from the table's size; for another, use --env, --map or --no-slippery",
+    "show.ice_assumed": (
+        "the file does not say whether the ice slips, so slippery is assumed; to change that, use "
+        "--no-slippery"
+    ),
+    "show.try_firm": (
+        "This does far better on firm ice, with a success of {:.1%}. If it was learnt there, add "
+        "--no-slippery."
+    ),
+    "show.try_slippery": (
+        "This does far better on slippery ice, with a success of {:.1%}. If it was learnt there, "
+        "add --slippery."
+    ),
+    "show.other_map": (
+        "The table has values in this map's holes and none on some of its ice, so it may be for "
+        "another map. Give that with --map."
+    ),
+    "show.holds.q": "The file holds Q-values.",
+    "show.holds.values": "The file holds values V, which act by looking one step ahead.",
+    "show.holds.actions": "The file holds a policy, with one action for each state.",
+    "show.holds.chances": "The file holds a stochastic policy, with a chance for each action.",
+    "show.discount.given": "γ = {:g}, as given.",
+    "show.discount.told": "γ = {:g}, as the file says.",
+    "show.discount.default": "γ = {:g} is assumed; for another, use --discount.",
+}

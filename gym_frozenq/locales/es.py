@@ -1,0 +1,272 @@
+"""The text in Spanish."""
+
+TEXT = {
+    # Actions
+    "action.left": "Izquierda",
+    "action.down": "Abajo",
+    "action.right": "Derecha",
+    "action.up": "Arriba",
+    "action.west": "Oeste",
+    "action.south": "Sur",
+    "action.east": "Este",
+    "action.north": "Norte",
+    "action.pickup": "Recoger",
+    "action.dropoff": "Dejar",
+    # The overlay
+    "overlay.episode": "Episodio {}",
+    "overlay.step": "paso {}",
+    "overlay.return": "retorno {}",
+    "overlay.wind": "viento {} {:.0%}",
+    "overlay.untried": "sin probar",
+    "overlay.no_table": "Aún no hay tabla Q",
+    "overlay.greedy": "Política voraz",
+    "overlay.policy": "La política",
+    "overlay.state": "estado {}",
+    "overlay.waiting": "pasajero {} → {}",
+    "overlay.riding": "pasajero a bordo → {}",
+    "step.chose": "Eligió {}",
+    "step.moved": "fue {}",
+    "step.slipped": "resbaló {}",
+    "step.blown": "el viento lo llevó {}",
+    "step.stayed": "no se movió",
+    "step.jumped": "acabó en el estado {}",
+    "step.sent_back": "cayó y volvió a la salida",
+    "step.goal": "llegó a la meta",
+    "step.hole": "cayó al agua",
+    "step.timeout": "sin tiempo",
+    "step.terminated": "el episodio terminó",
+    "view.q": "Lo que vale cada acción",
+    "view.value": "Lo que vale cada casilla",
+    "view.policy": "La mejor acción en cada casilla",
+    "view.visits": "Veces que se probó cada acción",
+    "view.error": "Distancia de Q a la solución exacta",
+    "view.values": "Valores V; las flechas miran un paso",
+    "view.values_error": "Distancia de V a la solución exacta",
+    "view.actions": "Una política: la acción de cada casilla",
+    "view.chances": "Una política: probabilidad de cada acción",
+    "view.policy_error": "Lo que pierde la acción de la política",
+    # The window
+    "window.watch": "Espacio pausa    N un paso    + rápido    − lento    S salta 100 episodios",
+    "window.play": "← ↓ → ↑ camina    R reinicia",
+    "window.common": "V vista    Q salir",
+    "window.paused": "en pausa",
+    "window.speed": "{} pasos por segundo",
+    "window.over": "pulsa una flecha para otro episodio",
+    "window.others": "otras acciones: {}",
+    # Plots
+    "plot.episode": "Episodio",
+    "plot.return": "Retorno",
+    "plot.success": "Éxito",
+    "plot.length": "Pasos",
+    "plot.state": "Estado",
+    "plot.each": "cada episodio",
+    "plot.mean": "media de {}",
+    "plot.best": "máximo posible",
+    "plot.random": "Aleatorio",
+    "plot.trained": "Entrenado",
+    "plot.goal": "Meta",
+    "plot.hole": "Agujero",
+    "plot.timeout": "Sin tiempo",
+    "plot.mean_return": "Retorno medio",
+    "plot.sampled": "Muestreado, no exacto",
+    "plot.band": "Media, con su banda de confianza del 95%",
+    "plot.q": "Valores Q",
+    "plot.values": "Valores V",
+    "plot.policy": "Una política: probabilidad de cada acción",
+    # Evaluations
+    "figure.success": "Éxito",
+    "figure.best_success": "Máximo posible",
+    "figure.hole": "Agujero",
+    "figure.timeout": "Sin tiempo",
+    "figure.mean_return": "Retorno medio",
+    "figure.best_return": "Mejor retorno",
+    "figure.mean_length": "Pasos de media",
+    "figure.random": "Agente al azar",
+    "verdict.lake": "Esta política es tan buena como permite este lago",
+    "verdict.env": "Esta política es tan buena como permite este entorno",
+    "verdict.no_failure": "un {:.0%} no es un fracaso",
+    "verdict.hopeless": (
+        "Ninguna política puede llegar aquí a la meta, así que el éxito no dice nada de esta."
+    ),
+    "verdict.low_ceiling": (
+        "Ni la mejor política llega aquí casi nunca a la meta (en el {} de los episodios), así "
+        "que el éxito dice poco de esta."
+    ),
+    "verdict.no_success": "Este entorno no dice qué es un éxito, así que juzga por el retorno.",
+    "verdict.sampled": (
+        "Estas cifras son una muestra de {episodes:,} episodios y no son exactas, porque {cause}. "
+        "Cada ± es el error de muestreo, con un 95% de confianza."
+    ),
+    # Why an answer cannot be exact
+    "doubt.draws": "{} sortea números por su cuenta",
+    "doubt.memory": (
+        "lo que devuelve {} depende de algo más que el estado, la acción y el resultado, como "
+        "ocurre si recuerda pasos anteriores"
+    ),
+    "doubt.starts": "{} elige la salida por su cuenta",
+    "doubt.no_starts": "{} empieza al azar y no tiene un initial_state_distrib que diga cómo",
+    "doubt.fickle": "el pasajero indeciso de {} cambia de destino fuera de P",
+    "doubt.broken": "falló el recorrido de cada transición en {}",
+    "doubt.large": "el entorno es demasiado grande para recorrer cada transición de {}",
+    "doubt.random_policy": "{} elige al azar",
+    # Findings: the evidence, and then the remedy
+    "finding.place": "{} (fila {}, columna {})",
+    "finding.cell": "la casilla {}",
+    "finding.cells": "las casillas {}",
+    "finding.state": "el estado {}",
+    "finding.states": "los estados {}",
+    "unreachable": "Ningún camino lleva de la salida a la meta",
+    "unreachable.remedy": "cambia algún agujero o muro por F",
+    "out_of_reach": (
+        "El límite de tiempo de {limit} pasos deja fuera de alcance la meta, que está a {steps}"
+    ),
+    "out_of_reach.remedy": "crea el entorno con max_episode_steps={fitting}",
+    "time_limit": (
+        "El límite de tiempo de {limit} pasos deja el éxito en un {capped:.0%} como mucho, cuando "
+        "este lago permite un {allowed:.0%}"
+    ),
+    "time_limit.remedy": "crea el entorno con max_episode_steps={fitting}",
+    "low_ceiling": (
+        "Ni la mejor política llega aquí casi nunca a la meta (en el {ceiling} de los episodios), "
+        "así que no hay casi nada de lo que aprender"
+    ),
+    "low_ceiling.remedy": "usa un mapa con menos agujeros o un hielo que resbale menos",
+    "rewards": (
+        "Con estas recompensas y γ = {discount:g}, hasta la política óptima llega a la meta solo "
+        "en el {reference:.0%} de los episodios, cuando es posible un {allowed:.0%}"
+    ),
+    "rewards.remedy": (
+        "sube el premio de la meta o el descuento, o haz que caer cueste más que seguir"
+    ),
+    "integer_table": (
+        "La tabla guarda enteros (dtype {dtype}), así que cada actualización se recorta a un "
+        "número entero y una pequeña se pierde"
+    ),
+    "integer_table.remedy": (
+        "créala con decimales, por ejemplo np.zeros((n_states, n_actions)), y entrena otra vez"
+    ),
+    "zero_table": (
+        "La tabla es toda ceros, así que argmax elige la acción 0{walk}. Nunca se vio una "
+        "recompensa, o la actualización nunca la escribió en esta tabla"
+    ),
+    "zero_table.walk": " y va siempre hacia el mismo lado ({})",
+    "zero_table.remedy": (
+        "desempata al azar, inicia la tabla con la recompensa de la meta o explora más tiempo"
+    ),
+    "misplaced": (
+        "Todos los valores que deciden una acción son 0, pero {cells}, donde nunca se elige una "
+        "acción, vale {value:.3g}. Las causas probables son una actualización que escribe en la "
+        "fila del estado siguiente y una tabla de otro mapa"
+    ),
+    "misplaced.remedy": (
+        "comprueba que la actualización escribe en Q[state, action] y revisa el mapa"
+    ),
+    "no_reward": (
+        "Ningún paso hacia la meta ha aprendido un valor. La causa probable es que nunca se llegó "
+        "a la meta"
+    ),
+    "no_reward.remedy": (
+        "entrena más episodios, con una tabla que empiece con la recompensa de la meta"
+    ),
+    "wall": (
+        "La política se queda sin fin en {cells}, como cuando empuja una pared, en el {share:.0%} "
+        "de los episodios"
+    ),
+    "cycle": (
+        "La política entra en un ciclo sin fin por {cells}, en el {share:.0%} de los episodios"
+    ),
+    "stuck.unspread": (
+        "Allí todos los valores siguen en 0, porque la recompensa aún no se ha extendido hasta ahí"
+    ),
+    "stuck.likely": "La causa probable es que el aprendizaje no ha terminado",
+    "stuck.remedy": "entrena más episodios y termina el bucle también con truncated",
+    "stuck.tied.remedy": (
+        "deshaz los empates que crea γ = 1 y termina el bucle también con truncated"
+    ),
+    "undiscounted": (
+        "γ = 1 ha empatado los movimientos seguros: {count} acciones de {cells} valen "
+        "{value:.2f}, así que un rodeo parece tan bueno como ir a la meta"
+    ),
+    "undiscounted.likely": (
+        "{count} acciones de {cells} valen {value:.2f}, lo mismo que lo que viene después, así "
+        "que un rodeo parece tan bueno como ir a la meta. La causa probable es γ = 1"
+    ),
+    "undiscounted.remedy": "usa un descuento menor que 1, como 0.95",
+    "bellman": (
+        "Estos valores no cumplen la ecuación de Bellman: el paso a la meta desde {cells} vale "
+        "{value:.2f}, y la ecuación da {right:.2f}. Las causas probables son pocas "
+        "actualizaciones, recompensas que cambia tu bucle y una actualización errónea"
+    ),
+    "bellman.remedy": (
+        "si entrenar más no lo cambia, comprueba que la actualización sea Q + α(r + γ max Q' − "
+        "Q), pues restar Q dos veces reduce cada valor a la mitad"
+    ),
+    "impossible_value": (
+        "Hay un valor de {value:.3g} en {cells}, algo que ningún episodio puede ganar aquí. Las "
+        "causas probables son un valor inicial alto que aún no ha bajado, recompensas que cambia "
+        "tu bucle y una actualización errónea"
+    ),
+    "impossible_value.remedy": "mantén α y γ entre 0 y 1, y no sumes valor futuro tras terminated",
+    "exploring": (
+        "Esta política actúa al azar parte del tiempo, y eso la deja en {got}. Elegir siempre su "
+        "acción más probable daría {greedy}"
+    ),
+    "exploring.remedy": "para juzgar lo aprendido, pasa policy.argmax(axis=1)",
+    "unfinished": (
+        "La política tiene {got} y la óptima {best}, y lo más costoso se elige en {cells}. La "
+        "causa probable es que el aprendizaje no ha terminado"
+    ),
+    "unfinished.remedy": (
+        "entrena más episodios, con una tasa de aprendizaje que baje y un descuento cercano a 0.99"
+    ),
+    "score.success": "un éxito del {:.0%}",
+    "score.return": "un retorno medio de {:.3g}",
+    "no_model": (
+        "La política tiene {got} en episodios de muestra. No se puede comparar con la óptima, "
+        "porque {reason}"
+    ),
+    "no_model.remedy": "para un diagnóstico completo, pasa el entorno sin esa parte",
+    # The commands
+    "wrote": "Se escribió {}",
+    "watch.after": "Tras {:,} episodios:",
+    "train.exact": "Se entrenó durante {:,} episodios. Estas cifras son exactas, no una muestra.",
+    "train.sampled": "Se entrenó durante {:,} episodios.",
+    "train.files": "En {}: {}",
+    "show.lake": "Lago: {}",
+    "show.env": "Entorno: {}",
+    "show.slippery": "resbaladizo",
+    "show.firm": "no resbaladizo",
+    "show.steps": "{} pasos",
+    "show.unlimited": "pasos sin límite",
+    "show.starts": "empieza en {}",
+    "show.given": "como se indicó",
+    "show.told": "como dice el archivo",
+    "show.assumed": (
+        "supuesto por el tamaño de la tabla; para otro, usa --env, --map o --no-slippery"
+    ),
+    "show.ice_assumed": (
+        "el archivo no dice si el hielo resbala, así que se supone que sí; para cambiarlo, usa "
+        "--no-slippery"
+    ),
+    "show.try_firm": (
+        "Esto va mucho mejor en hielo firme, con un éxito del {:.1%}. Si se aprendió allí, añade "
+        "--no-slippery."
+    ),
+    "show.try_slippery": (
+        "Esto va mucho mejor en hielo resbaladizo, con un éxito del {:.1%}. Si se aprendió allí, "
+        "añade --slippery."
+    ),
+    "show.other_map": (
+        "La tabla tiene valores en los agujeros de este mapa y ninguno en parte de su hielo, así "
+        "que puede ser de otro mapa. Indícalo con --map."
+    ),
+    "show.holds.q": "El archivo guarda valores Q.",
+    "show.holds.values": "El archivo guarda valores V, que actúan mirando un paso adelante.",
+    "show.holds.actions": "El archivo guarda una política, con una acción para cada estado.",
+    "show.holds.chances": (
+        "El archivo guarda una política estocástica, con una probabilidad para cada acción."
+    ),
+    "show.discount.given": "γ = {:g}, como se indicó.",
+    "show.discount.told": "γ = {:g}, como dice el archivo.",
+    "show.discount.default": "Se supone γ = {:g}; para otro, usa --discount.",
+}

@@ -1,0 +1,1 @@
+"""What we know of an env (a model and a layout) and of acting in it (an estimate)."""

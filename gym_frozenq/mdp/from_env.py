@@ -1,0 +1,183 @@
+"""Makes the layout and the model of an env, through any wrappers."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from gym_frozenq.envs.lake_env import LakeEnv
+from gym_frozenq.lake.actions import LAKE_ACTIONS, Actions, numbered_actions
+from gym_frozenq.lake.dynamics import Dynamics
+from gym_frozenq.lake.maps import parse_map
+from gym_frozenq.lake.outcomes import OUTCOMES, TIMEOUT
+from gym_frozenq.lake.tiles import TILES, Grid
+from gym_frozenq.mdp import probing, stack
+from gym_frozenq.mdp.borrowing import borrowed
+from gym_frozenq.mdp.layout import CliffLayout, Layout, ListLayout, TaxiLayout, ending_of
+from gym_frozenq.mdp.model import Doubt, Model
+from gym_frozenq.mdp.p_table import from_p_table
+from gym_frozenq.mdp.stack import Env
+
+MAX_PROBED_TRANSITIONS = 400_000
+
+
+def has_model(env: Env) -> bool:
+    """Whether the env lists its transitions in `P`, and its actions can be counted."""
+    base = env.unwrapped
+    spaces = (base.observation_space, base.action_space, env.action_space)
+    is_listed = isinstance(base, LakeEnv) or hasattr(base, "P")
+    return is_listed and all(isinstance(each, gym.spaces.Discrete) for each in spaces)
+
+
+class Reading:
+    """An env's layout and model. Each is worked out when first asked for, and then kept."""
+
+    def __init__(self, env: Env) -> None:
+        stack.check_env(env)
+        self.env = env
+
+    @cached_property
+    def layout(self) -> Layout:
+        """The layout, as the agent meets it. Any env with discrete spaces has one."""
+        if not has_model(self.env):
+            states, actions = stack.table_shape(self.env)
+            return ListLayout.of(np.ones(states, bool), numbered_actions(actions))
+        wrappers = [each for each in stack.changers(self.env) if each is not self.env.unwrapped]
+        if all(type(each).step is gym.RewardWrapper.step for each in wrappers):
+            return self.bare_layout
+        return self.model.layout
+
+    @cached_property
+    def bare_layout(self) -> Layout:
+        """The layout of the unwrapped env."""
+        family = stack.family_of(self.env)
+        if family == stack.LAKE:
+            desc, physics = stack.map_of(self.env), stack.physics_of(self.env)
+            return Layout(desc, LAKE_ACTIONS, physics, is_lake=True)
+        if family == stack.CLIFF:
+            return CliffLayout(parse_map(CliffLayout.MAP), CliffLayout.ACTIONS)
+        if family == stack.TAXI:
+            return TaxiLayout(np.full((5, 5), b"F"), TaxiLayout.ACTIONS)
+        return _guessed_layout(self.env.unwrapped, self._dynamics)
+
+    @cached_property
+    def _dynamics(self) -> Dynamics:
+        base: Any = self.env.unwrapped
+        if isinstance(base, LakeEnv):
+            return base.dynamics()
+        return from_p_table(base.P, *stack.table_shape(base))
+
+    @cached_property
+    def model(self) -> Model:
+        """The model of the whole stack, as it is now."""
+        env = self.env
+        if not has_model(env):
+            raise ValueError(
+                f"this needs an env with Discrete states and actions that lists its transitions "
+                f"in P, and {env.unwrapped} does not; use FrozenLake, CliffWalking or Taxi, or "
+                "give your env a P[state][action] of (probability, next state, reward, terminated)"
+            )
+        layout, declared = self.bare_layout, stack.declared_starts(env)
+        start = np.zeros(layout.n_states) if declared is None else np.array(declared, float).ravel()
+        plain = Model(layout, self._dynamics, start, stack.time_limit_of(env))
+        model = _with_changes(env, plain) if stack.changers(env) else plain
+        if stack.has_fickle_passenger(env):
+            return replace(model, doubt=Doubt("fickle", type(env.unwrapped).__name__))
+        return model
+
+
+def _with_changes(env: Env, plain: Model) -> Model:
+    if plain.dynamics.prob.size <= MAX_PROBED_TRANSITIONS:
+        return probing.probed(env, plain)
+    changers: list[Any] = stack.changers(env)
+    if all(map(stack.maps_rewards_alone, changers)):
+        paid, where = np.unique(plain.dynamics.reward, return_inverse=True)
+        with borrowed(env) as traces:
+            for wrapper in changers:
+                paid = np.array([float(wrapper.reward(reward)) for reward in paid])
+            if not traces.has_drawn():
+                reward = paid[where].reshape(plain.dynamics.reward.shape)
+                reward[plain.resting] = 0.0
+                return replace(plain, dynamics=plain.dynamics._replace(reward=reward))
+    return probing.unprobed(env, plain, Doubt("large", type(changers[-1]).__name__))
+
+
+def _guessed_layout(base: Any, dynamics: Dynamics) -> Layout:
+    """Lays out a user's own env: on its map if it has one that we can read, or else as a list."""
+    n_states, n_actions = dynamics.prob.shape[:2]
+    desc = _own_map(base, n_states)
+    if desc is not None:
+        return Layout(desc, _directions(dynamics, desc.shape[1]))
+    possible = dynamics.prob > 0
+    ends_here, goes_on_here = (np.zeros(n_states, bool) for _ in range(2))
+    ends_here[dynamics.next_state[possible & dynamics.done]] = True
+    # An ending need not absorb, so what leads on from one is no way into a state.
+    onward = possible & ~dynamics.done
+    onward &= ~ends_here[:, None, None] | (
+        dynamics.next_state != np.arange(n_states)[:, None, None]
+    )
+    goes_on_here[dynamics.next_state[onward]] = True
+    declared = stack.declared_starts(base)
+    goes_on_here |= np.arange(n_states) == 0 if declared is None else np.ravel(declared) > 0
+    live = ~dynamics.resting() & (goes_on_here | ~ends_here)
+    return ListLayout.of(live, numbered_actions(n_actions))
+
+
+def _own_map(base: Any, n_states: int) -> Grid | None:
+    try:
+        desc = np.asarray(base.desc, dtype="c")
+        if desc.ndim == 2 and desc.size == n_states and set(desc.tobytes().decode()) <= set(TILES):
+            return desc
+    except (AttributeError, ValueError, TypeError):
+        pass
+    for shape in (getattr(base, "shape", ()), [getattr(base, n, 0) for n in ("nrow", "ncol")]):
+        if isinstance(shape, tuple | list) and len(shape) == 2 and np.prod(shape) == n_states:
+            return np.full(shape, b"F")
+    return None
+
+
+def _directions(dynamics: Dynamics, n_cols: int) -> Actions:
+    """Names each action by the way that it moves on average."""
+    here = np.arange(len(dynamics.prob))[:, None, None]
+    down, right = np.subtract(np.divmod(dynamics.next_state, n_cols), np.divmod(here, n_cols))
+    is_step = abs(down) + abs(right) == 1
+    pulls = [dynamics.expected(is_step * way).sum(axis=0) for way in (-right, down, right, -down)]
+    numbers = numbered_actions(dynamics.prob.shape[1])
+    names = tuple(
+        LAKE_ACTIONS[pull.argmax()] if pull.max() > 0.3 * np.max(pulls) > 0 else number
+        for number, pull in zip(numbers, np.transpose(pulls), strict=True)
+    )
+    return names if len(set(names)) == len(names) else numbers
+
+
+class Outcomes:
+    """Names how each episode of an env ends."""
+
+    def __init__(self, env: Env) -> None:
+        self._base: Any = env.unwrapped
+        self._desc: object = self
+        self._layout: Layout
+        self._is_known = stack.family_of(env) is not None
+
+    @property
+    def layout(self) -> Layout:
+        """The layout of the unwrapped env, made again whenever that gets a new map."""
+        desc = getattr(self._base, "desc", None)
+        if desc is not self._desc:
+            self._desc, self._layout = desc, ListLayout.of(np.ones(1, bool), ())
+            if self._is_known or (desc is not None and has_model(self._base)):
+                self._layout = Reading(self._base).bare_layout
+        return self._layout
+
+    def name(self, observation: Any, terminated: bool, info: Mapping[str, Any]) -> str:
+        """Returns "goal", "hole", "timeout" or, where the env does not tell, "terminated"."""
+        if not terminated:
+            return TIMEOUT
+        state = getattr(self._base, "s", observation)
+        return _OUTCOME_NAMES[ending_of(self.layout, state, info)]
+
+
+_OUTCOME_NAMES: list[str] = OUTCOMES.tolist()

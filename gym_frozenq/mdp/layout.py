@@ -1,0 +1,236 @@
+"""Which cell a state is, which way an action points, and how the agent sees the states."""
+
+import math
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gym_frozenq.formats.tables.shape import Shape
+from gym_frozenq.lake.actions import Actions
+from gym_frozenq.lake.maps import map_rows
+from gym_frozenq.lake.outcomes import ENDED, LOST, WON
+from gym_frozenq.lake.physics import Physics
+from gym_frozenq.lake.routes import Indices
+from gym_frozenq.lake.tiles import Grid, goal_cells, per_cell
+from gym_frozenq.locales import say
+from gym_frozenq.rendering.scene import Scenery
+
+Mask = NDArray[np.bool_]
+NO_ICE = Physics(is_slippery=False, reward_schedule=(0, 0, 0))
+
+
+def key_of(observation: Any) -> Hashable:
+    """Returns something hashable that is equal for equal observations."""
+    if isinstance(observation, int | np.integer | str):
+        return observation
+    if isinstance(observation, Mapping):
+        return tuple((name, key_of(part)) for name, part in observation.items())
+    if isinstance(observation, tuple):
+        return tuple(map(key_of, observation))
+    array = np.asarray(observation)
+    return array.item() if array.ndim == 0 else array.tobytes()
+
+
+@dataclass(frozen=True, eq=False)
+class Sight:
+    """What the agent sees, where wrappers show it something other than the state.
+
+    Attributes:
+        observations: What each state looks like.
+        rows: Each state's row in a table, if observations are integers. Otherwise tables are
+            by state.
+        n_rows: How many rows a table has.
+        first: The observation of row 0.
+    """
+
+    observations: list[Any]
+    rows: Indices | None
+    n_rows: int
+    first: int = 0
+
+    @cached_property
+    def states(self) -> dict[Hashable, int]:
+        """The state behind each observation; of several that look alike, the first."""
+        return {key_of(seen): state for state, seen in list(enumerate(self.observations))[::-1]}
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """A map on which each state is one cell. The subclasses are for other envs."""
+
+    desc: Grid
+    actions: Actions
+    physics: Physics = NO_ICE
+    sight: Sight | None = None
+    is_lake: bool = False
+    has_cells: ClassVar[bool] = True  # whether a state can be named by its row and column
+
+    @property
+    def n_states(self) -> int:
+        """How many states there are."""
+        return self.desc.size
+
+    @cached_property
+    def live(self) -> Mask:
+        """The states in which an action is chosen."""
+        return per_cell(self.desc, lambda tile: tile.walkable)
+
+    @cached_property
+    def goals(self) -> Mask | None:
+        """The states in which an episode has ended well, if the map tells."""
+        goals = goal_cells(self.desc)
+        return goals if self.is_lake or goals.any() else None
+
+    def cell_of(self, state: int) -> int:
+        """Returns the cell in which a state is drawn."""
+        return state
+
+    def states_beside(self, state: int) -> Indices | None:
+        """Returns each cell's state in a picture of `state`, or None if they are the same."""
+        return None
+
+    def scenery(self, state: int) -> Scenery:
+        """Returns what a picture of `state` shows besides the tiles."""
+        return Scenery()
+
+    def note(self, state: int, language: str) -> str:
+        """Returns what a picture of `state` has to say in words."""
+        return ""
+
+    def was_sent_back(self, reward: float) -> bool:
+        """Whether a step that paid this was a fall that did not end the episode."""
+        return False
+
+    @property
+    def map(self) -> list[str] | None:
+        """A lake's rows."""
+        return map_rows(self.desc) if self.is_lake else None
+
+    @cached_property
+    def shape(self) -> Shape:
+        """What the agent's tables have to fit."""
+        if self.sight and self.sight.rows is not None:
+            return Shape(self.sight.n_rows, self.actions)
+        return Shape(self.n_states, self.actions, self.desc.shape if self.has_cells else None)
+
+    @property
+    def live_rows(self) -> Mask:
+        """The rows of a table that decide an action."""
+        return self.by_row(self.live)
+
+    @property
+    def hides_states(self) -> bool:
+        """Whether the agent cannot tell some of the states in which it acts from each other."""
+        if self.sight is None:
+            return False
+        seen = [key_of(self.sight.observations[state]) for state in np.flatnonzero(self.live)]
+        return len(set(seen)) < len(seen)
+
+    def observation_of(self, state: int) -> Any:
+        """Returns what the agent sees in a state."""
+        return self.sight.observations[state] if self.sight else state
+
+    def by_state(self, table: NDArray[Any]) -> NDArray[Any]:
+        """Puts the rows of an agent's table in the order of the states."""
+        return table if self.sight is None or self.sight.rows is None else table[self.sight.rows]
+
+    def by_row(self, table: NDArray[Any]) -> NDArray[Any]:
+        """Undoes `by_state`. Of states that look alike, one in which the agent acts counts."""
+        if self.sight is None or self.sight.rows is None:
+            return table
+        rows = np.zeros((self.sight.n_rows, *table.shape[1:]), table.dtype)
+        rows[self.sight.rows] = table
+        rows[self.sight.rows[self.live]] = table[self.live]
+        return rows
+
+
+class CliffLayout(Layout):
+    """CliffWalking. Its cliff is drawn as holes, although a fall goes back to the start."""
+
+    MAP = ("F" * 12, "F" * 12, "F" * 12, "S" + "H" * 10 + "G")
+    ACTIONS = ("up", "right", "down", "left")
+
+    def was_sent_back(self, reward: float) -> bool:  # noqa: D102
+        return reward <= -100
+
+
+class TaxiLayout(Layout):
+    """Taxi. A picture shows the 25 states that share a passenger's place and a destination."""
+
+    ACTIONS = ("south", "north", "east", "west", "pickup", "dropoff")
+    has_cells = False
+    _STANDS = (("R", 0), ("G", 4), ("Y", 20), ("B", 23))
+    _FENCES = (1, 6, 15, 17, 20, 22)  # the cells with a wall on their right
+    _ERRANDS = 20  # five places for the passenger, the taxi among them, times four destinations
+
+    @property
+    def n_states(self) -> int:  # noqa: D102
+        return self.desc.size * self._ERRANDS
+
+    @cached_property
+    def live(self) -> Mask:  # noqa: D102
+        passenger, destination = np.divmod(np.arange(self.n_states) % self._ERRANDS, 4)
+        return np.not_equal(passenger, destination)
+
+    @cached_property
+    def goals(self) -> Mask:  # noqa: D102
+        return ~self.live
+
+    def cell_of(self, state: int) -> int:  # noqa: D102
+        return state // self._ERRANDS
+
+    def states_beside(self, state: int) -> Indices:  # noqa: D102
+        return np.arange(state % self._ERRANDS, self.n_states, self._ERRANDS)
+
+    def scenery(self, state: int) -> Scenery:  # noqa: D102
+        passenger, destination = divmod(state % self._ERRANDS, 4)
+        signs = [(cell, f"stand {name}") for name, cell in self._STANDS]
+        signs.append((self._STANDS[destination][1], "destination"))
+        if passenger < 4:
+            signs.append((self._STANDS[passenger][1], "passenger"))
+        return Scenery("taxi" if passenger < 4 else "full taxi", self._FENCES, tuple(signs))
+
+    def note(self, state: int, language: str) -> str:  # noqa: D102
+        names = [self._STANDS[n][0] for n in divmod(state % self._ERRANDS, 4) if n < 4]
+        return say("overlay.waiting" if len(names) == 2 else "overlay.riding", language, *names)
+
+
+@dataclass(frozen=True, eq=False)
+class ListLayout(Layout):
+    """An env with no map. Its states are numbered cells, in reading order."""
+
+    acts_in: Any = None
+    has_cells = False
+
+    @classmethod
+    def of(cls, live: Mask, actions: Actions) -> "ListLayout":
+        """Lays the states out in a block that is about square."""
+        columns = len(live) if len(live) <= 6 else math.ceil(math.sqrt(len(live)))
+        return cls(np.full((-(-len(live) // columns), columns), b"F"), actions, acts_in=live)
+
+    @property
+    def n_states(self) -> int:  # noqa: D102
+        return len(self.acts_in)
+
+    @cached_property
+    def live(self) -> Mask:  # noqa: D102
+        return np.asarray(self.acts_in)
+
+    def states_beside(self, state: int) -> Indices:  # noqa: D102
+        return np.minimum(np.arange(self.desc.size), self.n_states - 1)
+
+    def scenery(self, state: int) -> Scenery:  # noqa: D102
+        return Scenery(numbered=self.live.tobytes())
+
+
+def ending_of(layout: Layout, state: Any, info: Mapping[str, Any]) -> int:
+    """Returns how an episode that terminated in `state` ended. The env's own word comes first."""
+    if "is_success" in info:
+        return WON if info["is_success"] else LOST
+    if layout.goals is None:
+        return ENDED
+    return WON if layout.goals[state] else LOST

@@ -1,0 +1,114 @@
+"""Everything that exact analysis and the compiled loop need to know of an env."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import sha1
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gym_frozenq.lake.dynamics import Dynamics, Floats, thresholds
+from gym_frozenq.lake.outcomes import CUT, ENDED, WON
+from gym_frozenq.lake.routes import UNREACHED, Indices, spread_along
+from gym_frozenq.locales import say
+from gym_frozenq.mdp.layout import Layout, Mask
+
+
+class Doubt(NamedTuple):
+    """Why figures cannot be exact: a kind from the catalogues, and the code that is the cause."""
+
+    kind: str
+    culprit: str
+
+    def text(self, language: str = "en") -> str:
+        """Returns the cause as a clause."""
+        return say(f"doubt.{self.kind}", language, self.culprit)
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """The env that an agent faces, wrappers included.
+
+    Attributes:
+        layout: Its map, and the names of its actions.
+        dynamics: Its transitions, between the states of the unwrapped env.
+        start: The chance of starting in each state.
+        time_limit: The most steps in an episode.
+        seen_endings: The `endings`, where they were seen and do not follow from the map.
+        doubt: Why the rest is only roughly true, if it is.
+    """
+
+    layout: Layout
+    dynamics: Dynamics
+    start: Floats
+    time_limit: int | None
+    seen_endings: NDArray[np.uint8] | None = None
+    doubt: Doubt | None = None
+
+    @cached_property
+    def endings(self) -> NDArray[np.uint8]:
+        """For each outcome, a code from `lake.outcomes`."""
+        done, goals = self.dynamics.done, self.layout.goals
+        if self.seen_endings is not None:
+            return self.seen_endings
+        if goals is None:
+            return np.multiply(done, ENDED, dtype=np.uint8, casting="unsafe")
+        return np.add(done, done & goals.take(self.dynamics.next_state), dtype=np.uint8)
+
+    @cached_property
+    def wins(self) -> Mask:
+        """The outcomes that are a success."""
+        return np.equal(self.endings, WON)
+
+    @cached_property
+    def cuts(self) -> Mask:
+        """The outcomes on which a wrapper truncates the episode."""
+        return np.equal(self.endings, CUT)
+
+    @cached_property
+    def tells_success(self) -> bool:
+        """Whether a good ending can be told from a bad one."""
+        return self.layout.goals is not None or bool(self.wins.any())
+
+    @cached_property
+    def resting(self) -> Mask:
+        """The states in which every action stays put and ends the episode."""
+        return self.dynamics.resting()
+
+    @cached_property
+    def steps_to_goal(self) -> Indices:
+        """The fewest steps in which a lucky walker wins from each state, or `UNREACHED`."""
+        return self.steps_to(self.wins)
+
+    def steps_to(self, outcomes: Mask) -> Indices:
+        """Returns the fewest steps from each state that end in one of these outcomes."""
+        possible = self.dynamics.prob > 0
+        goes_on = possible & ~self.dynamics.done
+        origins = np.flatnonzero(goes_on) // goes_on[0].size
+        next_to_it = self.dynamics.expected(outcomes).sum(axis=1) > 0
+        steps = spread_along(next_to_it, self.dynamics.next_state[goes_on], origins)
+        return np.where(steps == UNREACHED, UNREACHED, steps + 1)
+
+    def start_choices(self) -> tuple[Indices, Floats]:
+        """Returns the states in which an episode can start, and the cut points that pick one."""
+        starts = np.flatnonzero(self.start)
+        return starts, thresholds(self.start[starts])
+
+    @cached_property
+    def prize(self) -> float | None:
+        """What a success pays, if that is always the same and nothing else pays at all."""
+        dynamics = self.dynamics
+        paying = dynamics.reward != 0
+        if (paying & ~self.wins).any():
+            return None
+        paid = dynamics.reward[self.wins & ~self.resting[:, None, None] & (dynamics.prob > 0)]
+        return float(paid[0]) if paid.size and paid.min() == paid.max() > 0 else None
+
+    def digest(self, *, rewards: bool) -> bytes:
+        """Returns a key under which results for this model can be kept."""
+        digest, dynamics = sha1(usedforsecurity=False), self.dynamics
+        arrays = [dynamics.prob, dynamics.next_state, self.endings, self.start]
+        for array in [*arrays, dynamics.reward] if rewards else arrays:
+            digest.update(np.ascontiguousarray(array).data)
+        return digest.digest()

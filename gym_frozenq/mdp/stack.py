@@ -1,0 +1,163 @@
+"""A stack of wrappers around an env. This is the one module that knows Gymnasium's insides."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from gym_frozenq.envs.lake_env import LakeEnv
+from gym_frozenq.lake.physics import Physics
+from gym_frozenq.lake.tiles import Grid
+
+Env = gym.Env[Any, Any]
+
+LAKE, CLIFF, TAXI = "lake", "cliff", "taxi"
+# By module, so that telling them apart costs no import of Gymnasium's toy-text package.
+FAMILIES = {
+    LakeEnv.__module__: LAKE,
+    "gymnasium.envs.toy_text.frozen_lake": LAKE,
+    "gymnasium.envs.toy_text.cliffwalking": CLIFF,
+    "gymnasium.envs.toy_text.taxi": TAXI,
+}
+# Other libraries' wrappers that leave each step's result as it is, but for a time limit.
+_BOOKKEEPERS = {"Wrapper", "TimeLimit", "OrderEnforcing", "RecordEpisodeStatistics", "Autoreset"}
+_REPORTERS = {"PassiveEnvChecker", "RenderCollection", "RecordVideo", "HumanRendering", "Monitor"}
+_STOCK_LETTERS = bytes(code if code in b"SHG" else ord("F") for code in range(256))
+
+
+def layers(env: Env) -> Iterator[Env]:
+    """Yields each wrapper from the outside in, and then the env itself."""
+    while isinstance(env, gym.Wrapper):
+        yield env
+        env = env.env
+    yield env
+
+
+def family_of(env: Env) -> str | None:
+    """Returns `LAKE`, `CLIFF` or `TAXI` for those envs and their subclasses."""
+    modules = (kind.__module__ for kind in type(env.unwrapped).__mro__)
+    return next((FAMILIES[module] for module in modules if module in FAMILIES), None)
+
+
+def _author(layer: Env, method: str) -> tuple[str, str]:
+    """Returns the module and the class in which a layer's method is written."""
+    function = vars(layer).get(method) or getattr(type(layer), method)
+    function = getattr(function, "watched_method", function)  # `enrich` only looks on
+    module = getattr(function, "__globals__", {}).get("__name__", "")
+    return module, getattr(function, "__qualname__", "").partition(".")[0]
+
+
+def follows_p(base: Env) -> bool:
+    """Whether an unwrapped env steps by code that we know: one draw picks an entry of `P`."""
+    return _author(base, "step")[0] in FAMILIES
+
+
+def _is_made_of(layer: Env, names: set[str], *packages: str) -> bool:
+    return all(
+        module.startswith(packages)
+        or (module.startswith(("gymnasium.", "stable_baselines3.")) and name in names)
+        for module, name in (_author(layer, "step"), _author(layer, "reset"))
+    )
+
+
+def only_reports(layer: Env) -> bool:
+    """Whether a wrapper does nothing but draw, check or write files."""
+    return _is_made_of(layer, _REPORTERS | {"Wrapper"}, "gym_frozenq.wrappers.")
+
+
+def changers(env: Env) -> list[Env]:
+    """Returns the layers that may make the env differ from its `P`, from the inside out."""
+    base, *wrappers = reversed(list(layers(env)))
+    found = [] if _is_made_of(base, set(), *FAMILIES) else [base]
+    passive = _BOOKKEEPERS | _REPORTERS
+    return found + [x for x in wrappers if not _is_made_of(x, passive, "gym_frozenq.wrappers.")]
+
+
+def maps_rewards_alone(layer: Env) -> bool:
+    """Whether a wrapper is one of Gymnasium's that apply a function to each reward."""
+    return type(layer) in (gym.wrappers.TransformReward, gym.wrappers.ClipReward)
+
+
+def has_fickle_passenger(env: Env) -> bool:
+    """Whether a Taxi may change its destination, which it does in `step`, outside `P`."""
+    return family_of(env) == TAXI and bool(getattr(env.unwrapped, "fickle_passenger", False))
+
+
+def time_limit_of(env: Env) -> int | None:
+    """Returns the tightest time limit around the env."""
+    timers = [layer for layer in layers(env) if isinstance(layer, gym.wrappers.TimeLimit)]
+    return min((timer._max_episode_steps for timer in timers), default=None)
+
+
+def map_of(env: Env) -> Grid:
+    """Returns a lake's map as the env understands it: to stock, any letter but S, H, G is ice."""
+    lake: Any = env.unwrapped
+    desc = np.asarray(lake.desc, dtype="c")
+    if isinstance(lake, LakeEnv):
+        return desc
+    return np.frombuffer(desc.tobytes().translate(_STOCK_LETTERS), "S1").reshape(desc.shape)
+
+
+def physics_of(env: Env) -> Physics:
+    """Returns the settings that a lake was made with."""
+    lake: Any = env.unwrapped
+    if isinstance(lake, LakeEnv):
+        return lake.physics
+    given = lake.spec.kwargs if lake.spec else {}
+    outcomes = max(len(lake.P[state][0]) for state in range(min(len(lake.P), 64)))
+    return Physics(
+        bool(given.get("is_slippery", outcomes > 1)),
+        **{name: given[name] for name in ("success_rate", "reward_schedule") if name in given},
+    )
+
+
+def declared_starts(env: Env) -> Any:
+    """Returns the chances of each start, if the unwrapped env lists them."""
+    base = env.unwrapped
+    if isinstance(base, LakeEnv):
+        return base.start_chances()
+    return getattr(base, "initial_state_distrib", getattr(base, "isd", None))
+
+
+def borrow_rng(env: Env) -> np.random.Generator:
+    """Returns the env's generator, for use before its next step."""
+    base = env.unwrapped
+    return base.draws.lend() if isinstance(base, LakeEnv) and base.draws else base.np_random
+
+
+def is_unseeded(env: Env) -> bool:
+    """Whether the env has not drawn or been given any random numbers yet."""
+    base = env.unwrapped
+    return (base.draws if isinstance(base, LakeEnv) else base._np_random) is None
+
+
+def swap_rng(base: Env, rng: Any) -> Any:
+    """Gives an unwrapped env another generator, and returns the one that it had."""
+    before, base._np_random = base._np_random, rng
+    return before
+
+
+def check_env(env: object) -> None:
+    """Refuses anything but one env."""
+    if not isinstance(env, gym.Env):
+        order = "; the env comes first, and then the agent or table" * hasattr(env, "q")
+        raise ValueError(f"expected one env from gym.make(...), not {env!r}{order}")
+
+
+def table_shape(env: Env) -> tuple[int, int]:
+    """Returns states × actions, for an env in which both are discrete."""
+    check_env(env)
+    states, actions = env.observation_space, env.action_space
+    if not isinstance(states, gym.spaces.Discrete) or not isinstance(actions, gym.spaces.Discrete):
+        raise ValueError(
+            f"a Q-table needs Discrete states and actions, but this env has {states} and "
+            f"{actions}; use an env such as FrozenQ/FrozenLake-v1 or Taxi, or wrap this one so "
+            "that each observation and action is one integer"
+        )
+    return int(states.n), int(actions.n)
+
+
+def first_of(space: gym.Space[Any]) -> int:
+    """Returns the number that a `Discrete` space counts from."""
+    return int(space.start) if isinstance(space, gym.spaces.Discrete) else 0

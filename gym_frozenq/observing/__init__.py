@@ -1,0 +1,1 @@
+"""Watches other people's code while it runs."""

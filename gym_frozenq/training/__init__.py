@@ -1,0 +1,1 @@
+"""The training loop, its compiled form, and many runs at once."""

@@ -1,0 +1,124 @@
+"""The picture files that the commands write."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from gym_frozenq.analysis.sampling import actor, longest_episode
+from gym_frozenq.formats.files import check_suffix, make_folder, replacing
+from gym_frozenq.formats.gif import GifWriter
+from gym_frozenq.formats.video import Mp4Writer
+from gym_frozenq.lake.outcomes import GOAL, TERMINATED, successes
+from gym_frozenq.locales import say
+from gym_frozenq.mdp.borrowing import borrowed
+from gym_frozenq.mdp.from_env import Outcomes, Reading
+from gym_frozenq.mdp.from_user import estimate_of
+from gym_frozenq.mdp.stack import Env
+from gym_frozenq.mdp.traces import leaving_no_trace
+from gym_frozenq.wrappers.overlay import QValueOverlay
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_STILL_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP", ".pdf": "PDF"}
+_WRITERS = {".gif": GifWriter, ".mp4": Mp4Writer}
+_TRIES = 20
+_MOST_FRAMES = 240
+_LONGEST_SECONDS = 20
+
+
+def check_names(still: Path | None, walk: Path | None) -> None:
+    """Refuses, before any work, names that promise a format which we do not write."""
+    for path, suffixes in ((still, _STILL_FORMATS), (walk, _WRITERS)):
+        if path:
+            check_suffix(path, *suffixes)
+
+
+def write_still(path: Path, env: Env, q: Any, **look: Any) -> None:
+    """Writes a still, in the format that its suffix names. `look` holds the overlay's options."""
+    from PIL import Image
+
+    kind = _STILL_FORMATS[check_suffix(path, *_STILL_FORMATS)]
+    picture = Image.fromarray(QValueOverlay(env, q, **look).draw_still())
+    with replacing(path) as file:
+        picture.save(file, kind, compress_level=3, quality=95)
+
+
+def write_walk(path: Path, env: Env, q: Any, **look: Any) -> Path:
+    """Writes one episode of a policy as a GIF or an MP4, and returns the name used.
+
+    Of 20 seeds, it shows the first in which the policy reaches the goal, if any.
+    """
+    writer_class, reading = _WRITERS[check_suffix(path, *_WRITERS)], Reading(env)
+    estimate = estimate_of(q, reading, look.get("discount"))
+    overlay = QValueOverlay(env, estimate, **look)
+    title = "overlay.greedy" if estimate.is_greedy else "overlay.policy"
+    overlay.title, overlay.shows_learning = say(title, overlay.language), False
+
+    def walk(on: Env, seed: int) -> Iterator[str | None]:
+        """Plays an episode, yielding None before each step and the outcome after the last."""
+        with leaving_no_trace(estimate.source), borrowed(env):
+            act, (seen, _) = actor(env, reading.model, estimate, seed), on.reset(seed=seed)
+            for _ in range(longest_episode(reading.model)):
+                yield None
+                seen, _, terminated, truncated, info = on.step(act(seen))
+                if terminated or truncated:
+                    break
+            yield Outcomes(env).name(seen, terminated, info)
+
+    for seed in range(_TRIES):
+        *steps, outcome = walk(env, seed)
+        if outcome in (GOAL, TERMINATED):
+            break
+    stride = -(-len(steps) // _MOST_FRAMES)
+    fps = max(4, len(steps) / stride / _LONGEST_SECONDS)
+    make_folder(path.parent)
+    with writer_class(path, fps) as writer:
+        for step, outcome in enumerate(walk(overlay, seed)):
+            if outcome or step % stride == 0:
+                writer.add(overlay.draw_frame())
+    return writer.path
+
+
+def write_curves(
+    path: Path, env: Env, agent: Any, history: Any, ceiling: float | None, language: str
+) -> None:
+    """Writes a run's learning curves, and the result beside the random agent's."""
+    from gym_frozenq import plot
+
+    won = successes(history.outcomes) if ceiling is not None else None
+    top = ["success", "return"] if won is not None else ["return"] * 2
+    if won is not None and (history.returns == won).all():
+        top = ["success"] * 2
+    with _figure(path, (10, 6.5)) as figure:
+        layout: Any = [top, ["length", "compare"]]
+        axes = figure.subplot_mosaic(layout)
+        plot.compare(env, agent, language=language, ax=axes.pop("compare"))
+        for measure, ax in axes.items():
+            level = ceiling if measure == "success" else None
+            plot.scores(history, measure=measure, ceiling=level, language=language, ax=ax)
+
+
+def write_sweep(path: Path, result: Any) -> None:
+    """Writes a sweep's curves: of success on a lake, and of the return elsewhere."""
+    from gym_frozenq import plot
+
+    evaluations = [run.evaluation for run in result.runs if run.evaluation]
+    ceilings = {each.best_success for each in evaluations}
+    is_telling = evaluations and all(each.success is not None for each in evaluations)
+    measure = "success" if is_telling and any(each.is_lake for each in evaluations) else "return"
+    ceiling = ceilings.pop() if len(ceilings) == 1 and measure == "success" else None
+    with _figure(path, (8, 5)) as figure:
+        plot.runs(result, measure=measure, ceiling=ceiling, ax=figure.subplots())
+
+
+@contextmanager
+def _figure(path: Path, size: tuple[float, float]) -> Iterator["Figure"]:
+    """Gives a figure to draw on, and saves it; without pyplot, and so without a screen."""
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=size, dpi=120, layout="constrained")
+    yield figure
+    with replacing(path) as file:
+        figure.savefig(file, format="png")
