@@ -69,6 +69,6 @@ else:
         return sorted(__all__)
 
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 register_lakes()

@@ -76,7 +76,7 @@ def _env_faults(case: Case) -> Iterator[Finding]:
 
 def _rewards(case: Case) -> Iterator[Finding]:
     allowed = case.evaluation.best_success
-    if allowed is not None and allowed >= LOW_CEILING:
+    if allowed is not None and allowed >= LOW_CEILING and not case.evaluation.near_ceiling:
         reference = case.reference.success or 0.0
         if reference < _WELL_BELOW * allowed:
             yield case.say("rewards", discount=case.discount, reference=reference, allowed=allowed)

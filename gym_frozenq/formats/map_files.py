@@ -52,7 +52,8 @@ def _from_text(text: str) -> str:
     last = next((line for line in reversed(lines) if "#" not in line), "".join(lines[-1:]))
     width = len(_content(last))
     lines = [line.partition("#")[0] if _has_comment(line, width) else line for line in lines]
-    check_one_map(_rows_and_gaps(every_line))
+    if sum(map(text.upper().count, (x for x, tile in TILES.items() if tile.starts))) > 1:
+        check_one_map(_rows_and_gaps(every_line))
     lines = [line for line in lines if letters(line)]
     lines = lines[next((n for n, line in enumerate(lines) if not _is_heading(line, width)), 0) :]
     if all(_ROW_NUMBER.match(line) for line in lines):
@@ -68,6 +69,8 @@ def _rows_and_gaps(lines: list[str]) -> list[str]:
 
 def _with_ice_filled_in(lines: list[str]) -> list[str]:
     """Writes F in the empty cells of a spreadsheet that leaves all its ice blank."""
+    if not any(separator in line for line in lines for separator in ",;\t"):
+        return lines
     rows = _rows_and_gaps(lines)
     used = [number for number, row in enumerate(rows) if row]
     if not used or any("F" in row for row in rows):

@@ -42,6 +42,8 @@ def unprinted(text: str) -> str:
     >>> letters(unprinted("array([[b'S', b'G']], dtype='|S1')"))
     'SG'
     """
+    if "[" not in text:
+        return text
     return re.sub(r"""\b(np\.|numpy\.)?array\(|dtype=\S*|\bb(?=['"][A-Za-z]+['"])""", "", text)
 
 

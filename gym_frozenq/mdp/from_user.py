@@ -62,7 +62,8 @@ def estimate_of(q: Any, reading: Reading, discount: float | None = None) -> Esti
         raise ValueError("q is None; pass an agent, a table, a policy or values")
     if hasattr(source, "as_estimate") and not says:
         estimate: Estimate = source.as_estimate()
-        contents_of(estimate.table, layout.shape)
+        if estimate.table.shape != layout.shape.table:
+            contents_of(estimate.table, layout.shape)  # for its message
         return _by_state(estimate, layout)
     if code := from_code.as_code(source, layout):
         estimate = _of_code(code._replace(says=says or code.says), reading)

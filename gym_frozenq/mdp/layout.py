@@ -105,7 +105,7 @@ class Layout:
         """Whether a step that paid this was a fall that did not end the episode."""
         return False
 
-    @property
+    @cached_property
     def map(self) -> list[str] | None:
         """A lake's rows."""
         return map_rows(self.desc) if self.is_lake else None

@@ -93,7 +93,9 @@ class Witness:
         model, lake, unnamed = Reading(self.env).model, self._lake, Origin(self.map)
         limit = min(filter(None, (self.limit, model.time_limit)), default=-1)
         if lake:
-            built, usual = build_dynamics(lake.desc, lake.physics), start_cells(lake.desc) * 1.0
+            usual = start_cells(lake.desc) * 1.0
+            is_unedited = getattr(self.env, "is_as_built", False) and not stack.changers(self.env)
+            built = model.dynamics if is_unedited else build_dynamics(lake.desc, lake.physics)
             origin = unnamed._replace(lake={**asdict(lake.physics), "max_episode_steps": limit})
         else:
             spec = self.env.unwrapped.spec
@@ -110,7 +112,9 @@ class Witness:
             ):  # an env with no id, or with arguments that are not plain data
                 return unnamed
             built, usual = fresh.dynamics, fresh.start
-        has_moved_on = bool(lake and lake.map != model.layout.map)  # to another random map
+        has_moved_on = bool(
+            lake and lake.desc.tobytes() != model.layout.desc.tobytes()
+        )  # to another random map
         # An env of the user's own comes back from its id, own `step` and all.
         is_plain = self.env is self.env.unwrapped and not (lake and stack.changers(self.env))
         if not (has_moved_on and is_plain) and not _is_alike(model, built, is_plain):
@@ -123,8 +127,10 @@ class Witness:
 
 def _is_alike(model: Model, built: Dynamics, is_plain: bool) -> bool:
     """Compares by backing up random values, since outcomes may be listed in another order."""
-    if (model.doubt and not is_plain) or model.layout.sight or model.cuts.any():
+    if (model.doubt and not is_plain) or model.layout.sight or (not is_plain and model.cuts.any()):
         return False
+    if built is model.dynamics:
+        return True
     values, live = np.random.default_rng(0).random(len(built.prob)), model.layout.live
     ours, theirs = (each.backup(values, 1.0)[live] for each in (model.dynamics, built))
     return ours.shape == theirs.shape and np.allclose(ours, theirs, rtol=1e-9, atol=1e-12)

@@ -42,7 +42,7 @@ def family_of(env: Env) -> str | None:
 
 def _author(layer: Env, method: str) -> tuple[str, str]:
     """Returns the module and the class in which a layer's method is written."""
-    function = vars(layer).get(method) or getattr(type(layer), method)
+    function = getattr(layer, method)  # not through vars(layer), which would slow every step
     function = getattr(function, "watched_method", function)  # `enrich` only looks on
     module = getattr(function, "__globals__", {}).get("__name__", "")
     return module, getattr(function, "__qualname__", "").partition(".")[0]

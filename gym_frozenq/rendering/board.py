@@ -36,6 +36,7 @@ class Board:
         self._physics, self._letters = scene.physics, scene.desc.ravel().view(np.uint8).copy()
         self.walkable, self.plan = scene.walkable(), CellPlan(scene.actions)
         self._symbols = [action_symbol(action) for action in scene.actions]
+        self._number_places = [self.plan.number_place(n) for n in range(len(scene.actions))]
         self._numbered = len(scene.scenery.numbered)
         self._is_ice = not self._numbered and scene.scenery.walker == "penguin"
         self._cells = pixels.reshape(rows, size, columns, size, 3).swapaxes(1, 2)
@@ -54,7 +55,8 @@ class Board:
         """Draws a view of the tables, in as much detail as the cells have room for."""
         view = view_of(known, name)
         numbers = self.size >= (FOUR_NUMBERS if view.per_action else ONE_NUMBER)
-        marks = mark(known, view, self.walkable, triangles=self.size >= TRIANGLES, numbers=numbers)
+        room = {"triangles": self.size >= TRIANGLES, "arrows": self.size >= ARROWS}
+        marks = mark(known, view, self.walkable, numbers=numbers, **room)
         if marks.scale:
             codes = marks.scale.codes(marks.values)
             codes[marks.untried] = UNTRIED
@@ -153,7 +155,7 @@ class Board:
         usual = round(inner * 0.062) + 7 + inner // 160 * (inner // 32)
         for action, value in enumerate(values):
             text, ink = "·" if untried[action] else figure(value), ink_on(shades[action])
-            size, room, (x, y) = usual, 0.355, self.plan.number_place(action)
+            size, room, (x, y) = usual, 0.355, self._number_places[action]
             box = self.plan.boxes.get(action)
             if is_single:
                 size, room, (x, y) = round(inner * 0.2) + 3, 0.9, (0.5, 0.36)

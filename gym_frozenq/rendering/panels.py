@@ -96,9 +96,11 @@ class Panels:
     ) -> int:
         """Writes `x` pixels in from the left margin, or flush right for -1. Returns the width."""
         full = self.width - 2 * self._margin
-        line = lettering(text, self._px(points), colour, bold, room or full)
-        width: int = line.shape[2]
-        stamp(canvas, line, self._margin + (full - width if x < 0 else x), y)
+        line = lettering(text, self._px(points), colour, bold, room or full, NIGHT)
+        width: int = min(line.shape[1], full)
+        left = self._margin + (full - width if x < 0 else x)
+        area = canvas[y : y + len(line), left : left + width]
+        area[...] = line[: len(area), : area.shape[1]]
         return width
 
     def _draw_legend(
@@ -115,7 +117,8 @@ class Panels:
         length = round((0.36 if len(symbol) < 10 else 0.22) * bar.shape[1])
         bar[:, x : x + length] = scale.palette[np.arange(length) * LEVELS // length]
         if scale.diverges:
-            self._write(canvas, "0", x + length // 2 - self._px(4), y + self._px(2), 12, NIGHT)
+            middle = self._margin + x + length // 2 - self._px(4)
+            stamp(canvas, lettering("0", self._px(12), NIGHT), middle, y + self._px(2))
         self._write(
             canvas,
             "≥ " * scale.clips_high + phrases.brief(scale.high),

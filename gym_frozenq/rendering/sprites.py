@@ -1,8 +1,9 @@
 """Small see-through pictures, text among them, and how they go onto a frame."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,15 +64,28 @@ def _glyph(character: str, size: int, colour: Colour, bold: bool) -> Sprite:
     return sprite_of(image)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=2048)
+def _glyph_on(ground: Colour, character: str, size: int, colour: Colour, bold: bool) -> Frame:
+    glyph = _glyph(character, size, colour, bold)
+    return blend(np.full(glyph.shape[1:], ground, np.uint8), glyph)
+
+
+@lru_cache(maxsize=512)
 def lettering(
-    text: str, size: int, colour: Colour, bold: bool = False, room: int = 10**6
-) -> Sprite:
-    """Sets a line of text, smaller than `size` if it takes that to fit in `room` pixels."""
+    text: str,
+    size: int,
+    colour: Colour,
+    bold: bool = False,
+    room: int = 10**6,
+    ground: Colour | None = None,
+) -> Any:
+    """Sets a line of text, smaller than `size` if it takes that to fit in `room` pixels.
+
+    It is a sprite or, given the colour of its `ground`, finished pixels.
+    """
     # From cached glyphs: FreeType takes longer over one line than we do over a whole frame.
-    line = np.concatenate([_glyph(each, size, colour, bold) for each in text or " "], axis=2)
-    return (
-        line
-        if line.shape[2] <= room or size <= 6
-        else lettering(text, size - 1, colour, bold, room)
-    )
+    glyph: Any = partial(_glyph_on, ground) if ground else _glyph
+    line = np.concatenate([glyph(each, size, colour, bold) for each in text or " "], axis=-2)
+    if line.shape[-2] <= room or size <= 6:
+        return line
+    return lettering(text, size - 1, colour, bold, room, ground)

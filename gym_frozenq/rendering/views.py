@@ -16,8 +16,9 @@ _ROUNDING = 1e-9  # values that differ by less than this share of their size are
 
 
 def _across(combine: np.ufunc, table: Values) -> Values:
-    """Reduces states × actions to states × 1; by columns, which NumPy does much faster."""
-    combined: Values = reduce(combine, table.T)
+    """Reduces states × actions to states × 1; a long table by columns, which is faster."""
+    is_small = len(table) <= 64
+    combined: Values = combine.reduce(table, axis=1) if is_small else reduce(combine, table.T)
     return combined[:, None]
 
 
@@ -55,7 +56,8 @@ class View(NamedTuple):
 def _error(learnt: Values, exact: Values) -> Values:
     with np.errstate(invalid="ignore", over="ignore"):
         difference = learnt - exact
-        return np.where(abs(difference) <= _ROUNDING * abs(exact), 0.0, difference)
+        difference[abs(difference) <= _ROUNDING * abs(exact)] = 0.0
+    return np.asarray(difference)
 
 
 def _loss(known: Knowledge) -> Values:
@@ -140,9 +142,15 @@ def best_actions(known: Knowledge) -> NDArray[np.bool_]:
 
 
 def mark(
-    known: Knowledge, view: View, walkable: NDArray[np.bool_], *, triangles: bool, numbers: bool
+    known: Knowledge,
+    view: View,
+    walkable: NDArray[np.bool_],
+    *,
+    triangles: bool,
+    numbers: bool,
+    arrows: bool = True,
 ) -> Marks:
-    """Applies a view, given whether a cell has room for triangles and for numbers."""
+    """Applies a view, given whether a cell has room for triangles, numbers and arrows."""
     values = view.values(known)
     counts = values.dtype.kind == "i"
     untried = values == 0 if counts else known.untried
@@ -155,5 +163,5 @@ def mark(
     reach = 1.5 * float(abs(_highest(shown)).max()) if view.merge is _highest else 0
     scale = fit_scale(shown, may_log=counts or not numbers, floor=-reach if reach > 0 else -np.inf)
     scale = Scale(0, 1) if view is _CHANCES else scale
-    best = best_actions(known)
+    best = best_actions(known) if arrows else untried[:, :0]
     return Marks(shown, untried, best, scale if view.symbol else None, numbers and view.has_numbers)

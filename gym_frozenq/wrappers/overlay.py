@@ -1,5 +1,6 @@
 """The wrapper that draws what has been learnt on the env's map."""
 
+from array import array
 from typing import Any, SupportsFloat
 
 import gymnasium as gym
@@ -105,12 +106,17 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
         self._display, self._outcomes = Display(), Outcomes(env)
         self._tells_state = family_of(env) is not None
         self._first_action = first_of(env.action_space)
-        self._visits = np.zeros((layout.n_states, len(layout.actions)), np.int64)
+        self._n_actions = len(layout.actions)
+        self._forget_visits()
         self._observation: Any = None
         self._start_episode()
         if not is_getter(self.q):  # a function may refer to a table that is not there yet
             estimate = estimate_of(self.q, self._scenes.reading, self.discount)
             warn_of_another_lake(estimate.map, layout.map)
+
+    def _forget_visits(self) -> None:
+        # A plain array, in which counting is three times as fast as in NumPy's.
+        self._visits = array("q", bytes(8 * self._scenes.last_layout.n_states * self._n_actions))
 
     def _start_episode(self) -> None:
         self._steps, self._total_reward = 0, 0.0
@@ -133,7 +139,7 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
             result = self.env.reset(seed=seed, options=options)
         self._observation = result[0]
         if options and "map_seed" in options:
-            self._visits[:] = 0
+            self._forget_visits()
         trained_for = (
             self.q.episodes if hasattr(self.q, "as_estimate") and hasattr(self.q, "episodes") else 0
         )
@@ -146,7 +152,7 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
 
     def step(self, action: Any) -> tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]:
         """Steps, and notes what happened for the next frame."""
-        origin = getattr(self._base, "s", None) if self._tells_state else self._state()
+        origin = self._state()
         if self._draws_each_step:
             with self._inner_drawing_off():
                 result = self.env.step(action)
@@ -158,7 +164,7 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
         column = int(action) - self._first_action
         if origin is not None:
             self._last = (origin, column, result)
-            self._visits[origin, column] += 1
+            self._visits[int(origin) * self._n_actions + column] += 1
         if self._draws_each_step:
             self._draw_unasked()
         return result
@@ -214,7 +220,8 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
         return None if source is None else estimate_of(source, self._scenes.reading, self.discount)
 
     def _filled(self, overlay: Overlay, estimate: Estimate | None, state: Any) -> Scene:
-        scene = self._scenes.of(overlay, estimate, state, self._visits, self.discount)
+        visits = np.frombuffer(self._visits, np.int64).reshape(-1, self._n_actions)
+        scene = self._scenes.of(overlay, estimate, state, visits, self.discount)
         return scene._replace(cell_size=self.cell_size)
 
     def _scene(self) -> Scene:
