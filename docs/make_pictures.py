@@ -14,6 +14,8 @@ from gym_frozenq.workflows.picture_files import write_still, write_sweep
 
 folder = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parent / "pictures"
 folder.mkdir(exist_ok=True)
+for old in [*folder.glob("*.png"), *folder.glob("*.gif")]:
+    old.unlink()
 
 # The README's GIF: one episode from each of three stages of learning.
 env = gym.make("FrozenQ/FrozenLake-v1", success_rate=0.6)
@@ -32,7 +34,6 @@ with GifWriter(folder / "learning.gif", fps=2.5) as gif:
             for _ in range(3 if done else 1):
                 gif.add(overlay.draw_frame())
         agent.decay_epsilon()
-gif.path.replace(folder / "learning.gif")
 
 frames = [fq.QValueOverlay(env, agent, view=view).draw_still() for view in VIEWS if view != "q"]
 height, width, _ = frames[0].shape

@@ -10,46 +10,68 @@ from gym_frozenq.envs.registry import register_lakes
 
 if TYPE_CHECKING:
     from gym_frozenq import plot as plot
-    from gym_frozenq.agents.agents import QLearningAgent as QLearningAgent
-    from gym_frozenq.agents.agents import RandomAgent as RandomAgent
-    from gym_frozenq.agents.agents import SarsaAgent as SarsaAgent
+    from gym_frozenq.agents.double_q import DoubleQAgent as DoubleQAgent
+    from gym_frozenq.agents.dyna_q import DynaQAgent as DynaQAgent
+    from gym_frozenq.agents.expected_sarsa import ExpectedSarsaAgent as ExpectedSarsaAgent
+    from gym_frozenq.agents.model_based import ModelBasedAgent as ModelBasedAgent
+    from gym_frozenq.agents.monte_carlo import MonteCarloAgent as MonteCarloAgent
+    from gym_frozenq.agents.n_step_sarsa import NStepSarsaAgent as NStepSarsaAgent
+    from gym_frozenq.agents.q_learning import QLearningAgent as QLearningAgent
+    from gym_frozenq.agents.random_agent import RandomAgent as RandomAgent
+    from gym_frozenq.agents.sarsa import SarsaAgent as SarsaAgent
+    from gym_frozenq.agents.sarsa_lambda import SarsaLambdaAgent as SarsaLambdaAgent
     from gym_frozenq.agents.schedules import ByVisits as ByVisits
     from gym_frozenq.agents.schedules import Exponential as Exponential
     from gym_frozenq.agents.schedules import Linear as Linear
     from gym_frozenq.agents.schedules import Logarithmic as Logarithmic
+    from gym_frozenq.agents.tabular import TabularAgent as TabularAgent
     from gym_frozenq.analysis.diagnosis import diagnose as diagnose
     from gym_frozenq.analysis.evaluation import evaluate as evaluate
+    from gym_frozenq.analysis.planning import policy_evaluation as policy_evaluation
+    from gym_frozenq.analysis.planning import policy_iteration as policy_iteration
+    from gym_frozenq.analysis.planning import value_iteration as value_iteration
     from gym_frozenq.analysis.solving import solve as solve
     from gym_frozenq.envs.making import make_lake as make_lake
+    from gym_frozenq.formats.log_reader import read_log as read_log
     from gym_frozenq.formats.map_files import read_map as read_map
-    from gym_frozenq.formats.monitor import read_log as read_log
     from gym_frozenq.lake.random_maps import random_map as random_map
     from gym_frozenq.mdp.estimate import Policy as Policy
     from gym_frozenq.mdp.estimate import Values as Values
     from gym_frozenq.mdp.from_user import read_q as read_q
     from gym_frozenq.observing.enrichment import enrich as enrich
     from gym_frozenq.training.loop import train as train
-    from gym_frozenq.training.sweeps import sweep as sweep
+    from gym_frozenq.training.sweeping import sweep as sweep
     from gym_frozenq.wrappers.log_rewards import LogRewards as LogRewards
     from gym_frozenq.wrappers.overlay import QValueOverlay as QValueOverlay
     from gym_frozenq.wrappers.recording import RecordGif as RecordGif
     from gym_frozenq.wrappers.recording import RecordMp4 as RecordMp4
 else:
     _EXPORTS = {
-        "agents.agents": ["QLearningAgent", "RandomAgent", "SarsaAgent"],
+        "agents.double_q": ["DoubleQAgent"],
+        "agents.dyna_q": ["DynaQAgent"],
+        "agents.expected_sarsa": ["ExpectedSarsaAgent"],
+        "agents.model_based": ["ModelBasedAgent"],
+        "agents.monte_carlo": ["MonteCarloAgent"],
+        "agents.n_step_sarsa": ["NStepSarsaAgent"],
+        "agents.q_learning": ["QLearningAgent"],
+        "agents.random_agent": ["RandomAgent"],
+        "agents.sarsa": ["SarsaAgent"],
+        "agents.sarsa_lambda": ["SarsaLambdaAgent"],
         "agents.schedules": ["ByVisits", "Exponential", "Linear", "Logarithmic"],
+        "agents.tabular": ["TabularAgent"],
         "analysis.diagnosis": ["diagnose"],
         "analysis.evaluation": ["evaluate"],
+        "analysis.planning": ["policy_evaluation", "policy_iteration", "value_iteration"],
         "analysis.solving": ["solve"],
         "envs.making": ["make_lake"],
+        "formats.log_reader": ["read_log"],
         "formats.map_files": ["read_map"],
-        "formats.monitor": ["read_log"],
         "lake.random_maps": ["random_map"],
         "mdp.estimate": ["Policy", "Values"],
         "mdp.from_user": ["read_q"],
         "observing.enrichment": ["enrich"],
         "training.loop": ["train"],
-        "training.sweeps": ["sweep"],
+        "training.sweeping": ["sweep"],
         "wrappers.log_rewards": ["LogRewards"],
         "wrappers.overlay": ["QValueOverlay"],
         "wrappers.recording": ["RecordGif", "RecordMp4"],

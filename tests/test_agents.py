@@ -10,6 +10,7 @@ from helpers import CLASSROOM, ROOT, lake, trained
 from own_envs import newest
 
 import gym_frozenq as fq
+from gym_frozenq.agents.catalogue import AGENTS
 
 
 @pytest.mark.parametrize(
@@ -130,7 +131,7 @@ def test_spaces_that_do_not_start_at_zero():
     assert fq.evaluate(lake(), trained(env, 500).q).mean_length == 6
 
 
-@pytest.mark.parametrize("kind", [fq.QLearningAgent, fq.SarsaAgent, fq.RandomAgent])
+@pytest.mark.parametrize("kind", AGENTS.values())
 @pytest.mark.parametrize("env_id", ["FrozenQ/FrozenLake-v1", "FrozenLake-v1"])
 def test_resumed_training_equals_unbroken_training(kind, env_id):
     whole = trained(gym.make(env_id), 70, kind)
@@ -147,7 +148,7 @@ def test_the_file_holds_no_pickle_and_has_the_map():
     agent = trained(lake(), 10)
     agent.save("deep/er/agent.npz")
     with np.load("deep/er/agent.npz", allow_pickle=False) as file:
-        assert (file["format_version"], file["map"].tolist()) == (1, CLASSROOM)
+        assert (file["format_version"], file["map"].tolist()) == (2, CLASSROOM)
         assert json.loads(file["settings"].item())["lake"]["is_slippery"] is False
     assert np.array_equal(pickle.loads(pickle.dumps(agent)).q, agent.q)
 
@@ -160,12 +161,19 @@ def test_a_format_1_file_always_opens():
     assert fq.train(lake(), agent, 50, progress=False).returns.mean() > 0.7
 
 
+def test_a_format_2_file_always_opens():
+    agent = fq.QLearningAgent.load(ROOT / "tests/fixtures/agent-format-2.npz")
+    assert (type(agent), agent.planning_steps, agent.temperature) == (fq.DynaQAgent, 3, 0.05)
+    assert agent.counts.sum() == agent.visits.sum() > 0
+    assert fq.train(agent.origin.make(), agent, 50, progress=False).returns.mean() > 0.7
+
+
 def test_damaged_and_newer_files_say_so():
     trained(lake(), 1).save("agent.npz")
     with np.load("agent.npz") as file:
-        np.savez("newer.npz", **{**file, "format_version": 2})
+        np.savez("newer.npz", **{**file, "format_version": 3})
     Path("cut.npz").write_bytes(Path("agent.npz").read_bytes()[:900])
-    with pytest.raises(ValueError, match=r"newer.npz.*format 2.*upgrade"):
+    with pytest.raises(ValueError, match=r"newer.npz.*format 3.*upgrade"):
         fq.QLearningAgent.load("newer.npz")
     with pytest.raises(ValueError, match=r"cut.npz.*damaged"):
         fq.QLearningAgent.load("cut.npz")

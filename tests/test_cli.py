@@ -51,8 +51,8 @@ def test_flags_findings_and_earlier_runs(run):
     assert (type(agent), agent.discount, agent.map) == (fq.SarsaAgent, 0.9, ["SFF", "FTG"])
     assert (agent.origin.lake["wind"], agent.origin.lake["reward_schedule"]) == ("up", [2, -1, 0])
     assert "out of reach" in run("train --env FrozenLake-v1 --max-steps 3 --episodes 5 --out o")
-    assert first == {name: Path("o", name).read_bytes() for name in FILES}
-    assert all(Path("o/run-2", name).exists() for name in FILES)
+    assert first == {name: Path("o/run-1", name).read_bytes() for name in FILES}
+    assert len(fq.read_log("o/monitor.csv")) == fq.QLearningAgent.load("o/agent.npz").episodes == 5
 
 
 @pytest.mark.parametrize(
@@ -84,6 +84,9 @@ def test_flags_findings_and_earlier_runs(run):
         "sweep --wind-strength 0.1 0.2",
         "show a-file --png x.docx",
         "show a-file --gif x.png",
+        "train --n 3",
+        "train --agent model-based --learning-rate 0.5",
+        "sweep --agent sarsa double-q --planning-steps 5",
         "dance",
     ],
 )
@@ -105,7 +108,9 @@ def test_show_finds_the_lake_from_the_file(run):
     assert "↓ W W W ↑" in output
     assert "Success          100.0%" in output
     assert len(decode("walk.gif")[0]) == 11
-    assert "q-2.png" in run("show agent.npz --png q.png")
+    first = Path("q.png").read_bytes()
+    run("show agent.npz --png q.png --view value")
+    assert Path("q-1.png").read_bytes() == first != Path("q.png").read_bytes()
     q = fq.solve(lake("FrozenLake8x8-v1", is_slippery=False)).q
     course = {
         "qtable": q,

@@ -5,13 +5,14 @@ import os
 import signal
 import sys
 import time
+from functools import cache
 from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
 import psutil
 import pytest
-from helpers import DOWN, RIGHT, decode, frozenq, lake, python, start, trained, wait_for, walk
+from helpers import DOWN, RIGHT, decode, lake, python, start, trained, wait_for, walk
 
 import gym_frozenq as fq
 
@@ -52,7 +53,8 @@ def test_a_stopped_process_leaves_only_whole_files(how, delay):
     assert len(log) - finished in (0, 1)
     assert fq.QLearningAgent.load("agent.npz").episodes >= finished - 1
     frames = {path.name: len(decode(path)[0]) for path in Path("gifs").glob("*.gif")}
-    assert [frames[f"frozenq-episode-{n}.gif"] for n in range(len(log))] == list(log.lengths + 1)
+    whole = log.lengths[log.outcomes != "abandoned"]  # Ctrl-C may land half-way through a frame
+    assert [frames[f"frozenq-episode-{n}.gif"] for n in range(len(whole))] == list(whole + 1)
 
 
 @posix
@@ -82,7 +84,7 @@ def test_an_interrupt_at_any_moment_of_compiled_training_is_an_ordinary_one():
     code = """
 import signal, gymnasium as gym, gym_frozenq as fq
 from gym_frozenq.training import compiled
-compiled._EPISODES_PER_CALL = 3  # so that most of the time goes to entering the kernel
+compiled.EPISODES_PER_CALL = 3  # so that most of the time goes to entering the kernel
 env = gym.make("FrozenQ/FrozenLake8x8-v1")
 agent = fq.QLearningAgent(env)
 fq.train(env, agent, 100, compiled=True)
@@ -97,20 +99,84 @@ for attempt in range(400):
     assert python("-c", code).returncode == 0
 
 
+LONG = 3_000_000
+TRAIN = ("-m", "gym_frozenq", "train", "--agent", "sarsa", "--out", "o")
+
+
+@cache
+def unbroken():
+    env = lake("FrozenLake-v1")
+    agent = fq.SarsaAgent(env, seed=0)
+    return agent, fq.train(env, agent, LONG, seed=0, progress=False).lengths
+
+
 @posix
-def test_frozenq_train_saves_on_ctrl_c_and_resumes_exactly():
-    process = interruptible("-m", "gym_frozenq", "train", "--episodes", 200_000, "--out", "o")
-    log = Path("o/monitor.csv")
+@pytest.mark.parametrize("how", ["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL"])
+def test_frozenq_train_survives_a_signal_and_resumes_exactly(how):
+    process, log = interruptible(*TRAIN, "--episodes", LONG), Path("o/monitor.csv")
     wait_for(lambda: log.exists() and log.stat().st_size > 2000)
-    process.send_signal(signal.SIGINT)
+    process.send_signal(number := getattr(signal, how))
     errors = process.communicate(timeout=60)[1]
-    assert (process.returncode, "--resume" in errors, "Traceback" in errors) == (130, True, False)
-    assert 0 < fq.QLearningAgent.load("o/agent.npz").episodes == len(fq.read_log(log)) < 200_000
-    assert frozenq("train", "--resume", "--out", "o").returncode == 0
-    assert np.array_equal(
-        fq.QLearningAgent.load("o/agent.npz").q, trained(lake("FrozenLake-v1"), 200_000).q
-    )
-    assert len(fq.read_log(log)) == 200_000
+    saved, rows = fq.QLearningAgent.load("o/agent.npz").episodes, len(fq.read_log(log))
+    if how != "SIGKILL":
+        assert (process.returncode, "--resume" in errors) == (128 + number, True)
+        assert 0 < saved == rows < LONG
+    assert python(*TRAIN, "--resume").returncode == 0
+    assert np.array_equal(fq.QLearningAgent.load("o/agent.npz").q, unbroken()[0].q)
+    assert np.array_equal(fq.read_log(log).lengths, unbroken()[1])
+    assert (np.diff(fq.read_log(log).times) > 0).all()
+    assert rows == saved or len(fq.read_log("o/surplus.csv")) == rows - saved
+
+
+@posix
+def test_a_run_saves_as_it_goes_and_has_its_folder_to_itself():
+    process, agent = start(*TRAIN, "--episodes", 10**10), Path("o/agent.npz")
+    try:
+        wait_for(lambda: agent.exists() and fq.QLearningAgent.load(agent).episodes)
+        process.send_signal(signal.SIGSTOP)  # it still holds the lock, and fills no disk
+        second = python(*TRAIN, "--resume")
+        assert (second.returncode, "another process" in second.stderr) == (2, True)
+        assert python(*TRAIN, "--episodes", 7).returncode == 0
+    finally:
+        process.kill()
+        process.communicate()
+    assert fq.QLearningAgent.load("o/run-1/agent.npz").episodes == 7
+    assert python(*TRAIN[:-1], "o/run-1", "--resume", "--episodes", 3).returncode == 0
+    assert len(fq.read_log("o/run-1/monitor.csv")) == 10 < fq.QLearningAgent.load(agent).episodes
+
+
+def test_a_save_that_fails_keeps_the_draft_and_says_where():
+    Path("agent.npz").mkdir()
+    with pytest.raises(OSError, match="kept as") as failure:
+        trained(lake(), 9).save("agent.npz")
+    assert fq.QLearningAgent.load(str(failure.value).split("kept as ")[1]).episodes == 9
+
+
+def test_saving_replaces_only_the_agents_own_last_save():
+    first, second = trained(lake(), 1), trained(lake(), 2)
+    for agent in (first, first, second, second, first):
+        agent.save("agent.npz")
+    files = {path.name: fq.QLearningAgent.load(path).episodes for path in Path().iterdir()}
+    assert files == {"agent.npz": 1, "agent-1.npz": 1, "agent-2.npz": 2}
+
+
+@posix
+@pytest.mark.parametrize(("how", "more"), [("SIGINT", []), ("SIGKILL", ["--workers", 2])])
+def test_a_stopped_sweep_keeps_its_runs_and_leaves_no_workers(how, more):
+    command = ("-m", "gym_frozenq", "sweep", "--episodes", 200_000, "--seeds", 30, "--out", "o")
+    process, table = interruptible(*command, *more), Path("o/sweep.csv")
+    wait_for(lambda: table.exists() and table.read_text().count("\n") > 2)
+    workers = psutil.Process(process.pid).children(recursive=True)
+    process.send_signal(getattr(signal, how))
+    process.communicate(timeout=60)
+    assert len(workers) >= len(more)
+    wait_for(lambda: not any(x.is_running() and x.status() != "zombie" for x in workers), 20)
+    kept = {path: path.stat().st_mtime_ns for path in Path("o/sweep-runs").glob("*.npz")}
+    assert 2 <= len(kept) < 30
+    assert python(*command).returncode == 0
+    assert kept == {path: path.stat().st_mtime_ns for path in kept}
+    whole = fq.sweep("FrozenQ/FrozenLake-v1", episodes=200_000, seeds=30, progress=False)
+    assert table.read_bytes() == whole.to_csv("whole.csv").read_bytes()
 
 
 FULL_DISK = """
@@ -194,7 +260,7 @@ def test_an_exception_inside_the_env_spoils_no_later_episode():
     walk(env, [DOWN, RIGHT])
     env.close()
     assert env.render_mode == "human"
-    assert fq.read_log("monitor.csv").lengths.tolist() == [2]
+    assert fq.read_log("monitor.csv").lengths.tolist() == [1, 2]
     assert [len(decode(path)[0]) for path in sorted(Path("gifs").iterdir())] == [2, 3]
 
 

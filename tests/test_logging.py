@@ -1,3 +1,4 @@
+import copy
 import csv
 import itertools
 import json
@@ -7,7 +8,7 @@ import gymnasium as gym
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import DOWN, LEFT, RIGHT, ROOT, TO_THE_GOAL, lake, walk
+from helpers import DOWN, LEFT, RIGHT, ROOT, TO_THE_GOAL, decode, lake, python, walk
 
 import gym_frozenq as fq
 
@@ -32,14 +33,15 @@ def test_rows_are_flushed_in_monitor_format():
     assert (first[0], json.loads(first[1:])["env_id"]) == ("#", "FrozenQ/Classroom-v0")
     assert header == "r,l,t,outcome,move,absent"
     table = pd.read_csv("run/monitor.csv", skiprows=1)
-    assert table[["r", "l", "outcome", "move"]].to_numpy().tolist() == [
+    assert table[["r", "l", "outcome", "move"]].fillna(-1).to_numpy().tolist() == [
         [1, 6, "goal", 2],
+        [0, 1, "abandoned", -1],
         [0, 2, "hole", 2],
         [0, 6, "timeout", 0],
     ]
     assert table.t.is_monotonic_increasing
     assert (env.episodes, env.success_rate, env.mean_return, env.mean_length) == pytest.approx(
-        (3, 1 / 3, 1 / 3, 14 / 3)
+        (4, 1 / 4, 1 / 4, 15 / 4)
     )
 
 
@@ -73,16 +75,62 @@ def test_any_env():
     assert fq.read_log("monitor.csv").outcomes.tolist() == ["terminated"]
 
 
-def test_an_earlier_log_is_never_touched(caplog):
-    walk(fq.LogRewards(lake(), "monitor.csv"), TO_THE_GOAL)
-    before = Path("monitor.csv").read_bytes()
-    env = fq.LogRewards(lake(), "monitor.csv")
-    env.close()
-    walk(env, [DOWN, RIGHT])
-    assert Path("monitor.csv").read_bytes() == before
-    assert fq.read_log(env.path).outcomes.tolist() == ["hole"]
-    assert env.path.name == "2.monitor.csv"
-    assert "2.monitor.csv" in caplog.text
+def test_the_name_holds_the_newest_log_and_each_writer_keeps_its_own(caplog):
+    first = fq.LogRewards(lake(), "monitor.csv")
+    walk(first, TO_THE_GOAL)
+    second = fq.LogRewards(lake(), "monitor.csv")
+    second.close()
+    third, twin = fq.LogRewards(lake(), "monitor.csv"), copy.deepcopy(first)
+    for env, count in ((first, 1), (second, 3), (third, 4), (twin, 5)):
+        for _ in range(count):
+            walk(env, [DOWN, RIGHT])
+    logs = {env.path.name: len(fq.read_log(env.path)) for env in (first, second, third, twin)}
+    assert logs == {"1.monitor.csv": 2, "2.monitor.csv": 3, "monitor.csv": 4, "3.monitor.csv": 5}
+    assert "1.monitor.csv" in caplog.text
+
+
+@pytest.mark.parametrize("ending", ["", "env.close()", "del env", "1 / 0"])
+def test_every_episode_of_a_loop_with_its_own_cap_gets_a_row(ending):
+    code = f"""import gymnasium as gym, gym_frozenq as fq
+env = fq.LogRewards(gym.make("FrozenLake-v1", is_slippery=False), "monitor.csv")
+for steps in (2, 0, 3):
+    env.reset()
+    for _ in range(steps):
+        env.step(0)
+{ending}"""
+    python("-c", code)
+    log = fq.read_log("monitor.csv")
+    assert (log.lengths.tolist(), log.outcomes.tolist()) == ([2, 3], ["abandoned"] * 2)
+
+
+def test_all_three_wrappers_follow_episodes_outside_autoreset():
+    stats = gym.wrappers.RecordEpisodeStatistics(lake("FrozenLake-v1", render_mode="rgb_array"))
+    overlay = fq.QValueOverlay(gym.wrappers.Autoreset(stats), {}, cell_size=20)
+    env = fq.LogRewards(fq.RecordGif(overlay, "gifs"), "monitor.csv")
+    walk(env, np.random.default_rng(0).integers(4, size=300))
+    log = fq.read_log("monitor.csv")
+    assert log.lengths.tolist() == list(stats.length_queue)
+    assert overlay.episode in (len(log) - 1, len(log))
+    frames = [len(decode(f"gifs/frozenq-episode-{n}.gif")[0]) for n in (0, 1, 8, 27)]
+    assert frames == list(log.lengths[[0, 1, 8, 27]] + 1)
+
+
+def test_a_long_log_is_read_as_pandas_and_stable_baselines_read_it():
+    env = fq.LogRewards(lake("FrozenLake-v1", reward_schedule=(1, -1, -0.01)), "monitor.csv")
+    history = fq.train(env, fq.QLearningAgent(env, seed=0), 60_000, progress=False, compiled=True)
+    log, table = fq.read_log("monitor.csv"), pd.read_csv("monitor.csv", skiprows=1)
+    assert (log.returns.tolist(), log.outcomes.tolist()) == (
+        history.returns.tolist(),
+        table.outcome.tolist(),
+    )
+    assert (np.diff(log.times) > 0).all()
+    with Path("monitor.csv").open("a") as file:
+        file.write("1,x,3,goal\n")
+    with pytest.raises(ValueError, match="line 60003, column 2"):
+        fq.read_log("monitor.csv")
+    Path("monitor.csv").write_bytes(Path("monitor.csv").read_bytes()[:-11])
+    monitor = pytest.importorskip("stable_baselines3.common.monitor")
+    assert monitor.load_results(".").l.tolist() == history.lengths.tolist()
 
 
 NOTES = ["=1+1", "+x", "-x", "@x", "\t=x", " =x", "'quoted", 'a,"b"\nc', "x;=1", "ñ", "}", "plain"]

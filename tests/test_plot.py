@@ -61,3 +61,29 @@ def test_random_against_trained(ax):
     env = lake("FrozenLake-v1")
     heights = [bar.get_height() for bar in fq.plot.compare(env, fq.solve(env), ax=ax).patches]
     assert (heights[0], heights[3]) == pytest.approx((0.013940, 0.740165), abs=1e-6)
+
+
+def test_exact_curves_and_a_score_against_a_setting(ax):
+    grid = {"discount": [0.9, 0.5], "agent": ["q-learning", "sarsa"]}
+    study = fq.sweep("FrozenQ/Classroom-v0", episodes=400, seeds=2, grid=grid, checkpoints=4)
+    line = fq.plot.runs(study, measure="value", ax=ax).lines[0]
+    assert (line.get_xdata().tolist(), line.get_ydata()[-1]) == (
+        [100, 200, 300, 400],
+        pytest.approx(0.9**5),
+    )
+    ax = fq.plot.setting(study, "discount", measure="value", ax=Figure().subplots())
+    assert ax.lines[0].get_xydata() == pytest.approx(np.array([[0.5, 0.5**5], [0.9, 0.9**5]]))
+    assert [text.get_text() for text in ax.get_legend().texts] == [
+        "agent=q-learning",
+        "agent=sarsa",
+    ]
+
+
+def test_convergence(ax):
+    change, distance = fq.plot.convergence(fq.value_iteration(lake(), 0.5), ax=ax).lines
+    halves = [0.5**n for n in range(6)]
+    assert (list(change.get_ydata()), list(distance.get_ydata())) == (
+        [*halves, 0],
+        [*halves[1:], 0, 0],
+    )
+    assert ax.figure.axes[1].collections[0].get_segments()[0][1].tolist() == [1, 1]

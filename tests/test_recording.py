@@ -133,7 +133,8 @@ def test_nothing_is_overwritten():
     for env in (first, second):
         env.close()
         env.close()
-    assert Path("gifs/frozenq-episode-0.gif").read_text() == "mine"
+    assert Path("gifs/frozenq-episode-0-1.gif").read_text() == "mine"
+    assert len(decode("gifs/frozenq-episode-0.gif")[0]) == 1
     assert len(names()) == 3
 
 

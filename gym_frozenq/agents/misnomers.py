@@ -6,7 +6,7 @@ from gym_frozenq.checks import WrongCall
 from gym_frozenq.mdp.traces import is_users, names_in
 
 OUR_NAMES = {
-    **dict.fromkeys(("alpha", "lr", "step_size"), "learning_rate"),
+    **dict.fromkeys(("alpha", "lr"), "learning_rate"),
     **dict.fromkeys(("gamma", "discount_factor", "discount_rate"), "discount"),
     **dict.fromkeys(("eps", "exploration_rate", "initial_epsilon"), "epsilon"),
     **dict.fromkeys(("Q", "q_table", "qtable", "Q_table", "q_values"), "q"),

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from gym_frozenq import checks
 
+_HIGHEST = 1e9  # for a temperature. The other rates end at 1.
+
 
 class Schedule(ABC):
     """A rate that moves from `start` to `end` and stays there."""
@@ -20,8 +22,8 @@ class Schedule(ABC):
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
             label = f"{type(self).__name__}'s {name}"
-            is_rate = name in ("start", "end", "decay")
-            vars(self)[name] = checks.number(label, value, *((0, 1) if is_rate else (1, 1e15)))
+            bounds = {"start": (0, _HIGHEST), "end": (0, _HIGHEST), "decay": (0, 1)}
+            vars(self)[name] = checks.number(label, value, *bounds.get(name, (1, 1e15)))
 
     @abstractmethod
     def __call__(self, episode: int) -> float:
@@ -124,13 +126,15 @@ SCHEDULES = {kind.__name__: kind for kind in (Constant, Linear, Exponential, Log
 
 def as_schedule(name: str, rate: float | Schedule) -> Schedule:
     """Checks the rate called `name`, which is a number or a schedule."""
-    if isinstance(rate, ByVisits) and name == "epsilon":
-        raise ValueError("ByVisits is for learning_rate; give epsilon a number or another schedule")
+    highest = _HIGHEST if name == "temperature" else 1
+    if isinstance(rate, ByVisits) and name != "learning_rate":
+        raise ValueError(f"ByVisits is for learning_rate; give {name} a number or another schedule")
     if isinstance(rate, Schedule):
+        checks.number(name, max(rate(0), rate.end), 0, highest)
         return rate
     if callable(rate):
         raise ValueError(
             f"{name} must be a number or a schedule ({', '.join(list(SCHEDULES)[1:])}), so that it "
             f"can be saved; for a rule of your own, set agent.{name} in your loop"
         )
-    return Constant(checks.fraction(name, rate))
+    return Constant(checks.number(name, rate, 0, highest))

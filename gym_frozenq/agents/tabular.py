@@ -1,98 +1,188 @@
-"""What every agent keeps: its tables, rates and generator, in memory and in a file."""
+"""The base of every agent: the calls of your loop, and the hooks that an algorithm fills in."""
 
-import numbers
 import reprlib
-from dataclasses import asdict
 from operator import index
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, ClassVar, SupportsFloat, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gym_frozenq import checks
-from gym_frozenq.agents.misnomers import guard_names
-from gym_frozenq.agents.schedules import SCHEDULES, Schedule, as_schedule
-from gym_frozenq.envs.draws import Draws
-from gym_frozenq.formats.agent_files import AgentFile, read_agent_file, write_agent_file
-from gym_frozenq.formats.files import PathLike, naming
-from gym_frozenq.formats.tables.shape import Shape
-from gym_frozenq.lake.actions import LAKE_ACTIONS, numbered_actions
+from gym_frozenq.agents import saving
+from gym_frozenq.agents.exploring import Row, choose_action
+from gym_frozenq.agents.last_update import explained
+from gym_frozenq.agents.schedules import Logarithmic
+from gym_frozenq.agents.settings import Settings
+from gym_frozenq.formats.files import PathLike
 from gym_frozenq.mdp.estimate import Estimate, Q
-from gym_frozenq.mdp.from_env import Reading
-from gym_frozenq.mdp.from_user import table_of
-from gym_frozenq.mdp.origin import Origin, Witness
-from gym_frozenq.mdp.stack import LAKE, Env, family_of, first_of, table_shape
+from gym_frozenq.mdp.stack import Env
 from gym_frozenq.rendering.scene import Update
 
-_MAX_CACHED_ROWS = 50_000
-
 Agent = TypeVar("Agent", bound="TabularAgent")
+NO_STATE = -1
 
 
-class TabularAgent:
-    """The bookkeeping under `QLearningAgent`.
+class TabularAgent(Settings):
+    """An algorithm writes `learn`, and perhaps `act` and `end_episode`. The rest is done here.
 
     Attributes:
-        visits: How often each state and action was updated.
-        initial_q: What the table held before any update.
-        episodes: How many episodes have ended, which is where the schedules stand.
-        schedules: The schedule of `learning_rate` and of `epsilon`.
-        last_update: The numbers of the latest update, for the overlay.
-        witness: Knows the env that the agent was made for, or last trained on.
-        env_rng_state: Where `train` left the env's generator, so that a loaded agent goes on.
+        name: What `--agent` and `sweep` call the algorithm.
+        state: Where the last step led, or `NO_STATE` between episodes.
+        growing: Arrays whose last axis is doubled whenever the algorithm sets `is_full`.
+        not_saved: Attributes that `save` is to leave out.
+        latest_step: The last step that was learnt from.
     """
 
-    def __init__(
-        self,
-        env: Env,
-        learning_rate: float | Schedule,
-        epsilon: float | Schedule,
-        discount: float,
-        initial_q: Any,
-        seed: int | None,
+    name: ClassVar[str]
+    can_be_greedy: ClassVar[bool] = True
+    growing: ClassVar[tuple[str, ...]] = ()
+    not_saved: ClassVar[tuple[str, ...]] = ()
+    state, is_full = NO_STATE, False
+    latest_step: tuple[int, int, float, bool, int, float, float] | None = None
+    _last_saved: tuple[int, ...] | None = None
+    _noted: tuple[int, int, float, float] | None = None
+
+    # The hooks. States and actions count from 0.
+
+    def act(self, state: int) -> int:
+        """Chooses the action to take."""
+        return self.explore(state)
+
+    def learn(
+        self, state: int, action: int, reward: float, terminated: bool, next_state: int
     ) -> None:
-        shape = table_shape(env)
-        self._first_state = first_of(env.observation_space)
-        self._first_action = first_of(env.action_space)
-        self.witness, reading = Witness(env), Reading(env)
-        lake = reading.model if family_of(env) == LAKE else None
-        if initial_q is None:
-            initial_q = max(0.0, lake.dynamics.reward.max()) if lake else 0.0
-        if isinstance(initial_q, numbers.Number):
-            table = np.full(shape, checks.number("initial_q", initial_q))
-        else:
-            table = table_of(initial_q, reading.layout.shape).copy()
-        if lake and not lake.doubt:
-            table[lake.layout.by_row(lake.resting)] = 0.0
-        self._actions = lake.layout.actions if lake else numbered_actions(shape[1])
-        self.initial_q = table.copy()
-        self._hold(table, np.zeros(shape, dtype=np.int64))
-        # A stream of its own: `reset(seed=0)` would otherwise draw the very same numbers.
-        entropy = None if seed is None else checks.integer("seed", seed)
-        rng = np.random.default_rng(np.random.SeedSequence(entropy, spawn_key=[1]))
-        self.draws = Draws(rng, is_private=True)
-        self.env_rng_state: dict[str, Any] | None = None
-        self.last_update: Update | None = None
-        self._promise: tuple[int, int] | None = None  # SARSA's next observation and action
-        self.episodes = 0
-        self.schedules: dict[str, Schedule] = {}
-        self.learning_rate, self.epsilon, self.discount = learning_rate, epsilon, discount
+        """Learns from one step."""
+        raise NotImplementedError(f"{type(self).__name__} needs a learn method")
 
-    def _hold(self, q: NDArray[np.float64], visits: NDArray[np.int64]) -> None:
-        self._q, self._visits = q, visits
-        self._n_states, self._n_actions = q.shape
-        self._rows: dict[int, tuple[int, Any, Any]] = {}
+    def end_episode(self) -> None:
+        """Runs once when an episode has ended, has been cut short, or has been abandoned."""
+
+    # What the hooks can call.
+
+    def explore(self, state: int) -> int:
+        """Chooses from `q`: ε-greedily, or by Boltzmann's rule if there is a temperature."""
+        return choose_action(self._row(state), self._epsilon, self._temperature, self.random())
+
+    def step_size(self, state: int, action: int) -> float:
+        """Returns α for one update. With `ByVisits`, well-known actions take smaller steps."""
+        alpha: float = self._learning_rate / (1.0 + self._damping * self._counts[state, action])
+        self._note(state, action, alpha)
+        return alpha
+
+    def random(self) -> float:
+        """Returns a number from 0 up to 1, from the agent's own generator."""
+        draws = self.draws
+        return draws.ahead.pop() if draws.ahead else draws.refill()
+
+    # The calls of your loop.
+
+    def get_action(self, obs: int, greedy: bool = False) -> int:
+        """Chooses an action or, if `greedy`, takes the first best one and draws nothing."""
+        state = obs - self._first_state if type(obs) is int else NO_STATE
+        if not 0 <= state < self.n_states:
+            state = self._checked_state(obs)
+        if greedy and self.can_be_greedy:
+            self.latest_step = None
+            return self._first_action + int(self._q[state].argmax())
+        return self._first_action + int(self.act(state))
+
+    def update(
+        self, obs: int, action: int, reward: SupportsFloat, terminated: bool, next_obs: int
+    ) -> None:
+        """Learns from a step.
+
+        Pass `terminated` alone. An episode that was only cut short still had a future.
+        """
+        size = self.n_states
+        if not (
+            type(obs) is type(action) is type(next_obs) is int
+            and type(terminated) is bool
+            and self._first_state == self._first_action == 0
+            and 0 <= obs < size
+            and 0 <= next_obs < size
+            and 0 <= action < self.n_actions
+        ):
+            obs, action, terminated, next_obs = self._checked(obs, action, terminated, next_obs)
+        paid, values = float(reward), self._values
+        old, self._noted = values[obs, action], None
+        self._take_in(obs, action, paid, terminated, next_obs)
+        self.latest_step = (obs, action, paid, terminated, next_obs, old, values[obs, action])
+        if self.is_full:
+            self.grow()
+
+    def decay_epsilon(self) -> None:
+        """Ends an episode, and moves ε and the other rates one step along their schedules."""
+        self.leave_episode()
+        self.move_to_episode(self.episodes + 1)
+        if self.episodes == 1:  # the env may have been edited since the agent was made
+            self.witness.look_again()
+
+    def leave_episode(self) -> None:
+        """Closes the episode, if one is open, so that nothing of it reaches the next one."""
+        if self.state != NO_STATE:
+            self.end_episode()
+            self.state = NO_STATE
+
+    def _take_in(
+        self, state: int, action: int, reward: float, terminated: bool, next_state: int
+    ) -> None:
+        if state != self.state:  # the env was reset in mid-episode
+            self.leave_episode()
+        self.learn(state, action, reward, terminated, next_state)
+        self._counts[state, action] += 1
+        self.state = next_state
+        if terminated:
+            self.leave_episode()
+
+    def grow(self) -> None:
+        """Doubles the `growing` arrays."""
+        for name in self.growing:
+            array = getattr(self, name)
+            setattr(self, name, np.concatenate([array, np.zeros_like(array)], axis=-1))
+        self.is_full = False
+
+    def _row(self, state: int) -> Row:
+        row: Row = self._q[state].tolist()  # Python reads a list faster than an array
+        return row
+
+    def _note(self, state: int, action: int, alpha: float) -> None:
+        self._noted = (state, action, alpha, self._values[state, action])
+
+    def _checked_state(self, obs: Any) -> int:
+        try:
+            state = index(obs) - self._first_state
+        except TypeError:
+            raise ValueError(
+                f"the observation must be one integer, not {reprlib.repr(obs)}; reset() returns a "
+                "pair, so unpack it: obs, info = env.reset()"
+            ) from None
+        if 0 <= state < self.n_states:
+            return state
+        raise ValueError(
+            f"state {obs} is outside this agent's table of {self.n_states} states; the agent was "
+            "made for another lake, so make one from this env: QLearningAgent(env)"
+        )
+
+    def _checked(
+        self, obs: Any, action: Any, terminated: Any, next_obs: Any
+    ) -> tuple[int, int, bool, int]:
+        if type(next_obs) in (bool, np.bool_) or terminated not in (False, True):
+            raise checks.WrongCall(
+                "the order is agent.update(obs, action, reward, terminated, next_obs), but "
+                f"terminated is {terminated!r} and next_obs is {next_obs!r}"
+            )
+        first = self._first_action
+        if (
+            not isinstance(action, np.integer | int)
+            or not 0 <= int(action) - first < self.n_actions
+        ):
+            action = checks.integer("action", action, first, first + self.n_actions - 1)
+        state, next_state = self._checked_state(obs), self._checked_state(next_obs)
+        return state, int(action) - first, bool(terminated), next_state
 
     @property
-    def origin(self) -> Origin:
-        """The env that the agent was made for, or last trained on."""
-        return self.witness.origin()
-
-    @property
-    def map(self) -> list[str] | None:
-        """That env's rows, if it was a lake."""
-        return self.witness.map
+    def last_update(self) -> Update | None:
+        """The latest update, in the algorithm's own terms, for the overlay."""
+        return explained(self)
 
     def as_estimate(self) -> Estimate:
         """Returns what the agent knows, in the form that evaluation and drawing read."""
@@ -103,174 +193,35 @@ class TabularAgent:
             visits=self._visits,
             untried=self.untried(),
             initial=self.initial_q,
-            epsilon=self._epsilon,
+            epsilon=None if self._temperature and not self._epsilon else self._epsilon,
             update=self.last_update,
             map=self.map,
         )
 
-    @property
-    def rng(self) -> np.random.Generator:
-        """The agent's own generator."""
-        return self.draws.share()
-
-    @property
-    def q(self) -> NDArray[np.float64]:
-        """The table, states × actions. It is always the same array: assigning copies into it."""
-        return self._q
-
-    @q.setter
-    def q(self, table: Any) -> None:
-        self._q[...] = table_of(table, Shape(self._n_states, self._actions))
-
-    @property
-    def visits(self) -> NDArray[np.int64]:
-        """How often each state and action was updated."""
-        return self._visits
-
-    @property
-    def epsilon(self) -> float:
-        """The chance of a random action now. Assign a number or a schedule."""
-        return self._epsilon
-
-    @epsilon.setter
-    def epsilon(self, rate: float | Schedule) -> None:
-        self.schedules["epsilon"] = schedule = as_schedule("epsilon", rate)
-        self._epsilon = schedule(self.episodes)
-
-    @property
-    def learning_rate(self) -> float:
-        """α now, before any slowing by visits. Assign a number or a schedule."""
-        return self._learning_rate
-
-    @learning_rate.setter
-    def learning_rate(self, rate: float | Schedule) -> None:
-        self.schedules["learning_rate"] = schedule = as_schedule("learning_rate", rate)
-        self._learning_rate, self._damping = schedule(self.episodes), schedule.damping
-
-    @property
-    def discount(self) -> float:
-        """γ, from 0 to 1."""
-        return self._discount
-
-    @discount.setter
-    def discount(self, discount: float) -> None:
-        self._discount = checks.fraction("discount", discount)
-
-    def decay_epsilon(self) -> None:
-        """Ends an episode: moves ε and the learning rate one step along their schedules."""
-        self.move_to_episode(self.episodes + 1)
-        if self.episodes == 1:  # the env may have been edited since the agent was made
-            self.witness.look_again()
-
-    def move_to_episode(self, episode: int) -> None:
-        """Sets the schedules to the start of an episode."""
-        self.episodes, self._promise = episode, None
-        self._epsilon = self.schedules["epsilon"](episode)
-        self._learning_rate = self.schedules["learning_rate"](episode)
-
-    def untried(self) -> NDArray[np.bool_]:
-        """Returns the entries that were never updated, nor written to."""
-        return np.asarray((self._visits == 0) & (self._q == self.initial_q))
-
-    def _row(self, obs: int) -> tuple[int, Any, Any]:
-        """Returns the state, and live views of its values and visits: faster than NumPy's."""
-        try:
-            return self._rows[obs]
-        except (KeyError, TypeError):
-            state = self._checked_state(obs)
-        if len(self._rows) >= _MAX_CACHED_ROWS:
-            self._rows.clear()
-        self._rows[index(obs)] = row = (state, self._q[state].data, self._visits[state].data)
-        return row
-
-    def _checked_state(self, obs: int) -> int:
-        try:
-            state = index(obs) - self._first_state
-        except TypeError:
-            raise ValueError(
-                f"the observation must be one integer, not {reprlib.repr(obs)}; reset() returns a "
-                "pair, so unpack it: obs, info = env.reset()"
-            ) from None
-        if 0 <= state < self._n_states:
-            return state
-        raise ValueError(
-            f"state {obs} is outside this agent's table of {self._n_states} states; the agent was "
-            "made for another lake, so make one from this env: QLearningAgent(env)"
+    @classmethod
+    def classroom(cls: type[Agent], env: Env, seed: int | None = None) -> Agent:
+        """Returns the classic lesson's agent: a table of zeros, logarithmic rates and γ = 0.95."""
+        return cls(
+            env,
+            learning_rate=Logarithmic(start=1.0, end=0.01),
+            epsilon=Logarithmic(start=1.0, end=0.1),
+            discount=0.95,
+            initial_q=0.0,
+            seed=seed,
         )
 
-    def _column(self, action: int) -> int:
-        first = self._first_action
-        if type(action) is not int or not first <= action < first + self._n_actions:
-            action = checks.integer("action", action, first, first + self._n_actions - 1)
-        return action - first
+    def save(self, path: PathLike, *, is_update: bool = False) -> None:
+        """Writes the agent, its own arrays and numbers included, to an `.npz` file.
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_rows": {}}  # memoryviews do not pickle
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        self._hold(
-            np.require(self._q, requirements=["C", "W"]),
-            np.require(self._visits, requirements=["C", "W"]),
-        )
-
-    def save(self, path: PathLike) -> None:
-        """Writes the agent to an `.npz` file. An earlier file stays whole until this one is."""
-        origin = self.origin
-        settings = {
-            "kind": next(kind.__name__ for kind in type(self).__mro__ if _is_built_in(kind)),
-            "discount": self.discount,
-            "episodes": self.episodes,
-            "schedules": {
-                name: {"kind": type(schedule).__name__, **asdict(schedule)}  # type: ignore[call-overload]
-                for name, schedule in self.schedules.items()
-            },
-            "first_state": self._first_state,
-            "first_action": self._first_action,
-            "promise": self._promise,
-            "rng": self.draws.lend().bit_generator.state,
-            "env_rng": self.env_rng_state,
-            "lake": origin.lake,
-            "env": origin.env,
-            "starts": origin.starts,
-            "actions": self._actions,
-        }
-        for name, schedule in self.schedules.items():
-            checks.one_of(f"to be saved, {name}'s schedule", type(schedule).__name__, SCHEDULES)
-        write_agent_file(path, AgentFile(self.q, self.visits, self.initial_q, self.map, settings))
+        An earlier file of that name moves to a numbered name. It is replaced only if this agent
+        wrote it last, or if you say that this save `is_update` of it.
+        """
+        saving.save(self, path, is_update)
 
     @classmethod
     def load(cls: type[Agent], path: PathLike) -> Agent:
-        """Reads a saved agent. `QLearningAgent.load` returns whichever kind was saved."""
-        stored = read_agent_file(path)
-        settings = stored.settings
-        with naming(Path(path), "the agent's settings are damaged"):
-            kinds = {kind.__name__: kind for kind in cls.__subclasses__()}
-            agent = object.__new__(kinds.get(settings["kind"], cls))
-            if settings["kind"] not in [kind.__name__ for kind in type(agent).__mro__]:
-                raise ValueError(f"it holds a {settings['kind']}; use QLearningAgent.load")
-            agent._hold(stored.q, stored.visits)
-            agent.initial_q = stored.initial_q
-            told = (settings["lake"], settings.get("env"), settings.get("starts"))
-            agent.witness = Witness.of(Origin(stored.map, *told))
-            usual = LAKE_ACTIONS if stored.map else numbered_actions(stored.q.shape[1])
-            agent._actions = tuple(settings.get("actions", usual))
-            agent._first_state = index(settings["first_state"])
-            agent._first_action = index(settings["first_action"])
-            agent._promise = settings["promise"] and tuple(settings["promise"])
-            agent.draws = Draws(np.random.default_rng(), is_private=True)
-            agent.draws.lend().bit_generator.state = settings["rng"]
-            agent.env_rng_state, agent.last_update = settings["env_rng"], None
-            agent.episodes = checks.integer("episodes", settings["episodes"])
-            agent.discount, agent.schedules = settings["discount"], {}
-            for name in ("learning_rate", "epsilon"):
-                fields = dict(settings["schedules"][name])
-                setattr(agent, name, SCHEDULES[fields.pop("kind")](**fields))
+        """Reads a saved agent. `QLearningAgent.load` returns whichever of our kinds was saved."""
+        from gym_frozenq.agents.catalogue import AGENTS
+
+        agent: Agent = saving.load(cls, path, AGENTS.values())
         return agent
-
-
-guard_names(TabularAgent)
-
-
-def _is_built_in(kind: type) -> bool:
-    return kind.__module__.startswith("gym_frozenq.")

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from gym_frozenq.analysis.backup import Backup
 from gym_frozenq.analysis.solving import solve_model
 from gym_frozenq.analysis.undiscounted import EndlessGainError, undiscounted_optimum
 from gym_frozenq.lake.dynamics import Floats
@@ -71,21 +72,17 @@ def best_value(model: Model, discount: float) -> float:
 
 def _best_total(model: Model, amounts: Floats | Mask, limit: int | None, matters: Mask) -> float:
     """Returns the most that the amounts add up to, for a walker who counts the steps left."""
-    dynamics = model.dynamics
+    paying = model.dynamics._replace(reward=amounts.astype(float, copy=False))
     if limit is None:
-        paying = dynamics._replace(reward=amounts.astype(float))
         hurried = solve_model(Model(model.layout, paying, model.start, None), 0.99, as_seen=False)
         try:
             return at_start(model, undiscounted_optimum(paying, hurried.policy)[0])
         except EndlessGainError:
             return math.inf
-    # outcomes × actions × states, so that NumPy's inner loops are the long ones
-    weights = np.ascontiguousarray((dynamics.prob * ~dynamics.done)[matters].T)
-    targets = np.ascontiguousarray(dynamics.next_state[matters].T, dtype=np.intp)
-    gains = np.ascontiguousarray(dynamics.expected(amounts)[matters].T)
+    backup = Backup(paying, 1.0, matters)
     values, before = np.zeros(len(matters)), 0.0
     for step in range(limit):
-        best = (np.einsum("kas,kas->as", weights, values.take(targets)) + gains).max(axis=0)
+        best = backup(values).max(axis=0)
         if step % 8 == 7 and (abs(best - before) <= _NEGLIGIBLE * abs(best)).all():
             break
         values[matters] = before = best

@@ -92,6 +92,18 @@ class Evaluation:
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), **{name: getattr(self, name) for name in _LATER}, "_later": {}}
 
+    def as_plain(self) -> dict[str, Any]:
+        """Returns all of it as data for JSON."""
+        return self.__getstate__()
+
+    @classmethod
+    def from_plain(cls, data: dict[str, Any]) -> "Evaluation":
+        """Undoes `as_plain`."""
+        evaluation = object.__new__(cls)
+        vars(evaluation).update(data, margins=tuple(map(tuple, data["margins"])))
+        vars(evaluation)["doubt"] = data["doubt"] and Doubt(*data["doubt"])
+        return evaluation
+
     def figures(self) -> dict[str, Any]:
         """Returns the figures as plain values, for a table or for JSON."""
         return {name: getattr(self, name) for name in FIGURES}

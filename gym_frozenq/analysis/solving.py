@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from gym_frozenq import checks
+from gym_frozenq.analysis.backup import Backup
 from gym_frozenq.analysis.undiscounted import EndlessGainError, undiscounted_optimum
 from gym_frozenq.lake.dynamics import Dynamics, Floats
 from gym_frozenq.lake.routes import UNREACHED, Indices
@@ -111,19 +112,17 @@ def _optimal_values(model: Model, discount: float) -> Floats:
     # newest values, which halves the sweeps. Resting states come last and are never updated.
     group = np.where(model.resting & ~dynamics.reward.any(axis=(1, 2)), 2, steps % 2)
     order = np.argsort(group, kind="stable")
-    place = np.argsort(order)
+    place = np.argsort(order).astype(np.int32)
     edges = [0, *np.cumsum(np.bincount(group, minlength=2))[:2]]
     live = order[: edges[-1]]
-    # outcomes × actions × states, so that NumPy's inner loops are the long ones
-    weights = np.ascontiguousarray((discount * dynamics.prob * ~dynamics.done)[live].T)
-    targets = np.ascontiguousarray(place[dynamics.next_state[live]].T)
-    rewards = np.ascontiguousarray(dynamics.expected(dynamics.reward)[live].T)
+    backup = Backup(dynamics._replace(next_state=place[dynamics.next_state]), discount, live)
+    weights, targets, rewards = backup.weights, backup.targets, backup.rewards
     reward_size = abs(rewards).max(axis=0)
     values = _first_guess(model, discount)[order]
     live_values, columns = values[: len(live)], np.arange(len(live))
 
     for _ in range(_MAX_ROUNDS):
-        q = np.einsum("kas,kas->as", weights, values.take(targets, mode="wrap")) + rewards
+        q = backup(values)
         best = q.max(axis=0)
         sizes = abs(best) + reward_size + 1e-290
         allowed = np.minimum(_OF_THE_LARGEST * sizes.max(initial=0), _OF_ITSELF * sizes)

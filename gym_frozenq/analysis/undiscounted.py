@@ -52,6 +52,21 @@ def totals(tails: Indices, heads: Indices, chances: Floats, ending: Floats, gain
     return np.stack(columns, axis=1).reshape(gains.shape)
 
 
+def policy_values(dynamics: Dynamics, policy: Floats, discount: float) -> Floats:
+    """Returns each state's exact value under a policy. It is NaN where it would be endless."""
+    chances = dynamics.prob * policy[..., None]
+    moves = (chances > 0) & ~dynamics.done
+    tails, heads = np.nonzero(moves)[0], dynamics.next_state[moves]
+    rewards = (chances * dynamics.reward).sum(axis=(1, 2))
+    ending = 1 - discount + discount * (chances * dynamics.done).sum(axis=(1, 2))
+    trapped = spread_along(ending > 0, heads, tails) == UNREACHED
+    free = ~trapped[tails]
+    values = totals(
+        tails[free], heads[free], discount * chances[moves][free], ending + trapped, rewards
+    )
+    return np.asarray(np.where(trapped & (rewards != 0), np.nan, values))
+
+
 def undiscounted_optimum(dynamics: Dynamics, first_policy: Indices) -> tuple[Floats, Indices]:
     """Returns the optimal values for γ = 1, and a policy that has them.
 

@@ -4,6 +4,7 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 
 import gymnasium as gym
@@ -30,8 +31,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         _complain("error", _without_errno(error))
         return 2
     except KeyboardInterrupt as stop:
-        print(str(stop) or "Stopped.", file=sys.stderr)
-        return 130
+        with suppress(OSError):  # after SIGHUP there may be no terminal left to tell
+            print(str(stop) or "Stopped.", file=sys.stderr)
+        return int(getattr(stop, "exit_code", 130))
     if options.command == "run":
         # Out here, so that the script's errors, warnings and exit code stay its own.
         import_module("gym_frozenq.observing.enrichment").run_script(

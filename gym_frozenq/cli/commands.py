@@ -5,23 +5,23 @@ import math
 import sys
 from argparse import Namespace
 from collections.abc import Iterable
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 import gym_frozenq as fq
 from gym_frozenq import checks
-from gym_frozenq.agents.agents import SETTINGS, QLearningAgent, make_agent
+from gym_frozenq.agents.catalogue import DEFAULT_AGENT, all_settings, make_agent, refuse_unused
+from gym_frozenq.agents.q_learning import QLearningAgent
 from gym_frozenq.cli.parser import LAKE_FLAGS, flag_of
 from gym_frozenq.envs.idle_settings import make_quietly, refuse_idle
 from gym_frozenq.envs.registry import LAKES
-from gym_frozenq.formats.files import free_name, make_folder
 from gym_frozenq.locales import say
 from gym_frozenq.mdp.from_env import Reading
 from gym_frozenq.mdp.stack import Env
 from gym_frozenq.rendering.views import VIEWS
 
 _DEFAULT_LAKE = "FrozenQ/FrozenLake-v1"
+SETTINGS = tuple(all_settings())
 _PLAIN_SYMBOLS = str.maketrans(
     {**dict(zip("←↓→↑−", "<v>^-", strict=True)), "γ": "gamma", "α": "alpha"}
 )
@@ -44,12 +44,11 @@ def _env_and_agent(options: Namespace, seed: int | None) -> tuple[Env, QLearning
     refuse_idle([env], settings, flag_of)
     Reading(env).model  # noqa: B018 - refuses an env with no P now, and not after the training
     learning = _given(options, SETTINGS)
-    if options.agent == "random" and learning:
-        raise ValueError(f"{flag_of(next(iter(learning)))} can have no effect on --agent random")
+    refuse_unused([options.agent or DEFAULT_AGENT], learning, flag_of)
     if options.command == "play":
         # From zeros, a player sees the reward spread back. Nothing is left to chance.
         learning = {"initial_q": 0.0, "epsilon": 0.0, **learning}
-    return env, make_agent(env, options.agent or "q-learning", seed=seed, **learning)
+    return env, make_agent(env, options.agent or DEFAULT_AGENT, seed=seed, **learning)
 
 
 def _print(*parts: object) -> None:
@@ -69,35 +68,38 @@ def _print_json(figures: dict[str, Any]) -> None:
 
 def train_command(options: Namespace) -> int:
     """Runs `frozenq train`."""
-    from gym_frozenq.workflows import run_folder
+    from gym_frozenq.workflows import budget, run_folder
+    from gym_frozenq.workflows.training_job import train_and_draw
 
     look, language = _look(options), options.language
     asked = None if options.episodes is None else checks.integer("--episodes", options.episodes, 1)
+    flags = _given(options, ("env", "map", "agent", "seed", *SETTINGS, *LAKE_FLAGS))
     if options.resume:
-        given = _given(options, ("env", "map", "agent", "seed", *SETTINGS, *LAKE_FLAGS))
-        folder, env, agent, left = run_folder.reopen(options.out, given, flag_of)
-        seed = None
+        opening = run_folder.resumed_run(options.out, flags, flag_of)
     else:
-        seed = options.seed or 0
-        env, agent = _env_and_agent(options, seed)
-        folder, left = run_folder.new_folder(options.out), 0
-    episodes = asked or left or run_folder.default_episodes(env)
-    given = _given(options, ("env", "map", "agent", "seed", *SETTINGS, *LAKE_FLAGS))
-    report = run_folder.run(
-        folder, env, agent, episodes, seed=seed, progress=not options.json, flags=given, **look
-    )
-    evaluation, random = report.evaluation, report.random
+        opening = run_folder.new_run(
+            options.out, *_env_and_agent(options, options.seed or 0), flags
+        )
+    with opening as run:
+        evaluation, random, findings, stopped = train_and_draw(
+            run, asked, progress=not options.json, **look
+        )
+    episodes = run.agent.episodes
     if options.json:
-        about = {"episodes": report.episodes, "findings": list(map(str, report.findings))}
+        about = {"episodes": episodes, "stopped": stopped, "findings": list(map(str, findings))}
         baseline = {"random_success": random.success, "random_return": random.mean_return}
-        _print_json({**evaluation.figures(), **baseline, **about, "out": str(folder)})
+        _print_json({**evaluation.figures(), **baseline, **about, "out": str(run.folder)})
         return 0
-    _print(
-        say("train.exact" if evaluation.exact else "train.sampled", language, report.episodes),
-        evaluation.text(language, random=random),
-        *report.findings,
-        say("train.files", language, folder, ", ".join(run_folder.FILES)),
-    )
+    lines = [say("train.exact" if evaluation.exact else "train.sampled", language, episodes)]
+    if stopped and stopped != "unknown":
+        lines.append(say(f"train.{stopped}", language, budget.MOST_BUDGETS))
+    advice = ""
+    if (
+        stopped in ("flat", "cap") or "unfinished" in [x.kind for x in findings]
+    ) and run.agent.name != "model-based":
+        advice = say("train.advice", language, evaluation.value, evaluation.best_value)
+    files = say("train.files", language, run.folder, ", ".join(run_folder.FILES))
+    _print("\n".join(lines), evaluation.text(language, random=random), *findings, advice, files)
     return 0
 
 
@@ -122,12 +124,11 @@ def show_command(options: Namespace) -> int:
     refuse_idle([env], settings, flag_of)
     evaluation = fq.evaluate(env, q, discount=discount)
     findings = fq.diagnose(env, q, language=language, discount=discount)
-    look["discount"], written = discount, []  # first the files, which a closed pipe must not stop
-    if options.png:
-        written.append(free_name(options.png))
-        picture_files.write_still(written[-1], env, q, **look)
+    look["discount"] = discount
+    if options.png:  # first the files, which a closed pipe must not stop
+        picture_files.write_still(options.png, env, q, **look)
     if options.gif:
-        written.append(picture_files.write_walk(options.gif, env, q, **look))
+        picture_files.write_walk(options.gif, env, q, **look)
     if options.json:
         told = {
             "discount": evaluation.discount,
@@ -142,7 +143,7 @@ def show_command(options: Namespace) -> int:
         "\n".join(filter(None, [scene.overlay and scene.overlay.note, grid_text(scene)])),
         evaluation.text(language),
         *findings,
-        "\n".join(say("wrote", language, path) for path in written),
+        "\n".join(say("wrote", language, path) for path in (options.png, options.gif) if path),
     )
     return 0
 
@@ -180,43 +181,38 @@ play_command = watch_command
 
 def sweep_command(options: Namespace) -> int:
     """Runs `frozenq sweep`."""
-    from concurrent.futures import ProcessPoolExecutor
-    from itertools import product
-
-    from gym_frozenq.workflows import picture_files, run_folder
+    from gym_frozenq.training.grids import Grid
+    from gym_frozenq.workflows import picture_files
+    from gym_frozenq.workflows.budget import default_episodes
 
     sources = options.map or options.env or [_DEFAULT_LAKE]
+    source = sources if len(sources) > 1 else sources[0]
     fixed = _given(options, ("is_slippery", "reward_schedule"))
-    lake_axes = _given(options, [name for name in LAKE_FLAGS if name not in fixed])
-    agent_axes = _given(options, ["agent", *SETTINGS])
-    # A mistyped value is to fail now, and not as twenty runs.
-    envs = [
-        make_quietly(source, {**fixed, **dict(zip(lake_axes, values, strict=True))})
-        for source, *values in product(sources, *lake_axes.values())
-    ]
-    refuse_idle(envs, lake_axes, flag_of)
-    for name, values in agent_axes.items():
-        for value in values:
-            make_agent(envs[0], seed=0, **{name: value})
-    checks.integer("--seeds", options.seeds, 1)
-    workers = None if options.workers is None else checks.integer("--workers", options.workers, 1)
-    enough = max(map(run_folder.default_episodes, envs))
-    make_folder(options.out)
-    with ProcessPoolExecutor(workers) if workers else nullcontext() as executor:
+    axes = _given(options, ["agent", *SETTINGS, *(x for x in LAKE_FLAGS if x not in fixed)])
+    grid, enough = Grid(source, axes, fixed), 0
+    grid.check(flag_of)
+    for params, _ in grid.points:  # a mistyped value is to fail now, and not as twenty runs
+        where, settings, agent, learning = grid.split(params)
+        env = make_quietly(where, settings)
+        make_agent(env, agent, seed=0, **learning)
+        enough = max(enough, default_episodes(env))
+    try:
         result = fq.sweep(
-            sources if len(sources) > 1 else sources[0],
+            source,
             episodes=enough if options.episodes is None else options.episodes,
             seeds=options.seeds,
-            grid={**agent_axes, **lake_axes},
+            grid=axes,
             env_kwargs=fixed,
-            executor=executor,
+            checkpoints=options.checkpoints,
+            out=options.out,
+            workers=options.workers,
         )
-    if not result.histories():
+    except KeyboardInterrupt:
+        raise KeyboardInterrupt(say("sweep.stopped", "en", options.out)) from None
+    if not result.histories() or result.folder is None:
         return 2  # `sweep` has said why
-    table = result.to_csv(options.out / "sweep.csv")
-    plot = free_name(table.with_suffix(".png"))
-    picture_files.write_sweep(plot, result)
-    _print(result, f"Wrote {table} and {plot}")
+    picture_files.write_sweep(result.folder / "sweep.png", result)
+    _print(result, say("train.files", "en", result.folder, "sweep.csv, sweep.png"))
     return 1 if result.failures else 0
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from gym_frozenq import __version__
+from gym_frozenq.agents.catalogue import AGENTS, all_settings
 from gym_frozenq.formats.files import as_path
 from gym_frozenq.locales import LANGUAGES
 
@@ -89,29 +90,17 @@ def _add_lake(parser: argparse.ArgumentParser, **many: Any) -> None:
 
 def _add_agent(parser: argparse.ArgumentParser, **many: Any) -> None:
     add = parser.add_argument_group("the agent").add_argument
-    add("--agent", metavar="KIND", help="q-learning (the default), sarsa or random", **many)
-    add(
-        "--learning-rate",
-        type=float,
-        metavar="RATE",
-        help="a fixed alpha; by default it falls with visits",
-        **many,
-    )
-    add(
-        "--epsilon",
-        type=float,
-        metavar="RATE",
-        help="a fixed chance of a random move; by default it falls",
-        **many,
-    )
-    add("--discount", type=float, metavar="GAMMA", help="default: 0.99", **many)
-    add(
-        "--initial-q",
-        type=float,
-        metavar="Q",
-        help="default: the goal's reward; in play, 0",
-        **many,
-    )
+    add("--agent", metavar="KIND", help=f"{', '.join(AGENTS)}; by default the first", **many)
+    for name, (kind, description) in all_settings().items():
+        # The flag takes one number, and not every console can print Greek.
+        told = re.sub(r",? a number or a schedule| or a table|^[αγλ], ?", "", description)
+        add(
+            flag_of(name),
+            type=kind,
+            metavar="N" if kind is int else "X",
+            help=told.strip("; "),
+            **many,
+        )
 
 
 def _add_look(parser: argparse.ArgumentParser) -> None:
@@ -139,16 +128,21 @@ def build_parser() -> argparse.ArgumentParser:
         _add_agent,
         _add_look,
     )
-    add("--episodes", type=int, metavar="N", help="by default, enough for the lake's size")
+    add(
+        "--episodes",
+        type=int,
+        metavar="N",
+        help="by default, until it has learnt or stops improving",
+    )
     add("--seed", type=int, metavar="N", help="default: 0")
     add(
         "--out",
         type=as_path,
         default=DEFAULT_OUT,
         metavar="DIR",
-        help="default: %(default)s; a later run goes to DIR/run-2",
+        help="default: %(default)s; an earlier run moves to DIR/run-1",
     )
-    add("--resume", action="store_true", help="go on with the latest run in --out")
+    add("--resume", action="store_true", help="go on with the run in --out")
     add("--json", action="store_true", help="print the result as JSON")
 
     add = command("show", "draw and judge a saved agent, table or policy", _add_lake, _add_look)
@@ -190,13 +184,14 @@ def build_parser() -> argparse.ArgumentParser:
     )
     add("--episodes", type=int, metavar="N", help="by default, enough for the largest lake")
     add("--seeds", type=int, default=20, metavar="N", help="how many, from 0; default: %(default)s")
+    add("--checkpoints", type=int, metavar="N", help="plot N exact figures from along each run")
     add("--workers", type=int, metavar="N", help="run in N processes; by default, on all cores")
     add(
         "--out",
         type=as_path,
         default=DEFAULT_OUT,
         metavar="DIR",
-        help="for sweep.csv and sweep.png; default: %(default)s",
+        help="for sweep.csv, sweep.png and each run; default: %(default)s",
     )
 
     command("list", "list the lakes")

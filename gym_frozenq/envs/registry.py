@@ -54,6 +54,12 @@ LAKES = {
         -14.0,
         _firm("FFFFFFFFFFFF " * 3 + "SHHHHHHHHHHG", reward_schedule=(0, -100, -1)),
     ),
+    "FrozenQ/Maze-v0": Entry(
+        "The textbook's maze, where planning saves many episodes",
+        10_000,
+        0.95,
+        _firm("FFFFFFFWG FFWFFFFWF SFWFFFFWF FFWFFFFFF FFFFFWFFF FFFFFFFFF"),
+    ),
 }
 
 

@@ -10,17 +10,19 @@ from numpy.typing import NDArray
 
 from gym_frozenq.formats.arrays import MAX_ARRAY_BYTES, read_array
 from gym_frozenq.formats.files import (
+    MEGABYTE,
     FileError,
     PathLike,
     as_path,
     check_file_size,
     check_suffix,
     naming,
-    replacing,
 )
+from gym_frozenq.formats.outputs import writing
 
-FORMAT_VERSION = 1
-_MAX_ARRAYS = 16
+FORMAT_VERSION = 2
+_MAX_ARRAYS, _MAX_BYTES = 1024, 4 * MAX_ARRAY_BYTES
+_OWN = "own."  # in front of the name of each array that an algorithm keeps besides Q
 DAMAGED = "the file is damaged or cut short, or is no saved agent; use another copy"
 
 
@@ -32,12 +34,17 @@ class AgentFile(NamedTuple):
     initial_q: NDArray[np.float64]
     map: list[str] | None
     settings: dict[str, Any]
+    own: dict[str, NDArray[Any]]
 
 
-def write_agent_file(path: PathLike, agent: AgentFile) -> None:
+def write_agent_file(path: PathLike, agent: AgentFile, *, is_update: bool) -> None:
     """Writes the file at exactly this path, all at once or not at all."""
     check_suffix(as_path(path), ".npz", "")
-    with replacing(as_path(path)) as file:
+    own: dict[str, Any] = {_OWN + name: array for name, array in agent.own.items()}
+    sizes = [array.nbytes for array in (agent.q, agent.visits, agent.initial_q, *own.values())]
+    if len(own) > _MAX_ARRAYS - 6 or max(sizes) > MAX_ARRAY_BYTES or sum(sizes) > _MAX_BYTES:
+        raise ValueError(f"the agent's arrays are over the limit, so {path} could not be read back")
+    with writing(as_path(path), is_update=is_update) as file:
         np.savez(
             file,
             format_version=FORMAT_VERSION,
@@ -46,16 +53,17 @@ def write_agent_file(path: PathLike, agent: AgentFile) -> None:
             initial_q=agent.initial_q,
             map=np.array(agent.map or [], dtype=str),
             settings=json.dumps(agent.settings),
+            **own,
         )
 
 
 def read_npz(path: Path) -> dict[str, NDArray[Any]]:
     """Reads the arrays of any `.npz` file."""
-    check_file_size(path, 4 * MAX_ARRAY_BYTES)
+    check_file_size(path, 2 * _MAX_BYTES)
     arrays = {}
     with path.open("rb") as file, naming(path, DAMAGED), ZipFile(file) as archive:
         members = archive.infolist()
-        if len(members) > _MAX_ARRAYS or sum(m.file_size for m in members) > 2 * MAX_ARRAY_BYTES:
+        if len(members) > _MAX_ARRAYS or sum(m.file_size for m in members) > _MAX_BYTES + MEGABYTE:
             raise FileError(f"{path}: its contents are over the limit for an agent or a table")
         for member in members:
             with archive.open(member) as stream:
@@ -77,7 +85,8 @@ def parse_agent_file(path: Path, arrays: dict[str, NDArray[Any]]) -> AgentFile:
         if q.ndim != 2 or not q.shape == visits.shape == initial_q.shape:
             raise ValueError("its tables differ in shape")
         settings = dict(json.loads(arrays["settings"].item()))
-        return AgentFile(q, visits, initial_q, arrays["map"].tolist() or None, settings)
+        own = {name.removeprefix(_OWN): x for name, x in arrays.items() if name.startswith(_OWN)}
+        return AgentFile(q, visits, initial_q, arrays["map"].tolist() or None, settings, own)
 
 
 def read_agent_file(path: PathLike) -> AgentFile:

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
 from gym_frozenq import checks
-from gym_frozenq.formats.files import claim, writing_to
+from gym_frozenq.formats.files import writing_to
+from gym_frozenq.formats.outputs import draft_of, publish
 
 Pixels = NDArray[np.uint8]
 
@@ -26,14 +27,15 @@ class AnimationWriter(ABC):
     """Streams frames into a draft, which gets its real name only when it is complete.
 
     Attributes:
-        path: The finished file: the name asked for or, if that is taken, a numbered one.
+        path: The finished file: an earlier one of that name moves to a numbered name.
         n_frames: How many frames were added.
     """
 
     def __init__(self, path: Path, fps: float) -> None:
         self.fps = check_fps(fps)
         with writing_to(path):
-            self.path, self._draft = claim(path)
+            self.path, self._draft = path, draft_of(path)
+            self._draft.touch()
         self.n_frames = 0
         self._size: tuple[int, int] | None = None
 
@@ -65,9 +67,12 @@ class AnimationWriter(ABC):
             if self.n_frames:
                 with writing_to(self.path):
                     self._write_ending()
-                    self._draft.replace(self.path)
-        finally:
+        except BaseException:
             self.discard()
+            raise
+        self._release()
+        with writing_to(self.path, kept_as=self._draft):
+            publish(self._draft, self.path) if self.n_frames else self._draft.unlink()
         return self.n_frames > 0
 
     def discard(self) -> None:

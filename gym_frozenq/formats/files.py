@@ -1,13 +1,12 @@
-"""Reading within limits, and writing without losing anything."""
+"""Paths as users give them, reading within limits, and errors that name the file."""
 
 import os
 import re
-import uuid
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import count
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any
 
 PathLike = str | os.PathLike[str]
 MEGABYTE = 1_000_000
@@ -74,20 +73,19 @@ def read_text(path: Path, limit: int) -> str:
 
 
 @contextmanager
-def writing_to(path: Path) -> Iterator[None]:
-    """Says which path could not be written, and what to do about it."""
+def writing_to(path: Path, *, kept_as: Path | None = None, unless: Any = ()) -> Iterator[None]:
+    """Says which path could not be written, what to do about it, and where a whole draft is."""
     try:
         yield
+    except unless:
+        raise
     except OSError as error:
+        kept = f". The finished file is kept as {kept_as}" if kept_as else ""
         raise OSError(
             error.errno,
             f"cannot write {path} ({error.strerror or error}); choose a folder that you can "
-            "write to, on a disk with room",
+            f"write to, on a disk with room{kept}",
         ) from error
-
-
-def _draft_of(path: Path) -> Path:
-    return path.with_name(f"{path.name}.{uuid.uuid4().hex[:8]}.part")
 
 
 def make_folder(folder: Path) -> None:
@@ -96,52 +94,4 @@ def make_folder(folder: Path) -> None:
         if folder.is_file():
             raise NotADirectoryError(20, "it is a file, not a folder")
         folder.mkdir(parents=True, exist_ok=True)
-        probe = _draft_of(folder / "probe")
-        probe.touch()
-        probe.unlink()
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Opens a file that takes the place of `path` only once it is whole and on disk."""
-    make_folder(path.parent)
-    draft = _draft_of(path)
-    try:
-        with writing_to(path):
-            with draft.open("xb") as file:
-                yield file
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-def numbered(path: Path) -> Iterator[Path]:
-    """Yields `name.ext`, `name-2.ext`, `name-3.ext` and so on."""
-    yield path
-    for number in count(2):
-        yield path.with_name(f"{path.stem}-{number}{path.suffix}")
-
-
-def claim(path: Path) -> tuple[Path, Path]:
-    """Reserves the first free name from `numbered`, even against other processes.
-
-    Returns:
-        That name, and the empty draft that reserves it. Write the draft, then rename it.
-    """
-    for final in numbered(path):
-        draft = final.with_name(final.name + ".part")
-        try:
-            draft.touch(exist_ok=False)
-        except FileExistsError:
-            continue
-        if not final.exists():
-            break
-        draft.unlink()
-    return final, draft
-
-
-def free_name(path: Path) -> Path:
-    """Returns the first name from `numbered` that is not taken."""
-    return next(each for each in numbered(path) if not each.exists())
+        tempfile.TemporaryFile(dir=folder).close()

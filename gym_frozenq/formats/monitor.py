@@ -1,48 +1,35 @@
-"""Episode logs in Stable-Baselines3's monitor format."""
+"""Writes episode logs in Stable-Baselines3's monitor format."""
 
-import csv
 import io
 import json
 import numbers
+import os
 import re
+import shutil
 import time
 import weakref
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from itertools import count
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gym_frozenq.formats.files import (
-    MEGABYTE,
-    PathLike,
-    as_path,
-    check_suffix,
-    make_folder,
-    naming,
-    read_text,
-    writing_to,
-)
-from gym_frozenq.formats.tables.numbers_in_text import to_numbers
-from gym_frozenq.lake.outcomes import GOAL, OUTCOMES
+from gym_frozenq.formats.files import PathLike, as_path, check_suffix, make_folder, writing_to
+from gym_frozenq.formats.outputs import move_aside, numbered, reserve_number, writing
+from gym_frozenq.lake.outcomes import OUTCOMES
 
 FORMAT_VERSION = 1
 COLUMNS = ("r", "l", "t", "outcome")
 CSV_SUFFIXES = (".csv", ".txt", ".log", "")
-MAX_LOG_BYTES = 2000 * MEGABYTE
 
 # What a spreadsheet would run as a formula. An apostrophe in front keeps it text.
 _FORMULA = re.compile(r"'|[\t\r]|\s*[=+\-@]")
-# The line that has a column r. The separator is whatever first follows a name on it.
-_HEADER = re.compile(r'(?im)^(?=(?:.*[,;\t|])?[ "]*r[ "]*(?:[,;\t|]|$))[^,;\t|\n]*([,;\t|])')
-_BY_SUCCESS_FLAG = {
-    **dict.fromkeys(["true", "1", "1.0"], GOAL),
-    **dict.fromkeys(["false", "0", "0.0"], "failure"),
-}
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
+_TICKS = 1_000_000  # in a second. Stable-Baselines3 reorders equal times, so each row gets its own.
+_THOUSANDTHS = np.array([f"{number:03}" for number in range(1000)], "S3")
+_ENDINGS = np.array([f",{outcome}\n" for outcome in OUTCOMES], "S")
 
 
 def csv_cell(value: object) -> str:
@@ -58,13 +45,19 @@ def csv_cell(value: object) -> str:
 
 
 class MonitorWriter:
-    """Writes one log. It takes a numbered name, `2.monitor.csv`, rather than touch another.
+    """Writes one log. If a newer log takes its name, it goes on under the name that it is given.
+
+    A copy of a writer, or the one in a forked process, starts a numbered log of its own.
 
     Args:
         path: The file, or a folder for a `monitor.csv`.
         env_id: For the first line.
         extra_columns: Names to follow `COLUMNS`.
-        resume: Go on with the log at `path`, dropping a last row that was cut.
+        resume_after: Go on with the log at `path` after so many rows. Any others are set aside.
+
+    Attributes:
+        moved_aside: Where what had the name, or the surplus rows, went.
+        kept_rows: How many rows a resumed log had left.
     """
 
     def __init__(
@@ -72,48 +65,140 @@ class MonitorWriter:
         path: PathLike,
         env_id: str | None,
         extra_columns: Sequence[str] = (),
-        resume: bool = False,
+        resume_after: int | None = None,
     ) -> None:
         self._file: io.FileIO | None = None
-        self.path = as_path(path).absolute()
-        if self.path.is_dir() or str(path).endswith(("/", "\\")):
-            self.path /= "monitor.csv"
-        check_suffix(self.path, *CSV_SUFFIXES)
-        make_folder(self.path.parent)
-        if resume and self.path.exists():
-            self.t_start = read_log(self.path).t_start
-            with writing_to(self.path), self.path.open("r+b") as file:
-                file.truncate(file.read().rfind(b"\n") + 1)
-            return
-        self.t_start = time.time()
-        about = {"t_start": self.t_start, "env_id": env_id, "frozenq_format": FORMAT_VERSION}
-        with writing_to(self.path):
-            self.path = _create_beside(self.path)
-        self._append(
-            f"#{json.dumps(about)}\n{','.join(map(csv_cell, [*COLUMNS, *extra_columns]))}\n"
-        )
+        self._given = as_path(path).absolute()
+        if self._given.is_dir() or str(path).endswith(("/", "\\")):
+            self._given /= "monitor.csv"
+        check_suffix(self._given, *CSV_SUFFIXES)
+        make_folder(self._given.parent)
+        self._env_id, self._columns = env_id, [*COLUMNS, *extra_columns]
+        self.moved_aside: Path | None = None
+        self._process, self._tick, self.kept_rows = os.getpid(), 0, 0
+        with writing_to(self._given):
+            if resume_after is None or not self._resume(resume_after):
+                self._take_name()
+
+    def _take_name(self) -> None:
+        while self._file is None:
+            try:
+                self.moved_aside = move_aside(self._given) or self.moved_aside
+            except PermissionError:  # Windows will not move a log that is still being written
+                self._begin(reserve_number(self._given), "a")
+            else:
+                with suppress(FileExistsError):
+                    self._begin(self._given, "x")
+
+    def _open(self, path: Path, mode: str) -> None:
+        self._file = io.FileIO(path, mode)
+        self._close = weakref.finalize(self, self._file.close)
+        self._close.atexit = False  # a last row may still come at exit
+        self._status, self._path = os.fstat(self._file.fileno()), path
+
+    def _begin(self, path: Path, mode: str) -> None:
+        self._open(path, mode)
+        self.t_start, self._process, self._tick = time.time(), os.getpid(), 0
+        about = {"t_start": self.t_start, "env_id": self._env_id, "frozenq_format": FORMAT_VERSION}
+        self._append(f"#{json.dumps(about)}\n{','.join(map(csv_cell, self._columns))}\n".encode())
+
+    def _resume(self, rows: int) -> bool:
+        with suppress(FileNotFoundError), self._given.open("r+b") as file:
+            head, last = file.readline() + file.readline(), b",,0"
+            end = len(head)
+            started = re.search(rb'"t_start": *([\d.]+)', head)
+            if not started or not head.endswith(b"\n"):
+                return False
+            while self.kept_rows < rows and (line := file.readline()).endswith(b"\n"):
+                self.kept_rows, last, end = self.kept_rows + 1, line, end + len(line)
+            file.seek(end)
+            if file.readline().endswith(b"\n"):
+                file.seek(end)
+                self.moved_aside = self._given.with_name("surplus.csv")
+                with writing(self.moved_aside) as surplus:
+                    surplus.write(head)
+                    shutil.copyfileobj(file, surplus)
+            file.truncate(end)
+            self.t_start, self._tick = float(started[1]), round(float(last.split(b",")[2]) * _TICKS)
+            self._open(self._given, "a")
+            return True
+        return False
+
+    @property
+    def path(self) -> Path:
+        """Where the log is now."""
+        self._own_a_file()
+        for candidate in (self._path, self._given):
+            if self._is_at(candidate):
+                return candidate
+        for candidate in numbered(self._given):
+            if self._is_at(candidate):
+                self._path = candidate
+            if self._path is candidate or not candidate.exists():
+                break
+        return self._path
+
+    def _is_at(self, path: Path) -> bool:
+        return path.exists() and os.path.samestat(path.stat(), self._status)
+
+    def _own_a_file(self) -> None:
+        if self._process != os.getpid():
+            with writing_to(self._given):
+                self._begin(reserve_number(self._given), "a")
+
+    def _ticks(self, count: int) -> int:
+        """Returns the first of so many times that rise to about now."""
+        self._own_a_file()
+        now = int((time.time() - self.t_start) * _TICKS)
+        first = max(self._tick + 1, now - count + 1)
+        self._tick = first + count - 1
+        return first
 
     def write(
         self, episodes: Iterable[tuple[float, int, str]], extras: Sequence[object] = ()
     ) -> None:
         """Adds a row for each (return, length, outcome), and hands them to the system at once."""
-        seconds = f"{time.time() - self.t_start:.6f}"
-        rest = "".join(["," + csv_cell(extra) for extra in extras])
-        self._append("".join([f"{r},{n},{seconds},{end}{rest}\n" for r, n, end in episodes]))
+        listed, rest = list(episodes), "".join(["," + csv_cell(extra) for extra in extras])
+        rows = enumerate(listed, self._ticks(len(listed)))
+        text = "".join([f"{r},{n},{tick / _TICKS:.6f},{end}{rest}\n" for tick, (r, n, end) in rows])
+        self._append(text.encode(errors="replace"))
 
-    def _append(self, text: str) -> None:
-        data, written = text.encode(errors="replace"), 0
+    def write_many(
+        self, returns: NDArray[Any], lengths: NDArray[Any], endings: NDArray[Any]
+    ) -> None:
+        """Does what `write` does, for arrays of thousands of episodes. `endings` holds codes."""
+        seconds, ticks = np.divmod(np.arange(len(returns)) + self._ticks(len(returns)), _TICKS)
+        parts = [_spelt(returns, "{},"), _spelt(lengths, "{},"), _spelt(seconds, "{}.")]
+        parts += [
+            *(_THOUSANDTHS.take(each) for each in np.divmod(ticks, 1000)),
+            _ENDINGS.take(endings),
+        ]
+        rows = np.empty(len(returns), [(f"part{n}", each.dtype) for n, each in enumerate(parts)])
+        for number, part in enumerate(parts):
+            rows[f"part{number}"] = part
+        self._append(rows.tobytes().translate(None, b"\0"))
+
+    def _append(self, data: bytes) -> None:
+        written = 0
         try:
-            if self._file is None:
-                self._file = io.FileIO(self.path, "a")
-                self._close = weakref.finalize(self, self._file.close)
+            if self._file is None:  # it was closed, and may have been moved or deleted since
+                path = self.path
+                self._open(path, "a") if self._is_at(path) else self._begin(
+                    reserve_number(path), "a"
+                )
+            assert self._file is not None
             while written < len(data):
                 written += self._file.write(data[written:])
         except OSError:
-            with writing_to(self.path):
+            with writing_to(self._path):
                 if self._file and written:  # half a row would spoil the next one too
-                    self._file.truncate(self._file.tell() - written)
+                    self._file.seek(self._file.truncate(self._file.tell() - written))
                 raise
+
+    def sync(self) -> None:
+        """Waits until the rows so far are on disk."""
+        if self._file is not None:
+            os.fsync(self._file.fileno())
 
     def close(self) -> None:
         """Lets go of the file. A later row opens it again."""
@@ -122,109 +207,14 @@ class MonitorWriter:
             self._file = None
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"path": self.path, "t_start": self.t_start, "_file": None}
+        return {**vars(self), "_file": None, "_close": None, "_process": None}
 
 
-def _create_beside(path: Path) -> Path:
-    # The number goes in front, because Stable-Baselines3 looks for names ending in monitor.csv.
-    for number in count(1):
-        candidate = path if number == 1 else path.with_name(f"{number}.{path.name}")
-        try:
-            candidate.touch(exist_ok=False)
-        except FileExistsError:
-            continue
-        break
-    return candidate
-
-
-@dataclass(frozen=True, eq=False)
-class Log:
-    """The episodes of a log, with the same arrays as a training history.
-
-    Attributes:
-        returns: Each episode's sum of rewards.
-        lengths: Its number of steps.
-        outcomes: How it ended; empty strings in a log that does not say.
-        times: When it ended, in seconds since `t_start`.
-        info: The other columns, as text.
-        t_start: When the log began, as `time.time()`.
-        env_id: The env, if the log names it.
-    """
-
-    returns: NDArray[np.float64]
-    lengths: NDArray[np.int64]
-    outcomes: NDArray[np.str_]
-    times: NDArray[np.float64]
-    info: dict[str, list[str]] = field(repr=False)
-    t_start: float
-    env_id: str | None
-
-    def __len__(self) -> int:
-        return len(self.returns)
-
-
-def read_log(path: PathLike) -> Log:
-    """Reads a monitor file, ours or Stable-Baselines3's, up to its last whole row."""
-    path = as_path(path)
-    text = read_text(path, MAX_LOG_BYTES)
-    with naming(path):
-        header = _HEADER.search(text)
-        if header is None:
-            raise ValueError("it is no monitor log: the header r,l,t is missing")
-        about = _about(text[: header.start()])
-        first_line = text.count("\n", 0, header.start())
-        reader = csv.reader(
-            io.StringIO(text[header.start() :]), delimiter=header[1], skipinitialspace=True
-        )
-        with naming(path, "it cannot be read as CSV"):
-            rows = [
-                (first_line + reader.line_num, cells)
-                for cells in reader
-                if any(map(str.strip, cells))
-            ]
-        names = [name.strip().removeprefix("'") for name in rows.pop(0)[1]]
-        place = {
-            name.lower() if name.lower() in COLUMNS else name: n
-            for n, name in enumerate(names)
-            if name
-        }
-        if not place.keys() >= set(COLUMNS[:3]):
-            raise ValueError("it is no monitor log: the header needs the columns r, l and t")
-        if rows and _is_cut(text, rows[-1][1], place):
-            rows.pop()
-        for line, cells in rows:
-            if len(cells) <= max(place.values()):
-                raise ValueError(f"line {line} has {len(cells)} cells; the header has {len(names)}")
-        figures = to_numbers(rows, [place.pop(name) for name in COLUMNS[:3]], header[1]).T
-        if not (abs(figures[1]) < 2**53).all():
-            raise ValueError("the column l must count steps")
-        info = {
-            name: [cells[n].removeprefix("'") for _, cells in rows] for name, n in place.items()
-        }
-        outcomes = [each.strip().lower() for each in info.pop("outcome", [""] * len(rows))]
-        for row, flag in enumerate(info.get("is_success", [])):  # Stable-Baselines3's way to tell
-            outcomes[row] = outcomes[row] or _BY_SUCCESS_FLAG.get(flag.strip().lower(), "")
-    return Log(
-        figures[0], figures[1].astype(np.int64), np.array(outcomes, str), figures[2], info, *about
-    )
-
-
-def _about(preamble: str) -> tuple[float, str | None]:
-    # By pattern, not as JSON: a spreadsheet saves this line with its own quotes and separators.
-    version = re.search(r'frozenq_format"*: *(\d+)', preamble)
-    if version and int(version[1]) > FORMAT_VERSION:
-        raise ValueError(
-            f"it is in format {version[1]}, from a newer gym-frozenq; upgrade the package"
-        )
-    t_start = re.search(r't_start"*: *(\d+(\.\d+)?)', preamble)
-    env_id = re.search(r'env_id"*: *"+([^"]+)', preamble)
-    return float(t_start[1]) if t_start else 0.0, env_id[1] if env_id else None
-
-
-def _is_cut(text: str, last_row: list[str], place: dict[str, int]) -> bool:
-    """A row with no line end is whole only if it ends in an outcome, which proves it."""
-    if text.count('"', text.rfind("}", 0, 1000) + 1) % 2:  # cut inside a quoted cell
-        return True
-    ends_in_outcome = len(last_row) - 1 == place.get("outcome") == max(place.values())
-    proven = ends_in_outcome and last_row[-1] in OUTCOMES
-    return not text.endswith("\n") and not proven
+def _spelt(values: NDArray[Any], form: str) -> NDArray[np.bytes_]:
+    """Writes each number, formatting each distinct one only once."""
+    low, high = values.min(), values.max()
+    if high - low < 4096 and (values == (whole := values.astype(np.intp))).all():
+        distinct, places = np.arange(low, high + 1, dtype=values.dtype), whole - int(low)
+    else:
+        distinct, places = np.unique(values, return_inverse=True)
+    return np.array([form.format(each) for each in distinct.tolist()], "S").take(places)

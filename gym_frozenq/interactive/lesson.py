@@ -33,5 +33,6 @@ class Lesson:
 
     def start_again(self) -> None:
         """Starts another episode, whether or not this one has ended."""
+        self.agent.leave_episode()
         self.observation, _ = self.env.reset()
         self.is_over = False

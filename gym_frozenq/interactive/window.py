@@ -2,7 +2,7 @@
 
 import time
 
-from gym_frozenq.agents.agents import QLearningAgent
+from gym_frozenq.agents.q_learning import QLearningAgent
 from gym_frozenq.interactive.lesson import Lesson
 from gym_frozenq.lake.actions import NO_MOVE, action_symbol, actions_by_word, move_of
 from gym_frozenq.locales import say

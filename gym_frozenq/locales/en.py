@@ -45,6 +45,9 @@ TEXT = {
     "view.actions": "A policy: the action in each cell",
     "view.chances": "A policy: the chance of each action",
     "view.policy_error": "What the policy's action gives up",
+    "update.waiting": "No update yet: the return G still waits for its rewards",
+    "update.planned": "after 1 real and {} imagined steps",
+    "update.counted": "with p from {} tries",
     # The window
     "window.watch": "Space pause    N one step    + faster    − slower    S skip 100 episodes",
     "window.play": "← ↓ → ↑ walk    R start again",
@@ -73,6 +76,13 @@ TEXT = {
     "plot.q": "Q-values",
     "plot.values": "Values V",
     "plot.policy": "A policy: the chance of each action",
+    "plot.value": "Value",
+    "plot.distance": "Distance from the optimum",
+    "plot.round": "Round",
+    "plot.change": "Largest change",
+    "plot.actions_changed": "Actions changed",
+    "plot.exact_band": "The greedy policy, exactly: mean over runs, with its 95% band",
+    "plot.final": "At the end of training: mean over runs, with its 95% interval",
     # Evaluations
     "figure.success": "Success",
     "figure.best_success": "Best possible",
@@ -257,4 +267,12 @@ TEXT = {
     "show.discount.given": "γ = {:g}, as given.",
     "show.discount.told": "γ = {:g}, as the file says.",
     "show.discount.default": "γ = {:g} is assumed; for another, use --discount.",
+    "train.near": "It stopped because the value of its policy is within 5% of the optimum.",
+    "train.flat": "It stopped because the value of its policy is no longer rising.",
+    "train.cap": "It stopped at the cap of {} times the usual budget. To go on, add --resume.",
+    "train.advice": (
+        "The policy's value is {:.3g}, and the optimal one's is {:.3g}. Try --agent model-based, "
+        "which plans on the outcomes that it counts and learns almost any lake."
+    ),
+    "sweep.stopped": "Stopped. The finished runs are in {}, and the same command runs the rest.",
 }

@@ -45,6 +45,9 @@ TEXT = {
     "view.actions": "Una política: la acción de cada casilla",
     "view.chances": "Una política: probabilidad de cada acción",
     "view.policy_error": "Lo que pierde la acción de la política",
+    "update.waiting": "Aún no se actualiza: el retorno G espera sus recompensas",
+    "update.planned": "tras 1 paso real y {} imaginados",
+    "update.counted": "con p de {} intentos",
     # The window
     "window.watch": "Espacio pausa    N un paso    + rápido    − lento    S salta 100 episodios",
     "window.play": "← ↓ → ↑ camina    R reinicia",
@@ -73,6 +76,13 @@ TEXT = {
     "plot.q": "Valores Q",
     "plot.values": "Valores V",
     "plot.policy": "Una política: probabilidad de cada acción",
+    "plot.value": "Valor",
+    "plot.distance": "Distancia al óptimo",
+    "plot.round": "Ronda",
+    "plot.change": "Mayor cambio",
+    "plot.actions_changed": "Acciones cambiadas",
+    "plot.exact_band": "La política voraz, exacta: media, con su banda del 95%",
+    "plot.final": "Al final del entrenamiento: media, con su intervalo del 95%",
     # Evaluations
     "figure.success": "Éxito",
     "figure.best_success": "Máximo posible",
@@ -269,4 +279,16 @@ TEXT = {
     "show.discount.given": "γ = {:g}, como se indicó.",
     "show.discount.told": "γ = {:g}, como dice el archivo.",
     "show.discount.default": "Se supone γ = {:g}; para otro, usa --discount.",
+    "train.near": "Paró porque el valor de su política está a menos de un 5% del óptimo.",
+    "train.flat": "Paró porque el valor de su política ya no sube.",
+    "train.cap": (
+        "Paró en el tope de {} veces el presupuesto habitual. Para seguir, añade --resume."
+    ),
+    "train.advice": (
+        "El valor de la política es {:.3g}, y el de la óptima es {:.3g}. Prueba --agent "
+        "model-based, que planifica con los resultados que cuenta y aprende casi cualquier lago."
+    ),
+    "sweep.stopped": (
+        "Detenido. Las ejecuciones terminadas están en {}, y el mismo comando ejecuta el resto."
+    ),
 }

@@ -12,7 +12,7 @@ from gym_frozenq.envs.lake_env import LakeEnv
 from gym_frozenq.lake.actions import LAKE_ACTIONS, Actions, numbered_actions
 from gym_frozenq.lake.dynamics import Dynamics
 from gym_frozenq.lake.maps import parse_map
-from gym_frozenq.lake.outcomes import OUTCOMES, TIMEOUT
+from gym_frozenq.lake.outcomes import GOES_ON, OUTCOMES
 from gym_frozenq.lake.tiles import TILES, Grid
 from gym_frozenq.mdp import probing, stack
 from gym_frozenq.mdp.borrowing import borrowed
@@ -172,12 +172,15 @@ class Outcomes:
                 self._layout = Reading(self._base).bare_layout
         return self._layout
 
+    def code(self, observation: Any, terminated: bool, info: Mapping[str, Any]) -> int:
+        """Returns the code from `lake.outcomes` for an episode's last step."""
+        if not terminated:
+            return GOES_ON
+        return ending_of(self.layout, getattr(self._base, "s", observation), info)
+
     def name(self, observation: Any, terminated: bool, info: Mapping[str, Any]) -> str:
         """Returns "goal", "hole", "timeout" or, where the env does not tell, "terminated"."""
-        if not terminated:
-            return TIMEOUT
-        state = getattr(self._base, "s", observation)
-        return _OUTCOME_NAMES[ending_of(self.layout, state, info)]
+        return _OUTCOME_NAMES[self.code(observation, terminated, info)]
 
 
 _OUTCOME_NAMES: list[str] = OUTCOMES.tolist()

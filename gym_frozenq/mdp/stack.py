@@ -74,6 +74,11 @@ def changers(env: Env) -> list[Env]:
     return found + [x for x in wrappers if not _is_made_of(x, passive, "gym_frozenq.wrappers.")]
 
 
+def is_watched(env: Env) -> bool:
+    """Whether `enrich` or `frozenq run` is looking at each step of the env."""
+    return hasattr(env.unwrapped.step, "watched_method")
+
+
 def maps_rewards_alone(layer: Env) -> bool:
     """Whether a wrapper is one of Gymnasium's that apply a function to each reward."""
     return type(layer) in (gym.wrappers.TransformReward, gym.wrappers.ClipReward)
@@ -88,6 +93,11 @@ def time_limit_of(env: Env) -> int | None:
     """Returns the tightest time limit around the env."""
     timers = [layer for layer in layers(env) if isinstance(layer, gym.wrappers.TimeLimit)]
     return min((timer._max_episode_steps for timer in timers), default=None)
+
+
+def autoreset_in(env: Env) -> Any:
+    """Returns the `Autoreset` in a stack, if any. While its `autoreset` is set, a step resets."""
+    return next((each for each in layers(env) if isinstance(each, gym.wrappers.Autoreset)), None)
 
 
 def map_of(env: Env) -> Grid:

@@ -13,7 +13,7 @@ from gym_frozenq.lake.actions import (
 )
 from gym_frozenq.lake.physics import Physics
 from gym_frozenq.locales import say
-from gym_frozenq.rendering.scene import Overlay, Scene
+from gym_frozenq.rendering.scene import Overlay, Scene, Update
 from gym_frozenq.rendering.views import view_of
 
 
@@ -124,14 +124,25 @@ def explanation(overlay: Overlay, actions: Actions) -> str:
     if overlay.update is None or overlay.view == "error":
         is_title = overlay.episode is None and not overlay.title
         return "" if is_title else view_title(overlay) + solved_for(overlay)
-    state, action, old, alpha, reward, discount, future, new = overlay.update
+    return _written_out(overlay.update, actions, overlay.language)
+
+
+def _written_out(update: Update, actions: Actions, language: str) -> str:
+    numbers = update.numbers
     # A third decimal where two would make it look as though nothing had changed.
-    decimals = 3 if abs(new - old) < 0.01 else 2
-    was, ahead = (figure(value, decimals) for value in (old, future))
-    ahead_term, was_term = (f"({text})" if text[0] == "−" else text for text in (ahead, was))
-    return (
-        f"Q({state}, {action_symbol(actions[action])}) ← {was} + "
-        f"{figure(alpha, 2 + (alpha < 0.1))} × "
-        f"({brief(reward)} + {brief(discount)} × {ahead_term} − {was_term}) "
-        f"= {figure(new, decimals)}"
-    )
+    decimals = 3 if abs(numbers.get("new", 0) - numbers.get("old", 1)) < 0.01 else 2
+    blanks = {
+        name: brief(value) if name in ("reward", "discount", "trace") else figure(value, decimals)
+        for name, value in numbers.items()
+        if f"{{{name}}}" in update.form or name == "old"
+    }
+    if "alpha" in numbers:
+        blanks["alpha"] = figure(numbers["alpha"], 2 + (numbers["alpha"] < 0.1))
+    for name, text in (("was", blanks.get("old")), ("future", blanks.get("future"))):
+        blanks[name] = f"({text})" if text and text[0] == "−" else str(text)
+    for name, pair in (("pair", update[1:3]), ("next_pair", update.next_pair)):
+        blanks[name] = f"{pair[0]}, {action_symbol(actions[pair[1]])}" if pair else ""
+    for name in ("waiting", "planned", "counted"):
+        if name in update.form:
+            blanks[name] = say(f"update.{name}", language, numbers.get("count"))
+    return update.form.format(**blanks)

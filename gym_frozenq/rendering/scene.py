@@ -11,11 +11,24 @@ from gym_frozenq.lake.tiles import Grid, per_cell
 
 Frame = NDArray[np.uint8]  # height × width × RGB
 
-# state, action, old value, α, reward, γ, future value, new value. A plain tuple, because an
-# agent makes one in every step.
-Update = tuple[int, int, float, float, float, float, float, float]
-
 Q, VALUES, ACTIONS, CHANCES = "q", "values", "actions", "chances"  # what can have been learnt
+
+
+class Update(NamedTuple):
+    """An update, as a form with named blanks and the numbers for them.
+
+    Attributes:
+        form: `{pair}` is the state and the action, and `{next_pair}` the next ones.
+        state, action: What was updated.
+        numbers: For the other blanks.
+        next_pair: The state and the action that the target counted on.
+    """
+
+    form: str
+    state: int
+    action: int
+    numbers: dict[str, float]
+    next_pair: tuple[int, int] | None = None
 
 
 class Knowledge(NamedTuple):

@@ -1,123 +1,120 @@
-"""Decides when the compiled loop can stand in for the plain one, and feeds it."""
+"""Feeds the kernel: an env's model and an agent's numbers go in, and the numbers come back."""
 
-import sys
-from importlib.util import find_spec
+import time
 from typing import Any
 
-import gymnasium as gym
 import numpy as np
-from numpy.typing import NDArray
 
-from gym_frozenq.agents.agents import AGENTS, QLearningAgent, SarsaAgent
-from gym_frozenq.lake.dynamics import Floats, thresholds
-from gym_frozenq.lake.outcomes import OUTCOMES
-from gym_frozenq.mdp.from_env import Reading
-from gym_frozenq.mdp.stack import Env, borrow_rng, layers, time_limit_of
+from gym_frozenq.agents.settings import RATES
+from gym_frozenq.agents.tabular import TabularAgent
+from gym_frozenq.lake.dynamics import thresholds
+from gym_frozenq.mdp.model import Model
+from gym_frozenq.training.blueprint import Blueprint
+from gym_frozenq.training.history import History
+from gym_frozenq.training.stand_ins import EXTRA_FIELDS
 
-_START_UP_SECONDS = 1.5  # importing Numba and loading the kernel from its cache
-_STEPS_PER_CALL, _EPISODES_PER_CALL = 1_000_000, 16_384  # Ctrl-C has to wait for a call to end
-_LONGEST_EPISODE = 2_000_000
-_KNOWN_LAKES = ("gym_frozenq.envs.lake_env", "gymnasium.envs.toy_text.frozen_lake")
-_IDLE_WRAPPERS = (
-    gym.wrappers.TimeLimit,
-    gym.wrappers.OrderEnforcing,
-    gym.wrappers.PassiveEnvChecker,
-)
-_METHODS = {"step", "reset", "get_action", "update", "future_value", "decay_epsilon"}
+EPISODES_PER_CALL = 32_768
+_SECONDS_PER_CALL = 0.02  # Ctrl-C has to wait for a call to end
+_FIRST_BUDGET = 20_000  # steps
+_NO_LIMIT = 2**62
+_LOW_HALF = 2**64 - 1
 
 
-def is_installed() -> bool:
-    """Whether Numba is there."""
-    return is_loaded() or find_spec("numba") is not None
-
-
-def is_loaded() -> bool:
-    """Whether the start-up is already paid."""
-    return "gym_frozenq.training.kernel" in sys.modules
-
-
-def repays(episodes: int, seconds_each: float | None) -> bool:
-    """Whether episodes are done sooner compiled, given the plain loop's pace if it is known."""
-    if is_loaded():
-        return episodes >= 50
-    return seconds_each is not None and episodes * seconds_each > _START_UP_SECONDS
-
-
-def obstacle(env: Env, agent: Any) -> str | None:
-    """Says why the compiled loop would miss something that the plain loop does, if it would."""
-    *wrappers, lake = layers(env)
-    if type(agent) not in AGENTS.values():
-        return f"{type(agent).__name__} is not one of the built-in agents"
-    if type(lake).__module__ not in _KNOWN_LAKES:
-        return f"{type(lake).__name__} is not one of the built-in lakes"
-    for wrapper in wrappers:
-        if type(wrapper) not in _IDLE_WRAPPERS:
-            return f"{type(wrapper).__name__} would miss the steps"
-    if lake.render_mode == "human" or any(
-        _METHODS & vars(x).keys() for x in (agent, lake, *wrappers)
-    ):
-        return "a window or a replaced method would miss the steps"
-    if (time_limit_of(env) or np.inf) > _LONGEST_EPISODE:
-        return f"it needs a time limit of at most {_LONGEST_EPISODE:,} steps"
-    if not np.isfinite(agent.q).all():
-        return "the table holds NaN or inf"
-    if not is_installed():
-        return "Numba is missing; install this package's `fast` extra"
-    return None
+def kernel_arrays(model: Model) -> tuple[Any, ...]:
+    """Returns what `kernel_for` needs to know of a model, and then the flat arrays to run on."""
+    dynamics, (starts, start_cuts) = model.dynamics, model.start_choices()
+    cuts = thresholds(dynamics.prob)
+    # On most lakes, every action that can happen slips with the same chances.
+    can_be_in = model.start > 0
+    can_be_in[dynamics.next_state[(dynamics.prob > 0) & ~dynamics.done]] = True
+    common = cuts[starts[0], 0]
+    shares_cuts = bool((cuts[can_be_in] == common).all())
+    return (
+        cuts.shape[2],
+        shares_cuts,
+        (common if shares_cuts else cuts).flatten(),
+        # states × outcomes × actions, since the action is the last thing to be known
+        dynamics.next_state.astype(np.uint32).swapaxes(1, 2).flatten(),
+        dynamics.reward.swapaxes(1, 2).flatten(),
+        model.endings.swapaxes(1, 2).flatten(),
+        starts.astype(np.uint32),
+        start_cuts,
+        model.time_limit or _NO_LIMIT,
+    )
 
 
 class CompiledLoop:
     """Runs whole episodes in the kernel, on the generators that the plain loop draws from."""
 
-    def __init__(self, env: Env, agent: QLearningAgent) -> None:
-        from gym_frozenq.training import kernel
+    def __init__(self, arrays: tuple[Any, ...], blueprint: Blueprint) -> None:
+        from gym_frozenq.training.translation import program_for
 
-        self._kernel, self._env, self._agent = kernel, env, agent
-        lake = Reading(env).model
-        dynamics = lake.dynamics
-        starts, start_cuts = lake.start_choices()
-        cuts = thresholds(dynamics.prob)
-        self._lake = (
-            np.append(cuts, np.inf),  # the kernel always reads two
-            4 * dynamics.next_state.astype(np.uint64).ravel(),
-            dynamics.reward.ravel(),
-            lake.endings.ravel(),
-            4 * starts.astype(np.uint64),
-            start_cuts,
-            np.uint64(cuts.shape[2]),
-            lake.time_limit,
+        program = program_for(blueprint)
+        self._kind, self._kernel, self._arrays = (
+            program.kind,
+            program.kernel(*arrays[:2]),
+            arrays[2:],
         )
-        # On most lakes, every action that can happen slips with the same chances.
-        can_be_in = lake.start > 0
-        can_be_in[dynamics.next_state[(dynamics.prob > 0) & ~dynamics.done]] = True
-        common = cuts[starts[0], 0]
-        self._shared_cuts = np.append(common, np.inf) if (cuts[can_be_in] == common).all() else None
+        self._budget = _FIRST_BUDGET
 
-    def run(
-        self, at_most: int, seed: int | None
-    ) -> tuple[Floats, NDArray[np.int64], NDArray[np.str_]]:
-        """Runs at least one episode, and returns the returns, lengths and outcomes."""
-        if seed is not None:
-            gym.Env.reset(self._env.unwrapped, seed=seed)  # only seeds: the kernel draws the start
-        agent, count = self._agent, min(at_most, _EPISODES_PER_CALL)
-        learning_rate, epsilon = agent.schedules["learning_rate"], agent.schedules["epsilon"]
-        tables = (agent.q.ravel(), agent.visits.ravel())
-        settings = (learning_rate.damping, agent.discount, isinstance(agent, SarsaAgent))
-        rates = tuple(each.values(agent.episodes, count) for each in (learning_rate, epsilon))
-        sources = map(self._kernel.source_of, (agent.draws.lend(), borrow_rng(self._env)))
-        returns, lengths = np.empty(count), np.zeros(count, np.int64)
-        endings = np.empty(count, np.uint8)
+    def run(self, agent: TabularAgent, env_rng: np.random.Generator, at_most: int) -> History:
+        """Runs at least one episode, and stops at the end of one."""
+        count = min(at_most, EPISODES_PER_CALL)
+        out: Any = (np.empty(count), np.empty(count, np.int32), np.empty(count, np.uint8))
+        walk, started = np.zeros(3), time.perf_counter()
+        done = self._call(agent, env_rng, walk, out)
+        if done < count and not walk[1]:
+            pace = _SECONDS_PER_CALL / (time.perf_counter() - started)
+            self._budget = max(10, int(self._budget * min(pace, 10)))
+        while walk[1] or not done:
+            done += self._call(agent, env_rng, walk, tuple(each[done : done + 1] for each in out))
+        return History(*(each if done == count else each[:done].copy() for each in out))
+
+    def _call(self, agent: Any, env_rng: np.random.Generator, walk: Any, out: Any) -> int:
+        kind, generators = self._kind, (agent.draws.lend(), env_rng)
+        states = [each.bit_generator.state for each in generators]
+        rates = [agent.schedules[name].values(agent.episodes, len(out[0]) + 1) for name in RATES]
+        extras = {"_coming_rates": np.array(rates), "_first_episode": agent.episodes}
+        words = [
+            half
+            for state in states
+            for whole in state["state"].values()
+            for half in (whole & _LOW_HALF, whole >> 64)
+        ]
+        block = np.array(words + [0] * (kind.size - len(words)), np.uint64)
+        views = {"float64": block.view(np.float64), "int64": block.view(np.int64), "bool": block}
+        numbers = []
+        for name, (dtype, shape) in kind.fields.items():
+            value = extras.get(name, 0) if name in EXTRA_FIELDS else getattr(agent, name)
+            slot = kind.slots[name]
+            if shape is None:
+                views[dtype][slot] = value
+                numbers.append((name, dtype, slot))
+            else:
+                block[slot : slot + 1 + len(shape)] = (
+                    value.__array_interface__["data"][0],
+                    *value.shape,
+                )
+        before = block.copy()
         try:
-            self._kernel.run_episodes(
-                tables + settings,
-                rates,
-                self._lake,
-                self._shared_cuts,
-                *sources,
-                _STEPS_PER_CALL,
-                (returns, lengths, endings),
-            )
+            return int(self._kernel(block, self._arrays, walk, self._budget, out))
         finally:  # Ctrl-C lands just as the kernel returns, and its episodes still count
-            count = int(np.count_nonzero(lengths))
-            agent.move_to_episode(agent.episodes + count)
-        return returns[:count], lengths[:count], OUTCOMES.take(endings[:count])
+            for number, (rng, state) in enumerate(zip(generators, states, strict=True)):
+                low, high = block[4 * number : 4 * number + 2].tolist()
+                state["state"]["state"] = high << 64 | low
+                rng.bit_generator.state = state
+            changed = (block != before).tolist()
+            now = {name: views[dtype].item(slot) for name, dtype, slot in numbers if changed[slot]}
+            _hand_back(agent, now, kind.fields)
+
+
+def _hand_back(agent: Any, numbers: dict[str, Any], fields: Any) -> None:
+    for name, value in numbers.items():
+        if name not in EXTRA_FIELDS:
+            setattr(agent, name, bool(value) if fields[name].dtype == "bool" else value)
+    for name in RATES:
+        if f"_sets_{name}" in numbers:
+            setattr(agent, name, getattr(agent, name))  # from now on it is a constant
+    agent.latest_step = None
+    if agent.is_full:
+        agent.grow()

@@ -1,114 +1,81 @@
-"""The training loop in the form that Numba compiles. Importing this module loads Numba."""
+"""The training loop in the form that Numba compiles, for any agent and any number of actions."""
 
-import ctypes
-import inspect
-from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
-from zlib import crc32
 
 import numba
 import numpy as np
-from llvmlite import ir
-from numba.extending import intrinsic, register_jitable
-from numpy.typing import NDArray
 
-from gym_frozenq.agents import rules
-from gym_frozenq.agents.rules import choose_action, step_size, updated_value
+from gym_frozenq.lake.outcomes import GOES_ON
+from gym_frozenq.training.numba_self import close_self, open_self
 
-Array = NDArray[Any]
-Source = tuple[int, int]
 Index: Any = np.uint64  # unsigned, which spares each lookup a test for a negative index
 
 
-def source_of(rng: np.random.Generator) -> Source:
-    """Returns the addresses of a generator's C function and state. Keep the generator alive."""
-    # Numba can take the Generator itself, but crashes if Ctrl-C lands while it unpacks one.
-    interface = rng.bit_generator.ctypes
-    function = ctypes.cast(interface.next_double, ctypes.c_void_p).value
-    return Index(function), Index(interface.state_address)
-
-
-def _call_next_double(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    function, state = (builder.extract_value(arguments[0], place) for place in range(2))
-    kind = ir.FunctionType(ir.DoubleType(), [state.type])
-    return builder.call(builder.inttoptr(function, kind.as_pointer()), [state])
-
-
-# In compiled code, `_random(source_of(rng))` is `rng.random()`.
-_random = intrinsic(lambda typing, source: (numba.float64(source), _call_next_double))
-
-
-def _row(q: Array, first: Any) -> tuple[float, ...]:
-    """Returns one state's values as a tuple, which stays in registers."""
-    return q[first], q[first + Index(1)], q[first + Index(2)], q[first + Index(3)]
-
-
-def _pick(cuts: Array, first: Any, width: Any, draw: float) -> Any:
+@numba.njit(forceinline=True)  # type: ignore[untyped-decorator]
+def _pick(cuts: Any, first: Any, width: Any, draw: float) -> Any:
     """Returns the outcome that a draw picks, by counting: a branch here would be a coin toss."""
-    outcome = Index(cuts[first] <= draw) + Index(cuts[first + Index(1)] <= draw)
-    for later in range(first + Index(2), first + width - Index(1)):
-        outcome += Index(cuts[later] <= draw)
+    outcome = Index(0)
+    for later in range(width - 1):
+        outcome += Index(cuts[first + Index(later)] <= draw)
     return outcome
 
 
-for _function in (choose_action, step_size, updated_value, _row, _pick):
-    register_jitable(forceinline=True, error_model="numpy")(_function)
+def kernel_for(kind: str, width: int, shares_cuts: bool, *, is_cached: bool) -> Any:
+    """Returns a loop, which is compiled when it is first called.
 
+    Args:
+        kind: The name of the agent's `SelfType`.
+        width: The most outcomes that an action has.
+        shares_cuts: Whether every action has the same chances for them.
+        is_cached: Whether to keep the machine code on disk.
+    """
 
-def _compile(rules_checksum: int) -> Callable[..., None]:
-    # Numba's cache sees edits to this file alone. It also keys on what a function closes over,
-    # so closing over the checksum recompiles the loop when someone edits the rules.
-    def run_episodes(
-        agent: tuple[Array, Array, float, float, bool],
-        rates: tuple[Array, Array],
-        lake: tuple[Array, Array, Array, Array, Array, Array, Any, int],
-        shared_cuts: Array | None,
-        agent_rng: Source,
-        env_rng: Source,
-        step_budget: int,
-        out: tuple[Array, Array, Array],
-    ) -> None:
-        """Runs episodes until `out` is full or the budget is spent.
+    def run_episodes(block: Any, model: Any, walk: Any, step_budget: int, out: Any) -> int:
+        """Runs until `out` is full, the budget is spent, or the agent's arrays have to grow.
 
-        All arrays are flat, and a state is named by the place of its first value in `q`.
+        `walk` holds the state, steps and return of an episode that a call leaves unfinished.
         """
-        _ = rules_checksum
-        q, visits, damping, discount, on_policy = agent
-        cuts, next_rows, rewards, endings, start_rows, start_cuts, width, limit = lake
-        episode = 0
-        while episode < len(out[0]) and step_budget > 0:
-            learning_rate, epsilon = rates[0][episode], rates[1][episode]
-            row = start_rows[np.searchsorted(start_cuts, _random(env_rng), side="right")]
-            total, steps, ending, promised = 0.0, 0, 0, -1
-            while steps < limit and not ending:
-                slip = _random(env_rng)
-                if promised < 0:
-                    promised = choose_action(_row(q, row), epsilon, _random(agent_rng))
-                cell, promised = row + Index(promised), -1
-                if shared_cuts is None:
-                    picked = cell * width + _pick(cuts, cell * width, width, slip)
-                else:  # the slip is then known before the action is
-                    picked = cell * width + _pick(shared_cuts, Index(0), width, slip)
-                row, reward, ending = next_rows[picked], rewards[picked], endings[picked]
-                if ending:
-                    future = 0.0
-                elif on_policy:
-                    promised = choose_action(_row(q, row), epsilon, _random(agent_rng))
-                    future = q[row + Index(promised)]
+        agent = open_self(block, kind)
+        cuts, next_states, rewards, endings, starts, start_cuts, limit = model
+        returns, lengths, outcomes = out
+        state, steps, total = np.uint32(walk[0]), int(walk[1]), walk[2]
+        episode, steps_left = 0, step_budget
+        while episode < len(returns) and steps_left > 0 and not agent.is_full:
+            if steps == 0:
+                state = starts[np.searchsorted(start_cuts, agent._env_draw, side="right")]
+            before, ending, last = steps, GOES_ON, min(limit, steps + step_budget)
+            while steps < last and ending == GOES_ON and not agent.is_full:
+                slip = agent._env_draw
+                action = agent.get_action(np.int64(state))
+                if not 0 <= action < agent.n_actions:
+                    raise ValueError("the agent chose an action that this env does not have")
+                if shares_cuts:  # the slip is then known before the action is
+                    outcome = _pick(cuts, Index(0), width, slip)
                 else:
-                    future = max(_row(q, row))
-                alpha = step_size(learning_rate, damping, visits[cell])
-                q[cell] = updated_value(q[cell], alpha, reward, discount, future)
-                visits[cell] += 1
-                total, steps = total + reward, steps + 1
-            out[0][episode], out[1][episode], out[2][episode] = total, steps, ending
-            episode, step_budget = episode + 1, step_budget - steps
+                    pair = Index(state) * Index(agent.n_actions) + Index(action)
+                    outcome = _pick(cuts, pair * Index(width), width, slip)
+                picked = (Index(state) * Index(width) + outcome) * Index(agent.n_actions) + Index(
+                    action
+                )
+                next_state, reward, ending = next_states[picked], rewards[picked], endings[picked]
+                agent.update(
+                    np.int64(state), action, reward, ending != GOES_ON, np.int64(next_state)
+                )
+                state, steps, total = next_state, steps + 1, total + reward
+            steps_left -= steps - before
+            if ending != GOES_ON or steps == limit:
+                agent.decay_epsilon()
+                returns[episode], lengths[episode], outcomes[episode] = total, steps, ending
+                episode, steps, total = episode + 1, 0, 0.0
+        walk[0], walk[1], walk[2] = state, steps, total
+        close_self(agent, block)
+        return episode
 
+    # A cache file of its own, since two processes that add to one file can mix their entries up.
+    run_episodes.__qualname__ = f"{kind}_{width}_{shares_cuts}"
     kernel = numba.njit(nogil=True, error_model="numpy")(run_episodes)
-    with suppress(RuntimeError):  # no folder to cache in: compile in each process instead
-        kernel.enable_caching()
-    return kernel  # type: ignore[no-any-return]
-
-
-run_episodes = _compile(crc32(inspect.getsource(rules).encode()))
+    if is_cached:
+        with suppress(RuntimeError):  # no folder to cache in: compile in each process instead
+            kernel.enable_caching()
+    return kernel

@@ -1,54 +1,31 @@
-"""The training loop."""
+"""`train`, which chooses between the plain loop and the compiled one as it goes."""
 
+import logging
 import time
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
+import gymnasium as gym
 import numpy as np
-from numpy.typing import NDArray
 
 from gym_frozenq import checks
 from gym_frozenq.agents.tabular import TabularAgent
-from gym_frozenq.mdp.from_env import Outcomes
+from gym_frozenq.mdp.from_env import Reading
 from gym_frozenq.mdp.from_user import warn_of_another_lake
 from gym_frozenq.mdp.origin import Witness
-from gym_frozenq.mdp.stack import Env, borrow_rng, is_unseeded, table_shape
-from gym_frozenq.training import compiled as fast
+from gym_frozenq.mdp.stack import Env, borrow_rng, is_unseeded, layers, table_shape
+from gym_frozenq.training import obstacles
+from gym_frozenq.training.blueprint import Blueprint
+from gym_frozenq.training.checkpoints import Meter, collected, marks_of
+from gym_frozenq.training.compiled import EPISODES_PER_CALL, CompiledLoop, kernel_arrays
+from gym_frozenq.training.history import History
+from gym_frozenq.training.plain import BATCH_SECONDS, run_plain
 
-_BATCH_SECONDS = 0.05
-
-
-@dataclass(frozen=True, eq=False)
-class History:
-    """One entry per episode.
-
-    Attributes:
-        returns: The sum of its rewards.
-        lengths: Its number of steps.
-        outcomes: "goal", "hole" or "timeout"; "terminated" where the env does not tell success.
-    """
-
-    returns: NDArray[np.float64]
-    lengths: NDArray[np.int64]
-    outcomes: NDArray[np.str_]
-
-    def __len__(self) -> int:
-        return len(self.returns)
-
-    def __repr__(self) -> str:
-        recent = self.returns[-100:]
-        mean = f", mean return {recent.mean():.3g} in the last {len(recent)}" if len(self) else ""
-        return f"<History of {len(self):,} episodes{mean}>"
-
-    @classmethod
-    def join(cls, parts: Sequence["History"]) -> "History":
-        """Puts histories end to end."""
-        return cls(
-            np.concatenate([np.empty(0), *(part.returns for part in parts)]),
-            np.concatenate([np.empty(0, np.int64), *(part.lengths for part in parts)]),
-            np.concatenate([np.empty(0, str), *(part.outcomes for part in parts)]),
-        )
+_LONG_JOB_SECONDS = 2.0
+_log = logging.getLogger("gym_frozenq")
+_told_of_compiling: set[type] = set()
 
 
 def train(
@@ -59,6 +36,7 @@ def train(
     seed: int | None = None,
     progress: bool = True,
     compiled: bool | None = None,
+    checkpoints: int | Iterable[int] | None = None,
 ) -> History:
     """Runs the standard Gymnasium loop. After Ctrl-C the agent keeps what it has learnt.
 
@@ -69,8 +47,10 @@ def train(
         seed: Seeds the first reset. Without it, a new env goes on from where the agent's last
             one stopped, so that resumed training equals unbroken training.
         progress: Whether to show a bar once the job has run for half a second.
-        compiled: Whether to use Numba; the results are the same bit for bit. By default it is
-            used when it can be and the job is long enough to repay its start-up.
+        compiled: Whether to use Numba; the results are the same bit for bit. By default our own
+            agents are compiled when the job is long enough to repay it, and yours are not.
+        checkpoints: How many times, or after which episodes, to record the exact figures of the
+            greedy policy in the history's `checkpoints`.
 
     Example:
         >>> import gymnasium as gym, gym_frozenq as fq
@@ -78,8 +58,28 @@ def train(
         >>> len(train(env, fq.QLearningAgent(env, seed=0), 300, seed=0))
         300
     """
-    batches = train_in_batches(env, agent, episodes, seed=seed, compiled=compiled)
-    return History.join(list(with_progress(batches, episodes) if progress else batches))
+    if hasattr(env, "get_action"):
+        raise checks.WrongCall("the env comes first: train(env, agent, episodes)")
+    episodes = checks.integer("episodes", episodes)
+    marks = marks_of(checkpoints, episodes)
+    batches = Trainer(env, agent, compiled).batches(episodes, seed, stops=marks)
+    batches = with_progress(batches, episodes) if progress else batches
+    return gathered(batches, agent, marks, Meter(Reading(env)) if marks else None)
+
+
+def gathered(
+    batches: Iterator[History], agent: Any, marks: list[int], meter: Meter | None
+) -> History:
+    """Joins batches into one history, measuring the agent after each episode in `marks`."""
+    parts, done, wanted = [], 0, set(marks)
+    rows = [meter.row(agent, 0)] if meter and 0 in wanted else []
+    for batch in batches:
+        parts.append(batch)
+        done += len(batch)
+        if meter and done in wanted:
+            rows.append(meter.row(agent, done))
+    history = History.join(parts)
+    return replace(history, checkpoints=collected(rows)) if meter else history
 
 
 def with_progress(batches: Iterator[History], episodes: int) -> Iterator[History]:
@@ -91,88 +91,121 @@ def with_progress(batches: Iterator[History], episodes: int) -> Iterator[History
         for batch in batches:
             recent = np.append(recent, batch.returns[-200:])[-200:]
             bar.set_postfix_str(f"return {recent.mean():.2f}", refresh=False)
+            bar.total = max(episodes, bar.n + len(batch))
             bar.update(len(batch))
             yield batch
 
 
-def train_in_batches(
-    env: Env,
-    agent: Any,
-    episodes: int,
-    *,
-    seed: int | None = None,
-    compiled: bool | None = None,
-    stops: Sequence[int] = (),
-    leaves_env: bool = True,
-) -> Iterator[History]:
-    """Does what `train` does, yielding every few hundredths of a second and at each of `stops`.
+def compiled_loop(env: Env, agent: Any, *, insists: bool) -> CompiledLoop | None:
+    """Returns the compiled loop. Unless the user `insists`, that is only for our own code."""
+    obstacle = obstacles.in_the_env(env) or obstacles.in_the_agent(agent)
+    blueprint = None if obstacle else Blueprint(agent)
+    if blueprint and not blueprint.is_ours and not insists:
+        return None
+    obstacle = obstacle or obstacles.numba_fault()
+    if obstacle or not blueprint:
+        if insists:
+            raise ValueError(f"compiled=True is not possible: {obstacle}")
+        return None
+    if not blueprint.is_ours:
+        from gym_frozenq.training.trial import tried
 
-    With `leaves_env`, the episode before a stop goes through the env itself even when the rest
-    are compiled, so that the env is left just as the plain loop leaves it.
-    """
-    if hasattr(env, "get_action"):
-        raise checks.WrongCall("the env comes first: train(env, agent, episodes)")
-    episodes = checks.integer("episodes", episodes)
-    seed = None if seed is None else checks.integer("seed", seed)
-    if isinstance(agent, TabularAgent):
-        _move_in(env, agent)
-    obstacle = fast.obstacle(env, agent)
-    if compiled and obstacle:
-        raise ValueError(f"compiled=True is not possible: {obstacle}")
-    may_compile = compiled is not False and not obstacle
-    remembers = isinstance(agent, TabularAgent)
-    if remembers and seed is None and agent.env_rng_state and is_unseeded(env):
-        env.np_random.bit_generator.state = agent.env_rng_state
-
-    loop, done, plain_seconds = None, 0, 0.0
-    while done < episodes:
-        stop = min([episodes, *(each for each in stops if each > done)])
-        # Both loops give the same result, so the plain one can run while we see how long it takes.
-        pace = plain_seconds / done if plain_seconds >= _BATCH_SECONDS else None
-        if may_compile and not loop and (compiled or fast.repays(episodes - done, pace)):
-            loop = fast.CompiledLoop(env, agent)
-        if loop and done < stop - leaves_env:
-            batch = History(*loop.run(stop - leaves_env - done, None if done else seed))
-        else:
-            started = time.perf_counter()
-            batch = _run_plain(env, agent, stop - done, None if done else seed)
-            plain_seconds += time.perf_counter() - started
-        done += len(batch)
-        if remembers and isinstance(bits := borrow_rng(env).bit_generator, np.random.PCG64):
-            agent.env_rng_state = dict(bits.state)
-        yield batch
+        blueprint = tried(env, agent)
+    return CompiledLoop(kernel_arrays(Reading(env).model), blueprint)
 
 
-def _move_in(env: Env, agent: TabularAgent) -> None:
-    """Refuses an agent whose table does not fit. From now on, its file names this env."""
-    shape = table_shape(env)
-    if agent.q.shape != shape:
-        raise ValueError(
-            f"this agent was made for another lake: its table is {agent.q.shape} and this env "
-            f"needs {shape}; make one from this env: {type(agent).__name__}(env)"
+def say_it_could_be_compiled(kind: type) -> None:
+    """Says, once for each class, that a user's own agent need not run as plain Python."""
+    if kind not in _told_of_compiling and issubclass(kind, TabularAgent):
+        _told_of_compiling.add(kind)
+        _log.warning(
+            "%s has code of your own, so it runs as plain Python. With compiled=True it could be "
+            "compiled, and run about a hundred times as fast.",
+            kind.__name__,
         )
-    witness = Witness(env)
-    warn_of_another_lake(agent.map, witness.map)
-    agent.witness = witness
 
 
-def _run_plain(env: Env, agent: Any, at_most: int, seed: int | None) -> History:
-    endings = Outcomes(env)
-    returns: list[float] = []
-    lengths, outcomes = [], []
-    deadline = time.perf_counter() + _BATCH_SECONDS
-    for episode in range(at_most):
-        obs, _ = env.reset(seed=None if episode else seed)
-        total, steps, terminated, truncated = 0.0, 0, False, False
-        while not (terminated or truncated):
-            action = agent.get_action(obs)
-            next_obs, reward, terminated, truncated, info = env.step(action)
-            agent.update(obs, action, reward, terminated, next_obs)
-            obs, total, steps = next_obs, total + float(reward), steps + 1
-        agent.decay_epsilon()
-        returns.append(total)
-        lengths.append(steps)
-        outcomes.append(endings.name(obs, terminated, info))
-        if time.perf_counter() > deadline:
-            break
-    return History(np.array(returns), np.array(lengths, dtype=np.int64), np.array(outcomes))
+class Trainer:
+    """One agent on one env. Both loops give the same result, so it can switch between them."""
+
+    def __init__(
+        self, env: Env, agent: Any, compiled: bool | None = None, *, suggests: bool = True
+    ) -> None:
+        self.env, self.agent, self._suggests = env, agent, suggests and compiled is None
+        self._is_ours = isinstance(agent, TabularAgent)
+        if self._is_ours:
+            self._move_in()
+        self._loop = compiled_loop(env, agent, insists=True) if compiled else None
+        self._is_decided = compiled is not None
+        self._watchers: list[Any] = [x for x in layers(env) if hasattr(x, "can_skip_episodes")]
+        self._plain_episodes, self._plain_seconds = 0, 0.0
+
+    def _move_in(self) -> None:
+        """Refuses an agent whose table does not fit. From now on, its file names this env."""
+        agent, shape = self.agent, table_shape(self.env)
+        if agent.q.shape != shape:
+            raise ValueError(
+                f"this agent was made for another lake: its table is {agent.q.shape} and this env "
+                f"needs {shape}; make one from this env: {type(agent).__name__}(env)"
+            )
+        witness = Witness(self.env)
+        warn_of_another_lake(agent.map, witness.map)
+        agent.witness = witness
+
+    def batches(
+        self, episodes: int, seed: int | None = None, stops: Sequence[int] = ()
+    ) -> Iterator[History]:
+        """Trains, yielding every few hundredths of a second and after each episode in `stops`.
+
+        The last episode goes through the env itself, which is so left as the plain loop leaves it.
+        """
+        env, agent, done = self.env, self.agent, 0
+        seed = None if seed is None else checks.integer("seed", seed)
+        if self._is_ours:
+            agent.leave_episode()
+            if seed is None and agent.env_rng_state and is_unseeded(env):
+                env.np_random.bit_generator.state = agent.env_rng_state
+        stops = sorted({*stops, episodes})
+        while done < episodes:
+            stop = stops[bisect_right(stops, done)]
+            self._decide(episodes - done)
+            unseen = min(stop, episodes - 1, done + EPISODES_PER_CALL) - done if self._loop else 0
+            for watcher in self._watchers if unseen else ():
+                unseen = watcher.episodes_to_skip(unseen)
+            if unseen:
+                batch = self._run_compiled(unseen, None if done else seed)
+            else:
+                batch = self._run_plain(1 if self._loop else stop - done, None if done else seed)
+            done += len(batch)
+            if self._is_ours and isinstance(bits := borrow_rng(env).bit_generator, np.random.PCG64):
+                agent.env_rng_state = dict(bits.state)
+            yield batch
+
+    def _decide(self, episodes_left: int) -> None:
+        is_timed = self._plain_seconds >= BATCH_SECONDS
+        pace = self._plain_seconds / self._plain_episodes if is_timed else None
+        # A job that comes in several parts counts what it has spent already.
+        if not self._is_decided and obstacles.repays(episodes_left + self._plain_episodes, pace):
+            self._is_decided, self._loop = True, compiled_loop(self.env, self.agent, insists=False)
+        if self._suggests and not self._loop and (pace or 0) * episodes_left > _LONG_JOB_SECONDS:
+            self._suggests, env, agent = False, self.env, self.agent
+            can_be = not (obstacles.in_the_env(env) or obstacles.in_the_agent(agent))
+            if can_be and not Blueprint(agent).is_ours:
+                say_it_could_be_compiled(type(agent))
+
+    def _run_plain(self, at_most: int, seed: int | None) -> History:
+        started = time.perf_counter()
+        batch = run_plain(self.env, self.agent, at_most, seed)
+        self._plain_episodes += len(batch)
+        self._plain_seconds += time.perf_counter() - started
+        return batch
+
+    def _run_compiled(self, at_most: int, seed: int | None) -> History:
+        assert self._loop is not None
+        if seed is not None:
+            gym.Env.reset(self.env.unwrapped, seed=seed)  # only seeds: the kernel draws the start
+        visits = self.agent.visits.copy() if self._watchers else 0
+        batch = self._loop.run(self.agent, borrow_rng(self.env), at_most)
+        for watcher in self._watchers:
+            watcher.skip_episodes(batch, self.agent.visits - visits)
+        return batch

@@ -3,11 +3,16 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
+
+from gym_frozenq.analysis.figures import Evaluation
 from gym_frozenq.analysis.sampling import actor, longest_episode
-from gym_frozenq.formats.files import check_suffix, make_folder, replacing
+from gym_frozenq.formats.files import check_suffix, make_folder
 from gym_frozenq.formats.gif import GifWriter
+from gym_frozenq.formats.log_reader import pieces_of_log
+from gym_frozenq.formats.outputs import writing
 from gym_frozenq.formats.video import Mp4Writer
 from gym_frozenq.lake.outcomes import GOAL, TERMINATED, successes
 from gym_frozenq.locales import say
@@ -23,6 +28,7 @@ if TYPE_CHECKING:
 
 _STILL_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP", ".pdf": "PDF"}
 _WRITERS = {".gif": GifWriter, ".mp4": Mp4Writer}
+_MOST_BLOCKS = 100_000
 _TRIES = 20
 _MOST_FRAMES = 240
 _LONGEST_SECONDS = 20
@@ -41,12 +47,12 @@ def write_still(path: Path, env: Env, q: Any, **look: Any) -> None:
 
     kind = _STILL_FORMATS[check_suffix(path, *_STILL_FORMATS)]
     picture = Image.fromarray(QValueOverlay(env, q, **look).draw_still())
-    with replacing(path) as file:
+    with writing(path) as file:
         picture.save(file, kind, compress_level=3, quality=95)
 
 
-def write_walk(path: Path, env: Env, q: Any, **look: Any) -> Path:
-    """Writes one episode of a policy as a GIF or an MP4, and returns the name used.
+def write_walk(path: Path, env: Env, q: Any, **look: Any) -> None:
+    """Writes one episode of a policy as a GIF or an MP4.
 
     Of 20 seeds, it shows the first in which the policy reaches the goal, if any.
     """
@@ -78,16 +84,39 @@ def write_walk(path: Path, env: Env, q: Any, **look: Any) -> Path:
         for step, outcome in enumerate(walk(overlay, seed)):
             if outcome or step % stride == 0:
                 writer.add(overlay.draw_frame())
-    return writer.path
+
+
+class _Blocks(NamedTuple):
+    """A log as the mean of each `stride` episodes, so that memory does not grow with the log."""
+
+    stride: int
+    returns: Any
+    lengths: Any
+    successes: Any
+
+    @classmethod
+    def of(cls, log: Path, episodes: int) -> "_Blocks":
+        stride, done = max(1, -(-episodes // _MOST_BLOCKS)), 0
+        sums = np.zeros((4, episodes // stride + 1))
+        for piece in pieces_of_log(log):
+            blocks = np.minimum((done + np.arange(len(piece))) // stride, sums.shape[1] - 1)
+            won = successes(piece.outcomes)
+            amounts = (piece.returns, piece.lengths, np.nan if won is None else won, 1)
+            for row, amount in zip(sums, amounts, strict=True):
+                row += np.bincount(blocks, np.broadcast_to(amount, len(piece)), len(row))
+            done += len(piece)
+        returns, lengths, won = sums[:3, sums[3] > 0] / sums[3, sums[3] > 0]
+        return cls(stride, returns, lengths, None if np.isnan(won).any() else won)
 
 
 def write_curves(
-    path: Path, env: Env, agent: Any, history: Any, ceiling: float | None, language: str
+    path: Path, env: Env, agent: Any, log: Path, evaluation: Evaluation, language: str
 ) -> None:
     """Writes a run's learning curves, and the result beside the random agent's."""
     from gym_frozenq import plot
 
-    won = successes(history.outcomes) if ceiling is not None else None
+    history, ceiling = _Blocks.of(log, agent.episodes), evaluation.best_success
+    won = None if evaluation.success is None else history.successes
     top = ["success", "return"] if won is not None else ["return"] * 2
     if won is not None and (history.returns == won).all():
         top = ["success"] * 2
@@ -109,16 +138,19 @@ def write_sweep(path: Path, result: Any) -> None:
     is_telling = evaluations and all(each.success is not None for each in evaluations)
     measure = "success" if is_telling and any(each.is_lake for each in evaluations) else "return"
     ceiling = ceilings.pop() if len(ceilings) == 1 and measure == "success" else None
-    with _figure(path, (8, 5)) as figure:
-        plot.runs(result, measure=measure, ceiling=ceiling, ax=figure.subplots())
+    with _figure(path, (8, 5), is_update=True) as figure:
+        is_exact = all(run.history.checkpoints for run in result.runs if run.history)
+        plot.runs(result, measure=measure, ceiling=ceiling, exact=is_exact, ax=figure.subplots())
 
 
 @contextmanager
-def _figure(path: Path, size: tuple[float, float]) -> Iterator["Figure"]:
+def _figure(
+    path: Path, size: tuple[float, float], *, is_update: bool = False
+) -> Iterator["Figure"]:
     """Gives a figure to draw on, and saves it; without pyplot, and so without a screen."""
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=size, dpi=120, layout="constrained")
     yield figure
-    with replacing(path) as file:
+    with writing(path, is_update=is_update) as file:
         figure.savefig(file, format="png")

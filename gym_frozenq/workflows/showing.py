@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import gymnasium as gym
 import numpy as np
 
-from gym_frozenq.agents.agents import QLearningAgent
+from gym_frozenq.agents.q_learning import QLearningAgent
 from gym_frozenq.analysis.evaluation import evaluate
 from gym_frozenq.envs.idle_settings import make_quietly
 from gym_frozenq.formats.files import naming

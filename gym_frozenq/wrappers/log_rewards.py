@@ -2,59 +2,99 @@
 
 import logging
 import math
+import os
+import weakref
 from collections import Counter, deque
 from collections.abc import Sequence
+from pathlib import Path
 from statistics import fmean
 from typing import Any, SupportsFloat
 
 import gymnasium as gym
+import numpy as np
 
-from gym_frozenq.formats.files import PathLike, as_path
+from gym_frozenq.formats.files import PathLike
 from gym_frozenq.formats.monitor import COLUMNS, MonitorWriter
-from gym_frozenq.lake.outcomes import GOAL, TERMINATED
+from gym_frozenq.lake.outcomes import ABANDONED, GOAL, OUTCOMES, TERMINATED
 from gym_frozenq.mdp.borrowing import is_borrowed
 from gym_frozenq.mdp.from_env import Outcomes
-from gym_frozenq.mdp.stack import LAKE, Env, family_of
+from gym_frozenq.mdp.stack import LAKE, Env, autoreset_in, family_of
+from gym_frozenq.training.history import History
 
 _RECENT = 100
 _log = logging.getLogger("gym_frozenq")
 
 
+class _Ledger:
+    """The running episode and the rows so far. It outlives its wrapper, to write a last row."""
+
+    def __init__(self, writer: MonitorWriter, keywords: list[str]) -> None:
+        self.writer, self.keywords, self._process = writer, keywords, os.getpid()
+        self.counts: Counter[str] = Counter()
+        self.recent: deque[tuple[float, int, str]] = deque(maxlen=_RECENT)
+        self.total, self.length, self.is_over = 0.0, 0, False
+
+    def end(self, outcome: str, info: dict[str, Any]) -> None:
+        if self.length and not self.is_over and not is_borrowed():
+            self.is_over, episode = True, (self.total, self.length, outcome)
+            self.counts[outcome] += 1
+            self.recent.append(episode)
+            self.writer.write([episode], [info.get(key) for key in self.keywords])
+
+    def start(self) -> None:
+        self.end(ABANDONED, {})
+        self.total, self.length, self.is_over = 0.0, 0, False
+
+    def close_at_exit(self) -> None:
+        if self._process == os.getpid():  # a forked process leaves this episode to its parent
+            self.end(ABANDONED, {})
+        self.writer.close()
+
+
 class LogRewards(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs):
     """Writes each episode's return, length, time and outcome to a monitor file as it ends.
 
-    An episode ends at its first `terminated` or `truncated`. Steps after that, and an episode
-    that `reset` abandons, get no row.
+    An episode ends at its first `terminated` or `truncated`, and steps after that get no row. One
+    that your loop cuts short is "abandoned", at the next `reset`, at `close` or at exit.
 
     Args:
         env: Any env.
-        path: The file. If it exists, this log goes beside it as `2.monitor.csv` and so on.
+        path: The file. An earlier one moves to `1.monitor.csv`, `2.monitor.csv` and so on.
         info_keywords: Keys of the last step's `info` to add as columns. A missing one is empty.
-
-    Attributes:
-        path: The file that is really written.
-        outcome_counts: How many episodes ended in each way.
-        recent: The (return, length, outcome) of the last 100 episodes.
     """
 
     def __init__(self, env: Env, path: PathLike, *, info_keywords: Sequence[str] = ()) -> None:
         keywords = (info_keywords,) if isinstance(info_keywords, str) else tuple(info_keywords)
         gym.utils.RecordConstructorArgs.__init__(self, path=str(path), info_keywords=keywords)
         gym.Wrapper.__init__(self, env)
-        self._outcomes, is_lake = Outcomes(env), family_of(env) == LAKE
-        self._keywords = [
-            key for key in dict.fromkeys(keywords) if not (is_lake and key == "outcome")
-        ]
-        if clash := set(self._keywords) & set(COLUMNS):
+        self._outcomes, self._autoreset = Outcomes(env), autoreset_in(env)
+        is_lake = family_of(env) == LAKE
+        columns = [key for key in dict.fromkeys(keywords) if not (is_lake and key == "outcome")]
+        if clash := set(columns) & set(COLUMNS):
             raise ValueError(f"info_keywords cannot hold {clash.pop()!r}: the log has that column")
         spec = env.unwrapped.spec
-        self._writer = MonitorWriter(path, spec.id if spec else None, self._keywords)
-        self.path = self._writer.path
-        if self.path.name != as_path(path).name and not as_path(path).is_dir():
-            _log.warning("%s exists, so this log goes to %s", path, self.path.name)
-        self.outcome_counts: Counter[str] = Counter()
-        self.recent: deque[tuple[float, int, str]] = deque(maxlen=_RECENT)
-        self._return, self._length, self._is_over = 0.0, 0, False
+        writer = MonitorWriter(path, spec.id if spec else None, columns)
+        if writer.moved_aside:
+            _log.warning("The earlier %s is now %s", path, writer.moved_aside.name)
+        self._ledger, self._is_guarded = _Ledger(writer, columns), False
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_is_guarded": False}
+
+    @property
+    def path(self) -> Path:
+        """Where this log is now. It moves when a newer log takes its name."""
+        return self._ledger.writer.path
+
+    @property
+    def outcome_counts(self) -> Counter[str]:
+        """How many episodes ended in each way."""
+        return self._ledger.counts
+
+    @property
+    def recent(self) -> deque[tuple[float, int, str]]:
+        """The (return, length, outcome) of the last 100 episodes."""
+        return self._ledger.recent
 
     @property
     def episodes(self) -> int:
@@ -83,27 +123,50 @@ class LogRewards(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArg
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         """Starts counting afresh."""
-        result = self.env.reset(seed=seed, options=options)
-        self._return, self._length, self._is_over = 0.0, 0, False
-        return result
+        self._ledger.start()
+        if not self._is_guarded and not is_borrowed():
+            self._is_guarded, self._ledger._process = True, os.getpid()
+            weakref.finalize(self, self._ledger.close_at_exit)
+        return self.env.reset(seed=seed, options=options)
 
     def step(self, action: Any) -> tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]:
         """Steps, and writes a row if the episode ends."""
+        ledger = self._ledger
+        if self._autoreset and self._autoreset.autoreset:  # this step is really a reset
+            ledger.start()
+            return self.env.step(action)
         result = seen, reward, terminated, truncated, info = self.env.step(action)
-        self._return += float(reward)
-        self._length += 1
-        if (terminated or truncated) and not self._is_over and not is_borrowed():
-            self._is_over = True
-            episode = (self._return, self._length, self._outcomes.name(seen, terminated, info))
-            self.outcome_counts[episode[2]] += 1
-            self.recent.append(episode)
-            self._writer.write([episode], [info.get(key) for key in self._keywords])
+        ledger.total += float(reward)
+        ledger.length += 1
+        if terminated or truncated:
+            ledger.end(self._outcomes.name(seen, terminated, info), info)
         return result
 
+    def can_skip_episodes(self) -> bool:
+        """Whether compiled training may run episodes without this wrapper, and report them."""
+        return not self._ledger.keywords
+
+    def episodes_to_skip(self, at_most: int) -> int:
+        """Returns how many of the coming episodes it does not need to see."""
+        return at_most
+
+    def skip_episodes(self, batch: History, visits: Any) -> None:
+        """Logs episodes that were run without it."""
+        ledger = self._ledger
+        ledger.start()
+        ledger.writer.write_many(batch.returns, batch.lengths, batch.endings)
+        for code, count in enumerate(np.bincount(batch.endings).tolist()):
+            ledger.counts += Counter({str(OUTCOMES[code]): count})
+        last = (batch.returns, batch.lengths, OUTCOMES.take(batch.endings[-_RECENT:]))
+        ledger.recent.extend(zip(*(each[-_RECENT:].tolist() for each in last), strict=True))
+
     def close(self) -> None:
-        """Closes the file and the env."""
-        self._writer.close()
-        super().close()
+        """Writes an episode that was left unfinished, and closes the file and the env."""
+        try:
+            self._ledger.end(ABANDONED, {})
+            self._ledger.writer.close()
+        finally:
+            super().close()
 
     # As a notebook cell's value, show what the wrappers inside would show.
     def _repr_html_(self) -> Any:

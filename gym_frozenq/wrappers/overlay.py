@@ -14,7 +14,7 @@ from gym_frozenq.mdp.estimate import Estimate
 from gym_frozenq.mdp.from_env import Outcomes
 from gym_frozenq.mdp.from_user import estimate_of, is_getter, unwrap, warn_of_another_lake
 from gym_frozenq.mdp.layout import key_of
-from gym_frozenq.mdp.stack import Env, family_of, first_of, layers
+from gym_frozenq.mdp.stack import Env, autoreset_in, family_of, first_of, layers
 from gym_frozenq.rendering.display import Display
 from gym_frozenq.rendering.painter import cell_size_for
 from gym_frozenq.rendering.scene import Frame, Overlay, Scene, Step
@@ -109,6 +109,8 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
         self._n_actions = len(layout.actions)
         self._forget_visits()
         self._observation: Any = None
+        self._autoreset = autoreset_in(env)
+        self._learner = self.q if hasattr(self.q, "latest_step") else None
         self._start_episode()
         if not is_getter(self.q):  # a function may refer to a table that is not there yet
             estimate = estimate_of(self.q, self._scenes.reading, self.discount)
@@ -121,6 +123,8 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
     def _start_episode(self) -> None:
         self._steps, self._total_reward = 0, 0.0
         self._last: tuple[Any, ...] | None = None
+        # What the agent had last learnt from before this step, and before the one before it
+        self._learnt = self._stale = getattr(self._learner, "latest_step", None)
 
     def _state(self) -> Any:
         """Returns the state of the unwrapped env, or None before the first reset."""
@@ -137,9 +141,13 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
         """Starts an episode."""
         with self._inner_drawing_off():
             result = self.env.reset(seed=seed, options=options)
-        self._observation = result[0]
         if options and "map_seed" in options:
             self._forget_visits()
+        self._begin_episode(result[0])
+        return result
+
+    def _begin_episode(self, observation: Any) -> None:
+        self._observation = observation
         trained_for = (
             self.q.episodes if hasattr(self.q, "as_estimate") and hasattr(self.q, "episodes") else 0
         )
@@ -148,16 +156,20 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
         self._scenes.forget()  # a new episode may have a new map or P
         if self._draws_each_step:
             self._draw_unasked()
-        return result
 
     def step(self, action: Any) -> tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]:
         """Steps, and notes what happened for the next frame."""
-        origin = self._state()
+        origin, is_reset = self._state(), self._autoreset and self._autoreset.autoreset
         if self._draws_each_step:
             with self._inner_drawing_off():
                 result = self.env.step(action)
         else:
             result = self.env.step(action)
+        if is_reset:
+            self._begin_episode(result[0])
+            return result
+        if self._learner:
+            self._stale, self._learnt = self._learnt, self._learner.latest_step
         self._observation = result[0]
         self._steps += 1
         self._total_reward += float(result[1])
@@ -168,6 +180,19 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
         if self._draws_each_step:
             self._draw_unasked()
         return result
+
+    def can_skip_episodes(self) -> bool:
+        """Whether compiled training may run episodes without this wrapper, and report them."""
+        return not self._draws_each_step
+
+    def episodes_to_skip(self, at_most: int) -> int:
+        """Returns how many of the coming episodes it does not need to see."""
+        return at_most
+
+    def skip_episodes(self, batch: Any, visits: Any) -> None:
+        """Counts episodes that were run without it."""
+        np.frombuffer(self._visits, np.int64)[:] += visits.ravel()
+        self.episode += len(batch)
 
     def _inner_drawing_off(self) -> "_TextMode":
         # A wrapper between us and the collector may want the plain frames.
@@ -227,6 +252,8 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
     def _scene(self) -> Scene:
         estimate, step, state = self._estimate(), self._last_step(), self._state()
         learner = estimate if self.shows_learning else None
+        is_stale = self._steps and self._learner and self._learner.latest_step is self._stale
+        is_stale = is_stale or (self._learner and not self._steps and self._observation is not None)
         overlay = Overlay(
             None,
             checks.one_of("view", self.view, VIEWS),
@@ -237,7 +264,7 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
             self._total_reward,
             learner and learner.epsilon,
             step,
-            learner and learner.update,
+            None if is_stale else learner and learner.update,
             self.hints,
         )
         layout = self._scenes.layout

@@ -4,7 +4,6 @@ import base64
 import logging
 import re
 import weakref
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any, ClassVar, SupportsFloat
 
@@ -16,16 +15,11 @@ from gym_frozenq.formats.files import PathLike, as_path, make_folder
 from gym_frozenq.formats.gif import GifWriter
 from gym_frozenq.formats.video import Mp4Writer, require_ffmpeg
 from gym_frozenq.mdp.borrowing import is_borrowed
-from gym_frozenq.mdp.stack import Env, layers
+from gym_frozenq.mdp.stack import Env, autoreset_in, layers
+from gym_frozenq.training.history import History
+from gym_frozenq.wrappers.triggers import Trigger, can_be_asked_ahead, cubes_then_thousands
 
-Trigger = Callable[[int], bool]
-_CUBES = {n**3 for n in range(10)}
 _log = logging.getLogger("gym_frozenq")
-
-
-def _cubes_then_thousands(episode: int) -> bool:
-    """`RecordVideo`'s default trigger. Gymnasium's own cannot be imported without MoviePy."""
-    return episode % 1000 == 0 or episode in _CUBES
 
 
 class RecordGif(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs):
@@ -36,7 +30,7 @@ class RecordGif(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs
 
     Args:
         env: Any env in `rgb_array` mode, or one of our lakes or an overlay in `human` mode.
-        folder: Where the files go. A name that is taken gets a number; nothing is overwritten.
+        folder: Where the files go. An earlier file of the same name moves to a numbered name.
         episode_trigger: Given an episode's number, from 0, says whether to record it.
         step_trigger: Given a step's number, from 0, says whether to record from there to the end
             of the episode.
@@ -83,7 +77,7 @@ class RecordGif(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs
                 "choose the place with folder"
             )
         if episode_trigger is None and step_trigger is None:
-            episode_trigger = _cubes_then_thousands
+            episode_trigger = cubes_then_thousands
         self.episode_trigger, self.step_trigger = episode_trigger, step_trigger
         self.fps = check_fps(env.metadata.get("render_fps", 30) if fps is None else fps)
         self.name_prefix = name_prefix
@@ -93,6 +87,8 @@ class RecordGif(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs
         self.episode_id = self.step_id = -1
         self.last_path: Path | None = None
         self._writer: AnimationWriter | None = None
+        self._autoreset = autoreset_in(env)
+        self._unwanted: tuple[Trigger | None, int] = (None, 0)  # a trigger, and how far it says no
 
     def _check_render_mode(self) -> None:
         paints = self.env.has_wrapper_attr("draw_frame")
@@ -112,16 +108,23 @@ class RecordGif(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs
         """Finishes any open file, and starts one if the episode trigger says so."""
         self._finish()
         result = self.env.reset(seed=seed, options=options)
+        self._begin_episode()
+        return result
+
+    def _begin_episode(self) -> None:
         self.episode_id += 1
         if self.episode_trigger and self.episode_trigger(self.episode_id):
             self._start(f"episode-{self.episode_id}")
         if self._writer is not None:
             self._capture()
-        return result
 
     def step(self, action: Any) -> tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]:
         """Steps, and records the frame if a file is open."""
+        is_reset = self._autoreset and self._autoreset.autoreset
         result = self.env.step(action)
+        if is_reset:
+            self._begin_episode()
+            return result
         self.step_id += 1
         if self.step_trigger and self.step_trigger(self.step_id):
             self._start(f"step-{self.step_id}")
@@ -130,6 +133,25 @@ class RecordGif(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs
             if result[2] or result[3]:
                 self._finish()
         return result
+
+    def can_skip_episodes(self) -> bool:
+        """Whether compiled training may run the episodes that are not recorded without it."""
+        trigger, self._unwanted = self.episode_trigger, (None, 0)
+        return self.step_trigger is None and trigger is not None and can_be_asked_ahead(trigger)
+
+    def episodes_to_skip(self, at_most: int) -> int:
+        """Returns how many of the coming episodes it does not need to see."""
+        trigger, first = self.episode_trigger, self.episode_id + 1
+        asked = max(first, self._unwanted[1] * (self._unwanted[0] is trigger))
+        wanted = next(filter(trigger, range(asked, first + at_most)), max(asked, first + at_most))
+        self._unwanted = (trigger, wanted)
+        return min(wanted - first, at_most)
+
+    def skip_episodes(self, batch: History, visits: Any) -> None:
+        """Counts episodes that were run without it."""
+        self._finish()
+        self.episode_id += len(batch)
+        self.step_id += int(batch.lengths.sum(dtype=int))
 
     def _frame(self) -> Any:
         if self.render_mode == "rgb_array":

@@ -1,0 +1,73 @@
+"""An agent that counts outcomes and plans on them (Sutton and Barto, sections 8.1 and 8.5)."""
+
+import math
+
+import numpy as np
+
+from gym_frozenq.agents.counting import ENDED, CountingAgent
+from gym_frozenq.agents.exploring import choose_action, highest
+from gym_frozenq.lake.dynamics import Floats
+
+IMAGINED_VISITS = 2
+
+
+class ModelBasedAgent(CountingAgent):
+    """Runs value iteration on the chances that it has counted, so it needs no learning rate.
+
+        Q(s, a) ← Σ p(s′ | s, a) (r + γ max Q(s′, ·)), where p is a count over the tries
+
+    It explores by a second table, `hope`, as if each action had twice paid the best reward, and
+    it favours the actions that it has tried least. `q` has none of that optimism.
+    """
+
+    name = "model-based"
+    default_epsilon = 0.0
+    is_optimistic = False
+    unused_settings = ("learning_rate",)
+
+    def set_up(self) -> None:
+        """Hopes for the best reward everywhere."""
+        super().set_up()
+        self.hope = np.full(self.q.shape, self.best_reward)
+        self.scores = np.zeros(self.n_actions)
+
+    def act(self, state: int) -> int:
+        """Adds a bonus to each hope, which shrinks as the action is tried."""
+        size = 0.0
+        for action in range(self.n_actions):
+            size = max(size, abs(self.hope[state, action]))
+        for action in range(self.n_actions):
+            bonus = size / math.sqrt(self.tries[state, action] + 1)
+            self.scores[action] = self.hope[state, action] + bonus
+        return choose_action(self.scores, self.epsilon, self.temperature, self.random())
+
+    def learn(
+        self, state: int, action: int, reward: float, terminated: bool, next_state: int
+    ) -> None:
+        """Counts the step, and plans anew for its state and action."""
+        self.count(state, action, reward, terminated, next_state)
+        self.best_reward = max(self.best_reward, reward)
+        self.plan(state, action)
+
+    def end_episode(self) -> None:
+        """One sweep over all that was tried. The newest pairs lie nearest the goal, so go first."""
+        for i in range(self.n_tried - 1, -1, -1):
+            self.plan(self.tried[i, 0], self.tried[i, 1])
+
+    def plan(self, state: int, action: int) -> None:
+        """Backs both tables up."""
+        tries = self.tries[state, action]
+        self.q[state, action] = self.total(self.q, state, action) / tries
+        hoped = self.total(self.hope, state, action) + IMAGINED_VISITS * self.best_reward
+        self.hope[state, action] = hoped / (tries + IMAGINED_VISITS)
+
+    def total(self, table: Floats, state: int, action: int) -> float:
+        """Adds up r + γ max Q(s′, ·) over every time that the action was taken."""
+        total = 0.0
+        for k in range(self.counts.shape[2]):
+            count, next_state = self.counts[state, action, k], self.next_states[state, action, k]
+            if count == 0:
+                break
+            future = 0.0 if next_state == ENDED else highest(table[next_state])
+            total += count * (self.mean_rewards[state, action, k] + self.discount * future)
+        return total

@@ -1,0 +1,22 @@
+"""The baseline."""
+
+import numpy as np
+
+from gym_frozenq.agents.q_learning import QLearningAgent
+from gym_frozenq.mdp.estimate import CHANCES, Estimate
+from gym_frozenq.mdp.stack import Env
+
+
+class RandomAgent(QLearningAgent):
+    """Always explores and never learns."""
+
+    name = "random"
+    can_be_greedy = False
+
+    def __init__(self, env: Env, *, seed: int | None = None) -> None:
+        super().__init__(env, learning_rate=0.0, epsilon=1.0, initial_q=0.0, seed=seed)
+
+    def as_estimate(self) -> Estimate:
+        """Returns the policy that takes every action equally often."""
+        chances = np.full(self.q.shape, 1 / self.n_actions)
+        return Estimate(CHANCES, chances, visits=self.visits, is_baseline=True, map=self.map)

@@ -1,0 +1,151 @@
+"""Turns an agent into the arrays and plain data of an agent file, and back."""
+
+import reprlib
+from collections.abc import Iterable
+from dataclasses import asdict
+from operator import index
+from typing import Any
+
+import numpy as np
+
+from gym_frozenq import checks
+from gym_frozenq.agents.schedules import SCHEDULES, Schedule
+from gym_frozenq.agents.settings import RATES
+from gym_frozenq.formats.agent_files import AgentFile, read_agent_file, write_agent_file
+from gym_frozenq.formats.files import PathLike, as_path, naming
+from gym_frozenq.formats.outputs import identity_of
+from gym_frozenq.lake.actions import LAKE_ACTIONS, numbered_actions
+from gym_frozenq.mdp.origin import Origin, Witness
+
+# What has a place of its own in the file, or is made again from it
+_OF_EVERY_AGENT = {
+    *("_q", "_visits", "_values", "_counts", "initial_q", "n_states", "n_actions", "_actions"),
+    *(
+        "_first_state",
+        "_first_action",
+        "witness",
+        "draws",
+        "env_rng_state",
+        "episodes",
+        "_last_saved",
+    ),
+    *("schedules", "_damping", "_discount", "latest_step", "_noted", *(f"_{x}" for x in RATES)),
+}
+_COLLECTIONS = {"list": list, "tuple": tuple, "set": set}
+
+
+def save(agent: Any, path: PathLike, is_update: bool) -> None:
+    """Writes an agent. If some of it cannot be saved, nothing is written."""
+    arrays: dict[str, Any] = {}
+    own = {}
+    for name, value in vars(agent).items():
+        if name not in _OF_EVERY_AGENT and name not in agent.not_saved:
+            try:
+                own[name] = _packed(value, name, arrays)
+            except TypeError as error:
+                raise ValueError(
+                    f"agent.{name} holds {error}, which cannot be saved; keep arrays, numbers and "
+                    f'text in it or, to leave it out, add not_saved = ("{name}",) to the class'
+                ) from None
+    for name, schedule in agent.schedules.items():
+        checks.one_of(f"to be saved, {name}'s schedule", type(schedule).__name__, SCHEDULES)
+    origin, ancestors = agent.origin, type(agent).__mro__
+    settings = {
+        "kind": next(x.__name__ for x in ancestors if x.__module__.startswith("gym_frozenq.")),
+        "discount": agent.discount,
+        "episodes": agent.episodes,
+        "schedules": {name: _fields(schedule) for name, schedule in agent.schedules.items()},
+        "first_state": agent._first_state,
+        "first_action": agent._first_action,
+        "actions": agent._actions,
+        "rng": agent.draws.lend().bit_generator.state,
+        "env_rng": agent.env_rng_state,
+        "lake": origin.lake,
+        "env": origin.env,
+        "starts": origin.starts,
+        "own": own,
+    }
+    stored = AgentFile(agent.q, agent.visits, agent.initial_q, origin.map, settings, arrays)
+    target = as_path(path)
+    is_update |= agent._last_saved is not None and agent._last_saved == identity_of(target)
+    write_agent_file(target, stored, is_update=is_update)
+    agent._last_saved = identity_of(target)
+
+
+def _fields(schedule: Any) -> dict[str, Any]:
+    return {"kind": type(schedule).__name__, **asdict(schedule)}
+
+
+def _schedule(fields: dict[str, Any]) -> Schedule:
+    return SCHEDULES[fields["kind"]](**{k: v for k, v in fields.items() if k != "kind"})
+
+
+def _packed(value: Any, name: str, arrays: dict[str, Any]) -> Any:
+    """Returns JSON for a value: itself if it is plain, or else a pair of its kind and contents."""
+    kind = type(value)
+    if isinstance(value, np.generic) and value.dtype.kind in "biuf":
+        return ["scalar", value.dtype.str, value.item()]
+    if value is None or kind in (bool, int, float, str):
+        return value
+    if kind is np.ndarray and value.dtype.kind in "biufcU":
+        arrays[name] = value
+        return ["array", name]
+    if kind in _COLLECTIONS.values():
+        return [kind.__name__, [_packed(x, f"{name}.{n}", arrays) for n, x in enumerate(value)]]
+    if kind is dict:
+        return ["dict", _packed(list(value.items()), name, arrays)]
+    if kind in SCHEDULES.values():
+        return ["schedule", _fields(value)]
+    if kind is np.random.Generator and isinstance(value.bit_generator, np.random.PCG64):
+        return ["generator", value.bit_generator.state]
+    raise TypeError(f"a {kind.__name__} ({reprlib.repr(value)})")
+
+
+def _unpacked(packed: Any, arrays: dict[str, Any]) -> Any:
+    if not isinstance(packed, list):
+        return packed
+    kind, contents, *more = packed
+    if kind in _COLLECTIONS:
+        return _COLLECTIONS[kind](_unpacked(each, arrays) for each in contents)
+    if kind == "generator":
+        rng = np.random.default_rng()
+        rng.bit_generator.state = contents
+        return rng
+    if kind == "scalar":
+        return np.array(more[0], contents)[()]
+    if kind == "array":
+        return np.array(arrays[contents], order="C")
+    return dict(_unpacked(contents, arrays)) if kind == "dict" else _schedule(contents)
+
+
+def load(asked: type, path: PathLike, ours: Iterable[type]) -> Any:
+    """Reads an agent as the class `asked`, or as the one of `ours` below it that was saved."""
+    stored = read_agent_file(path)
+    settings = stored.settings
+    with naming(as_path(path), "the agent's settings are damaged"):
+        kinds = {kind.__name__: kind for kind in ours if issubclass(kind, asked)}
+        agent: Any = object.__new__(kinds.get(settings["kind"], asked))
+        if settings["kind"] not in [kind.__name__ for kind in type(agent).__mro__]:
+            raise ValueError(f"it holds a {settings['kind']}; use QLearningAgent.load")
+        agent._hold(stored.q, stored.visits)
+        agent.initial_q, agent.best_reward = stored.initial_q, 0.0
+        told = (settings["lake"], settings.get("env"), settings.get("starts"))
+        agent.witness = Witness.of(Origin(stored.map, *told))
+        usual = LAKE_ACTIONS if stored.map else numbered_actions(agent.n_actions)
+        agent._actions = tuple(settings.get("actions", usual))
+        agent._first_state = index(settings["first_state"])
+        agent._first_action = index(settings["first_action"])
+        agent._seed(None)
+        agent.draws.lend().bit_generator.state = settings["rng"]
+        agent.env_rng_state = settings["env_rng"]
+        agent.episodes = checks.integer("episodes", settings["episodes"])
+        agent.discount, agent.schedules, agent.temperature = settings["discount"], {}, 0.0
+        for name in {"learning_rate", "epsilon"} | (set(RATES) & settings["schedules"].keys()):
+            setattr(agent, name, _schedule(settings["schedules"][name]))
+        if settings.get("promise"):  # format 1's form of SARSA's next action
+            observation, action = settings["promise"]
+            agent.state = observation - agent._first_state
+            agent.next_action = action - agent._first_action
+        for name, packed in settings.get("own", {}).items():
+            vars(agent)[name] = _unpacked(packed, stored.own)
+    return agent

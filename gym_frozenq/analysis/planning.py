@@ -1,0 +1,137 @@
+"""Dynamic programming a round at a time (Sutton and Barto, chapter 4)."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from gym_frozenq import checks
+from gym_frozenq.analysis.backup import Backup
+from gym_frozenq.analysis.solving import check_solvable, solve_model
+from gym_frozenq.analysis.undiscounted import policy_values
+from gym_frozenq.lake.dynamics import Floats
+from gym_frozenq.lake.routes import Indices
+from gym_frozenq.mdp.estimate import DEFAULT_DISCOUNT, VALUES, Estimate, Q, one_hot
+from gym_frozenq.mdp.from_env import Reading
+from gym_frozenq.mdp.from_user import estimate_of
+from gym_frozenq.mdp.model import Model
+from gym_frozenq.mdp.stack import Env
+from gym_frozenq.rendering.views import is_best
+
+_SETTLED = 1e-10  # a change below this share of a value is no change
+_MOST_ROUNDS = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Round:
+    """Where planning stands after one round. It can be drawn and evaluated as a table can.
+
+    Attributes:
+        number: Which round this is, from 1.
+        q: Each action's value, by one step of look-ahead.
+        v: Each state's value.
+        policy: The best action in each state, by `q`.
+        change: The largest change of a value in this round.
+        actions_changed: In how many states the best action changed.
+        discount: γ.
+    """
+
+    number: int
+    q: Floats = field(repr=False)
+    v: Floats = field(repr=False)
+    policy: Indices = field(repr=False)
+    change: float
+    actions_changed: int
+    discount: float
+    _gaps: Callable[[Floats], Floats] = field(repr=False)
+    _kind: str = field(repr=False)
+
+    @property
+    def distance(self) -> float:
+        """The largest gap between `v` and the optimal values."""
+        return float(abs(self._gaps(self.v)).max(initial=0))
+
+    def as_estimate(self) -> Estimate:
+        """Returns it in the form that evaluation and drawing read."""
+        values = self.v if self._kind == VALUES else None
+        return Estimate(self._kind, self.q, values, self.policy, self.discount)
+
+
+def value_iteration(env: Env, discount: float = DEFAULT_DISCOUNT) -> Iterator[Round]:
+    """Yields the rounds of V(s) ← max Σ p (r + γ V(s′)), from zeros, until the values settle.
+
+    Example:
+        >>> import gymnasium as gym
+        >>> rounds = list(value_iteration(gym.make("FrozenQ/Classroom-v0"), discount=0.5))
+        >>> len(rounds), rounds[1].v[12:].tolist()
+        (7, [0.0, 0.5, 1.0, 0.0])
+    """
+    planner = _Planner(Reading(env).model, discount)
+    return planner.sweeps(lambda q: q.max(axis=1), Q)
+
+
+def policy_evaluation(env: Env, policy: Any, discount: float = DEFAULT_DISCOUNT) -> Iterator[Round]:
+    """Yields the rounds of V(s) ← Σ π(a | s) Σ p (r + γ V(s′)), from zeros, until they settle.
+
+    `policy` is anything that `evaluate` takes.
+    """
+    reading = Reading(env)
+    planner = _Planner(reading.model, discount)
+    chances = estimate_of(policy, reading, planner.discount).policy()
+    return planner.sweeps(lambda q: (chances * q).sum(axis=1), VALUES)
+
+
+def policy_iteration(env: Env, discount: float = DEFAULT_DISCOUNT) -> Iterator[Round]:
+    """Yields rounds that each evaluate a policy exactly and then improve it.
+
+    The first policy takes every action equally often. The last round changes no action.
+    """
+    return _Planner(Reading(env).model, discount).improvements()
+
+
+class _Planner:
+    def __init__(self, model: Model, discount: float) -> None:
+        check_solvable(model)
+        self.model, self.discount = model, checks.fraction("discount", discount)
+        self.backup = Backup(model.dynamics, self.discount)
+        self.live = model.layout.live & ~model.resting
+        self.v, self.policy = np.zeros(len(self.live)), np.zeros(len(self.live), np.intp)
+        self.number = 0
+        self.optimum = cache(lambda: solve_model(model, self.discount).v)
+
+    def gaps(self, v: Floats) -> Floats:
+        return np.asarray((self.model.layout.by_state(v) - self.optimum())[self.live])
+
+    def round(self, q: Floats, v: Floats, kind: str) -> Round:
+        best, states = is_best(q), np.arange(len(v))
+        # An action that is still among the best stays, so that ties cause no changes.
+        policy = np.where(best[states, self.policy], self.policy, best.argmax(axis=1))
+        change, changed = abs(v - self.v).max(), (policy != self.policy)[self.live].sum()
+        self.v, self.policy, self.number = v, policy, self.number + 1
+        if self.number > _MOST_ROUNDS or not np.isfinite(change):
+            raise ValueError(
+                f"with discount={self.discount:g} the values do not settle; use a lower discount"
+            )
+        q, v, policy = (self.model.layout.by_row(each).copy() for each in (q, v, policy))
+        figures = (float(change), int(changed), self.discount)
+        return Round(self.number, q, v, policy, *figures, self.gaps, kind)
+
+    def sweeps(self, value_of: Callable[[Floats], Floats], kind: str) -> Iterator[Round]:
+        while True:
+            q, before = self.backup(self.v).T, self.v
+            yield self.round(q, value_of(q), kind)
+            if (abs(self.v - before) <= _SETTLED * (abs(self.v) + abs(q).max(axis=1))).all():
+                return
+
+    def improvements(self) -> Iterator[Round]:
+        count = len(self.model.layout.actions)
+        chances = np.full((len(self.v), count), 1 / count)
+        while True:
+            v = policy_values(self.model.dynamics, chances, self.discount)
+            latest = self.round(self.backup(np.nan_to_num(v)).T, v, VALUES)
+            yield latest
+            if latest.number > 1 and not latest.actions_changed:
+                return
+            chances = one_hot(self.policy, count)

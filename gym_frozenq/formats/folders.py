@@ -1,0 +1,36 @@
+"""A folder that one process at a time works in."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from gym_frozenq.formats.files import make_folder, writing_to
+from gym_frozenq.formats.outputs import reserve_number
+
+
+@contextmanager
+def working_in(folder: Path, kind: str, *, may_go_elsewhere: bool) -> Iterator[Path]:
+    """Locks a folder for one `kind` of work, such as "run", until the block or the process ends.
+
+    If another process is at work there, it gives a numbered folder inside, or else refuses.
+    """
+    make_folder(folder)
+    lock = FileLock(folder / f".{kind}.lock", timeout=0)
+    try:
+        with writing_to(folder, unless=Timeout):
+            lock.acquire()
+    except Timeout:
+        if not may_go_elsewhere:
+            raise ValueError(
+                f"another process is at work on the {kind} in {folder}; wait for it, or stop it"
+            ) from None
+        inside = reserve_number(folder / kind, is_folder=True)
+        with working_in(inside, kind, may_go_elsewhere=True) as elsewhere:
+            yield elsewhere
+        return
+    try:
+        yield folder
+    finally:
+        lock.release()

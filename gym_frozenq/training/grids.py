@@ -1,0 +1,102 @@
+"""Turns a sweep's grid into settings, and refuses what would have no effect."""
+
+import inspect
+import os
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import fields
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import gymnasium as gym
+
+from gym_frozenq import checks
+from gym_frozenq.agents import catalogue
+from gym_frozenq.envs.idle_settings import make_quietly, refuse_idle
+from gym_frozenq.envs.lake_env import LakeEnv
+from gym_frozenq.formats.files import as_path
+from gym_frozenq.lake.physics import Physics
+from gym_frozenq.training.studies import plain
+
+_LAKE_SETTINGS = {*inspect.signature(LakeEnv).parameters, *(x.name for x in fields(Physics))}
+_LAKE_SETTINGS = _LAKE_SETTINGS - {"weather"} | {"max_episode_steps"}
+
+
+class Grid:
+    """Every combination of some lists of values.
+
+    Attributes:
+        points: Each combination, as the values given and as plain ones.
+    """
+
+    def __init__(self, env_id: Any, grid: Mapping[str, Any], env_kwargs: Mapping[str, Any]) -> None:
+        axes = {name: _values(values) for name, values in grid.items()}
+        if not (isinstance(env_id, str | os.PathLike) or callable(env_id)):
+            if isinstance(env_id, gym.Env):
+                raise ValueError(
+                    "each run needs a new env, so give its id or a function that makes it"
+                )
+            axes = {"env": list(env_id), **axes}
+        if not all(axes.values()):
+            raise ValueError("there is nothing to run: a list in grid is empty")
+        self._axes, self._env_id, self._fixed = axes, env_id, dict(env_kwargs)
+        self._agents = [
+            catalogue.agent_class(x) for x in axes.get("agent", [catalogue.DEFAULT_AGENT])
+        ]
+        own = [name for kind in self._agents for name in catalogue.settings_of(kind)]
+        self._agent_names = dict.fromkeys([*own, *catalogue.all_settings()])
+        self.points = [
+            (dict(zip(axes, given, strict=True)), dict(zip(axes, named, strict=True)))
+            for given, named in zip(
+                product(*axes.values()), product(*map(_names, axes.values())), strict=True
+            )
+        ]
+
+    def split(self, params: dict[str, Any]) -> tuple[Any, dict[str, Any], Any, dict[str, Any]]:
+        """Returns a point's env and its arguments, and its agent and that one's."""
+        rest = dict(params)
+        source, agent = rest.pop("env", self._env_id), rest.pop("agent", catalogue.DEFAULT_AGENT)
+        learning = {name: rest.pop(name) for name in self._agent_names if name in rest}
+        if isinstance(source, str):
+            # A spec, so that workers in other processes know the ids that this one registered.
+            source = (
+                as_path(source) if as_path(source).is_file() else gym.registry.get(source, source)
+            )
+        elif isinstance(source, os.PathLike):
+            source = Path(source)
+        return source, {**self._fixed, **rest}, agent, learning
+
+    def check(self, spell: Callable[[str], str] = str) -> None:
+        """Refuses a misspelt setting, and one that would make no difference to any run."""
+        sources = self._axes.get("env", [self._env_id])
+        if all(
+            not callable(x) and ("FrozenLake" in str(x) or "FrozenQ/" in str(x)) for x in sources
+        ):
+            known = ["agent", *self._agent_names, *sorted(_LAKE_SETTINGS)]
+            for name in self._axes.keys() - {"env"}:
+                checks.one_of("each key of grid", name, known)
+        catalogue.refuse_unused(self._agents, self._axes.keys() & self._agent_names.keys(), spell)
+        envs, given = {}, set[str]()
+        for params, _ in self.points:
+            source, kwargs, *_ = self.split(params)
+            given |= kwargs.keys()
+            if kwargs and not callable(source) and repr((source, kwargs)) not in envs:
+                with suppress(Exception):  # its runs will fail, and say why
+                    envs[repr((source, kwargs))] = make_quietly(source, kwargs)
+        refuse_idle(envs.values(), sorted(given), spell)
+
+
+def _values(given: Any) -> list[Any]:
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+
+
+def _names(values: list[Any]) -> list[Any]:
+    """Returns plain values, numbered where different things would otherwise share a name."""
+    names = [plain(each) for each in values]
+    return [
+        f"{name} #{names[: n + 1].count(name)}"
+        if isinstance(name, str) and names.count(name) > 1
+        else name
+        for n, name in enumerate(names)
+    ]

@@ -1,0 +1,71 @@
+"""What training returns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gym_frozenq.lake.dynamics import Floats
+from gym_frozenq.lake.outcomes import OUTCOMES
+
+
+@dataclass(frozen=True, eq=False)
+class Checkpoints:
+    """Exact figures of the greedy policy along the way, with one entry for each checkpoint.
+
+    Attributes:
+        episodes: How many episodes of this call had been run.
+        success: The chance of a success. It is NaN where the env does not tell.
+        mean_return: The expected sum of rewards.
+        value: The expected discounted return.
+        distance: The largest gap between Q and the optimal Q, where an action is chosen.
+    """
+
+    episodes: NDArray[np.int64]
+    success: Floats
+    mean_return: Floats
+    value: Floats
+    distance: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    """One entry per episode.
+
+    Attributes:
+        returns: The sum of its rewards.
+        lengths: Its number of steps.
+        endings: How it ended, as a code. `outcomes` has the words.
+        checkpoints: The exact figures along the way, if they were asked for.
+    """
+
+    returns: Floats
+    lengths: NDArray[np.signedinteger[Any]]
+    endings: NDArray[np.uint8]
+    checkpoints: Checkpoints | None = field(default=None, repr=False)
+
+    @property
+    def outcomes(self) -> NDArray[np.str_]:
+        """Each is "goal", "hole", "timeout" or, where success is not told, "terminated"."""
+        return OUTCOMES.take(self.endings)
+
+    def __len__(self) -> int:
+        return len(self.returns)
+
+    def __repr__(self) -> str:
+        recent = self.returns[-100:]
+        mean = f", mean return {recent.mean():.3g} in the last {len(recent)}" if len(self) else ""
+        return f"<History of {len(self):,} episodes{mean}>"
+
+    @classmethod
+    def join(cls, parts: Sequence["History"]) -> "History":
+        """Puts histories end to end."""
+        if len(parts) == 1:
+            return parts[0]
+        return cls(
+            np.concatenate([np.empty(0), *(part.returns for part in parts)]),
+            np.concatenate([np.empty(0, np.int32), *(part.lengths for part in parts)]),
+            np.concatenate([np.empty(0, np.uint8), *(part.endings for part in parts)]),
+        )

@@ -1,0 +1,34 @@
+"""The standard Gymnasium loop."""
+
+import time
+from typing import Any
+
+import numpy as np
+
+from gym_frozenq.mdp.from_env import Outcomes
+from gym_frozenq.mdp.stack import Env
+from gym_frozenq.training.history import History
+
+BATCH_SECONDS = 0.05
+
+
+def run_plain(env: Env, agent: Any, at_most: int, seed: int | None = None) -> History:
+    """Runs episodes for a few hundredths of a second, and at least one."""
+    outcomes, deadline = Outcomes(env), time.perf_counter() + BATCH_SECONDS
+    returns: list[float] = []
+    lengths, endings = [], []
+    for episode in range(at_most):
+        obs, _ = env.reset(seed=None if episode else seed)
+        total, steps, terminated, truncated = 0.0, 0, False, False
+        while not (terminated or truncated):
+            action = agent.get_action(obs)
+            next_obs, reward, terminated, truncated, info = env.step(action)
+            agent.update(obs, action, reward, terminated, next_obs)
+            obs, total, steps = next_obs, total + float(reward), steps + 1
+        agent.decay_epsilon()
+        returns.append(total)
+        lengths.append(steps)
+        endings.append(outcomes.code(obs, terminated, info))
+        if time.perf_counter() > deadline:
+            break
+    return History(np.array(returns), np.array(lengths, np.int32), np.array(endings, np.uint8))

@@ -1,0 +1,100 @@
+"""`max`, `countOf` and `first_best` for compiled code, written out for a row of known length.
+
+Each step waits on these. As loops they would take a third of its time.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from operator import countOf
+from typing import Any
+
+import numba
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic, overload
+
+from gym_frozenq.agents.exploring import first_best, highest
+
+_MOST_WRITTEN_OUT = 16
+_WHOLE = ir.IntType(64)
+
+
+def _load(builder: Any, address: Any, kind: Any) -> Any:
+    # Atomic loads are not merged into one wide load, which would stall behind the last update.
+    return builder.load_atomic(builder.bitcast(address, kind.as_pointer()), "unordered", 8)
+
+
+def _knock_out(builder: Any, entries: list[Any], is_higher: Callable[..., Any]) -> Any:
+    """Returns the first entry that has the highest key, comparing pairs side by side."""
+    if len(entries) == 1:
+        return entries[0]
+    half = len(entries) // 2
+    first, second = (_knock_out(builder, x, is_higher) for x in (entries[:half], entries[half:]))
+    wins = is_higher(">", second[0], first[0])
+    return [builder.select(wins, b, a) for a, b in zip(first, second, strict=True)]
+
+
+def _highest(builder: Any, addresses: list[Any], _: Any) -> Any:
+    entries = [[_load(builder, each, ir.DoubleType())] for each in addresses]
+    return _knock_out(builder, entries, builder.fcmp_ordered)[0]
+
+
+def _place_of_highest(builder: Any, addresses: list[Any], _: Any) -> Any:
+    """Compares the floats as integers in the same order, which takes a third of the cycles."""
+    entries = []
+    for place, address in enumerate(addresses):
+        bits = _load(builder, address, _WHOLE)
+        is_negative = builder.icmp_signed("<", bits, _WHOLE(0))
+        key = builder.select(is_negative, builder.sub(_WHOLE(-(2**63)), bits), bits)
+        entries.append([key, _WHOLE(place)])
+    return _knock_out(builder, entries, builder.icmp_signed)[1]
+
+
+def _count(builder: Any, addresses: list[Any], wanted: Any) -> Any:
+    count = _WHOLE(0)
+    for address in addresses:
+        is_equal = builder.fcmp_ordered("==", _load(builder, address, ir.DoubleType()), wanted)
+        count = builder.add(count, builder.zext(is_equal, _WHOLE))
+    return count
+
+
+def _written_out(length: int, emit: Callable[..., Any], result: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        return emit(builder, [builder.gep(data, [_WHOLE(n)]) for n in range(length)], arguments[1])
+
+    return intrinsic(lambda typing, row, wanted: (result(row, types.float64), generate))
+
+
+def _is_row(kind: Any) -> bool:
+    is_array = isinstance(kind, types.Array)
+    return is_array and (kind.dtype, kind.ndim, kind.layout) == (types.float64, 1, "C")
+
+
+@cache
+def faster_functions(n_actions: int) -> dict[Any, Any]:
+    """Returns what compiled code calls in place of each of those, and of `highest`."""
+    length = min(n_actions, _MOST_WRITTEN_OUT)
+    largest = _written_out(length, _highest, types.float64)
+    count, place = (_written_out(length, x, types.int64) for x in (_count, _place_of_highest))
+
+    def any_max(*values: Any) -> Any:
+        return max(*values)
+
+    def row_max(*values: Any) -> Any:
+        return largest(values[0], 0.0) if len(values[0]) == length else max(values[0])
+
+    @overload(any_max, strict=False, jit_options={"forceinline": True})  # type: ignore[untyped-decorator]
+    def choose(*values: Any) -> Any:
+        is_packed = isinstance(values[0], types.StarArgTuple | types.StarArgUniTuple)
+        kinds = values[0] if is_packed else values
+        return row_max if len(kinds) == 1 and _is_row(kinds[0]) else any_max
+
+    def count_of(row: Any, wanted: float) -> Any:
+        return count(row, wanted) if len(row) == length else (row == wanted).sum()
+
+    def first_best_of(row: Any) -> Any:
+        return place(row, 0.0) if len(row) == length else row.argmax()
+
+    jit = numba.njit(forceinline=True)
+    return {max: any_max, highest: any_max, countOf: jit(count_of), first_best: jit(first_best_of)}

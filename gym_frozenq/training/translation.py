@@ -1,0 +1,190 @@
+"""Hands an agent's own functions to Numba, and makes a refusal of whatever Numba cannot do."""
+
+import ast
+import inspect
+import re
+import textwrap
+import threading
+from functools import cache, partial
+from hashlib import sha1
+from itertools import count
+from pathlib import Path
+from types import CellType, CodeType, FunctionType
+from typing import Any
+
+import numba
+
+from gym_frozenq.agents.exploring import highest
+from gym_frozenq.training import numba_self, rows
+from gym_frozenq.training.blueprint import (
+    Blueprint,
+    Refusal,
+    calls_a_parent,
+    is_helper,
+    outside_values,
+)
+from gym_frozenq.training.kernel import kernel_for
+
+_MOST_KEPT = 64
+_programs: dict[tuple[Any, ...], "Program"] = {}
+_one_at_a_time = threading.Lock()
+_numbers = count()
+
+
+class Program:
+    """One blueprint in compiled form. `kind` has the layout of its block."""
+
+    def __init__(self, kind: numba_self.SelfType, *, is_cached: bool) -> None:
+        self.kind, self._kernel_for = (
+            kind,
+            cache(partial(kernel_for, kind.name, is_cached=is_cached)),
+        )
+
+    def kernel(self, width: int, shares_cuts: bool) -> Any:
+        """Returns the loop for envs whose outcomes are laid out so."""
+        with _one_at_a_time:
+            return self._kernel_for(width, shares_cuts)
+
+
+def is_usable() -> bool:
+    """Whether Numba really compiles. Under NUMBA_DISABLE_JIT it does not."""
+    return not numba.config.DISABLE_JIT
+
+
+def program_for(blueprint: Blueprint) -> Program:
+    """Returns the loop for an agent. Ours are kept on disk, and users' only in this process."""
+    key = blueprint.key()
+    with _one_at_a_time:
+        if key not in _programs:
+            if len(_programs) >= _MOST_KEPT:
+                _programs.clear()
+            _programs[key] = _Translation(blueprint, key).program()
+        return _programs[key]
+
+
+@cache
+def _checksum_of_our_code() -> str:
+    """Numba's cache sees edits to the kernel's file alone, so the others go into its name."""
+    package = Path(__file__).parent.parent
+    files = sorted([*package.glob("agents/*.py"), *package.glob("training/*.py")])
+    return sha1(b"".join(each.read_bytes() for each in files), usedforsecurity=False).hexdigest()
+
+
+class _Translation:
+    def __init__(self, blueprint: Blueprint, key: tuple[Any, ...]) -> None:
+        self._blueprint, self._done = blueprint, dict[FunctionType, Any]()
+        name = f"users_{next(_numbers)}"
+        if blueprint.is_ours:
+            named = [(n, f.__module__, f.__qualname__) for n, f in blueprint.methods.items()]
+            helpers = [each.__qualname__ for each in blueprint.functions]
+            about = repr((_checksum_of_our_code(), named, helpers, key[2:]))
+            name = "agent_" + sha1(about.encode(), usedforsecurity=False).hexdigest()[:20]
+        self._kind = numba_self.KINDS.get(name) or numba_self.SelfType(
+            name, dict(blueprint.fields), dict(blueprint.constants)
+        )
+
+    def program(self) -> Program:
+        for name, function in self._blueprint.methods.items():
+            numba_self.add_method(self._kind, name, self._compiled(function))
+        for name, function in self._blueprint.properties.items():
+            self._kind.properties[name] = self._compiled(function)
+        return Program(self._kind, is_cached=self._blueprint.is_ours)
+
+    def _compiled(self, function: FunctionType) -> Any:
+        """Compiles a copy of a function, in which each helper that it calls is compiled too."""
+        function = self._blueprint.add_function(function)
+        if function not in self._done:
+            outside, code = outside_values(function), function.__code__
+            if calls_a_parent(function):
+                code = self._without_super(function, outside)
+            faster = rows.faster_functions(self._blueprint.agent.n_actions)
+            scope = {"max": faster[max], **function.__globals__}
+            cells = tuple(CellType() for _ in code.co_freevars)
+            copy = FunctionType(code, scope, function.__name__, function.__defaults__, cells)
+            # A user's slip must raise as it does in Python, and not write outside an array.
+            is_ours = function.__module__.startswith("gym_frozenq.")
+            self._done[function] = numba.njit(
+                forceinline=True,
+                boundscheck=not is_ours,
+                error_model="numpy" if is_ours else "python",
+            )(copy)
+            for name, value in outside.items():
+                is_code = isinstance(value, FunctionType) and is_helper(value)
+                if value is highest or (is_ours and any(value is each for each in faster)):
+                    scope[name] = faster[value]
+                else:
+                    scope[name] = self._compiled(value) if is_code else value
+            for name, cell in zip(code.co_freevars, cells, strict=True):
+                cell.cell_contents = scope[name]
+        return self._done[function]
+
+    def _without_super(self, function: FunctionType, outside: dict[str, Any]) -> CodeType:
+        """Numba has no `super`, so each call of a parent's method gets a name of its own."""
+        code = function.__code__
+        try:
+            source = textwrap.dedent(inspect.getsource(code))
+            (tree,) = ast.parse(source).body
+            assert isinstance(tree, ast.FunctionDef)
+        except (OSError, SyntaxError, AssertionError):
+            cause = "a parent's method is called, which needs source that is in a file or a cell"
+            raise Refusal.at_name(cause, code, "super") from None
+        tree.decorator_list, ancestors = [], type(self._blueprint.agent).__mro__
+        for call in (each for each in ast.walk(tree) if isinstance(each, ast.Call)):
+            method = call.func
+            if not isinstance(method, ast.Attribute):
+                continue
+            if re.match(r"super\(.*\)$", receiver := ast.unparse(method.value)):
+                kinds = ancestors[ancestors.index(outside["__class__"]) + 1 :]
+            elif _is_agent_class(kind := _looked_up(receiver, outside)) and call.args:
+                kinds, call.args = kind.__mro__, call.args[1:]
+            else:
+                continue
+            owner = next((each for each in kinds if method.attr in vars(each)), None)
+            if owner is not None:
+                parent, method.attr = vars(owner)[method.attr], f"_{id(owner)}_{method.attr}"
+                method.value = ast.copy_location(ast.Name(code.co_varnames[0], ast.Load()), method)
+                numba_self.add_method(self._kind, method.attr, self._compiled(parent))
+        module = ast.increment_lineno(ast.Module([tree], []), code.co_firstlineno - 1)
+        made = compile(module, code.co_filename, "exec").co_consts
+        return next(each for each in made if isinstance(each, CodeType))
+
+
+def _is_agent_class(value: Any) -> bool:
+    return isinstance(value, type) and hasattr(value, "decay_epsilon")
+
+
+def _looked_up(dotted: str, outside: dict[str, Any]) -> Any:
+    first, *rest = dotted.split(".")
+    found = outside.get(first)
+    for name in rest:
+        found = getattr(found, name, None)
+    return found
+
+
+def refusal_for(error: Exception, blueprint: Blueprint) -> Refusal:
+    """Finds the user's line in Numba's long message."""
+    text = re.sub(r"\x1b\[\d*m", "", str(error))
+    codes = [f.__code__ for f in blueprint.functions if not f.__module__.startswith("gym_frozenq.")]
+    codes = codes or [blueprint.functions[0].__code__]
+    if unknown := re.search(
+        r"(?:Unknown attribute|Cannot resolve setattr: \S+\)?\.) ?'?(\w+)", text
+    ):
+        name = unknown[1]
+        held = blueprint.unsupported.get(name)
+        if "users_" in text[unknown.start() :].partition("\n")[0]:
+            what = (
+                f"holds a {type(held).__name__}" if held is not None else "is not set in __init__"
+            )
+            code = next((each for each in codes if name in each.co_names), codes[0])
+            cause = f"{name} {what}, and compiled code has only numbers, arrays and self.random()"
+            return Refusal.at_name(cause, code, name)
+    causes = [x.strip() for x in text.splitlines() if x.strip() and not x.startswith("Failed in")]
+    cause = f"Numba cannot compile this ({causes[0] if causes else type(error).__name__})"
+    for file, line in re.findall(r'File "([^"]+)", line (\d+)', text) + re.findall(
+        r"at (\S+) \((\d+)\)", text
+    ):
+        for code in codes:
+            if Path(file).name == Path(code.co_filename).name:
+                return Refusal(cause, code.co_filename, int(line))
+    named = [each for each in codes if each.co_name in text] or codes
+    return Refusal(cause, named[-1].co_filename, named[-1].co_firstlineno)

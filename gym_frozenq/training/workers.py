@@ -1,0 +1,218 @@
+"""Runs a sweep's jobs, on threads or in processes that end when the sweep does."""
+
+import copy
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Iterator
+from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import cloudpickle
+import numpy as np
+
+from gym_frozenq.agents.catalogue import make_agent
+from gym_frozenq.analysis.evaluation import evaluate_estimate
+from gym_frozenq.analysis.figures import Evaluation
+from gym_frozenq.envs.making import make_env
+from gym_frozenq.envs.registry import Preset
+from gym_frozenq.lake.dynamics import Floats
+from gym_frozenq.mdp.from_env import Reading, has_model
+from gym_frozenq.mdp.from_user import estimate_of
+from gym_frozenq.mdp.stack import Env, layers
+from gym_frozenq.training.checkpoints import Meter
+from gym_frozenq.training.compiled import CompiledLoop
+from gym_frozenq.training.history import History
+from gym_frozenq.training.loop import Trainer, compiled_loop, gathered
+
+_stop_of_this_process: Any = None
+
+
+class Result(NamedTuple):
+    """What a worker sends back of one run."""
+
+    history: History | None = None
+    evaluation: Evaluation | None = None
+    q: Floats | None = None
+    error: str | None = None
+
+
+@dataclass
+class Setting:
+    """One point of the grid. It can make its env and its agent in any process.
+
+    Attributes:
+        source: An env's id or spec, a map's path, or a function that makes an env.
+        env_kwargs, agent, agent_kwargs: What to make them with.
+        episodes: The length of each run.
+        marks: The episodes after which to take a checkpoint.
+        compiled: As for `train`.
+        is_long: Whether the whole sweep is long enough to repay Numba's start-up.
+    """
+
+    source: Any
+    env_kwargs: dict[str, Any]
+    agent: Any
+    agent_kwargs: dict[str, Any]
+    episodes: int
+    marks: list[int]
+    compiled: bool | None
+    is_long: bool = False
+    _shared: Any = field(default=None, repr=False)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # By value, so that another process can have a lambda or a notebook's class.
+        return _unpickled, (cloudpickle.dumps({**vars(self), "_shared": None}),)
+
+    def make_env(self) -> Env:
+        """Makes a new env."""
+        if callable(self.source):
+            env: Env = self.source(**self.env_kwargs)
+            return env
+        # A setting may be idle in some runs and not in others, which `sweep` has checked already.
+        weather = {
+            k: x for k, x in self.env_kwargs.items() if k in ("wind_strength", "break_chance")
+        }
+        presets = {name: Preset(x) for name, x in weather.items() if isinstance(x, int | float)}
+        return make_env(self.source, **{**self.env_kwargs, **presets})
+
+    def shared(self) -> "_Shared | None":
+        """Returns what compiled runs can share, so that each needs next to no set-up."""
+        if self._shared is None:
+            is_wanted = self.compiled or (self.is_long and self.compiled is None)
+            self._shared = (is_wanted and _Shared.of(self)) or False
+        return self._shared or None
+
+    def run(self, seeds: list[int], stop: Any = None) -> list[Result]:
+        """Runs some seeds, and catches what goes wrong with each."""
+        results, stop = [], stop or _stop_of_this_process
+        for seed in seeds:
+            try:
+                results.append(self._run_one(seed, stop))
+            except Exception as error:
+                results.append(Result(error=f"{type(error).__name__}: {error}"))
+        return results
+
+    def _run_one(self, seed: int, stop: Any) -> Result:
+        if shared := self.shared():
+            agent = shared.agent_for(self, seed)
+            return self._finished(
+                shared.reading, shared.meter, agent, shared.batches(self, agent, seed), stop
+            )
+        with closing(self.make_env()) as env:
+            agent, reading = (
+                make_agent(env, self.agent, seed=seed, **self.agent_kwargs),
+                Reading(env),
+            )
+            batches = Trainer(env, agent, self.compiled, suggests=False).batches(
+                self.episodes, seed, self.marks
+            )
+            return self._finished(
+                reading, Meter(Reading(env)) if self.marks else None, agent, batches, stop
+            )
+
+    def _finished(
+        self,
+        reading: Reading,
+        meter: Meter | None,
+        agent: Any,
+        batches: Iterator[History],
+        stop: Any,
+    ) -> Result:
+        history = gathered(_until(stop, batches), agent, self.marks, meter)
+        evaluation = None
+        if has_model(reading.env) and (hasattr(agent, "q") or callable(agent)):
+            estimate = estimate_of(agent, reading)
+            evaluation = evaluate_estimate(reading, estimate, estimate.discount_or(None))
+        return Result(history, evaluation, getattr(agent, "q", None))
+
+
+def _unpickled(data: bytes) -> Setting:
+    return Setting(**cloudpickle.loads(data))
+
+
+def _until(stop: Any, batches: Iterator[History]) -> Iterator[History]:
+    for batch in batches:
+        if stop is not None and stop.is_set():
+            raise InterruptedError("the sweep was stopped")
+        yield batch
+
+
+class _Shared(NamedTuple):
+    reading: Reading
+    meter: Meter | None
+    first_agent: Any
+    loop: CompiledLoop
+
+    @classmethod
+    def of(cls, setting: Setting) -> "_Shared | None":
+        env = setting.make_env()
+        base: Any = env.unwrapped
+        # A factory may give each run an env of its own, with its own map or its own log.
+        is_always_alike = (
+            not callable(setting.source)
+            and getattr(base.spec, "kwargs", {}).get("map_name", "") is not None
+        )
+        if not is_always_alike or any(hasattr(x, "can_skip_episodes") for x in layers(env)):
+            env.close()
+            return None
+        agent = make_agent(env, setting.agent, seed=0, **setting.agent_kwargs)
+        loop, reading = compiled_loop(env, agent, insists=bool(setting.compiled)), Reading(env)
+        meter = Meter(reading) if loop and setting.marks else None
+        return cls(reading, meter, agent, loop) if loop else None
+
+    def agent_for(self, setting: Setting, seed: int) -> Any:
+        if not type(self.first_agent).__module__.startswith("gym_frozenq."):
+            return make_agent(self.reading.env, setting.agent, seed=seed, **setting.agent_kwargs)
+        agent = copy.copy(self.first_agent)  # ours start alike, whatever the seed
+        vars(agent).update({k: x.copy() for k, x in vars(agent).items() if type(x) is np.ndarray})
+        agent._hold(agent.q, agent.visits)
+        agent._seed(seed)
+        return agent
+
+    def batches(self, setting: Setting, agent: Any, seed: int) -> Iterator[History]:
+        env_rng, done = np.random.default_rng(seed), 0  # as `reset(seed=seed)` makes it
+        for stop in (*setting.marks, setting.episodes):
+            while done < stop:
+                batch = self.loop.run(agent, env_rng, stop - done)
+                done += len(batch)
+                yield batch
+
+
+def _begin_worker(stop: Any) -> None:
+    global _stop_of_this_process
+    _stop_of_this_process = stop
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C too, and says so
+
+    def end_with_the_parent() -> None:
+        parent = multiprocessing.parent_process()
+        assert parent is not None
+        parent.join()
+        os._exit(1)
+
+    threading.Thread(target=end_with_the_parent, daemon=True).start()
+
+
+def can_fork() -> bool:
+    """Whether processes start by forking, the one way that does not run the user's script again."""
+    chosen = multiprocessing.get_start_method(allow_none=True)
+    return (chosen or multiprocessing.get_all_start_methods()[0]) == "fork"
+
+
+@contextmanager
+def own_pool(processes: int | None) -> Iterator[tuple[Executor, Any]]:
+    """Gives threads or so many processes, and what a job on a thread checks to see the end."""
+    stop: Any = multiprocessing.Event() if processes else threading.Event()
+    pool: Executor = (
+        ProcessPoolExecutor(processes, initializer=_begin_worker, initargs=(stop,))
+        if processes
+        else ThreadPoolExecutor(os.cpu_count())
+    )
+    try:
+        yield pool, None if processes else stop
+    finally:
+        stop.set()
+        pool.shutdown(cancel_futures=True)

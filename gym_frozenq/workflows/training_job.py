@@ -1,0 +1,181 @@
+"""The main job: train, so that nothing is lost however it is stopped, and draw the result."""
+
+import logging
+import signal
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gym_frozenq.analysis.diagnosis import diagnose
+from gym_frozenq.analysis.evaluation import at_random, evaluate, evaluate_estimate
+from gym_frozenq.analysis.figures import Evaluation
+from gym_frozenq.analysis.findings import Finding
+from gym_frozenq.formats.animations import AnimationWriter
+from gym_frozenq.formats.gif import GifWriter
+from gym_frozenq.formats.monitor import MonitorWriter
+from gym_frozenq.mdp.from_env import Reading
+from gym_frozenq.training.history import History
+from gym_frozenq.training.loop import Trainer, with_progress
+from gym_frozenq.workflows import picture_files
+from gym_frozenq.workflows.budget import Budget
+from gym_frozenq.workflows.run_folder import AGENT, LOG, Run
+from gym_frozenq.wrappers.overlay import QValueOverlay
+
+_TIME_LAPSE_FRAMES, _TIME_LAPSE_FPS = 48, 6
+_SAVE_SECONDS = 2.0
+_SIGNALS = [getattr(signal, x) for x in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, x)]
+_log = logging.getLogger("gym_frozenq")
+
+
+class Report(NamedTuple):
+    """How a run went. `stopped` is the budget's reason to stop, if it had the choice."""
+
+    evaluation: Evaluation
+    random: Evaluation
+    findings: list[Finding]
+    stopped: str | None
+
+
+class Interrupted(KeyboardInterrupt):
+    """A signal stopped the run, and the agent so far is saved."""
+
+    def __init__(self, message: str, signal_number: int) -> None:
+        super().__init__(message)
+        self.exit_code = 128 + signal_number
+
+
+def train_and_draw(run: Run, episodes: int | None, *, progress: bool, **look: Any) -> Report:
+    """Trains for `episodes` more, or by the plan, and writes the run's files.
+
+    `look` holds the overlay's options.
+
+    Raises:
+        Interrupted: After Ctrl-C, SIGTERM or SIGHUP, once the agent is saved.
+    """
+    env, agent, plan, folder = run.env, run.agent, run.plan, run.folder
+    if episodes:
+        plan |= {"episodes": agent.episodes + episodes, "progress": None}
+    elif plan["episodes"] <= agent.episodes and not plan.get("progress"):
+        budget = Budget(env)
+        plan |= {"episodes": agent.episodes + budget.episodes, "progress": budget.progress}
+    stopped = _Training(run, look).go(progress)
+    picture_files.write_still(folder / "policy.png", env, agent, **look)
+    picture_files.write_walk(folder / "policy.gif", env, agent, **look)
+    evaluation, language, reading = evaluate(env, agent), look["language"], Reading(env)
+    picture_files.write_curves(
+        folder / "curves.png", env, agent, folder / LOG, evaluation, language
+    )
+    random = evaluate_estimate(reading, at_random(reading.model), evaluation.discount)
+    return Report(evaluation, random, diagnose(env, agent, language=language), stopped)
+
+
+class _Training:
+    def __init__(self, run: Run, look: dict[str, Any]) -> None:
+        # The overlay only looks on and the log comes by the batch, so training can be compiled.
+        self.run, self.overlay = run, QValueOverlay(run.env, run.agent, **look)
+        self.stopped: str | None = None
+
+    def go(self, progress: bool) -> str | None:
+        run, agent, spec = self.run, self.run.agent, self.run.env.unwrapped.spec
+        with _deferring_signals() as signals, ExitStack() as files:
+            run.write_plan()
+            is_resumed = (run.folder / AGENT).exists()
+            rows = agent.episodes if is_resumed else None
+            self.log = MonitorWriter(run.folder / LOG, spec.id if spec else None, resume_after=rows)
+            files.callback(self.log.close)
+            self._tell_of_the_log(is_resumed)
+            self._save()
+            time_lapse = files.enter_context(
+                GifWriter(run.folder / "learning.gif", _TIME_LAPSE_FPS)
+            )
+            batches, total = self._batches(time_lapse), run.plan["episodes"] - agent.episodes
+            # Only here, between batches, do the agent and the log agree.
+            for batch in with_progress(batches, total) if progress else batches:
+                self._write_rows(batch)
+                if signals:
+                    break
+                if time.monotonic() >= self._save_due:
+                    self._save()
+            self._save()
+        if signals:
+            raise Interrupted(
+                f"Stopped after {agent.episodes:,} episodes, and saved. To go on: "
+                f'frozenq train --resume --out "{run.folder}"',
+                signals[0],
+            )
+        return self.stopped
+
+    def _tell_of_the_log(self, is_resumed: bool) -> None:
+        if is_resumed and self.log.moved_aside:
+            _log.warning(
+                "Rows that the saved agent had not learnt from are now in %s", self.log.moved_aside
+            )
+        if is_resumed and (lacking := self.run.agent.episodes - self.log.kept_rows):
+            _log.warning(
+                "The log lacks the rows of %d episodes that the agent has learnt from", lacking
+            )
+
+    def _batches(self, time_lapse: AnimationWriter) -> Iterator[History]:
+        agent, plan = self.run.agent, self.run.plan
+        trainer, frames = Trainer(self.run.env, agent), np.linspace(0, 1, _TIME_LAPSE_FRAMES) ** 2.5
+        time_lapse.add(self.overlay.draw_still(episode=agent.episodes))
+        while True:
+            first, count = agent.episodes, max(plan["episodes"] - agent.episodes, 0)
+            stops = {round(each) for each in count * frames}
+            seed = None if first else plan["flags"].get("seed", 0)
+            for batch in trainer.batches(count, seed, sorted(stops)):
+                yield batch
+                if agent.episodes - first in stops:
+                    time_lapse.add(self.overlay.draw_still(episode=agent.episodes))
+            if not plan.get("progress"):
+                return
+            budget = Budget(self.run.env, plan["progress"])
+            self.stopped = budget.reason_to_stop(agent)
+            if self.stopped:
+                plan["progress"] = None
+                return
+            plan |= {"episodes": agent.episodes + budget.episodes, "progress": budget.progress}
+            frames = np.ones(1)
+
+    def _write_rows(self, batch: History) -> None:
+        try:
+            self.log.write_many(batch.returns, batch.lengths, batch.endings)
+        except OSError:
+            self._save()
+            raise
+
+    def _save(self) -> None:
+        started = time.monotonic()
+        try:
+            self.log.sync()
+            self.run.agent.save(self.run.folder / AGENT, is_update=True)
+            self.run.write_plan()
+        except OSError as error:
+            spare = Path(tempfile.mkdtemp(prefix="frozenq-")) / AGENT
+            self.run.agent.save(spare)
+            raise OSError(
+                error.errno, f"{error.strerror}. The agent is saved as {spare}"
+            ) from error
+        self._save_due = started + _SAVE_SECONDS
+
+
+@contextmanager
+def _deferring_signals() -> Iterator[list[int]]:
+    """Lets the first signal wait for the end of a batch. A second Ctrl-C stops at once."""
+    received: list[int] = []
+
+    def note(number: int, _: object) -> None:
+        if received and number == signal.SIGINT:
+            raise KeyboardInterrupt
+        received.append(number)
+
+    with ExitStack() as undo:
+        for number in _SIGNALS:
+            if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN:  # nohup
+                undo.callback(signal.signal, number, signal.signal(number, note))
+        yield received
