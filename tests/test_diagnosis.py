@@ -181,3 +181,11 @@ def test_the_twenty_episode_exercise_is_told_to_train_on():
         fq.train(lake(), agent, 20, seed=seed)
         told += str(fq.diagnose(lake(), agent))
     assert ("has not spread" in told, "discount below" in told) == (True, False)
+
+
+@pytest.mark.parametrize("discount", [0.5, 0.8, 0.95, 0.99])
+def test_exact_values_are_never_accused(discount):
+    assert kinds(lake(), fq.solve(lake(), discount).v) == []
+    assert set(kinds(lake("FrozenLake-v1"), fq.solve(lake("FrozenLake-v1"), discount).q)) <= {
+        "rewards"
+    }

@@ -42,6 +42,8 @@ def grid(entries, separator):
         grid(ARROWS, "").splitlines(),
         np.where(V > 0, POLICY, -1),
         dict(enumerate(NAMES)),
+        *[{divmod(s, 4): x[s] for s in range(16)} for x in (POLICY, V, BEST.q)],
+        lambda obs: dict(enumerate(BEST.q[obs])),
         {state: int(POLICY[state]) for state in np.flatnonzero(V)},
         *[np.eye(4)[POLICY], np.eye(4, dtype=int)[POLICY] * (V > 0)[:, None]],
         *[pd.Series(POLICY)[::-1], pd.DataFrame(V.reshape(4, 4)), pd.DataFrame({"action": NAMES})],
@@ -71,6 +73,9 @@ def test_every_form_of_the_optimal_policy(q):
         pd.DataFrame(POLICY.reshape(4, 4)).to_csv(),
         pd.DataFrame({"action": NAMES})[::-1].to_csv(index_label="state"),
         pd.Series(V).to_csv(),
+        *[repr(dict(enumerate(BEST.q))), repr(dict(enumerate(POLICY)))],
+        json.dumps({"q": BEST.q[:, ::-1].tolist(), "actions": ["up", "right", "down", "left"]}),
+        "# 3 2 1 0\n" + "\n".join(" ".join(map(str, row[::-1])) for row in BEST.q),
         json.dumps(dict(enumerate(NAMES.tolist()))),
         json.dumps({"policy": POLICY.tolist(), "V": V.tolist()}),
         *[repr(BEST.q), "Q = np." + repr(BEST.q.astype("f4")), str(BEST.q.tolist())],
@@ -134,7 +139,9 @@ def test_directions_follow_the_envs_own_order():
 def test_labels_that_are_not_understood_are_never_read_by_position(labels):
     frame = pd.DataFrame(BEST.q, columns=labels)
     frame.to_csv("q.csv")
-    for attempt in (lambda: fq.evaluate(ENV, frame), lambda: fq.read_q("q.csv", ENV)):
+    np.savetxt("q.txt", BEST.q, header=" ".join(map(str, labels)), encoding="utf-8")
+    files = [lambda name=name: fq.read_q(name, ENV) for name in ("q.csv", "q.txt")]
+    for attempt in (lambda: fq.evaluate(ENV, frame), *files):
         with pytest.raises(ValueError, match="which action"):
             attempt()
 
@@ -220,6 +227,20 @@ def test_pytorch_modules():
         torch.nn.Embedding.from_pretrained(torch.tensor(SOFT).log()), torch.nn.Softmax(-1)
     )
     assert fq.evaluate(ENV, soft).success == pytest.approx(0.239365, abs=1e-6)
+
+    class ForOne(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.saved = []
+            self.register_buffer("calls", torch.zeros(1))
+
+        def forward(self, one_hot):
+            self.saved.append(self.calls.add_(1))
+            return torch.softmax(one_hot @ torch.tensor(SOFT).log().float(), dim=0)
+
+    single = ForOne()
+    assert fq.evaluate(ENV, single).success == pytest.approx(0.239365, abs=1e-5)
+    assert (single.saved, single.calls.item()) == ([], 0)
     with pytest.raises(ValueError, match="pass a function"):
         fq.evaluate(ENV, torch.nn.Linear(7, 4))
 
@@ -235,6 +256,9 @@ def test_stable_baselines_models(name):
     assert result == fq.evaluate(ENV, fq.Policy(actions), discount=0.9)
     assert ("A policy" in shown(model)) == (name == "PPO")
     assert (model.policy.training, torch.equal(state, torch.get_rng_state())) == (True, True)
+    with pytest.raises(ValueError, match="another env"):
+        fq.evaluate(gym.make("FrozenLake8x8-v1"), model)
+    assert name == "PPO" or fq.evaluate(ENV, model.q_net).success == result.success
     model.save("model.zip")
     with pytest.raises(ValueError, match="holds a network"):
         fq.read_q("model.zip", ENV)

@@ -164,3 +164,10 @@ def test_a_row_of_blank_ice_is_kept_inside_and_refused_at_the_edge():
 def test_two_maps_in_one_file_are_refused(text):
     with pytest.raises(ValueError, match=r"lake.json|lake.txt.*2 maps"):
         read(text, "lake.json" if text.startswith("[") else "lake.txt")
+
+
+def test_several_rows_on_a_line():
+    assert read('desc = ["SFFF", "FHFF",\n        "FFFH", "FFFG"]') == CLASSROOM
+    for text in ("['SF', 'FG']\n['SH', 'FG']", "SFF  SHF\nFFG  FFG"):
+        with pytest.raises(ValueError, match="several rows"):
+            read(text)

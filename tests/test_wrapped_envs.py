@@ -1,9 +1,12 @@
 """The figures describe the env that the agent faces, and analysis leaves that env alone."""
 
+import csv
+import os
 import pickle
 import random
 from collections import Counter
 from pathlib import Path
+from types import SimpleNamespace
 
 import gymnasium as gym
 import numpy as np
@@ -181,6 +184,24 @@ class RareGift(gym.RewardWrapper):
         return reward + 1e-3 * (self.np_random.random() < 1e-7)
 
 
+class Deadline(OwnLimit):
+    def step(self, action):
+        state, paid, *rest = self.env.step(action)
+        self.steps += 1
+        return state, paid * (self.steps < 85), *rest
+
+
+class WarmUp(gym.RewardWrapper):
+    episodes = 0
+
+    def reset(self, **options):
+        self.episodes += 1
+        return self.env.reset(**options)
+
+    def reward(self, reward):
+        return reward - 0.01 * (self.episodes < 150)
+
+
 class LatePenalty(gym.Wrapper):
     def step(self, action):
         state, paid, ended, cut, info = self.env.step(action)
@@ -194,7 +215,7 @@ class LatePenalty(gym.Wrapper):
         (lambda env: gym.wrappers.StickyAction(env, 0.25), "StickyAction"),
         (gym.wrappers.NormalizeReward, "NormalizeReward"),
         (lambda env: Bonus(Revisits(Mirror(env))), "Revisits"),
-        *[(each, each.__name__) for each in (RandomStart, RareGift, LatePenalty)],
+        *[(each, each.__name__) for each in (RandomStart, RareGift, LatePenalty, Deadline, WarmUp)],
     ],
 )
 def test_solve_refuses_and_names_the_cause(env_id, wrap, name):
@@ -268,6 +289,60 @@ def test_analysis_changes_nothing(env_id, noisy, capsys):
         return steps, files, counts, written, env.np_random.random(), capsys.readouterr()
 
     assert story(True) == story(False)
+
+
+def test_analysis_changes_nothing_by_any_of_the_usual_routes():
+    counts, calls = [[0] * 4 for _ in range(16)], []
+    Path("keep.txt").write_text("mine")
+    with Path("rows.csv").open("w") as file:
+        writer = csv.writer(file)
+
+        class Busy(gym.Wrapper):
+            def step(self, action):
+                state, paid, ended, *rest = self.env.step(action)
+                counts[state][action] += 1
+                writer.writerow([state]), self.say("x"), self.note(state), self.cfg.file.write("x")
+                if ended:
+                    np.savetxt("keep.txt", [1.0])
+                    Path("draft").write_text("x")
+                    os.replace("draft", "keep.txt")  # noqa: PTH105
+                return (
+                    state,
+                    paid - 0.1 * self.cfg.punish - self.xp.abs(self.more["cost"]),
+                    ended,
+                    *rest,
+                )
+
+        env = Busy(gym.make("FrozenLake-v1"))
+        env.say, env.note, env.xp, env.more = file.write, calls.append, np, {"cost": 0, "f": file}
+        env.cfg = SimpleNamespace(punish=False, file=file)
+        result = fq.evaluate(env, BEST)
+    assert (result.exact, result.mean_return) == (True, pytest.approx(0.740165, abs=1e-6))
+    assert {path.name: path.read_text() for path in Path().iterdir()} == {
+        "keep.txt": "mine",
+        "rows.csv": "",
+    }
+    assert (np.sum(counts), calls) == (0, [])
+
+
+def test_a_write_that_cannot_be_sent_nowhere_is_refused():
+    def leaky(reward):
+        os.close(os.open("raw.txt", os.O_WRONLY | os.O_CREAT))
+        return reward
+
+    with pytest.raises(PermissionError, match=r"writes to raw\.txt"):
+        fq.evaluate(gym.wrappers.TransformReward(lake(), leaky), BEST)
+    assert not Path("raw.txt").exists()
+
+
+def test_a_goal_that_no_longer_ends_the_episode_is_not_called_unreachable():
+    class Endless(gym.Wrapper):
+        def step(self, action):
+            state, paid, _, cut, info = self.env.step(action)
+            return state, paid, False, cut, info
+
+    env, best = Endless(lake()), fq.solve(lake())
+    assert (fq.evaluate(env, best).success, fq.diagnose(env, best)) == (None, [])
 
 
 def test_a_users_own_envs():

@@ -4,6 +4,7 @@ import numpy as np
 
 from gym_frozenq.agents.exploring import best_action
 from gym_frozenq.agents.q_learning import QLearningAgent
+from gym_frozenq.agents.schedules import Exponential
 
 
 class DoubleQAgent(QLearningAgent):
@@ -16,6 +17,7 @@ class DoubleQAgent(QLearningAgent):
     """
 
     name = "double-q"
+    default_epsilon = Exponential(start=1.0, end=0.1, decay=0.99)  # it underrates, so explores more
 
     def set_up(self) -> None:
         """Starts both tables alike."""

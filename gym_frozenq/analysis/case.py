@@ -108,7 +108,7 @@ class Case:
                 where=future != 0
             )
             misfit = spent @ abs(later - implied * future) / (spent @ abs(later))
-        fits = misfit < 0.1 and 0.7 < implied < DEFAULT_DISCOUNT
+        fits = 0 < implied < DEFAULT_DISCOUNT and misfit < (0.1 if implied > 0.7 else 1e-6)
         return round(float(implied), 2) if fits else DEFAULT_DISCOUNT
 
     @cached_property

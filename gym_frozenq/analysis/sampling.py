@@ -32,7 +32,9 @@ class Sample(NamedTuple):
 
 def longest_episode(model: Model) -> int:
     """Returns the step at which we give up on an episode."""
-    return model.time_limit or max(2000, 10 * model.layout.n_states)
+    if model.time_limit and not model.doubt:  # else a wrapper may have taken the limit away
+        return model.time_limit
+    return max(2000, 10 * model.layout.n_states, model.time_limit or 0)
 
 
 def actor(env: Env, model: Model, estimate: Estimate, seed: int = 0) -> Callable[[Any], int]:

@@ -84,7 +84,7 @@ def undiscounted(case: Case) -> Iterator[Finding]:
         return
     close = (0.02 if known else 2e-4) * top
     tied = (abs(top - q[start]) <= close) & (abs(case.future[start] - top) <= close)
-    tied &= case.rewards[start] == 0
+    tied &= (case.rewards[start] == 0) & (q[start] >= q[start].max() - close)
     if estimate.untried is not None:
         tied &= estimate.visits is None or estimate.visits[start] > 0
     # A table that started level ties as well. It shows in actions that are still worth as much

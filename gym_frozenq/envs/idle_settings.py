@@ -20,15 +20,19 @@ def refuse_idle(
     envs: Iterable[Env], given: Collection[str], spell: Callable[[str], str] = str
 ) -> None:
     """Raises if one of the `given` settings has no effect on any of the envs."""
-    idle = [
-        stack.physics_of(env).idle_settings(stack.map_of(env))
-        if stack.family_of(env) == stack.LAKE
-        else {}
-        for env in envs
-    ]
+    idle = [_idle_settings(env) for env in envs]
     for name in given:
         if idle and all(name in each for each in idle):
             raise ValueError(
                 f"{spell(name)} can have no effect without {idle[0][name]}; add that, or leave "
                 "the setting out"
             )
+
+
+def _idle_settings(env: Env) -> dict[str, str]:
+    family, spec = stack.family_of(env), env.unwrapped.spec
+    if family == stack.LAKE:
+        return stack.physics_of(env).idle_settings(stack.map_of(env))
+    needs = {"rainy_probability": "is_rainy", "fickle_probability": "fickle_passenger"}
+    given = spec.kwargs if spec and family == stack.TAXI else dict.fromkeys(needs.values(), True)
+    return {name: f"{need}=True" for name, need in needs.items() if not given.get(need)}

@@ -19,6 +19,7 @@ STOCK_MAPS = {
 _PUNCTUATION = " \t\r\n\xa0\ufeff,;|\"'[]()"
 _WITHOUT_PUNCTUATION = str.maketrans("", "", _PUNCTUATION)
 _WORD = re.compile(f"[^{re.escape(_PUNCTUATION)}]+")
+_TWO_ROWS = re.compile(r"""[A-Za-z]{2}[\s,;|"']+[A-Za-z]{2}""")
 _EMPTY_CELL = re.compile(r"""\w["']? *([,;\t])["' ]*\1[\s,;"']*\w""")
 
 
@@ -124,6 +125,13 @@ def _lines(desc: Any) -> Iterable[str]:
         lines = re.sub(r"\]\s*,?\s*\[", "\n", unprinted(_text(desc))).strip().splitlines()
         check_size(len(lines), 1)
         check_one_map(lines)
+        if len(lines) > 1 and any(map(_TWO_ROWS.search, lines)):
+            if _text(desc).count("[") != 1:
+                raise ValueError(
+                    "a line holds several rows, as two maps side by side do; write one map, "
+                    "with one row on each line"
+                )
+            return _WORD.findall(" ".join(lines))  # one list of rows, wrapped over several lines
         if len(lines) == 1 and len(lines[0]) <= 2 * MAX_CELLS:
             parts = _WORD.findall(lines[0])
             return parts if len(max(parts, key=len, default="")) > 1 else lines

@@ -6,42 +6,29 @@ import io
 import logging
 import os
 import random
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout
+from functools import cache
 from pathlib import Path
+from types import ModuleType, SimpleNamespace
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
 
-from gym_frozenq.mdp.stack import Env, layers, only_reports, swap_rng
-from gym_frozenq.mdp.traces import Traces, leaving_no_trace
+from gym_frozenq.mdp.stack import Env, changers, layers, only_reports, swap_rng
+from gym_frozenq.mdp.traces import Inert, Traces, is_users, leaving_no_trace, writes_out
 
 _ONE_AT_A_TIME = threading.RLock()  # what is swapped below belongs to the whole process
 _borrowers: list[int] = []
+_FILE_EVENTS = {"open", "os.rename", "os.remove", "os.truncate"}
 
 
 def is_borrowed() -> bool:
     """Whether the steps being taken now are ours, and so are not to be logged or recorded."""
     return bool(_borrowers) and threading.get_ident() in _borrowers
-
-
-class _Inert:
-    """Stands in for what cannot be copied, such as an open file, and ignores every call."""
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("__"):
-            raise AttributeError(name)
-        return self
-
-    def __call__(self, *_: object, **__: object) -> "_Inert":
-        return self
-
-    __enter__ = __call__
-
-    def __exit__(self, *_: object) -> None:
-        pass
 
 
 @contextmanager
@@ -69,6 +56,8 @@ def borrowed(env: Env) -> Iterator[Traces]:
         for layer in active:
             layer.action_space.seed(0)
             layer.observation_space.seed(0)
+        if changers(env):
+            _guard_files()
         undo.enter_context(_muted())
         yield undo.enter_context(leaving_no_trace(*active))
 
@@ -81,13 +70,40 @@ def _passing_through(wrapper: Any) -> dict[str, Any]:
 
 
 def _copy(value: Any, copies: dict[int, Any]) -> Any:
+    """Copies as deeply as can be. What cannot be copied is shared if it is harmless, or inert."""
     whole = len(copies)
-    try:
-        return copy.deepcopy(value, copies)
-    except Exception:
-        for half_made in list(copies)[whole:]:
-            del copies[half_made]
-        return _Inert()
+    if not writes_out(value):
+        try:
+            return copy.deepcopy(value, copies)
+        except Exception:
+            for half_made in list(copies)[whole:]:
+                del copies[half_made]
+    if type(value) in (list, tuple):
+        return type(value)(_copy(each, copies) for each in value)
+    is_record = isinstance(value, SimpleNamespace) or is_users(type(value).__module__)
+    if isinstance(value, dict) or (is_record and hasattr(value, "__dict__")):
+        twin = copies[id(value)] = copy.copy(value)
+        parts = twin if isinstance(twin, dict) else vars(twin)
+        parts.update({name: _copy(each, copies) for name, each in parts.items()})
+        return twin
+    return value if isinstance(value, ModuleType | random.Random) else Inert()
+
+
+@cache
+def _guard_files() -> None:
+    """Refuses the ways of writing that `_muted` cannot send nowhere. Python keeps this for good."""
+
+    def refuse(event: str, arguments: tuple[Any, ...]) -> None:
+        if _borrowers and event in _FILE_EVENTS and is_borrowed():
+            path = arguments[0]
+            is_reading = event == "open" and not arguments[2] & (os.O_WRONLY | os.O_RDWR)
+            if not (is_reading or isinstance(path, int) or path == os.devnull):
+                raise PermissionError(
+                    f"the env writes to {path} as it steps, and analysis must not change your "
+                    "files; pass the env inside the wrapper that writes"
+                )
+
+    sys.addaudithook(refuse)
 
 
 @contextmanager
@@ -100,12 +116,25 @@ def _muted() -> Iterator[None]:
             file, mode = os.devnull, mode.replace("x", "w")
         return real_open(file, mode, *more, **options)
 
+    def skipped(real: Any) -> Any:
+        return lambda *given, **options: None if is_borrowed() else real(*given, **options)
+
+    swaps: list[tuple[Any, str, Any]] = [
+        (home, "open", quiet_open) for home in (builtins, io, Path)
+    ]
+    swaps += [
+        (os, name, skipped(getattr(os, name)))
+        for name in ("replace", "rename", "remove", "unlink", "mkdir")
+    ]
+    swaps += [
+        (np, name, skipped(getattr(np, name))) for name in ("savetxt", "savez", "savez_compressed")
+    ]
     with ExitStack() as undo, open(os.devnull, "w", encoding="utf-8") as nowhere:  # noqa: PTH123
         _borrowers.append(threading.get_ident())
         undo.callback(_borrowers.pop)
-        for home in (builtins, io, Path):
-            undo.callback(setattr, home, "open", vars(home)["open"])
-            setattr(home, "open", quiet_open)  # noqa: B010
+        for home, name, stand_in in swaps:
+            undo.callback(setattr, home, name, vars(home)[name])
+            setattr(home, name, stand_in)
         undo.callback(logging.disable, logging.root.manager.disable)
         logging.disable()
         with redirect_stdout(nowhere):

@@ -6,12 +6,14 @@ Neither library is imported here. Whoever holds one of their objects has importe
 import dis
 import inspect
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from gym_frozenq.formats.tables.containers import contents_of
+from gym_frozenq.formats.tables.shape import Shape
 from gym_frozenq.mdp.layout import Layout
 from gym_frozenq.mdp.traces import leaving_no_trace
 
@@ -72,13 +74,26 @@ def as_code(source: Any, layout: Layout) -> Code | None:
     if not is_network(source):
         if not callable(source) or hasattr(source, "q"):
             return None
-        return Code(source, lambda seen: [_plain(source(each)) for each in seen])
-    policy = source if hasattr(source, "obs_to_tensor") else getattr(source, "policy", None)
+        return Code(source, lambda seen: [_as_row(_plain(source(each)), layout) for each in seen])
+    policy: Any = source if hasattr(source, "obs_to_tensor") else getattr(source, "policy", None)
     if hasattr(policy, "obs_to_tensor"):
-        has_q = hasattr(policy, "q_net")
+        has_q, rows = hasattr(policy, "q_net"), getattr(policy.observation_space, "n", None)
+        if rows not in (None, layout.shape.n_states) or policy.action_space.n != len(
+            layout.actions
+        ):
+            raise ValueError(
+                f"this model was made for another env, with {policy.observation_space} and "
+                f"{policy.action_space}; use the env that it learnt on"
+            )
         ask = _in_batches(lambda seen: _ask_baselines(policy, seen))
         return Code(source, ask, "values" if has_q else "policy", not has_q, not has_q)
     return Code(source, _in_batches(lambda seen: _ask_module(source, seen, layout)))
+
+
+def _as_row(answer: Any, layout: Layout) -> Any:
+    if not isinstance(answer, Mapping):
+        return answer
+    return contents_of({0: answer}, Shape(1, layout.actions)).numbers[0]
 
 
 def _in_batches(ask: Ask) -> Ask:
@@ -100,7 +115,7 @@ def _plain(answer: Any) -> Any:
 def _ask_baselines(policy: Any, observations: list[Any]) -> Any:
     batch, _ = policy.obs_to_tensor(np.array(observations))
     if hasattr(policy, "q_net"):
-        return policy.q_net(batch).cpu().numpy()
+        return (policy.q_net if hasattr(policy, "q_net_target") else policy)(batch).cpu().numpy()
     if hasattr(policy, "get_distribution"):
         return policy.get_distribution(batch).distribution.probs.cpu().numpy()
     return policy._predict(batch, deterministic=True).cpu().numpy()
@@ -128,6 +143,11 @@ def _ask_module(module: Any, observations: list[Any], layout: Layout) -> Any:
                     answers = np.array([_plain(module(each)) for each in batch])
                 else:
                     answers = np.asarray(_plain(module(batch)))
+                    # A module written for one observation may mix up the rows of a batch.
+                    if count > 2 and not np.allclose(
+                        _plain(module(batch[:2])), answers[:2], atol=1e-5
+                    ):
+                        raise ValueError("its answer depends on the rest of the batch")
             except (RuntimeError, IndexError, TypeError, ValueError) as error:
                 faults.append(str(error))
                 continue

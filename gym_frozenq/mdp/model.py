@@ -69,7 +69,8 @@ class Model:
     @cached_property
     def tells_success(self) -> bool:
         """Whether a good ending can be told from a bad one."""
-        return self.layout.goals is not None or bool(self.wins.any())
+        is_by_the_map = self.seen_endings is None and self.layout.goals is not None
+        return is_by_the_map or bool(self.wins.any())
 
     @cached_property
     def resting(self) -> Mask:

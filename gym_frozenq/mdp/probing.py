@@ -2,6 +2,7 @@
 
 import copy
 from collections import Counter, defaultdict
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -56,8 +57,10 @@ def _attempt(env: Env, plain: Model, *, stands_in: bool) -> Model:
             # An unknown env may draw its own outcomes from any generator at all.
             if is_known and traces.has_drawn():
                 return replace(model, doubt=Doubt(doubt or "draws", culprit))
-            sound = checked(survey.rig, model, survey.draws, any_start=bool(doubt))
-            if sound is None or survey.rig.is_reseeded:
+        with borrowed(env):  # afresh, so that a memory which our steps have used up shows too
+            rig = Rig(env, plain.layout, stands_in=stands_in)
+            sound = checked(rig, model, survey.draws, any_start=bool(doubt))
+            if sound is None or rig.is_reseeded:
                 return replace(model, doubt=Doubt("memory", culprit))
             return replace(sound, doubt=Doubt(doubt, culprit) if doubt else None)
     except Exception as error:  # sampling will raise it again, if it is not of our own making
@@ -128,6 +131,9 @@ class _Survey:
             if state not in found:
                 found[state] = _, results = self._transitions(state)
                 waiting += [x.state for row in results for x in row if x.ending == GOES_ON]
+        for state in set(np.flatnonzero(~plain.resting).tolist()) - found.keys():
+            with suppress(Exception):  # an ending that does not absorb; an env may refuse to go on
+                found[state] = self._transitions(state)
         size = plain.layout.n_states
         shape = (size, self.n_actions, max(map(len, self.draws.values())))
         prob, reward = np.zeros(shape), np.zeros(shape)

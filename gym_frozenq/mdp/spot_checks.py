@@ -70,7 +70,10 @@ class _Walks:
         for is_steered, budget in ((True, _STEERED_STEPS), (False, free)):
             episode = 0
             while budget > 0 or episode < _FEWEST_EPISODES:
-                wandering = limit if episode == 0 else self.rng.choice([0, 2, 8, min(40, limit)])
+                # One runs out of time, and then one reaches each kind of ending at the last moment.
+                lengths = [0, 2, 8, 20, self.rng.randrange(min(limit, 100) + 1)]
+                is_late = is_steered and episode <= len(self.targets)
+                wandering = limit if is_late or not episode else self.rng.choice(lengths)
                 budget -= self._episode(episode, wandering, is_steered)
                 episode += 1
         self._check_frequencies()
@@ -99,7 +102,12 @@ class _Walks:
         for step in range(1, wandering + _LONGEST_EPISODE // 4):
             state = rig.state
             options = self.outcomes(state)
-            if step <= wandering or not self.targets:
+            away = (
+                self.distances[episode % len(self.targets)][state]
+                if episode and self.targets
+                else 0
+            )
+            if step + (away + 1) * bool(away) <= wandering or not self.targets:
                 wanted = [each for each in options if each[4] == GOES_ON]
             else:
                 wanted = self._nearer(state, options, episode % len(self.targets))

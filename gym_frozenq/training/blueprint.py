@@ -1,10 +1,11 @@
 """Reads off an agent what has to be compiled: its methods and helpers, arrays and numbers."""
 
 import dis
-import inspect
 import linecache
 import numbers
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
 from hashlib import sha1
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any, NamedTuple
@@ -195,7 +196,13 @@ def is_helper(function: FunctionType) -> bool:
 def outside_values(function: FunctionType) -> dict[str, Any]:
     """Returns the globals and the enclosed variables that a function names."""
     scope = function.__globals__
-    found = {name: scope[name] for name in sorted(names_in(function.__code__)) if name in scope}
-    return found | (
-        dict(inspect.getclosurevars(function).nonlocals) if function.__closure__ else {}
-    )
+    found = {name: scope[name] for name in _globals_in(function.__code__) if name in scope}
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+        with suppress(ValueError):  # a variable that is not assigned yet
+            found[name] = cell.cell_contents
+    return found
+
+
+@lru_cache(maxsize=1024)
+def _globals_in(code: CodeType) -> list[str]:
+    return sorted({step.argval for step, _ in instructions(code) if step.opname == "LOAD_GLOBAL"})

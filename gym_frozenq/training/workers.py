@@ -149,14 +149,12 @@ class _Shared(NamedTuple):
 
     @classmethod
     def of(cls, setting: Setting) -> "_Shared | None":
-        env = setting.make_env()
-        base: Any = env.unwrapped
         # A factory may give each run an env of its own, with its own map or its own log.
-        is_always_alike = (
-            not callable(setting.source)
-            and getattr(base.spec, "kwargs", {}).get("map_name", "") is not None
-        )
-        if not is_always_alike or any(hasattr(x, "can_skip_episodes") for x in layers(env)):
+        if callable(setting.source) or setting.env_kwargs.get("map_name", "") is None:
+            return None
+        env = setting.make_env()
+        is_new_each_time = "map_size" in setting.env_kwargs and "map_seed" not in setting.env_kwargs
+        if is_new_each_time or any(hasattr(x, "can_skip_episodes") for x in layers(env)):
             env.close()
             return None
         agent = make_agent(env, setting.agent, seed=0, **setting.agent_kwargs)

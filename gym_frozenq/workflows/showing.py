@@ -49,7 +49,7 @@ def open_shown(
     agent = QLearningAgent.load(path) if file.is_agent else None
     if source is not None:
         env, why = make_quietly(source, settings), "given"
-    elif agent or file.env_id:
+    elif file.env_id or (agent and (agent.map or agent.origin.env or not _is_stock_size(agent))):
         with naming(path, "the env that it names cannot be made; give it with --env or --map"):
             env = agent.origin.make(settings) if agent else _course_env(file, settings)
         is_lake = stack.family_of(env) == stack.LAKE
@@ -102,6 +102,11 @@ def describe(reading: Reading, language: str) -> str:
         named = starts[:_MOST_STARTS_NAMED] + ["…"] * (len(starts) > _MOST_STARTS_NAMED)
         parts.append(say("show.starts", language, " ".join(named)))
     return say("show.lake", language, ", ".join(["{}x{}".format(*layout.desc.shape), ice, *parts]))
+
+
+def _is_stock_size(agent: QLearningAgent) -> bool:
+    """Whether a table is CliffWalking's or Taxi's, whose agents did not name them in format 1."""
+    return agent.q.shape in ((48, 4), (500, 6))
 
 
 def _newest(name: str) -> str:

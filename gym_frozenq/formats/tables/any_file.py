@@ -1,6 +1,8 @@
 """Reads a table or a policy from any kind of file, with what the file tells of its env."""
 
+import ast
 import json
+import re
 from pathlib import Path
 from typing import Any, NamedTuple
 from zipfile import ZipFile
@@ -73,9 +75,18 @@ def read_table_file(path: PathLike) -> TableFile:
         text = read_text(path, MAX_TABLE_BYTES)
         if text.lstrip().startswith("{") or path.suffix.lower() == ".json":
             with naming(path, "it is not valid JSON"):
-                data = json.loads(text)
+                data = (
+                    _printed_dict(text)
+                    if re.match(r"\s*{\s*(np\.|[\d('])", text)
+                    else json.loads(text)
+                )
             return _from_data(data)
         return TableFile(Text(text))
+
+
+def _printed_dict(text: str) -> Any:
+    """Reads what `print` writes of a dict. Only literals are read, and nothing is run."""
+    return ast.literal_eval(re.sub(r"np\.\w+(?=\()|array(?=\()|, *dtype=\w+", "", text.strip()))
 
 
 def _from_npz(path: Path) -> TableFile:
@@ -109,6 +120,9 @@ def _from_data(data: Any) -> TableFile:
     found = TableFile(
         _not_empty(named[keys[0]]), discount=_discount(named), says=kind_named(keys[0])
     )
+    labels = [named[key] for key in ("actions", "columns", "action_names") if key in named]
+    if labels and keys[0] in _TABLE_KEYS and np.ndim(found.table) == 2 and np.ndim(labels[0]) == 1:
+        found = found._replace(table=Sheet(np.array(found.table), list(labels[0])))
     if not isinstance(named.get("env_id"), str):
         return found
     kwargs = {ours: named[theirs] for theirs, ours in _COURSE_KEYS.items() if theirs in named}

@@ -1,6 +1,7 @@
 """Reads the numbers out of whatever holds them: an array, lists, a mapping or a DataFrame."""
 
 import math
+import numbers
 import os
 import re
 import reprlib
@@ -166,6 +167,21 @@ def _holds_columns(mapping: Mapping[Any, Any], shape: Shape) -> bool:
     return states != actions or all(isinstance(key, str) and not key.isdecimal() for key in mapping)
 
 
+def _is_by_cell(mapping: Mapping[Any, Any], grid: tuple[int, ...]) -> bool:
+    """Tells keys (row, column) from keys (state, action), which soon go beyond the first rows."""
+    is_inside = all(
+        isinstance(key, tuple)
+        and len(key) == 2
+        and key[0] in range(grid[0])
+        and key[1] in range(grid[1])
+        for key in mapping
+    )
+    if not mapping or not is_inside:
+        return False
+    has_rows = not isinstance(next(iter(mapping.values())), numbers.Number)
+    return has_rows or (2 * len(mapping) > math.prod(grid) and any(mapping.values()))
+
+
 def _from_mapping(mapping: Mapping[Any, Any], shape: Shape) -> Contents:
     if _holds_columns(mapping, shape):
         columns = [
@@ -178,6 +194,9 @@ def _from_mapping(mapping: Mapping[Any, Any], shape: Shape) -> Contents:
         return _from_sheet(
             Sheet(values, list(mapping), np.array(list(map(str, columns[0])))), shape
         )
+    if shape.grid and _is_by_cell(mapping, shape.grid):
+        by_state = {row * shape.grid[1] + col: entry for (row, col), entry in mapping.items()}
+        return _from_mapping(by_state, shape)
     counts_from_one = len(mapping) == shape.n_states and set(map(str, mapping)) == set(
         map(str, range(1, shape.n_states + 1))
     )

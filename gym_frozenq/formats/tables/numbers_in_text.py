@@ -15,6 +15,22 @@ NUMBER = re.compile(r"[-+]?(\d[\d.,]*(e[-+]?\d+)?|[.,]\d+|inf(inity)?|nan)", re.
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
 _DECORATION = re.compile(r"[\[\]\xa0]")
 _SAMPLE_LINES = 40
+_EVERYDAY_WORDS = {
+    *("the", "of", "for", "on", "by", "with", "after", "my", "q", "q-table", "table", "=", "final"),
+    *(
+        "episodes",
+        "lake",
+        "frozenlake",
+        "la",
+        "el",
+        "de",
+        "con",
+        "tras",
+        "mi",
+        "tabla",
+        "episodios",
+    ),
+}
 
 
 def unprinted(text: str) -> str:
@@ -134,9 +150,10 @@ def _header(above: list[list[str]], width: int, shape: Shape) -> list[str] | Non
     else:
         names = above[-1] if above else []
         if names and _is_comment(names):
-            # Words with spaces between them are a sentence, but with separators they are labels.
-            is_labels = len(names) > 1 and names[0] != "#"
-            names = [names[0].lstrip("# "), *names[1:]] if is_labels else []
+            # A comment with a word for each column is their labels, unless it reads as a sentence.
+            names = re.split(r"[\s,;|]+", " ".join(names).strip("# "))
+            names = [] if _EVERYDAY_WORDS & {name.lower() for name in names} else names
+            names = names if len(names) in (width, len(shape.actions)) else []
         if len(names) < width - 1 or any(names[width:]) or not any(names[1:width]):
             return None
     if len(names) < width - 1 or any(names[width:]):
