@@ -1,6 +1,9 @@
+import pickle
+
 import gymnasium as gym
 import numpy as np
 import pytest
+from gymnasium.envs.registration import EnvSpec
 from gymnasium.vector import AutoresetMode
 from helpers import IDS, lake
 
@@ -15,6 +18,10 @@ def both(env_id, mode, copies=7, **kwargs):
 
 
 def assert_same_info(ours, theirs):
+    if "outcome" in theirs:  # the single env's word is a boolean here
+        theirs = dict(theirs)
+        theirs["is_success"] = theirs.pop("outcome") == "goal"
+        theirs["_is_success"] = theirs.pop("_outcome")
     for key in {key.lstrip("_") for key in (*ours, *theirs)}:
         mask = ours.get(f"_{key}", False)
         assert np.all(mask == theirs.get(f"_{key}", False)), key
@@ -26,8 +33,9 @@ def assert_same_info(ours, theirs):
 
 @pytest.mark.parametrize("mode", AutoresetMode)
 @pytest.mark.parametrize("env_id", ["FrozenQ/Classroom-v0", "FrozenQ/Cliff-v0"])
-def test_acts_as_sync_vector_env(env_id, mode):
-    native, sync = both(env_id, mode, max_episode_steps=9, render_mode="ansi")
+@pytest.mark.parametrize("render_mode", ["ansi", "ansi_list"])
+def test_acts_as_sync_vector_env(env_id, mode, render_mode):
+    native, sync = both(env_id, mode, max_episode_steps=9, render_mode=render_mode)
     rng = np.random.default_rng(0)
     assert native.metadata["autoreset_mode"] is mode
     assert (native.observation_space, native.action_space) == (
@@ -45,7 +53,8 @@ def test_acts_as_sync_vector_env(env_id, mode):
         for mine, stock in zip(ours, theirs, strict=True):
             assert (mine.tolist(), mine.dtype) == (stock.tolist(), stock.dtype)
         assert_same_info(our_info, their_info)
-        assert native.render() == sync.render()
+        if render_mode == "ansi" or rng.random() < 0.3:
+            assert native.render() == sync.render()
         mask = (rng.random(7) < 0.03) | ((ours[2] | ours[3]) & (mode is AutoresetMode.DISABLED))
 
 
@@ -85,12 +94,13 @@ def test_gymnasiums_wrappers_work_and_count_right():
     listed.reset()
     assert listed.step([3, 2])[4] == [
         {"prob": 1, "move": 3},
-        {"prob": 1, "move": 2, "outcome": "hole"},
+        {"prob": 1, "move": 2, "is_success": False},
     ]
 
 
-def test_frames_equal_the_single_envs():
-    native, sync = both("FrozenQ/Classroom-v0", AutoresetMode.NEXT_STEP, 2, render_mode="rgb_array")
+@pytest.mark.parametrize("mode", ["rgb_array", "rgb_array_list"])
+def test_frames_equal_the_single_envs(mode):
+    native, sync = both("FrozenQ/Classroom-v0", AutoresetMode.NEXT_STEP, 2, render_mode=mode)
     for envs in (native, sync):
         envs.reset()
         envs.step([1, 2])
@@ -119,3 +129,51 @@ def test_an_ended_copy_needs_a_reset_when_autoreset_is_off():
     envs.step([0, 2])
     with pytest.raises(gym.error.ResetNeeded, match="copy 1"):
         envs.step([0, 0])
+
+
+@pytest.mark.parametrize("how", [None, "vector_entry_point", "sync"])
+def test_it_takes_what_stock_takes(how):
+    options = {"autoreset_mode": AutoresetMode.SAME_STEP, "copy": False}
+    envs = gym.make_vec("FrozenQ/Cliff-v0", 2, how, options, disable_env_checker=True)
+    assert isinstance(envs, LakeVectorEnv) == (how != "sync")
+    for each in (envs, gym.make_vec(envs.spec)):
+        each.reset()
+        assert each.step([2, 3])[4]["_final_obs"].tolist() == [True, False]
+    assert "copy" not in gym.spec("FrozenQ/Cliff-v0").kwargs
+
+
+def test_it_works_under_numpy_to_torch():
+    torch = pytest.importorskip("torch")
+    pytest.importorskip("array_api_compat")
+    envs = gym.make_vec("FrozenQ/Classroom-v0", 2, desc=["SG", "HF"])
+    envs = gym.wrappers.vector.NumpyToTorch(envs)
+    envs.reset(seed=0)
+    is_success = envs.step(torch.tensor([2, 1]))[4]["is_success"]
+    assert (is_success.dtype, is_success.tolist()) == (torch.bool, [True, False])
+
+
+@pytest.mark.parametrize("limit", [None, 7, -1])
+def test_a_lake_of_ones_own_is_remade_from_its_spec(limit):
+    env = fq.make_lake(fq.random_map(size=5, seed=1), wind="left", max_episode_steps=limit)
+    written = EnvSpec.from_json(env.spec.to_json())
+    for spec in (env.spec, written, pickle.loads(pickle.dumps(env.spec))):
+        again = gym.make(spec)
+        assert (again.unwrapped.P, str(again)) == (env.unwrapped.P, str(env))
+        assert again.spec.max_episode_steps == env.spec.max_episode_steps
+    assert gym.make(env.spec.id, **env.spec.kwargs).unwrapped.P == env.unwrapped.P
+    assert gym.make_vec(env.spec, 2, vector_kwargs={"copy": True}).lake.P == env.unwrapped.P
+
+
+def test_size_is_the_side_of_a_random_map():
+    assert fq.random_map(size=5, seed=1) == fq.random_map(5, 5, seed=1)
+    with pytest.raises(ValueError, match="not both"):
+        fq.random_map(4, size=5)
+
+
+@pytest.mark.parametrize("q", [np.ones((16, 4)), lambda: None])
+def test_an_overlays_spec_is_written_as_json(q):
+    env = fq.QValueOverlay(lake(render_mode="ansi"), q, language="es")
+    assert gym.make(env.spec).q is q
+    again = gym.make(EnvSpec.from_json(env.spec.to_json()))
+    again.reset()
+    assert again.render().startswith("Episodio 0")

@@ -7,10 +7,13 @@ from typing import Any
 import gymnasium as gym
 
 from gym_frozenq import checks
+from gym_frozenq.envs.registry import register_lake
 from gym_frozenq.formats.files import as_path
 from gym_frozenq.formats.map_files import read_map
 from gym_frozenq.lake.maps import map_rows, parse_map
 from gym_frozenq.lake.routes import fitting_limit
+
+_CUSTOM = "FrozenQ/Custom-v0"
 
 
 def make_lake(desc_or_path: Any, **kwargs: Any) -> gym.Env[int, int]:
@@ -28,16 +31,11 @@ def make_lake(desc_or_path: Any, **kwargs: Any) -> gym.Env[int, int]:
     desc = parse_map(read_map(desc_or_path) if _is_path(desc_or_path) else desc_or_path)
     if kwargs.get("max_episode_steps") is None:
         kwargs["max_episode_steps"] = fitting_limit(desc)
-    # An id of its own: the stock id's reward threshold says nothing of this map.
-    spec = gym.spec("FrozenQ/FrozenLake-v1")
-    custom = gym.envs.registration.EnvSpec(
-        "FrozenQ/Custom-v0",
-        spec.entry_point,
-        order_enforce=spec.order_enforce,
-        disable_env_checker=spec.disable_env_checker,
-        vector_entry_point=spec.vector_entry_point,
-    )
-    return gym.make(custom, desc=map_rows(desc), **kwargs)
+    # An id of its own: the stock id's reward threshold says nothing of this map. It is in the
+    # registry so that `gym.make(spec.id, **spec.kwargs)` works too.
+    if _CUSTOM not in gym.registry:
+        register_lake(_CUSTOM, {})
+    return gym.make(_CUSTOM, desc=map_rows(desc), **kwargs)
 
 
 def make_env(id_or_path: Any, **kwargs: Any) -> gym.Env[Any, Any]:

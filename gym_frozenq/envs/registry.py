@@ -18,6 +18,26 @@ class Preset(float):
     """A setting that an id brings. If another map makes it idle, there is no warning."""
 
 
+class LakeArguments(dict[str, Any]):
+    """A spec's arguments, which let `gym.make_vec` take `vector_kwargs` for a native env.
+
+    Gymnasium refuses them for any id with a `vector_entry_point`. But first it asks its own copy
+    of the spec's arguments for that option, with the caller's value as the default. So we can
+    take them in here as plain arguments, and need not patch Gymnasium.
+    """
+
+    _is_native = True
+
+    def pop(self, name: str, /, *default: Any) -> Any:  # noqa: D102
+        value = super().pop(name, *default)
+        if name == "vectorization_mode":
+            self._is_native = getattr(value, "value", value) in (None, "vector_entry_point")
+        if name == "vector_kwargs" and self._is_native:
+            self.update(value)
+            return {}
+        return value
+
+
 def _firm(rows: str, **kwargs: Any) -> dict[str, Any]:
     return {"desc": rows.split(), "is_slippery": False, **kwargs}
 
@@ -57,17 +77,21 @@ LAKES = {
 }
 
 
+def register_lake(env_id: str, kwargs: dict[str, Any], **limits: Any) -> None:
+    """Adds one id to Gymnasium's registry."""
+    gym.register(
+        env_id,
+        entry_point="gym_frozenq.envs.lake_env:LakeEnv",
+        vector_entry_point="gym_frozenq.envs.vector:LakeVectorEnv",
+        kwargs=LakeArguments(kwargs),
+        # The env makes these checks itself, without two more calls in every step.
+        order_enforce=False,
+        disable_env_checker=True,
+        **limits,
+    )
+
+
 def register_lakes() -> None:
-    """Adds the ids to Gymnasium's registry."""
-    for env_id, entry in LAKES.items():
-        gym.register(
-            env_id,
-            entry_point="gym_frozenq.envs.lake_env:LakeEnv",
-            vector_entry_point="gym_frozenq.envs.vector:LakeVectorEnv",
-            max_episode_steps=entry.time_limit,
-            reward_threshold=entry.reward_threshold,
-            kwargs=entry.kwargs,
-            # The env makes these checks itself, without two more calls in every step.
-            order_enforce=False,
-            disable_env_checker=True,
-        )
+    """Adds all of `LAKES`."""
+    for env_id, (_, limit, threshold, kwargs) in LAKES.items():
+        register_lake(env_id, kwargs, max_episode_steps=limit, reward_threshold=threshold)

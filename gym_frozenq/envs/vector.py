@@ -1,5 +1,6 @@
 """Many copies of one lake, stepped together with NumPy."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import gymnasium as gym
@@ -12,11 +13,10 @@ from gym_frozenq import checks
 from gym_frozenq.envs.lake_env import LakeEnv
 from gym_frozenq.lake.actions import NO_MOVE
 from gym_frozenq.lake.dynamics import thresholds
-from gym_frozenq.lake.outcomes import GOAL, HOLE
+from gym_frozenq.lake.outcomes import LOST, WON
 from gym_frozenq.mdp.from_env import Reading
 
 Array = NDArray[Any]
-_OUTCOMES = np.array(["", HOLE, GOAL])
 _NEVER = 2**62
 
 
@@ -29,6 +29,10 @@ class LakeVectorEnv(VectorEnv[Array, Array, Array]):
         num_envs: How many copies.
         max_episode_steps: The time limit, if any.
         autoreset_mode: An `AutoresetMode`, or its value.
+        render_mode: One of the lake's, or one with `_list`, which collects each copy's frames.
+        copy: Taken as `SyncVectorEnv` takes it. What is returned is always a copy.
+        observation_mode: "same" or "different", which are alike here.
+        disable_env_checker: Taken as `gym.make` takes it. The lake makes its own checks.
         **kwargs: The arguments of `LakeEnv`.
 
     Example:
@@ -43,16 +47,25 @@ class LakeVectorEnv(VectorEnv[Array, Array, Array]):
         num_envs: int = 1,
         max_episode_steps: int | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        *,
+        render_mode: str | None = None,
+        copy: bool = True,
+        observation_mode: str = "same",
+        disable_env_checker: bool | None = None,
         **kwargs: Any,
     ) -> None:
+        checks.one_of("observation_mode", observation_mode, ("same", "different"))
         self.num_envs = checks.integer("num_envs", num_envs, 1)
         unlimited = max_episode_steps in (None, -1)
         self._limit = (
             _NEVER if unlimited else checks.integer("max_episode_steps", max_episode_steps, 1)
         )
         self.autoreset_mode = AutoresetMode(autoreset_mode)
-        self.lake = LakeEnv(**kwargs)  # gives the dynamics, and draws the frames
-        self.render_mode = self.lake.render_mode
+        # It gives the dynamics, and draws the frames.
+        self.lake = LakeEnv(render_mode and render_mode.removesuffix("_list"), **kwargs)
+        self.render_mode = render_mode
+        collects = render_mode != self.lake.render_mode
+        self._collected: list[list[Any]] = [[] for _ in range(self.num_envs * collects)]
         self.metadata = {**self.lake.metadata, "autoreset_mode": self.autoreset_mode}
         self.single_observation_space = self.lake.observation_space
         self.single_action_space = self.lake.action_space
@@ -103,6 +116,8 @@ class LakeVectorEnv(VectorEnv[Array, Array, Array]):
         self._ended, self._has_reset = np.setdiff1d(self._ended, chosen), True
         self._actions = np.where(mask, NO_MOVE, self._actions)
         self._fell = ~mask & self._fell
+        if self._collected:
+            self._collect(chosen, restarted=mask)
         return self._states.copy(), {"prob": mask.astype(float), "_prob": mask.copy()}
 
     def _restart(self, states: Array, which: Array) -> None:
@@ -143,8 +158,8 @@ class LakeVectorEnv(VectorEnv[Array, Array, Array]):
             "_prob": self._everyone.copy(),
             "move": move,
             "_move": stepped,
-            "outcome": _OUTCOMES.take(endings),
-            "_outcome": terminated.copy(),
+            "is_success": endings == WON,
+            "_is_success": terminated.copy(),
         }
         ended = terminated | truncated
         self._ended = ended.nonzero()[0]
@@ -152,8 +167,10 @@ class LakeVectorEnv(VectorEnv[Array, Array, Array]):
             info = self._restart_at_once(states, ended, info)
         if self.render_mode:
             self._actions = np.where(info["_move"], actions, NO_MOVE)
-            self._fell = info["outcome"] == HOLE
+            self._fell = info["_move"] & (endings == LOST)
         self._states = states
+        if self._collected:
+            self._collect(range(self.num_envs), restarted=~info["_move"])
         if self.render_mode == "human":
             self.render()
         return states.copy(), rewards, terminated, truncated, info
@@ -196,13 +213,23 @@ class LakeVectorEnv(VectorEnv[Array, Array, Array]):
         """Returns a frame or a text for each copy. In `human` mode the window shows the first."""
         if not self._has_reset:
             raise gym.error.ResetNeeded("Cannot call envs.render() before calling envs.reset()")
-        frames, lake = [], self.lake
-        for copy in range(1 if self.render_mode == "human" else self.num_envs):
-            action = int(self._actions[copy])
-            lake.s, lake.fell = int(self._states[copy]), bool(self._fell[copy])
-            lake.lastaction = None if action == NO_MOVE else action
-            frames.append(lake.render())
-        return tuple(frames)
+        if self._collected:
+            frames, self._collected = self._collected, [[] for _ in self._collected]
+            return tuple(frames)
+        return tuple(map(self._frame, range(1 if self.render_mode == "human" else self.num_envs)))
+
+    def _frame(self, copy: int) -> Any:
+        lake, action = self.lake, int(self._actions[copy])
+        lake.s, lake.fell = int(self._states[copy]), bool(self._fell[copy])
+        lake.lastaction = None if action == NO_MOVE else action
+        return lake.render()
+
+    def _collect(self, copies: Iterable[int], restarted: Array) -> None:
+        """Keeps frames as `RenderCollection` does: a new episode drops those of the last."""
+        for copy in copies:
+            if restarted[copy]:
+                self._collected[copy].clear()
+            self._collected[copy].append(self._frame(copy))
 
     def close_extras(self, **kwargs: Any) -> None:
         """Closes the window, if there is one."""

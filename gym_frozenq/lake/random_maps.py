@@ -8,7 +8,12 @@ from gym_frozenq.lake.routes import shortest_walk
 
 
 def random_map(
-    rows: int = 8, cols: int | None = None, *, p: float = 0.8, seed: int | None = None
+    rows: int | None = None,
+    cols: int | None = None,
+    *,
+    size: int | None = None,
+    p: float = 0.8,
+    seed: int | None = None,
 ) -> list[str]:
     """Draws a map with the start at the top left and the goal at the bottom right.
 
@@ -16,8 +21,9 @@ def random_map(
     Gymnasium does, may never end on a large or crowded map.
 
     Args:
-        rows: The number of rows.
+        rows: The number of rows; by default 8.
         cols: The number of columns; by default the map is square.
+        size: The side of a square map, as Gymnasium's `generate_random_map` calls it.
         p: The chance that a tile is frozen.
         seed: The same seed gives the same map.
 
@@ -25,7 +31,11 @@ def random_map(
         >>> random_map(1, 5, p=0.0)
         ['SFFFG']
     """
-    rows = checks.integer("rows", rows, 1)
+    if size is not None:
+        if rows is not None or cols is not None:
+            raise ValueError("give either size, for a square map, or rows and cols, but not both")
+        rows = checks.integer("size", size, 1)
+    rows = 8 if rows is None else checks.integer("rows", rows, 1)
     cols = rows if cols is None else checks.integer("cols", cols, 1)
     check_size(rows, cols)
     if rows * cols < 2:

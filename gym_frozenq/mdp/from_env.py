@@ -174,10 +174,11 @@ class Outcomes:
 
     def name(self, observation: Any, terminated: bool, info: Mapping[str, Any]) -> str:
         """Returns "goal", "hole", "timeout" or, where the env does not tell, "terminated"."""
-        if not terminated:
-            return TIMEOUT
-        state = getattr(self._base, "s", observation)
-        return _OUTCOME_NAMES[ending_of(self.layout, state, info)]
+        return self.name_in(getattr(self._base, "s", observation), terminated, info)
+
+    def name_in(self, state: Any, terminated: bool, info: Mapping[str, Any]) -> str:
+        """Does what `name` does, for a state that the env may have left since."""
+        return _OUTCOME_NAMES[ending_of(self.layout, state, info)] if terminated else TIMEOUT
 
 
 _OUTCOME_NAMES: list[str] = OUTCOMES.tolist()

@@ -25,6 +25,8 @@ _BOOKKEEPERS = {"Wrapper", "TimeLimit", "OrderEnforcing", "RecordEpisodeStatisti
 _REPORTERS = {"PassiveEnvChecker", "RenderCollection", "RecordVideo", "HumanRendering", "Monitor"}
 _STOCK_LETTERS = bytes(code if code in b"SHG" else ord("F") for code in range(256))
 
+WATCHES: dict[int, Any] = {}  # what `enrich` keeps for each env that it observes, by the env's id
+
 
 def layers(env: Env) -> Iterator[Env]:
     """Yields each wrapper from the outside in, and then the env itself."""
@@ -38,6 +40,11 @@ def family_of(env: Env) -> str | None:
     """Returns `LAKE`, `CLIFF` or `TAXI` for those envs and their subclasses."""
     modules = (kind.__module__ for kind in type(env.unwrapped).__mro__)
     return next((FAMILIES[module] for module in modules if module in FAMILIES), None)
+
+
+def is_watched(env: Env) -> bool:
+    """Whether `enrich` or `frozenq run` observes the env, and would miss steps that skip `step`."""
+    return id(env.unwrapped) in WATCHES
 
 
 def _author(layer: Env, method: str) -> tuple[str, str]:
@@ -84,10 +91,21 @@ def has_fickle_passenger(env: Env) -> bool:
     return family_of(env) == TAXI and bool(getattr(env.unwrapped, "fickle_passenger", False))
 
 
+def timer_of(env: Env) -> Any:
+    """Returns the tightest `TimeLimit` around the env, or None."""
+    timers = [layer for layer in layers(env) if isinstance(layer, gym.wrappers.TimeLimit)]
+    return min(timers, key=lambda timer: timer._max_episode_steps, default=None)
+
+
 def time_limit_of(env: Env) -> int | None:
     """Returns the tightest time limit around the env."""
-    timers = [layer for layer in layers(env) if isinstance(layer, gym.wrappers.TimeLimit)]
-    return min((timer._max_episode_steps for timer in timers), default=None)
+    timer = timer_of(env)
+    return None if timer is None else int(timer._max_episode_steps)
+
+
+def is_last_step(timer: Any) -> bool:
+    """Whether a `TimeLimit` will truncate the step that is being taken inside it."""
+    return (timer._elapsed_steps or 0) + 1 >= timer._max_episode_steps  # type: ignore[no-any-return]
 
 
 def map_of(env: Env) -> Grid:

@@ -96,8 +96,11 @@ class Traces:
             return self._keep_class(thing)
         elif self._torch and isinstance(thing, self._torch.nn.Module):
             for part in thing.modules():  # in training mode, dropout draws and batch norm learns
-                self._undo.callback(setattr, part, "training", part.training)
+                self._undo.callback(_refill, vars(part), dict(vars(part)))
                 part.training = False
+            # Its `forward` may also keep a history, such as a list of log-probabilities.
+            held = (value for part in thing.modules() for value in vars(part).values())
+            return [value for value in held if isinstance(value, list | deque)]
         elif hasattr(thing, "__dict__") and (
             kind is SimpleNamespace
             or kind.__module__.startswith(_PACKAGES_WITH_STATE)

@@ -1,37 +1,50 @@
 """The wrapper that draws what has been learnt on the env's map."""
 
 from array import array
+from collections.abc import Sequence
 from typing import Any, SupportsFloat
 
 import gymnasium as gym
 import numpy as np
+from numpy.typing import NDArray
 
 from gym_frozenq import checks
-from gym_frozenq.lake.actions import NO_MOVE, move_between, move_of
-from gym_frozenq.lake.outcomes import HOLE
 from gym_frozenq.locales import check_language, say
+from gym_frozenq.mdp.borrowing import is_borrowed
 from gym_frozenq.mdp.estimate import Estimate
-from gym_frozenq.mdp.from_env import Outcomes
 from gym_frozenq.mdp.from_user import estimate_of, is_getter, unwrap, warn_of_another_lake
 from gym_frozenq.mdp.layout import key_of
 from gym_frozenq.mdp.stack import Env, family_of, first_of, layers
 from gym_frozenq.rendering.display import Display
 from gym_frozenq.rendering.painter import cell_size_for
-from gym_frozenq.rendering.scene import Frame, Overlay, Scene, Step
+from gym_frozenq.rendering.scene import Frame, Overlay, Scene
 from gym_frozenq.rendering.screens import png_bytes
 from gym_frozenq.rendering.text import overlay_text
 from gym_frozenq.rendering.views import VIEWS
-from gym_frozenq.wrappers.scenes import Scenes
+from gym_frozenq.wrappers.scenes import LastStep, Scenes
+
+_LEFT_OUT = "a live table, which JSON does not hold"
 
 
-class ByReference:
-    """Keeps `q` itself in an env's spec, where Gymnasium would keep a copy that goes stale."""
+class ByReference(str):
+    """Keeps `q` itself in an env's spec, where Gymnasium would keep a copy that goes stale.
 
-    def __init__(self, q: Any) -> None:
-        self.source = q
+    It is a string so that `spec.to_json()` can write it.
+    """
+
+    source: Any
+
+    def __new__(cls, q: Any) -> "ByReference":  # noqa: D102
+        reference = super().__new__(cls, _LEFT_OUT)
+        reference.source = q
+        return reference
 
     def __deepcopy__(self, memo: object) -> "ByReference":
         return self
+
+
+def _no_table() -> None:
+    """Stands for the table of an overlay that was remade from JSON."""
 
 
 class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs):
@@ -48,11 +61,11 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
         cell_size: A cell's side in pixels. By default the board is about 512 or 768 pixels across.
         discount: The γ for the "error" view, and for looking ahead from V. By default the
             one that `q` was learnt with, or 0.99.
+        hints: Lines of small print under the legend, such as the table's name.
 
     Attributes:
         episode: The number shown, from 0 like the recorders' triggers, or from an agent's count.
         title: Shown in place of the episode, if set.
-        hints: Lines of small print under the legend.
         shows_learning: Whether to show an agent's ε and last update.
 
     Example:
@@ -72,7 +85,10 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
         language: str = "en",
         cell_size: int | None = None,
         discount: float | None = None,
+        hints: Sequence[str] = (),
     ) -> None:
+        if type(q) is str and q == _LEFT_OUT:
+            q = _no_table
         self.q = q.source if isinstance(q, ByReference) else q
         gym.utils.RecordConstructorArgs.__init__(
             self,
@@ -81,6 +97,7 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
             language=language,
             cell_size=cell_size,
             discount=discount,
+            hints=hints,
         )
         self._scenes = Scenes(env)
         gym.Wrapper.__init__(self, env)
@@ -92,7 +109,7 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
         cell_size_for(layout.desc.shape, self.cell_size, layout.actions)
         self.discount = None if discount is None else checks.fraction("discount", discount)
         self.title: str | None = None
-        self.hints: tuple[str, ...] = ()
+        self.hints = (hints,) if isinstance(hints, str) else tuple(hints)
         self.episode = -1
         self.shows_learning = True
 
@@ -103,7 +120,7 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
             elif isinstance(layer, gym.wrappers.HumanRendering):
                 raise ValueError('drop HumanRendering, and make the lake with render_mode="human"')
         self._draws_each_step = self._base.render_mode == "human" or self._collector is not None
-        self._display, self._outcomes = Display(), Outcomes(env)
+        self._display = Display()
         self._tells_state = family_of(env) is not None
         self._first_action = first_of(env.action_space)
         self._n_actions = len(layout.actions)
@@ -120,7 +137,7 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
 
     def _start_episode(self) -> None:
         self._steps, self._total_reward = 0, 0.0
-        self._last: tuple[Any, ...] | None = None
+        self._last: LastStep | None = None
 
     def _state(self) -> Any:
         """Returns the state of the unwrapped env, or None before the first reset."""
@@ -175,6 +192,8 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
         return _TextMode(self._base if is_unwanted else None)
 
     def _draw_unasked(self) -> None:
+        if is_borrowed():
+            return
         if self._collector is None:
             self.render()
         elif self._collector.frame_list:
@@ -210,7 +229,12 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
         """Describes what `draw_still` draws."""
         title = self.title if episode is None else say("overlay.episode", self.language, episode)
         overlay = Overlay(None, checks.one_of("view", self.view, VIEWS), self.language, title)
-        return self._filled(overlay, self._estimate(), self._state() if state is None else state)
+        overlay, state = (
+            overlay._replace(hints=self.hints),
+            self._state() if state is None else state,
+        )
+        scene = self._scenes.of(overlay, self._estimate(), state, self._counts(), self.discount)
+        return scene._replace(cell_size=self.cell_size)
 
     def _repr_png_(self) -> bytes:
         return png_bytes(self.draw_still() if self._observation is None else self.draw_frame())
@@ -219,13 +243,11 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
         source = unwrap(self.q)
         return None if source is None else estimate_of(source, self._scenes.reading, self.discount)
 
-    def _filled(self, overlay: Overlay, estimate: Estimate | None, state: Any) -> Scene:
-        visits = np.frombuffer(self._visits, np.int64).reshape(-1, self._n_actions)
-        scene = self._scenes.of(overlay, estimate, state, visits, self.discount)
-        return scene._replace(cell_size=self.cell_size)
+    def _counts(self) -> NDArray[np.int64]:
+        return np.frombuffer(self._visits, np.int64).reshape(-1, self._n_actions)
 
     def _scene(self) -> Scene:
-        estimate, step, state = self._estimate(), self._last_step(), self._state()
+        estimate = self._estimate()
         learner = estimate if self.shows_learning else None
         overlay = Overlay(
             None,
@@ -236,35 +258,16 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
             self._steps,
             self._total_reward,
             learner and learner.epsilon,
-            step,
+            None,
             learner and learner.update,
             self.hints,
         )
-        layout = self._scenes.layout
-        # Nothing is learnt of a delivered passenger, so Taxi's last frame keeps the errand.
-        is_over = self._last is not None and not layout.live[state]
-        scene = self._filled(overlay, estimate, self._last[0] if self._last and is_over else state)
-        fell = step is not None and step.outcome == HOLE and layout.has_cells
-        return scene._replace(cell=None if state is None else layout.cell_of(state), fell=fell)
-
-    def _last_step(self) -> Step | None:
-        layout, state = self._scenes.layout, self._state()
-        if self._last is None or state is None or getattr(self._base, "lastaction", 0) is None:
-            return None
-        origin, action, (_, reward, terminated, truncated, info) = self._last
-        before, after = layout.cell_of(int(origin)), layout.cell_of(int(state))
-        # Only our lakes tell the move made. Elsewhere it is read off the two cells.
-        move = move_between(before, after, layout.desc.shape[1])
-        move = info.get("move", move) if layout.is_lake else move
-        if before == after and move == move_of(layout.actions[action]):
-            move = NO_MOVE
-        event = None
-        if layout.was_sent_back(float(reward)):
-            event = say("step.sent_back", self.language)
-        elif layout.scenery(state).numbered or (move == NO_MOVE and before != after):
-            event = say("step.jumped", self.language, state)
-        outcome = self._outcomes.name(state, terminated, info) if terminated or truncated else None
-        return Step(before, action, move, outcome, event)
+        # A script may put the walker elsewhere and clear `lastaction`, as a reset does.
+        last = None if getattr(self._base, "lastaction", 0) is None else self._last
+        scene = self._scenes.of_walk(
+            overlay, estimate, self._state(), last, self._counts(), self.discount
+        )
+        return scene._replace(cell_size=self.cell_size)
 
     def close(self) -> None:
         """Closes the window and the env. The next frame opens the window again."""

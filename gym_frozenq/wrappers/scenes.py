@@ -6,12 +6,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gym_frozenq.analysis.solving import solve_model
+from gym_frozenq.lake.actions import NO_MOVE, move_between, move_of
 from gym_frozenq.lake.dynamics import Floats
+from gym_frozenq.lake.outcomes import HOLE
+from gym_frozenq.locales import say
 from gym_frozenq.mdp.estimate import CHANCES, Estimate
-from gym_frozenq.mdp.from_env import Reading
+from gym_frozenq.mdp.from_env import Outcomes, Reading
 from gym_frozenq.mdp.layout import Layout
 from gym_frozenq.mdp.stack import Env
-from gym_frozenq.rendering.scene import Knowledge, Overlay, Scene
+from gym_frozenq.rendering.scene import Knowledge, Overlay, Scene, Step
+
+LastStep = tuple[Any, int, tuple[Any, ...]]  # the state before, the action, what `step` returned
 
 
 class Scenes:
@@ -22,7 +27,7 @@ class Scenes:
     """
 
     def __init__(self, env: Env) -> None:
-        self._env = env
+        self._env, self._outcomes = env, Outcomes(env)
         self._reading: Reading | None = None
         self._optimal: dict[float, Floats] = {}
         self.last_layout = self.reading.layout
@@ -73,6 +78,41 @@ class Scenes:
             layout.actions,
             layout.scenery(state),
         )
+
+    def of_walk(
+        self,
+        overlay: Overlay,
+        estimate: Estimate | None,
+        state: Any,
+        last: LastStep | None,
+        visits: NDArray[np.int64],
+        discount: float | None,
+    ) -> Scene:
+        """Returns the scene with the walker in `state`, and with the step that led there."""
+        layout = self.layout
+        step = None if last is None or state is None else self._step(last, state, overlay.language)
+        # Nothing is learnt of a delivered passenger, so Taxi's last frame keeps the errand.
+        shown = last[0] if last and step and not layout.live[state] else state
+        scene = self.of(overlay._replace(step=step), estimate, shown, visits, discount)
+        fell = step is not None and step.outcome == HOLE and layout.has_cells
+        return scene._replace(cell=None if state is None else layout.cell_of(state), fell=fell)
+
+    def _step(self, last: LastStep, state: Any, language: str) -> Step:
+        layout, (origin, action, (_, reward, terminated, truncated, info)) = self.layout, last
+        before, after = layout.cell_of(int(origin)), layout.cell_of(int(state))
+        # Only our lakes tell the move made. Elsewhere it is read off the two cells.
+        move = move_between(before, after, layout.desc.shape[1])
+        move = info.get("move", move) if layout.is_lake else move
+        if before == after and move == move_of(layout.actions[action]):
+            move = NO_MOVE
+        event = None
+        if layout.was_sent_back(float(reward)):
+            event = say("step.sent_back", language)
+        elif layout.scenery(state).numbered or (move == NO_MOVE and before != after):
+            event = say("step.jumped", language, state)
+        is_over = terminated or truncated
+        outcome = self._outcomes.name_in(state, terminated, info) if is_over else None
+        return Step(before, action, move, outcome, event)
 
     def _knowledge(
         self, estimate: Estimate, visits: NDArray[np.int64], view: str, discount: float
