@@ -56,6 +56,11 @@ def decode(path):
     return [frame for frame, _ in pairs], [duration for _, duration in pairs]
 
 
+def has_values(frame):
+    """Whether the start cell of a 4x4 overlay has any other colour than bare ice."""
+    return abs(frame[87, 24].astype(int) - (212, 230, 244)).max() > 12
+
+
 def python(*arguments, **options):
     command = [sys.executable, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=300, **options)

@@ -30,7 +30,7 @@ def shown(cell, kind):
 def test_things_display_inline_and_human_mode_animates_in_place():
     sources = [
         """import gymnasium as gym, numpy as np, gym_frozenq as fq
-fq.enrich(q=lambda: Q_table, gif_dir="gifs", log="monitor.csv")
+observer = fq.enrich(q=lambda: Q_table, gif_dir="gifs", log="monitor.csv")
 env = gym.make("FrozenLake-v1", is_slippery=False, render_mode="human")
 env.metadata["render_fps"] = 100
 env.reset(); env.step(1); env.step(1);""",
@@ -38,10 +38,11 @@ env.reset(); env.step(1); env.step(1);""",
         "env",
         "fq.QValueOverlay(gym.make('FrozenQ/FrozenLake-v1'), Q_table)",
         "fq.evaluate(env, Q_table)",
+        "observer",
     ]
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(each) for each in sources])
     client = Counting(notebook, timeout=120, kernel_name="python3")
-    plain, with_values, recording, overlay, evaluation = client.execute().cells
+    plain, with_values, recording, overlay, evaluation, report = client.execute().cells
     assert client.updates == 2 + 3
     (before,), (after,), (still,) = (
         shown(cell, "image/png") for cell in (plain, with_values, overlay)
@@ -55,6 +56,8 @@ env.reset(); env.step(1); env.step(1);""",
     gif = shown(recording, "text/html")[0].split("base64,")[1].split('"')[0]
     assert Image.open(io.BytesIO(base64.b64decode(gif))).n_frames == 7
     assert "100.0%" in shown(evaluation, "text/html")[0]
+    assert "a success of 100.0%" in shown(report, "text/html")[0]
+    assert "data:image/png" in shown(report, "text/html")[0]
 
 
 @pytest.mark.parametrize("name", ["course-en.ipynb", "curso-es.ipynb"])

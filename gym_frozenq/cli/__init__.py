@@ -3,7 +3,7 @@
 import os
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 
 import gymnasium as gym
@@ -18,11 +18,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if "" not in sys.path:
         sys.path.append("")  # so that --env module:Id-v0 finds a module in this folder
     options = build_parser().parse_args(arguments)
-    command = getattr(import_module("gym_frozenq.cli.commands"), f"{options.command}_command")
+    home = "run_command" if options.command == "run" else "commands"
+    command = getattr(import_module(f"gym_frozenq.cli.{home}"), f"{options.command}_command")
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_: _complain("warning", message)
-            code: int = command(options)
+            result: int | Callable[[], int] = command(options)
     except BrokenPipeError:  # as after `| head`. Python must not flush into it again at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
@@ -32,12 +33,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt as stop:
         print(str(stop) or "Stopped.", file=sys.stderr)
         return 130
-    if options.command == "run":
-        # Out here, so that the script's errors, warnings and exit code stay its own.
-        import_module("gym_frozenq.observing.enrichment").run_script(
-            options.script, options.arguments
-        )
-    return code
+    # A script runs out here, so that its errors, warnings and exit code stay its own.
+    return result() if callable(result) else result
 
 
 def _complain(kind: str, message: object) -> None:

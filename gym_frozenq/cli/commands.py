@@ -6,7 +6,6 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterable
 from contextlib import nullcontext
-from pathlib import Path
 from typing import Any
 
 import gym_frozenq as fq
@@ -144,22 +143,6 @@ def show_command(options: Namespace) -> int:
         *findings,
         "\n".join(say("wrote", language, path) for path in written),
     )
-    return 0
-
-
-def run_command(options: Namespace) -> int:
-    """Prepares `frozenq run`; `main` then runs the script."""
-    if not Path(options.script).is_file():
-        raise ValueError(f"there is no script {options.script}; give the path of a Python file")
-    if options.q and options.q.split(".")[0].encode() not in Path(options.script).read_bytes():
-        print(f"frozenq: warning: the script has no global named {options.q}", file=sys.stderr)
-    fq.enrich(
-        options.q,
-        gif_dir=options.gif,
-        log=options.log or options.gif / "monitor.csv",
-        **_look(options),
-    )
-    print(f"frozenq: GIFs go to {options.gif}", file=sys.stderr)
     return 0
 
 

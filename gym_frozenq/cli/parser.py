@@ -162,18 +162,13 @@ def build_parser() -> argparse.ArgumentParser:
     )
 
     add = command(
-        "run", "run a Gymnasium script unchanged, with the overlay, GIFs and logs", _add_look
+        "run", "run a script or notebook unchanged; draw, judge and check what it learns", _add_look
     )
-    add("--q", metavar="NAME", help="the script's table; by default the one global of its shape")
-    add(
-        "--gif",
-        type=as_path,
-        default=DEFAULT_OUT / "script",
-        metavar="DIR",
-        help="default: %(default)s",
-    )
-    add("--log", type=as_path, metavar="FILE", help="default: monitor.csv beside the GIFs")
-    add("script")
+    add("--q", metavar="NAME", help="the script's variable to draw; by default we look for it")
+    add("--out", type=as_path, metavar="DIR", help=f"default: {DEFAULT_OUT}/ and the script's name")
+    add("--gif", type=as_path, metavar="DIR", help="for the pictures; without --out, for all files")
+    add("--log", type=as_path, metavar="FILE", help="default: monitor.csv in each env's folder")
+    add("script", help="a .py or .ipynb file")
     add("arguments", nargs=argparse.REMAINDER)
 
     for name, summary in (

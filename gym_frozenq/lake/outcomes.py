@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 GOAL, HOLE, TIMEOUT = "goal", "hole", "timeout"
 TERMINATED = "terminated"  # in an env that does not tell a success from a failure
+ABANDONED = "abandoned"
 
 GOES_ON, LOST, WON, ENDED, CUT = range(5)  # CUT: a wrapper truncates on this very transition
 # By code. An episode whose last step would have gone on has run out of time.

@@ -109,6 +109,122 @@ TEXT = {
     "doubt.broken": "stepping through each transition failed in {}",
     "doubt.large": "the env is too large to step {} through each transition",
     "doubt.random_policy": "{} chooses at random",
+    # Observed scripts: the report, the old gym, and the check of the update
+    "run.title": "frozenq report",
+    "run.observing": "frozenq is observing new envs; it has seen {}",
+    "run.env": "Env {}: {}. Episodes: {:,}.",
+    "run.local": "{} in {}()",
+    "run.given": "the q that you passed",
+    "run.shown": "Showing {}",
+    "run.picture": "What was learnt",
+    "run.found": "Found: {}",
+    "run.success": "Its policy has a success of {:.1%}, and the best possible is {:.1%}.",
+    "run.success_alone": "Its policy has a success of {:.1%}.",
+    "run.return": "Its mean return is {:.4g}, and the best possible is {:.4g}.",
+    "run.return_alone": "Its mean return is {:.4g}.",
+    "run.sampled": "This is sampled and not exact, because {}.",
+    "run.nothing": (
+        "No Q-table, values, policy or network was found. If the script has one, name it with --q "
+        "NAME, or with q= in enrich."
+    ),
+    "run.no_such_name": (
+        "No variable named {} held anything when we looked. Check the name, or leave it out so "
+        "that we search."
+    ),
+    "run.nothing_given": (
+        "The q that you passed never gave a table. Check it, or leave it out so that we search."
+    ),
+    "run.no_steps": "An env was made, but it was never stepped.",
+    "run.no_env": (
+        "No lake was made, so there is nothing to show. We observe FrozenLake, Taxi and "
+        "CliffWalking from Gymnasium, in the main process. Make one with gymnasium.make(...), and "
+        "after the call of enrich if you use that."
+    ),
+    "run.no_model": (
+        "the env does not list its transitions in P; give it a P[state][action] to have it judged"
+    ),
+    "run.problem": "What was learnt could not be used in full: {}",
+    "run.failure": "We had to stop looking at this env, and the script went on. The cause was {}",
+    "run.retired": (
+        "The script made too many envs for us to judge this one. To have it judged, make each env "
+        "once and reset it."
+    ),
+    "run.more": "{} more envs are in report.json.",
+    "run.files": "The files are in {}",
+    "run.write_error": "Some files are missing: {}",
+    "old.notice": (
+        "The old gym is not installed, so this script gets Gymnasium in its place. To make that "
+        "permanent, write: import gymnasium as gym"
+    ),
+    "old.replace": "Line {line} of {file} is written for the old gym. Replace",
+    "old.with": "with",
+    "update.is": "Your update is {} with {} and γ = {}.",
+    "update.nearly": "Your update would be {} with {} and γ = {}, but it has a fault.",
+    "update.constant": "α = {}",
+    "update.falling": "an α that falls from about {} to {}",
+    "update.by_visits": "an α that falls with each entry's visits, from about {} to {},",
+    "update.always_greedy": (
+        "Each next action that we saw was the best one, so SARSA would give the same numbers."
+    ),
+    "update.step_reward": "Your code adds {} to the reward of each ordinary step.",
+    "update.bump_reward": "Your code adds {} to the reward of a step that stays in place.",
+    "update.hole_reward": "Your code adds {} to the reward for falling into a hole.",
+    "update.goal_reward": "Your code adds {} to the reward for reaching the goal.",
+    "update.yours": "  Yours: {}",
+    "update.right": "  Right: {}",
+    "update.unknown": "We cannot tell which update this is, because {}.",
+    "update.unchanged": "The table did not change here, so there is no update to check.",
+    "update.thin": "the table changed too little to be sure",
+    "update.bulk": "several entries change in one step, as they do with traces, planning or replay",
+    "update.at_ends": (
+        "several entries change when an episode ends, as they do in Monte Carlo methods"
+    ),
+    "update.elsewhere": (
+        "other entries change than that of the latest step, as they do in n-step methods, or when "
+        "another env trains the table"
+    ),
+    "update.no_fit": "it fits none of the rules that we know. That does not mean that it is wrong",
+    "fault.subtracted_twice": (
+        "Q[s, a] is subtracted twice, so the values settle at half of what they should be, or less."
+    ),
+    "fault.discount_bracket": (
+        "γ is around the wrong bracket. It multiplies Q[s, a] too, so nothing is discounted."
+    ),
+    "fault.discounted_reward": (
+        "γ is around the wrong bracket. It multiplies the reward too, and should multiply only the"
+        " future."
+    ),
+    "fault.not_subtracted": "Q[s, a] is never subtracted, so the values grow without end.",
+    "fault.whole_table_max": (
+        "The maximum is taken over the whole table, and not over the next state's row."
+    ),
+    "fault.current_row_max": (
+        "The maximum is taken over the current state's row, and not over the next state's."
+    ),
+    "fault.argmax": (
+        "The future is argmax, which is the number of the best action. It should be max, which is "
+        "that action's value."
+    ),
+    "fault.next_state_updated": (
+        "The next state's entry is updated. Update the state that you left, and only then move on "
+        "to the next."
+    ),
+    "fault.state_not_advanced": (
+        "The state is never advanced, so every update goes to the row of the start. Set it to the "
+        "next state after each update."
+    ),
+    "fault.integer_table": (
+        "The table holds integers, so each update is cut to a whole number, and a small one is "
+        "lost."
+    ),
+    "fault.future_after_end": (
+        "A future is counted after the episode has terminated. The rows of those states are not 0,"
+        " so holes and the goal get a value that they never earn."
+    ),
+    "fault.future_dropped_at_timeout": (
+        "The future is dropped when the time runs out, although that state is as good as ever. "
+        "Drop it only on terminated, and not on truncated."
+    ),
     # Findings: the evidence, and then the remedy
     "finding.place": "{} (row {}, column {})",
     "finding.cell": "cell {}",

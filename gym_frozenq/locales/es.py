@@ -109,6 +109,130 @@ TEXT = {
     "doubt.broken": "falló el recorrido de cada transición en {}",
     "doubt.large": "el entorno es demasiado grande para recorrer cada transición de {}",
     "doubt.random_policy": "{} elige al azar",
+    # Observed scripts: the report, the old gym, and the check of the update
+    "run.title": "Informe de frozenq",
+    "run.observing": "frozenq observa los entornos nuevos; ha visto {}",
+    "run.env": "Entorno {}: {}. Episodios: {:,}.",
+    "run.local": "{} en {}()",
+    "run.given": "el q que has pasado",
+    "run.shown": "Se muestra {}",
+    "run.picture": "Lo aprendido",
+    "run.found": "Encontrado: {}",
+    "run.success": "Su política tiene un éxito del {:.1%}, y el mejor posible es del {:.1%}.",
+    "run.success_alone": "Su política tiene un éxito del {:.1%}.",
+    "run.return": "Su retorno medio es {:.4g}, y el mejor posible es {:.4g}.",
+    "run.return_alone": "Su retorno medio es {:.4g}.",
+    "run.sampled": "Es una estimación por muestreo y no es exacta, porque {}.",
+    "run.nothing": (
+        "No se encontró ninguna tabla Q, ni valores, ni política, ni red. Si el script tiene una, "
+        "indica su nombre con --q NOMBRE, o con q= en enrich."
+    ),
+    "run.no_such_name": (
+        "Ninguna variable llamada {} contenía nada cuando miramos. Revisa el nombre, u omítelo "
+        "para que busquemos."
+    ),
+    "run.nothing_given": (
+        "El q que has pasado nunca dio una tabla. Revísalo, u omítelo para que busquemos."
+    ),
+    "run.no_steps": "Se creó un entorno, pero no se dio ningún paso en él.",
+    "run.no_env": (
+        "No se creó ningún lago, así que no hay nada que mostrar. Observamos FrozenLake, Taxi y "
+        "CliffWalking de Gymnasium, en el proceso principal. Crea uno con gymnasium.make(...), y "
+        "después de llamar a enrich si lo usas."
+    ),
+    "run.no_model": (
+        "el entorno no enumera sus transiciones en P; dale un P[estado][acción] para poder "
+        "evaluarlo"
+    ),
+    "run.problem": "No se pudo usar del todo lo aprendido: {}",
+    "run.failure": "Tuvimos que dejar de mirar este entorno, y el script siguió. La causa fue {}",
+    "run.retired": (
+        "El script creó demasiados entornos para evaluar este. Para evaluarlo, crea cada entorno "
+        "una vez y reinícialo."
+    ),
+    "run.more": "Hay {} entornos más en report.json.",
+    "run.files": "Los archivos están en {}",
+    "run.write_error": "Faltan algunos archivos: {}",
+    "old.notice": (
+        "El antiguo gym no está instalado, así que este script recibe Gymnasium en su lugar. Para "
+        "que sea permanente, escribe: import gymnasium as gym"
+    ),
+    "old.replace": "La línea {line} de {file} está escrita para el antiguo gym. Sustituye",
+    "old.with": "por",
+    "update.is": "Tu actualización es {} con {} y γ = {}.",
+    "update.nearly": "Tu actualización sería {} con {} y γ = {}, pero tiene un fallo.",
+    "update.constant": "α = {}",
+    "update.falling": "un α que baja de cerca de {} a {}",
+    "update.by_visits": "un α que baja con las visitas de cada entrada, de cerca de {} a {},",
+    "update.always_greedy": (
+        "Cada acción siguiente que vimos era la mejor, así que SARSA daría los mismos números."
+    ),
+    "update.step_reward": "Tu código suma {} a la recompensa de cada paso normal.",
+    "update.bump_reward": "Tu código suma {} a la recompensa de un paso que no cambia de casilla.",
+    "update.hole_reward": "Tu código suma {} a la recompensa por caer en un agujero.",
+    "update.goal_reward": "Tu código suma {} a la recompensa por llegar a la meta.",
+    "update.yours": "  La tuya:     {}",
+    "update.right": "  La correcta: {}",
+    "update.unknown": "No podemos saber qué actualización es, porque {}.",
+    "update.unchanged": "La tabla no cambió aquí, así que no hay actualización que comprobar.",
+    "update.thin": "la tabla cambió demasiado poco para estar seguros",
+    "update.bulk": (
+        "varias entradas cambian en un solo paso, como ocurre con trazas, planificación o "
+        "repetición"
+    ),
+    "update.at_ends": (
+        "varias entradas cambian al acabar un episodio, como ocurre en los métodos de Monte Carlo"
+    ),
+    "update.elsewhere": (
+        "cambian entradas distintas de la del último paso, como en los métodos de n pasos, o "
+        "cuando otro entorno entrena la tabla"
+    ),
+    "update.no_fit": (
+        "no encaja con ninguna de las reglas que conocemos. Eso no significa que esté mal"
+    ),
+    "fault.subtracted_twice": (
+        "Q[s, a] se resta dos veces, así que los valores se quedan en la mitad de lo que deberían,"
+        " o menos."
+    ),
+    "fault.discount_bracket": (
+        "γ está en el paréntesis equivocado. También multiplica a Q[s, a], así que no se descuenta"
+        " nada."
+    ),
+    "fault.discounted_reward": (
+        "γ está en el paréntesis equivocado. También multiplica a la recompensa, y solo debería "
+        "multiplicar al futuro."
+    ),
+    "fault.not_subtracted": "Q[s, a] no se resta nunca, así que los valores crecen sin fin.",
+    "fault.whole_table_max": (
+        "El máximo se toma de toda la tabla, y no de la fila del estado siguiente."
+    ),
+    "fault.current_row_max": (
+        "El máximo se toma de la fila del estado actual, y no de la del estado siguiente."
+    ),
+    "fault.argmax": (
+        "El futuro es argmax, que es el número de la mejor acción. Debería ser max, que es el "
+        "valor de esa acción."
+    ),
+    "fault.next_state_updated": (
+        "Se actualiza la entrada del estado siguiente. Actualiza el estado del que saliste, y solo"
+        " después pasa al siguiente."
+    ),
+    "fault.state_not_advanced": (
+        "El estado no avanza nunca, así que cada actualización va a la fila de la salida. Asígnale"
+        " el estado siguiente tras cada actualización."
+    ),
+    "fault.integer_table": (
+        "La tabla guarda enteros, así que cada actualización se recorta a un número entero, y una "
+        "pequeña se pierde."
+    ),
+    "fault.future_after_end": (
+        "Se cuenta un futuro después de que el episodio termina. Las filas de esos estados no "
+        "valen 0, así que los agujeros y la meta reciben un valor que nunca ganan."
+    ),
+    "fault.future_dropped_at_timeout": (
+        "El futuro se descarta cuando se acaba el tiempo, aunque ese estado vale lo mismo que "
+        "siempre. Descártalo solo con terminated, y no con truncated."
+    ),
     # Findings: the evidence, and then the remedy
     "finding.place": "{} (fila {}, columna {})",
     "finding.cell": "la casilla {}",

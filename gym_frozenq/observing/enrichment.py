@@ -1,41 +1,94 @@
-"""Gives unchanged Gymnasium code the overlay, GIFs and a log, through the registry."""
+"""Gives unchanged Gymnasium code the overlay, GIFs, a log and a closing report."""
 
-import logging
-import runpy
+import atexit
+import os
 import sys
-from collections.abc import Sequence
-from dataclasses import replace
-from functools import partial
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
-
-import gymnasium as gym
-from gymnasium.envs.registration import EnvSpec, WrapperSpec
+from typing import TYPE_CHECKING, Any
 
 from gym_frozenq import checks
-from gym_frozenq.formats.files import PathLike, as_path, make_folder
-from gym_frozenq.locales import LANGUAGES
-from gym_frozenq.mdp.from_env import Reading
-from gym_frozenq.mdp.from_user import estimate_of, unwrap
-from gym_frozenq.mdp.stack import Env, table_shape
+from gym_frozenq.formats.files import PathLike, as_path, check_suffix
+from gym_frozenq.formats.monitor import CSV_SUFFIXES
+from gym_frozenq.locales import check_language, say
+from gym_frozenq.mdp.stack import WATCHES, Env
+from gym_frozenq.observing import hooks, inline, old_gym
+from gym_frozenq.observing.folder import LOG
+from gym_frozenq.observing.session import Options, Session
 from gym_frozenq.rendering.views import VIEWS
-from gym_frozenq.wrappers.log_rewards import LogRewards
-from gym_frozenq.wrappers.overlay import ByReference, QValueOverlay
-from gym_frozenq.wrappers.recording import RecordGif
 
-STOCK_IDS = ("FrozenLake-v1", "FrozenLake8x8-v1")
-_log = logging.getLogger("gym_frozenq")
+if TYPE_CHECKING:
+    from gym_frozenq.observing.report import Report
+
+_in_force: list["Enrichment"] = []  # the last of them gets the new envs
 
 
 class Enrichment:
-    """What `enrich` returns. Leaving its `with` block, or calling `undo`, takes that call back."""
+    """What `enrich` returns. As the value of a notebook's cell, it shows the report so far.
 
-    def __init__(self, specs_before: dict[str, EnvSpec]) -> None:
-        self._specs_before = specs_before
+    Leaving its `with` block, or calling `undo`, prints the report and takes the call back.
+    """
+
+    def __init__(self, options: Options) -> None:
+        self._session = Session(options)
+        self._told_at: tuple[int, int] | None = None
+        self._is_replaced = False
+        for earlier in _in_force:
+            earlier._is_replaced = True
+            earlier._session.returns.stop()
+        _in_force.append(self)
+        hooks.install(_note_made)
+        old_gym.install(options.language)
+        inline.show_envs_as_their_gifs()
+        atexit.register(self._at_exit)
+
+    def _report(self) -> "Report":
+        self._session.returns.stop()
+        from gym_frozenq.observing.report import Report  # slow to import, and seldom needed early
+
+        return Report(self._session)
+
+    def report(self) -> str:
+        """Writes the files for the run so far, and returns the report in words."""
+        return self._report().text()
+
+    def conclude(self) -> None:
+        """Prints the report to standard error, unless it has nothing new to say."""
+        session = self._session
+        is_idle = self._is_replaced and not session.made
+        if is_idle or self._told_at == session.progress() or os.getpid() != session.process:
+            return
+        self._told_at = session.progress()
+        for watch in session.watches:
+            watch.abandon()
+            if watch.study:
+                watch.study.film.cut(None)
+        with suppress(ValueError, OSError, AttributeError):  # the script may have closed it
+            sys.stdout.flush()
+        text = self.report()
+        with suppress(ValueError, OSError):
+            print(f"\n{text}", file=sys.stderr)
+
+    def _at_exit(self) -> None:
+        if self._session.options.is_prompt and _in_force[-1:] == [self]:
+            old_gym.print_advice(getattr(sys, "last_value", None), self._session.options.language)
+        self.conclude()
 
     def undo(self) -> None:
-        """Puts the stock ids back as they were. Envs already made keep their wrappers."""
-        gym.registry.update(self._specs_before)
+        """Stops observing new envs. Those already made are observed until the program ends."""
+        if self not in _in_force:
+            return
+        self._session.returns.stop()
+        del _in_force[_in_force.index(self) :]
+        if not _in_force:
+            hooks.uninstall([watch.study.base for watch in WATCHES.values() if watch.study])
+            old_gym.uninstall()
+        studies = (watch.study for watch in self._session.watches if watch.study)
+        # An env that was only made in the block is to be used after it.
+        if self._session.stepped or any(study.has_a_plan() for study in studies):
+            self.conclude()
+        else:
+            self._told_at = self._session.progress()
 
     def __enter__(self) -> "Enrichment":
         return self
@@ -44,7 +97,41 @@ class Enrichment:
         self.undo()
 
     def __repr__(self) -> str:
-        return f"<{' and '.join(STOCK_IDS)} are enriched>"
+        return f"<{say('run.observing', self._session.options.language, self._session.made)}>"
+
+    def _repr_html_(self) -> str | None:
+        return self._report().html() if self._session.made else None
+
+
+def _note_made(env: Env) -> None:
+    if _in_force:
+        _in_force[-1]._session.note_made(env)
+
+
+def _absolute(path: PathLike | None) -> Path | None:
+    return None if path is None else as_path(path).absolute()  # the script may change its folder
+
+
+def options_of(
+    q: Any,
+    out: PathLike | None,
+    pictures: PathLike | None,
+    log: PathLike | None,
+    view: str,
+    language: str,
+    *,
+    is_prompt: bool,
+) -> Options:
+    """Checks what the user asked for, before their program starts."""
+    log_path = _absolute(log)
+    if log_path and (log_path.is_dir() or str(log).endswith(("/", "\\"))):
+        log_path /= LOG
+    if log_path:
+        check_suffix(log_path, *CSV_SUFFIXES)
+    if isinstance(q, str) and not all(map(str.isidentifier, q.split("."))):
+        raise ValueError(f"q must be a variable's name, such as Q or agent.table, not {q!r}")
+    look = checks.one_of("view", view, VIEWS), check_language(language)
+    return Options(q, _absolute(out), _absolute(pictures), log_path, *look, is_prompt)
 
 
 def enrich(
@@ -55,128 +142,23 @@ def enrich(
     view: str = "q",
     language: str = "en",
 ) -> Enrichment:
-    """From now on, `gym.make` gives the stock FrozenLake ids our wrappers.
+    """Observes each FrozenLake, Taxi and CliffWalking that is made from now on.
 
-    A second call replaces the first. Results stay as they were, and so does `ansi` text.
+    Their frames get the overlay, and a report is printed at the end. Results, wrappers and `ansi`
+    text stay as they were. A second call replaces the first.
 
     Args:
-        q: What the overlay takes, or the (dotted) name of a global of the running script or
-            notebook. By default, the one global there that is shaped states × actions.
-        gif_dir: A folder for GIFs, in whatever render mode the lake is.
-        log: A monitor file. Each further env writes a numbered one beside it.
+        q: What the overlay takes, or the (dotted) name of a variable of the running program. By
+            default, we look for what is being learnt.
+        gif_dir: A folder for the pictures, the logs and `report.json`.
+        log: Another name for the monitor file. Each further env writes a numbered one beside it.
         view: The overlay's view.
-        language: The overlay's language.
+        language: The language of the overlay and the report.
 
     Example:
-        >>> with enrich(q=lambda: None):
-        ...     type(gym.make("FrozenLake-v1")).__name__
-        'EnrichedOverlay'
+        >>> import gymnasium as gym
+        >>> with enrich():
+        ...     print(gym.make("FrozenLake-v1"))
+        <TimeLimit<OrderEnforcing<PassiveEnvChecker<FrozenLakeEnv<FrozenLake-v1>>>>>
     """
-    look = {
-        "view": checks.one_of("view", view, VIEWS),
-        "language": checks.one_of("language", language, LANGUAGES),
-    }
-    added = [EnrichedOverlay.wrapper_spec(q=ByReference(q), **look)]
-    if gif_dir is not None:
-        make_folder(as_path(gif_dir))
-        added.append(EnrichedGif.wrapper_spec(folder=str(as_path(gif_dir).absolute())))
-    if log is not None:
-        make_folder(as_path(log).parent)
-        added.append(EnrichedLog.wrapper_spec(path=str(as_path(log).absolute())))
-    before = {env_id: gym.spec(env_id) for env_id in STOCK_IDS}
-    for env_id, spec in before.items():
-        others = [each for each in spec.additional_wrappers if not _is_ours(each)]
-        gym.registry[env_id] = replace(spec, additional_wrappers=(*others, *added))
-    return Enrichment(before)
-
-
-def _is_ours(wrapper: WrapperSpec) -> bool:
-    return wrapper.entry_point.startswith("gym_frozenq.")
-
-
-def _forwarded(name: str) -> property:
-    return property(
-        lambda self: self.env.get_wrapper_attr(name),
-        lambda self, value: self.env.set_wrapper_attr(name, value),
-    )
-
-
-class _AroundTimeLimit:
-    """Without us, `gym.make` returns the `TimeLimit` itself, and scripts reach into it."""
-
-    _max_episode_steps = _forwarded("_max_episode_steps")
-    _elapsed_steps = _forwarded("_elapsed_steps")
-
-
-class EnrichedOverlay(QValueOverlay, _AroundTimeLimit):
-    """The overlay on someone else's script, which it must never stop or change."""
-
-    def __init__(self, env: Env, q: ByReference, **options: Any) -> None:
-        gym.utils.RecordConstructorArgs.__init__(self, q=q, **options)
-        super().__init__(env, partial(_find_table, q, env, set()), **options)
-
-    def _draw_for(self, mode: str) -> Any:
-        return self.env.render() if mode == "ansi" else super()._draw_for(mode)
-
-
-class EnrichedGif(RecordGif, _AroundTimeLimit):
-    """Records the overlay whatever the script's render mode is."""
-
-    _painted_modes = ("human", "ansi", "ansi_list", None)
-
-
-class EnrichedLog(LogRewards, _AroundTimeLimit):
-    """The log on someone else's script."""
-
-
-def _find_table(given: ByReference, env: Env, said: set[str]) -> Any:
-    """Returns the script's table, or None while there is none that fits."""
-    wanted = given.source
-    try:
-        found = _only_table(table_shape(env)) if wanted is None else unwrap(_look_up(wanted))
-        if found is not None:
-            estimate_of(found, Reading(env))
-        return found
-    except (NameError, AttributeError):
-        return None
-    except Exception as error:
-        if str(error) not in said:
-            said.add(str(error))
-            _log.warning("Drawing the lake without Q-values: %s", error)
-        return None
-
-
-def _look_up(wanted: Any) -> Any:
-    if not isinstance(wanted, str):
-        return wanted
-    found: Any = sys.modules["__main__"]
-    for name in wanted.split("."):
-        found = getattr(found, name)
-    return found
-
-
-def _only_table(shape: tuple[int, int]) -> Any:
-    tables: dict[int, tuple[str, Any]] = {}
-    for name, value in list(vars(sys.modules["__main__"]).items()):
-        table = getattr(value, "q", value) if hasattr(type(value), "decay_epsilon") else value
-        if not name.startswith("_") and _shape_of(table) == shape:
-            tables.setdefault(id(table), (name, value))  # two names for one table are one table
-    if len(tables) > 1:
-        names = ", ".join(name for name, _ in tables.values())
-        raise ValueError(
-            f"several globals are shaped {shape}: {names}; choose one with --q NAME or q="
-        )
-    return next((value for _, value in tables.values()), None)
-
-
-def _shape_of(value: Any) -> object:
-    if isinstance(value, list) and value and isinstance(value[0], list):
-        return len(value), len(value[0])
-    return value.shape if hasattr(type(value), "shape") else None
-
-
-def run_script(script: PathLike, arguments: Sequence[str]) -> None:
-    """Runs a script as `python script arguments` would."""
-    sys.argv[:] = [str(script), *arguments]
-    sys.path[0] = str(Path(script).resolve().parent)
-    runpy.run_path(str(script), run_name="__main__")
+    return Enrichment(options_of(q, gif_dir, gif_dir, log, view, language, is_prompt=True))

@@ -1,0 +1,228 @@
+"""The answer at the end of an observed run: in words, as JSON, and as pictures."""
+
+import html
+import json
+import math
+import warnings
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gym_frozenq.analysis.case import Case
+from gym_frozenq.analysis.diagnosis import findings_of
+from gym_frozenq.analysis.figures import Evaluation
+from gym_frozenq.analysis.findings import Finding
+from gym_frozenq.formats.files import replacing
+from gym_frozenq.locales import say
+from gym_frozenq.mdp.from_env import Reading, has_model
+from gym_frozenq.mdp.from_user import estimate_of
+from gym_frozenq.observing.folder import MOST_FOLDERS
+from gym_frozenq.observing.inline import picture_tag
+from gym_frozenq.observing.session import Session
+from gym_frozenq.observing.study import Study
+from gym_frozenq.observing.update_check import Update, read_update
+from gym_frozenq.observing.watch import Watch
+from gym_frozenq.wrappers.policy_pictures import write_still, write_walk
+
+_MOST_TOLD = 6
+# These guess at the update from the values alone, so they give way to what was read off it.
+_GUESSES = {"bellman", "impossible_value", "misplaced", "integer_table"}
+
+
+@dataclass
+class Entry:
+    """What the report says of one env."""
+
+    watch: Watch
+    number: int
+    found: str | None = None
+    q: Any = None
+    discount: float | None = None
+    evaluation: Evaluation | None = None
+    findings: list[Finding] = field(default_factory=list)
+    update: Update = field(default_factory=Update)
+    problem: str | None = None
+    folder: Path | None = None
+
+    def figures(self) -> dict[str, Any]:
+        """Returns its part of `report.json`."""
+        judged = self.evaluation
+        mean_return = judged and judged.mean_return
+        return {
+            "id": self.watch.env_id,
+            "episodes": self.watch.episodes,
+            "found": self.found,
+            "success": judged and judged.success,
+            "best_success": judged and judged.best_success,
+            "mean_return": mean_return if math.isfinite(mean_return or 0) else None,
+            "exact": judged and judged.exact,
+            "findings": list(map(str, self.findings)),
+            "update": self.update.figures(),
+            "problem": self.problem or self.watch.failure,
+            "folder": self.folder and str(self.folder),
+        }
+
+    def lines(self, language: str, wanted: Any) -> list[str]:
+        """Returns its part of the report in words."""
+        lines = [say("run.found", language, self.found)] if self.found else []
+        if self.watch.failure:
+            lines.append(say("run.failure", language, self.watch.failure))
+        elif self.watch.study is None:
+            lines.append(say("run.retired", language))
+        elif self.problem:
+            lines.append(say("run.problem", language, self.problem))
+        elif not self.found:
+            lines.append(_nothing_found(wanted, language))
+        if self.evaluation:
+            lines.append(_verdict(self.evaluation, language))
+        lines += [*self.update.lines(language), *map(str, self.findings)]
+        title = say("run.env", language, self.number, self.watch.env_id, self.watch.episodes)
+        return [title, *(f"  {line}" for line in lines)]
+
+
+def _nothing_found(wanted: Any, language: str) -> str:
+    if isinstance(wanted, str):
+        return say("run.no_such_name", language, wanted)
+    return say("run.nothing" if wanted is None else "run.nothing_given", language)
+
+
+def _verdict(judged: Evaluation, language: str) -> str:
+    told = []
+    if judged.success is not None:
+        key = "run.success_alone" if judged.best_success is None else "run.success"
+        told.append(say(key, language, judged.success, judged.best_success))
+    if not judged.is_lake and math.isfinite(judged.mean_return):
+        key = "run.return_alone" if judged.best_return is None else "run.return"
+        told.append(say(key, language, judged.mean_return, judged.best_return))
+    if judged.doubt:
+        told.append(say("run.sampled", language, judged.doubt.text(language)))
+    return " ".join(told)
+
+
+class Report:
+    """Judges each env of a session as it stands, and writes the files."""
+
+    def __init__(self, session: Session) -> None:
+        self._session, self._options = session, session.options
+        self._stills: list[Path] = []
+        with warnings.catch_warnings(), np.errstate(all="ignore"):
+            warnings.simplefilter("ignore")  # the script may have turned them into errors
+            self.entries = self._judge_all()
+            self._write_json()  # first, so that a second Ctrl-C only costs the pictures
+            for entry in self.entries:
+                if entry.number <= MOST_FOLDERS or entry is self.entries[-1]:
+                    self._draw(entry)
+            self._write_json()
+
+    def _judge_all(self) -> list[Entry]:
+        session, entries = self._session, []
+        number = session.stepped
+        for watch in session.watches:
+            watch.flush()
+            entry = Entry(watch, watch.number or number + 1, watch.found)
+            if watch.study:
+                try:
+                    self._judge(entry, watch.study)
+                except Exception as error:
+                    entry.problem = str(error)
+            is_named = entry.problem and not session.stepped
+            if watch.steps or entry.found or is_named:
+                entries.append(entry)
+                number += not watch.number
+        return entries
+
+    def _judge(self, entry: Entry, study: Study) -> None:
+        watch, session = entry.watch, self._session
+        spec = study.base.spec
+        watch.env_id = spec.id if spec else watch.env_id
+        if not watch.steps and session.stepped and not study.finder_name():
+            return  # a spare env: whatever is in sight now was learnt on another
+        entry.q = study.learnt(is_latest=watch is session.latest)
+        entry.found, best = study.finder_name(), study.finder.best
+        if not watch.steps and best and self._options.q is None and self._is_spare(study):
+            entry.found = entry.q = None
+        if entry.q is None or best is None:
+            entry.problem = study.finder.problem
+            return
+        if watch.steps and best.is_table:
+            entry.update = read_update(study.evidence)
+        fit = entry.update.fit
+        entry.discount = fit.discount if fit else study.finder.discount
+        if not has_model(study.env):
+            entry.problem = say("run.no_model", self._options.language)
+            return
+        reading = Reading(study.env)
+        estimate = estimate_of(entry.q, reading, entry.discount)
+        case = Case(reading, estimate, entry.discount, self._options.language)
+        entry.evaluation = case.evaluation
+        is_read = fit is not None or entry.update.fault is not None
+        entry.findings = [x for x in findings_of(case) if not (is_read and x.kind in _GUESSES)]
+
+    def _is_spare(self, study: Study) -> bool:
+        """Whether what an env that was never stepped has in sight is blank, or another env's."""
+        best = study.finder.best
+        others = (each.study for each in self._session.watches if each.steps and each.study)
+        taken = (other.finder.best for other in others)
+        return (
+            best is None
+            or best.is_blank
+            or any(each and each.seen.thing is best.seen.thing for each in taken)
+        )
+
+    def _draw(self, entry: Entry) -> None:
+        study, folder = entry.watch.study, self._session.folder
+        if study is None or self._options.pictures is None:
+            return
+        look = {
+            "view": self._options.view,
+            "language": self._options.language,
+            "discount": entry.discount,
+            "hints": study.film.hints(entry.found),
+        }
+        try:
+            with self._session.writing():
+                study.film_the_start()
+                study.film.write_episodes(entry.number)
+                if entry.q is None:
+                    return
+                names = ("final.png", "final.gif", "learning.gif")
+                still, walk, lapse = (folder.picture(entry.number, name) for name in names)
+                assert still and walk and lapse
+                entry.folder = still.parent
+                write_still(still, study.env, entry.q, **look)
+                self._stills.append(still)
+                study.film.write_time_lapse(lapse, entry.q, entry.found)
+                if entry.evaluation:
+                    write_walk(walk, study.env, entry.q, **look)
+        except Exception as error:
+            entry.problem = entry.problem or str(error)
+
+    def _write_json(self) -> None:
+        text = json.dumps({"envs": [entry.figures() for entry in self.entries]}, indent=1)
+        with self._session.writing():
+            if path := self._session.folder.report():
+                with replacing(path) as file:
+                    file.write(f"{text}\n".encode())
+
+    def text(self) -> str:
+        """Returns the report in words."""
+        session, language, wanted = self._session, self._options.language, self._options.q
+        parts = ["\n".join(entry.lines(language, wanted)) for entry in self.entries]
+        if len(parts) > _MOST_TOLD:
+            parts[_MOST_TOLD - 2 : -1] = [say("run.more", language, len(parts) - _MOST_TOLD + 1)]
+        if not session.made:
+            parts.append(say("run.no_env", language))
+        elif not parts:
+            parts.append(f"{say('run.no_steps', language)} {_nothing_found(wanted, language)}")
+        if session.write_error:
+            parts.append(say("run.write_error", language, session.write_error))
+        elif session.folder.out:
+            parts.append(say("run.files", language, session.folder.out))
+        return "\n\n".join([say("run.title", language), *parts])
+
+    def html(self) -> str:
+        """Returns the same words, and the final pictures."""
+        pictures = "".join(picture_tag(path, self._options.language) for path in self._stills)
+        return f'<pre style="white-space: pre-wrap">{html.escape(self.text())}</pre>{pictures}'

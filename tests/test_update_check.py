@@ -1,0 +1,209 @@
+"""Reads the update off the tables of loops in many styles, right and wrong."""
+
+import json
+from collections import defaultdict
+from pathlib import Path
+
+import gymnasium as gym
+import numpy as np
+import pytest
+
+import gym_frozenq as fq
+
+TAXI, CLIFF = (max(x for x in gym.registry if x.startswith(n)) for n in ("Taxi-", "CliffWalking-"))
+SMALL = {"desc": ["SFF", "FHF", "FFG"]}
+FIRM = {**SMALL, "is_slippery": False}
+LINE = "Q[s][a] += rate * (r + g * future - Q[s][a])"
+LOOP = """
+def learn():
+    Q = {table}
+    seen = np.zeros((n, k))
+    env.reset(seed=seed)
+    def choose(s):
+        row = np.array(Q[s])
+        best = np.flatnonzero(row == row.max())
+        return int(rng.integers(k) if rng.random() < eps else best[rng.integers(len(best))])
+    for episode in range({episodes}):
+        eps = {epsilon}
+        s, _ = env.reset()
+        a = choose(s)
+        while True:
+            s2, r, terminated, truncated, _ = env.step(a)
+            {shape}
+            a2 = choose(s2)
+            seen[s, a] += 1
+            rate = {rate}
+            future = 0 if {ends} else {future}
+            {line}
+            {advance}
+            if terminated or truncated:
+                break
+learn()
+"""
+PLAIN = {
+    "table": "np.zeros((n, k))",
+    "episodes": 150,
+    "epsilon": "0.4",
+    "shape": "",
+    "rate": "0.3",
+    "ends": "terminated",
+    "future": "max(Q[s2])",
+    "line": LINE,
+    "advance": "s, a = s2, a2",
+}
+SARSA = {"future": "Q[s2][a2]"}
+EXPECTED = {"future": "(1 - eps) * max(Q[s2]) + eps * np.mean(Q[s2])"}
+HOLE = {"shape": "r = -1 if terminated and not r else r"}
+COST = {"shape": "r = 10 if r else -5 if terminated else -0.02"}
+FALLING = {"rate": "0.8 * 0.99**episode"}
+RANDOM = {"table": "rng.random((n, k))"}
+
+
+def read(seed=0, g=0.9, env_id="FrozenLake-v1", made=SMALL, wrap=lambda env: env, **style):
+    with fq.enrich() as observer:
+        env = wrap(gym.make(env_id, **made))
+        n, k = env.observation_space.n, env.action_space.n
+        given = {"env": env, "n": n, "k": k, "g": g, "seed": seed, "defaultdict": defaultdict}
+        scope = {"__name__": "lesson", "np": np, "rng": np.random.default_rng(seed), **given}
+        with np.errstate(all="ignore"):
+            exec(LOOP.format(**{**PLAIN, **style}), scope)
+        (entry,) = observer._report().entries
+        observer._told_at = observer._session.progress()  # once is enough
+    assert (entry.found, entry.watch.failure) == ("Q in learn()", None)
+    return entry.update.figures()
+
+
+RIGHT = {
+    "plain": ({}, "q-learning", 0.3, {}),
+    "mixed": ({"line": "Q[s, a] = 0.7 * Q[s, a] + 0.3 * (r + g * future)"}, "q-learning", 0.3, {}),
+    "no mask": ({"ends": "False"}, "q-learning", 0.3, {}),
+    "float32": ({"table": "np.zeros((n, k), np.float32)"}, "q-learning", 0.3, {}),
+    "lists": ({"table": "[[0] * k for _ in range(n)]"}, "q-learning", 0.3, {}),
+    "dict": ({"table": "defaultdict(lambda: np.zeros(k))"}, "q-learning", 0.3, {}),
+    "ones": ({"table": "np.ones((n, k))"}, "q-learning", 0.3, {}),
+    "random": (RANDOM, "q-learning", 0.3, {}),
+    "firm": ({"made": FIRM}, "q-learning", 0.3, {}),
+    "no rate": ({"made": FIRM, "rate": "1"}, "q-learning", 1, {}),
+    "undiscounted": ({"g": 1}, "q-learning", 0.3, {}),
+    "low discount": ({"g": 0.4}, "q-learning", 0.3, {}),
+    "timeouts": ({"made": {**SMALL, "max_episode_steps": 7}, **RANDOM}, "q-learning", 0.3, {}),
+    "sarsa": (SARSA, "sarsa", 0.3, {}),
+    "sarsa, random": ({**SARSA, **RANDOM}, "sarsa", 0.3, {}),
+    "expected": (EXPECTED, "expected-sarsa", 0.3, {}),
+    "expected, ε falls": ({**EXPECTED, "epsilon": "0.99**episode"}, "expected-sarsa", 0.3, {}),
+    "α falls": (FALLING, "q-learning", None, {}),
+    "α falls, sarsa": ({**FALLING, **SARSA}, "sarsa", None, {}),
+    "α by visits": ({"rate": "1 / seen[s, a]"}, "q-learning", None, {}),
+    "hole": (HOLE, "q-learning", 0.3, {"hole_reward": -1}),
+    "hole, α falls": ({**HOLE, **FALLING}, "q-learning", None, {"hole_reward": -1}),
+    "hole, ones": ({**HOLE, "table": "np.ones((n, k))"}, "q-learning", 0.3, {"hole_reward": -1}),
+    "large goal": (
+        {"shape": "r *= 10", "g": 1, "rate": "0.1"},
+        "q-learning",
+        0.1,
+        {"goal_reward": 9},
+    ),
+    "bump": ({"shape": "r -= 0.1 * (s2 == s)"}, "q-learning", 0.3, {"bump_reward": -0.1}),
+    "costs": (
+        {**COST, **SARSA},
+        "sarsa",
+        0.3,
+        {"step_reward": -0.02, "goal_reward": 9, "hole_reward": -5},
+    ),
+    "wrapper": (
+        {"wrap": lambda env: gym.wrappers.TransformReward(env, lambda r: 3 * r - 1)},
+        "q-learning",
+        0.3,
+        {},
+    ),
+    "taxi": ({"env_id": TAXI, "made": {}, "episodes": 6}, "q-learning", 0.3, {}),
+    "cliff": ({"env_id": CLIFF, "made": {}, "episodes": 3, **SARSA}, "sarsa", 0.3, {}),
+}
+SEEDS = range(2)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("name", RIGHT)
+def test_a_right_update_is_named_with_its_numbers(name, seed):
+    style, rule, rate, added = RIGHT[name]
+    update = read(seed, **style)
+    assert (update["rule"], update["learning_rate"], update["fault"]) == (rule, rate, None)
+    assert (update["discount"], update["added_rewards"]) == (style.get("g", 0.9), added)
+    assert (update["falling_learning_rate"] is None) == (rate is not None)
+
+
+UNKNOWN = {
+    "rate rises": {"rate": "0.1 + episode / 200"},
+    "random rate": {"rate": "rng.random()"},
+    "bonus": {"shape": "r += 0.1 / np.sqrt(1 + seen[s, a])"},
+    "distance": {"shape": "r += 0.1 * (s2 // 3 + s2 % 3)"},
+    "other action": {"future": "Q[s2][choose(s2)]"},
+    "softmax": {"future": "np.exp(Q[s2]) @ Q[s2] / np.exp(Q[s2]).sum()", **RANDOM},
+    "replay": {"line": f"{LINE}; Q[rng.integers(n)] *= 0.99"},
+    "rounded": {"line": f"{LINE}; Q[s, a] = round(Q[s, a], 2)"},
+    "too short": {"episodes": 1},
+}
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("name", UNKNOWN)
+def test_what_we_do_not_know_is_neither_named_nor_accused(name, seed):
+    assert set(read(seed, **UNKNOWN[name]).values()) == {None}
+
+
+WRONG = {
+    "subtracted_twice": {
+        "line": "Q[s, a] = (1 - rate) * Q[s, a] + rate * (r + g * future - Q[s, a])"
+    },
+    "discount_bracket": {"line": "Q[s, a] += rate * (r + g * (future - Q[s, a]))"},
+    "discounted_reward": {"line": "Q[s, a] += rate * (g * (r + future) - Q[s, a])"},
+    "not_subtracted": {"line": "Q[s, a] += rate * (r + g * future)"},
+    "whole_table_max": {"future": "Q.max()", "ends": "False"},
+    "current_row_max": {"future": "Q[s].max()", "ends": "False"},
+    "argmax": {"future": "Q[s2].argmax()", "ends": "False"},
+    "next_state_updated": {"line": f"s = s2; {LINE}"},
+    "integer_table": {"table": "np.zeros((n, k), int)"},
+    "future_after_end": {"ends": "False", **RANDOM},
+    "future_dropped_at_timeout": {
+        "ends": "terminated or truncated",
+        "made": {**SMALL, "max_episode_steps": 8},
+    },
+    "state_not_advanced": {"advance": "a = choose(s)"},
+}
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize(
+    ("fault", "more"),
+    [
+        *((fault, {}) for fault in WRONG),
+        ("subtracted_twice", {"g": 1, "made": FIRM}),
+        ("subtracted_twice", HOLE),
+        ("discount_bracket", SARSA),
+        ("argmax", FALLING),
+        ("current_row_max", {"ends": "terminated"}),
+        ("future_after_end", {"table": "np.ones((n, k))"}),
+        ("future_after_end", SARSA),
+        ("integer_table", {"env_id": TAXI, "made": {}, "episodes": 6}),
+    ],
+    ids=str,
+)
+def test_each_fault_is_named(fault, more, seed):
+    assert read(seed, **{**WRONG[fault], **more})["fault"] == fault
+
+
+@pytest.mark.parametrize(
+    ("language", "words"), [("en", "subtracted twice"), ("es", "se resta dos veces")]
+)
+def test_a_wrong_rule_is_written_beside_the_right_one(language, words, capsys):
+    with fq.enrich(gif_dir="out", language=language):
+        env = gym.make("FrozenLake-v1", **FIRM)
+        scope = {"env": env, "n": 9, "k": 4, "g": 1, "seed": 0, "rng": np.random.default_rng(0)}
+        style = {**PLAIN, **WRONG["subtracted_twice"], "episodes": 25}
+        exec(LOOP.format(**style), {"__name__": "lesson", "np": np, **scope})
+    said = capsys.readouterr().err
+    assert words in said
+    assert "max Q[s'] - Q[s, a] - Q[s, a])\n" in said
+    assert "(r + γ * max Q[s'] - Q[s, a])\n" in said
+    update = json.loads(Path("out/report.json").read_text())["envs"][0]["update"]
+    assert (update["learning_rate"], update["discount"]) == (0.3, 1)
