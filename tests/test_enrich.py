@@ -201,8 +201,7 @@ def main():
     torch.manual_seed(0)
     n1, n2, loss, state = Net(), Net(), torch.nn.MSELoss(), torch.get_rng_state()
     for s, a, r, s2, done in steps(make()):
-        x = n2.layer.weight.data
-        x[a, s] = r + 0.9 * x[:, s2].max() * (not done)
+        n2.layer.weight.data[a, s] = r + 0.9 * n2.layer.weight.data[:, s2].max() * (not done)
     assert not n1.calls + n2.calls and n2.training and state.equal(torch.get_rng_state())
 main()"""
     assert observed(script) == [("n2 in main()", 1)]

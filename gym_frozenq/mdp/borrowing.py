@@ -19,12 +19,12 @@ from gym_frozenq.mdp.stack import Env, layers, only_reports, swap_rng
 from gym_frozenq.mdp.traces import Traces, leaving_no_trace
 
 _ONE_AT_A_TIME = threading.RLock()  # what is swapped below belongs to the whole process
-_borrowers: list[int] = []
+BORROWERS: list[int] = []  # the threads that are inside `borrowed`
 
 
 def is_borrowed() -> bool:
     """Whether the steps being taken now are ours, and so are not to be logged or recorded."""
-    return bool(_borrowers) and threading.get_ident() in _borrowers
+    return bool(BORROWERS) and threading.get_ident() in BORROWERS
 
 
 class _Inert:
@@ -101,8 +101,8 @@ def _muted() -> Iterator[None]:
         return real_open(file, mode, *more, **options)
 
     with ExitStack() as undo, open(os.devnull, "w", encoding="utf-8") as nowhere:  # noqa: PTH123
-        _borrowers.append(threading.get_ident())
-        undo.callback(_borrowers.pop)
+        BORROWERS.append(threading.get_ident())
+        undo.callback(BORROWERS.pop)
         for home in (builtins, io, Path):
             undo.callback(setattr, home, "open", vars(home)["open"])
             setattr(home, "open", quiet_open)  # noqa: B010

@@ -103,9 +103,10 @@ def time_limit_of(env: Env) -> int | None:
     return None if timer is None else int(timer._max_episode_steps)
 
 
-def is_last_step(timer: Any) -> bool:
-    """Whether a `TimeLimit` will truncate the step that is being taken inside it."""
-    return (timer._elapsed_steps or 0) + 1 >= timer._max_episode_steps  # type: ignore[no-any-return]
+def steps_left(timer: Any) -> int:
+    """Returns how many steps a `TimeLimit` still allows, with one that is being taken inside it."""
+    left: int = timer._max_episode_steps - (timer._elapsed_steps or 0)
+    return left
 
 
 def map_of(env: Env) -> Grid:

@@ -150,7 +150,10 @@ class _Trial:
             counted = np.where(is_end, self._future_at_ends(), form.future)
             readings.append((form.fault or "future_after_end", counted))
         for fault, future in readings:
-            if fit := self._with_rewards(fault, future, rate):
+            fit = self._with_rewards(fault, future, rate)
+            # With a free choice of both rewards, any future at all could be made to fit.
+            ends = set(changes.kind[is_end & (future != 0)].tolist())
+            if fit and (not ends or any(fit.added.get(x, 0) in (0, self.cost) for x in ends)):
                 yield fit
 
     def _near_rates(self) -> Floats:

@@ -10,7 +10,7 @@ from typing import Any
 
 import gymnasium as gym
 
-from gym_frozenq.mdp.borrowing import is_borrowed
+from gym_frozenq.mdp.borrowing import BORROWERS, is_borrowed
 from gym_frozenq.mdp.stack import FAMILIES, WATCHES, Env
 
 Method = Callable[..., Any]
@@ -23,11 +23,18 @@ def _on_step(original: Method, owner: type) -> Method:
     def step(env: Any, /, *given: Any, **named: Any) -> Any:
         watch = WATCHES.get(id(env))
         # A subclass has a hook of its own, and its call of super().step is no second step.
-        if watch is None or type(env) is not owner or is_borrowed():
+        if watch is None or type(env) is not owner or (BORROWERS and is_borrowed()):
             return original(env, *given, **named)
         origin = getattr(env, "s", watch.state)
-        result = original(env, *given, **named)
-        watch.stepped(env, origin, given[0] if given else next(iter(named.values())), result)
+        if named or len(given) != 1:
+            result, action = (
+                original(env, *given, **named),
+                next(iter((*given, *named.values())), None),
+            )
+        else:
+            (action,) = given
+            result = original(env, action)  # a plain call is faster
+        watch.stepped(env, origin, action, result)
         return result
 
     return step

@@ -22,7 +22,7 @@ from gym_frozenq.observing.finder import Finder
 if TYPE_CHECKING:
     from gym_frozenq.observing.watch import Watch
 
-_SHORTEST_GAP, _LONGEST_GAP = 20, 4000  # steps between two rounds of looks
+_SHORTEST_GAP, _LONGEST_GAP = 20, 8000  # steps between two rounds of looks
 _STEPS_PER_SECOND_OF_LOOKING = 1_000_000  # so that a crowded script is searched less often
 _KINDS = {GOAL: WON, TIMEOUT: TIMED_OUT}
 # A round of looks: at an episode's first step, at its second, and at the next episode's first.
@@ -115,13 +115,17 @@ class Study:
     ) -> None:
         """Takes note of a step. `outcome` is given if it is an episode's last."""
         watch, film = self.watch, self.film
+        self._was_paid = self._was_paid or bool(result[1])
+        if outcome and not (
+            watch.is_attentive or self.evidence.allowance[_KINDS.get(outcome, FELL)]
+        ):
+            return  # an episode's end, of a kind that we have seen enough of
         origin, action = int(origin), int(action)
         if self.evidence.open and (table := self.finder.table()) is not None:
             self.evidence.end(table, action)
         if self._round or watch.steps >= watch.due:
             self._go_on_with_round(origin, action)
         state, reward, terminated = int(getattr(self.base, "s", result[0])), result[1], result[2]
-        self._was_paid = self._was_paid or bool(reward)
         if outcome or not (terminated or is_cut):
             kind = _KINDS.get(outcome, FELL) if outcome else STAYED if state == origin else MOVED
             if self.evidence.allowance[kind] > 0:

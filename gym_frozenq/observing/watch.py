@@ -35,7 +35,7 @@ class Watch:
         self.session, self.env_id = session, type(base).__name__
         self.study: Study | None = Study(self, base)
         self.number: int | None = None
-        self.episodes = self.steps = self.length = self.due = 0
+        self.episodes = self.steps = self.length = self.due = self.near_limit = 0
         self.total, self.is_over, self.is_attentive = 0.0, False, True
         self.state: Any = None
         self.timer: Any = None
@@ -57,13 +57,13 @@ class Watch:
             self.steps += 1
             self.length += 1
             self.total += reward
-            if self.timer is not None and not truncated:
-                truncated = stack.is_last_step(self.timer)
-            ends = (terminated or truncated) and not self.is_over
-            outcome = self._outcome(base, terminated, info) if ends else None
-            if outcome:
+            if self.length >= self.near_limit and self.timer is not None and not truncated:
+                truncated = stack.steps_left(self.timer) <= 1
+            outcome = None
+            if (terminated or truncated) and not self.is_over:
+                outcome = self._outcome(base, terminated, info)
                 self._end(outcome)
-            if self.study and (self.is_attentive or ends or self.steps >= self.due):
+            if (self.is_attentive or outcome or self.steps >= self.due) and self.study:
                 self.study.step(origin, action, result, truncated, outcome)
         except Exception as error:
             self.fail(error)
@@ -72,6 +72,8 @@ class Watch:
         if self.steps == 0:
             self.timer = stack.timer_of(stepped_stack(base))
             self.session.note_first_step(self, base)
+        # Only near its limit is the timer asked. A script may change that between episodes.
+        self.near_limit = stack.steps_left(self.timer) if self.timer else 0
         self.episodes += 1
 
     def _outcome(self, base: Any, terminated: bool, info: Any) -> str:
@@ -105,20 +107,21 @@ class Watch:
             self._end(ABANDONED)
 
     def _end(self, outcome: str) -> None:
+        row = float(self.total), self.length, outcome
         self.is_over = True
-        self._rows.append((float(self.total), self.length, outcome))
+        self._rows.append(row)
         if self.session.options.is_prompt or time.monotonic() > self._flush_at:
             self.flush()
 
     def flush(self) -> None:
         """Writes the rows that are waiting."""
-        rows, self._rows = self._rows, []
         self._flush_at = time.monotonic() + _ROWS_WAIT_SECONDS
-        if rows and self.number:
+        if self._rows and self.number:
             with self.session.writing():
                 self._log = self._log or self.session.folder.log_of(self.number, self.env_id)
                 if self._log:
-                    self._log.write(rows)
+                    self._log.write(self._rows)
+        self._rows = []  # only now, so that Ctrl-C loses none
 
     def closed(self) -> None:
         """Takes note that the script has closed the env, which it may still use again."""
