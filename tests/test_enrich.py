@@ -254,6 +254,22 @@ def test_every_kind_of_env_is_observed_and_acts_as_before(make):
     assert (log.lengths.tolist(), set(log.outcomes)) == ([2, 2, 2], {"abandoned"})
 
 
+@pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
+def test_our_vector_env_is_observed_as_one_env(mode):
+    q, ends = fq.solve(gym.make("FrozenLake-v1")).q, []
+    with fq.enrich(log="monitor.csv") as observer:
+        envs = gym.make_vec("FrozenQ/FrozenLake-v1", 5, autoreset_mode=mode)
+        states = envs.reset(seed=0)[0]
+        for _ in range(300):
+            states, rewards, terminated, truncated, _ = envs.step(q[states].argmax(axis=1))
+            ends += rewards[terminated | truncated].tolist()
+        (entry,) = observer._report().entries
+    log = fq.read_log("monitor.csv")
+    assert (entry.watch.env_id, entry.watch.episodes) == ("FrozenQ/FrozenLake-v1", len(log))
+    assert entry.evaluation.success == pytest.approx(0.740165, abs=1e-6)
+    assert (log.outcomes[log.outcomes != "abandoned"] == "goal").tolist() == ends
+
+
 def test_the_chain_of_wrappers_and_the_spec_are_stocks():
     stock = gym.make("FrozenLake-v1", is_slippery=False)
     with fq.enrich(q="Q", gif_dir="gifs"):
@@ -290,6 +306,16 @@ def test_calling_twice_is_harmless_and_the_block_undoes_it():
     assert fq.read_log("monitor.csv").outcomes.tolist() == ["goal"]
     assert len(decode("gifs/frozenq-episode-0.gif")[0]) == 7
     last.conclude()  # now, and not when the tests end
+
+
+def test_a_second_call_with_the_same_folder_overwrites_nothing():
+    with fq.enrich(gif_dir="out"):
+        walk(gym.make("FrozenLake-v1"), [0])
+        fq.enrich(gif_dir="out")
+        walk(gym.make("FrozenLake8x8-v1"), [0])
+    reports = (Path(folder, "report.json").read_text() for folder in ("out", "out/run-1"))
+    ids = [json.loads(each)["envs"][0]["id"] for each in reports]
+    assert ids == ["FrozenLake8x8-v1", "FrozenLake-v1"]
 
 
 def test_the_picture_names_the_table():

@@ -57,8 +57,8 @@ class LakeVectorEnv(VectorEnv[Array, Array, Array]):
         checks.one_of("observation_mode", observation_mode, ("same", "different"))
         self.num_envs = checks.integer("num_envs", num_envs, 1)
         unlimited = max_episode_steps in (None, -1)
-        self._limit = (
-            _NEVER if unlimited else checks.integer("max_episode_steps", max_episode_steps, 1)
+        self.time_limit = (
+            None if unlimited else checks.integer("max_episode_steps", max_episode_steps, 1)
         )
         self.autoreset_mode = AutoresetMode(autoreset_mode)
         # It gives the dynamics, and draws the frames.
@@ -126,7 +126,7 @@ class LakeVectorEnv(VectorEnv[Array, Array, Array]):
         else:
             draws = self.np_random.random(len(which))
             states[which] = self._starts[self._start_cuts.searchsorted(draws, side="right")]
-        self._deadlines[which] = self._clock + self._limit
+        self._deadlines[which] = self._clock + (self.time_limit or _NEVER)
 
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         """Steps every copy."""

@@ -174,8 +174,11 @@ TEXT = {
     "update.right": "  Right: {}",
     "update.unknown": "We cannot tell which update this is, because {}.",
     "update.unchanged": "The table did not change here, so there is no update to check.",
+    "update.unread": "we never saw the table change from one single step to the next",
     "update.thin": "the table changed too little to be sure",
-    "update.bulk": "several entries change in one step, as they do with traces, planning or replay",
+    "update.bulk": (
+        "several entries change in one step, as they do with traces, planning or vector envs"
+    ),
     "update.at_ends": (
         "several entries change when an episode ends, as they do in Monte Carlo methods"
     ),

@@ -175,10 +175,11 @@ TEXT = {
     "update.right": "  La correcta: {}",
     "update.unknown": "No podemos saber qué actualización es, porque {}.",
     "update.unchanged": "La tabla no cambió aquí, así que no hay actualización que comprobar.",
+    "update.unread": "nunca vimos cambiar la tabla de un solo paso al siguiente",
     "update.thin": "la tabla cambió demasiado poco para estar seguros",
     "update.bulk": (
-        "varias entradas cambian en un solo paso, como ocurre con trazas, planificación o "
-        "repetición"
+        "varias entradas cambian en un solo paso, como ocurre con trazas, planificación o entornos "
+        "vectoriales"
     ),
     "update.at_ends": (
         "varias entradas cambian al acabar un episodio, como ocurre en los métodos de Monte Carlo"

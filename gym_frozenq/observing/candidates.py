@@ -80,12 +80,13 @@ class Candidate:
             self._rises_by_counting = self._rises_by_counting + 1 if counted else 0
         return True
 
-    def note_choice(self, state: int, action: int) -> None:
-        """Notes whether the script has just done what this would do."""
+    def note_choice(self, choice: tuple[int, int] | None) -> None:
+        """Notes whether the script's state and action are what this would have chosen."""
         numbers = self.seen.numbers
         if not self.was_weighed:
             self.was_weighed = True
             self.path, self.function = self.seen.path, self.seen.scope.function
+        state, action = choice or (len(numbers), 0)
         if self.is_table and state < len(numbers) and action < numbers.shape[1]:
             row = numbers[state].tolist()
             if max(row) > min(row):

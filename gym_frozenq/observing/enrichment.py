@@ -33,9 +33,9 @@ class Enrichment:
         self._session = Session(options)
         self._told_at: tuple[int, int] | None = None
         self._is_replaced = False
-        for earlier in _in_force:
+        for earlier in _in_force[-1:]:
             earlier._is_replaced = True
-            earlier._session.returns.stop()
+            earlier._wind_up()
         _in_force.append(self)
         hooks.install(_note_made)
         old_gym.install(options.language)
@@ -78,13 +78,18 @@ class Enrichment:
         """Stops observing new envs. Those already made are observed until the program ends."""
         if self not in _in_force:
             return
-        self._session.returns.stop()
-        del _in_force[_in_force.index(self) :]
+        undone = _in_force[_in_force.index(self) :]
+        del _in_force[-len(undone) :]
         if not _in_force:
             hooks.uninstall([watch.study.base for watch in WATCHES.values() if watch.study])
             old_gym.uninstall()
+        for each in undone:
+            each._wind_up()
+
+    def _wind_up(self) -> None:
+        self._session.returns.stop()
         studies = (watch.study for watch in self._session.watches if watch.study)
-        # An env that was only made in the block is to be used after it.
+        # An env that was only made so far is to be used later, so there is nothing to say yet.
         if self._session.stepped or any(study.has_a_plan() for study in studies):
             self.conclude()
         else:

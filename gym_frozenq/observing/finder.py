@@ -115,11 +115,11 @@ class Finder:
             self.problem = str(error)
             return []
 
-    def weigh(self, episodes: int, is_soon: bool, state: int, action: int) -> None:
+    def weigh(self, episodes: int, is_soon: bool, choice: tuple[int, int] | None) -> None:
         """Compares each candidate with what it was `episodes` ago, and with the action taken."""
         changes = [each.compare(episodes, is_soon) for each in self._candidates]
         for candidate, has_changed in zip(self._candidates, changes, strict=True):
-            candidate.note_choice(state, action)
+            candidate.note_choice(choice)
             if any(changes):  # while the script only plays, what it learnt before stays ahead
                 candidate.activity += 0.4 * (has_changed - candidate.activity)
         self.choose()

@@ -13,6 +13,7 @@ _OURS = re.compile(
     r"report\.json|monitor\.csv|final\.(gif|png)|learning\.gif|frozenq-episode-\d+\.gif"
     r"|env-\d+|other-envs"
 )
+_writers: dict[Path, "RunFolder"] = {}  # two calls of `enrich` may name one folder
 
 
 def set_earlier_run_aside(folder: Path) -> None:
@@ -37,15 +38,14 @@ class RunFolder:
 
     def __init__(self, out: Path | None, pictures: Path | None, log: Path | None) -> None:
         self.out, self._pictures, self._log = out, pictures, log
-        self._is_cleared = False
         self._shared_log: MonitorWriter | None = None
         for folder in filter(None, (out, pictures, log and log.parent)):
             make_folder(folder)
 
     def _inside(self, top: Path, subfolder: str = "") -> Path:
-        if not self._is_cleared:  # not before there is something to write
-            self._is_cleared = True
-            for folder in filter(None, {self.out, self._pictures}):
+        for folder in filter(None, (self.out, self._pictures)):
+            if _writers.get(folder) is not self:  # not before there is something to write
+                _writers[folder] = self
                 make_folder(folder)
                 set_earlier_run_aside(folder)
         make_folder(top / subfolder)

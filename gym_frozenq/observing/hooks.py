@@ -10,6 +10,7 @@ from typing import Any
 
 import gymnasium as gym
 
+from gym_frozenq.envs.vector import LakeVectorEnv
 from gym_frozenq.mdp.borrowing import BORROWERS, is_borrowed
 from gym_frozenq.mdp.stack import FAMILIES, WATCHES, Env
 
@@ -86,6 +87,26 @@ def _on_wrappers_step(original: Method, owner: type) -> Method:
     return step
 
 
+def _on_copies_step(original: Method, owner: type) -> Method:
+    def step(envs: Any, /, *given: Any, **named: Any) -> Any:
+        result, watch = original(envs, *given, **named), WATCHES.get(id(envs.lake))
+        if watch is not None:
+            watch.stepped_together(envs, result)
+        return result
+
+    return step
+
+
+def _on_copies_reset(original: Method, owner: type) -> Method:
+    def reset(envs: Any, /, *given: Any, **named: Any) -> Any:
+        result = original(envs, *given, **named)
+        if copies := getattr(WATCHES.get(id(envs.lake)), "copies", None):
+            copies.abandon(result[1]["_prob"])  # which is the mask of those that were reset
+        return result
+
+    return reset
+
+
 _HOOKS = {"step": _on_step, "reset": _on_reset, "close": _on_close}
 
 
@@ -123,6 +144,8 @@ def install(on_made: Callable[[Env], None]) -> None:
         return init
 
     _patch(gym.Wrapper, "__init__", on_init)
+    _patch(LakeVectorEnv, "step", _on_copies_step)
+    _patch(LakeVectorEnv, "reset", _on_copies_reset)
     for kind in _stock_classes():
         _patch(kind, "__init__", on_init)
         _patch(kind, "render", _on_render)  # a subclass that draws by itself keeps its pictures

@@ -147,7 +147,7 @@ class Report:
             entry.problem = study.finder.problem
             return
         if watch.steps and best.is_table:
-            entry.update = read_update(study.evidence)
+            entry.update = read_update(study.evidence, best.has_changed)
         fit = entry.update.fit
         entry.discount = fit.discount if fit else study.finder.discount
         if not has_model(study.env):

@@ -36,8 +36,11 @@ def _run(program: Callable[[], None], argv: list[str], observer: Enrichment, lan
     sys.path[:] = [str(Path(argv[0]).resolve().parent), *filter(None, sys.path[1:])]
     try:
         program()
-    except SystemExit:
-        raise
+    except SystemExit as stop:
+        if stop.code is None or isinstance(stop.code, int):
+            raise
+        print(stop.code, file=sys.stderr)  # as Python would, but before our report
+        return 1
     except BaseException as error:
         error.__traceback__ = _without_our_frames(error.__traceback__)
         sys.excepthook(type(error), error, error.__traceback__)

@@ -83,7 +83,7 @@ class Session:
         self.returns.follow()
         return watch
 
-    def note_first_step(self, watch: Watch, base: stack.Env) -> None:
+    def note_first_step(self, watch: Watch, base: Any) -> None:
         """Numbers an env. The program is no mere planner, so its functions need no following."""
         self.returns.stop()
         self.stepped += 1

@@ -174,7 +174,7 @@ class Study:
         self.look()
         with np.errstate(all="ignore"):
             episodes = watch.episodes - self._looked_at_episode
-            self.finder.weigh(episodes, self._round != _FIRST, state, action)
+            self.finder.weigh(episodes, self._round != _FIRST, (state, action))
         self._follow_table()
         self._looked_at_episode, self._round = watch.episodes, (self._round + 1) % (_THIRD + 1)
         self._seconds += time.process_time() - started
@@ -186,6 +186,16 @@ class Study:
                 gap = max(gap, int(self._seconds * _STEPS_PER_SECOND_OF_LOOKING))
             self.evidence.renew()
         watch.due = watch.steps + gap
+
+    def look_among_copies(self) -> None:
+        """Looks around for a vector env. Its steps are many at once, so none is read."""
+        watch = self.watch
+        self.look()
+        with np.errstate(all="ignore"):
+            self.finder.weigh(watch.episodes - self._looked_at_episode, False, None)
+        self.film.add_to_time_lapse(watch.episodes, self.snapshot)
+        self._looked_at_episode = watch.episodes
+        watch.due = watch.steps + min(1 + watch.steps // 3, _LONGEST_GAP)
 
     def _follow_stack(self) -> None:
         env = stepped_stack(self.base)

@@ -87,15 +87,15 @@ class Update(NamedTuple):
         return lines
 
 
-def read_update(evidence: Evidence) -> Update:
-    """Returns the rule that the evidence proves."""
+def read_update(evidence: Evidence, has_changed: bool) -> Update:
+    """Returns the rule that the evidence proves. `has_changed` is what the rarer looks saw."""
     # Values that have overflowed tell nothing.
     kept = [x for x in evidence.changes() if abs(x.new) + abs(x.old) + abs(sum(x.next_row)) < 1e100]
     in_episodes, at_ends = evidence.bulk_in_episodes, evidence.bulk_at_ends
     if not kept and not in_episodes + at_ends:
         if evidence.is_integer and evidence.lost_rewards:
             return Update(fault="integer_table")
-        return Update(doubt="update.unchanged")
+        return Update(doubt="update.unread" if has_changed else "update.unchanged")
     if in_episodes + at_ends > _SHARE_OF_BULK * len(kept) + 1:
         return Update(doubt="update.bulk" if in_episodes > at_ends else "update.at_ends")
     if len(kept) < _FEWEST_CHANGES:

@@ -9,6 +9,7 @@ from gym_frozenq.lake.outcomes import ABANDONED, TIMEOUT
 from gym_frozenq.mdp import stack
 from gym_frozenq.mdp.from_env import Outcomes
 from gym_frozenq.observing.callers import place_of_reset, stepped_stack
+from gym_frozenq.observing.copies import Copies
 from gym_frozenq.observing.study import Study
 
 if TYPE_CHECKING:
@@ -39,6 +40,7 @@ class Watch:
         self.total, self.is_over, self.is_attentive = 0.0, False, True
         self.state: Any = None
         self.timer: Any = None
+        self.copies: Copies | None = None
         self.failure: str | None = None
         self.found: str | None = None
         self._rows: list[tuple[float, int, str]] = []
@@ -65,6 +67,14 @@ class Watch:
                 self._end(outcome)
             if (self.is_attentive or outcome or self.steps >= self.due) and self.study:
                 self.study.step(origin, action, result, truncated, outcome)
+        except Exception as error:
+            self.fail(error)
+
+    def stepped_together(self, envs: Any, result: Any) -> None:
+        """Takes note of a step of the vector env whose lake this watches."""
+        try:
+            self.copies = self.copies or Copies(self, envs)
+            self.copies.stepped(envs, result)
         except Exception as error:
             self.fail(error)
 
@@ -105,11 +115,17 @@ class Watch:
         """Gives a row to an episode that the script has cut short."""
         if self.length and not self.is_over:
             self._end(ABANDONED)
+        elif self.copies:
+            self.copies.abandon()
 
     def _end(self, outcome: str) -> None:
         row = float(self.total), self.length, outcome
         self.is_over = True
-        self._rows.append(row)
+        self.add_rows([row])
+
+    def add_rows(self, rows: list[tuple[float, int, str]]) -> None:
+        """Logs some episodes, at once or within a moment."""
+        self._rows += rows
         if self.session.options.is_prompt or time.monotonic() > self._flush_at:
             self.flush()
 
