@@ -141,6 +141,7 @@ UNKNOWN = {
     "softmax": {"future": "np.exp(Q[s2]) @ Q[s2] / np.exp(Q[s2]).sum()", **RANDOM},
     "replay": {"line": f"{LINE}; Q[rng.integers(n)] *= 0.99"},
     "rounded": {"line": f"{LINE}; Q[s, a] = round(Q[s, a], 2)"},
+    "visits and a cost": {"rate": "1 / seen[s, a] ** 0.6", "shape": "r -= 0.01", "made": FIRM},
     "too short": {"episodes": 1},
 }
 
@@ -181,6 +182,8 @@ WRONG = {
         ("subtracted_twice", HOLE),
         ("discount_bracket", SARSA),
         ("argmax", FALLING),
+        ("current_row_max", {"made": {}, "episodes": 600}),
+        ("not_subtracted", {"made": FIRM, "episodes": 900, "rate": "0.9"}),
         ("current_row_max", {"ends": "terminated"}),
         ("future_after_end", {"table": "np.ones((n, k))"}),
         ("future_after_end", SARSA),

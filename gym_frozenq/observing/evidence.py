@@ -40,6 +40,11 @@ class Change(NamedTuple):
     best_here: float
     best_anywhere: float
 
+    def is_finite(self) -> bool:
+        """Whether its values are still far from overflowing."""
+        values = self.old, self.new, self.best_here, self.best_anywhere, self.step.reward
+        return all(abs(each) < 1e100 for each in (*values, *self.next_row))
+
 
 class Evidence:
     """A bounded sample of a table's changes: the first and the latest of each kind of step.
@@ -50,13 +55,14 @@ class Evidence:
         bulk_in_episodes: How often several entries changed at once, inside an episode.
         bulk_at_ends: The same, after an episode's last step.
         lost_rewards: How often a reward left an entry at 0.
+        ignored_bests: How often an entry stayed 0 after a next action that was not the best.
         is_integer: Whether the table stores integers.
     """
 
     def __init__(self) -> None:
         self.open: Transition | None = None
         self.allowance = [_AT_FIRST for _ in KINDS]
-        self.bulk_in_episodes = self.bulk_at_ends = self.lost_rewards = 0
+        self.bulk_in_episodes = self.bulk_at_ends = self.lost_rewards = self.ignored_bests = 0
         self.is_integer = False
         self._before: Numbers = np.empty(0)
         self._first: list[list[Change]] = [[] for _ in KINDS]
@@ -83,6 +89,9 @@ class Evidence:
         self.is_integer = table.dtype.kind != "f"
         if table.tobytes() == before.tobytes():
             self.lost_rewards += step.reward != 0 and not table.any()
+            if step.kind == MOVED and not table[step.state, step.action]:
+                row = table[step.next_state].tolist()
+                self.ignored_bests += row[next_action] < max(row)
             return
         rows, columns = np.nonzero(table != before)
         if len(rows) > 1:

@@ -100,7 +100,7 @@ def _guesses(changes: Changes, form: Form) -> Iterator[tuple[float, ...]]:
     at_0, at_1 = (form.error(changes.reward, future, changes.old, x) for x in (0, 1))
     for (rate, discounted), constant in _solutions(changes, [at_0, at_1 - at_0]):
         for discount, cost in _roundings(discounted / rate, constant / rate):
-            if 0 <= discount <= 1:
+            if 0 < discount <= 1:
                 yield discount, cost
 
 

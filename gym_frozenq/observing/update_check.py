@@ -7,10 +7,10 @@ import numpy as np
 from gym_frozenq.locales import say
 from gym_frozenq.observing.evidence import FELL, MOVED, STAYED, WON, Evidence
 from gym_frozenq.observing.fitting import EXPECTED_SARSA, Q_LEARNING, SARSA, Fit, fits
-from gym_frozenq.observing.rates import CONSTANT, FALLING, Changes
+from gym_frozenq.observing.rates import BY_VISITS, CONSTANT, FALLING, Changes
 from gym_frozenq.rendering.phrases import brief
 
-_FEWEST_CHANGES, _FEWEST_TO_ACCUSE = 5, 8
+_FEWEST_CHANGES, _FEWEST_TO_ACCUSE, _FEWEST_WITH_SHAPING = 5, 8, 15
 _SHARE_OF_BULK = 0.05  # a script may clear or scale its whole table now and then
 _RULES = {Q_LEARNING: "Q-learning", SARSA: "SARSA", EXPECTED_SARSA: "Expected SARSA"}
 _FUTURES = {Q_LEARNING: "max Q[s']", SARSA: "Q[s', a']", EXPECTED_SARSA: "E Q[s']"}
@@ -89,8 +89,7 @@ class Update(NamedTuple):
 
 def read_update(evidence: Evidence, has_changed: bool) -> Update:
     """Returns the rule that the evidence proves. `has_changed` is what the rarer looks saw."""
-    # Values that have overflowed tell nothing.
-    kept = [x for x in evidence.changes() if abs(x.new) + abs(x.old) + abs(sum(x.next_row)) < 1e100]
+    kept = [x for x in evidence.changes() if x.is_finite()]
     in_episodes, at_ends = evidence.bulk_in_episodes, evidence.bulk_at_ends
     if not kept and not in_episodes + at_ends:
         if evidence.is_integer and evidence.lost_rewards:
@@ -106,7 +105,7 @@ def read_update(evidence: Evidence, has_changed: bool) -> Update:
     if not fault and not is_in_place.all():
         return Update(doubt="update.elsewhere")
     with np.errstate(all="ignore"):
-        update = _best_of(list(fits(changes)))
+        update = _best_of(list(fits(changes)), evidence.ignored_bests > 0)
     if fault:
         return Update(update.fit if update.fit and not update.fault else None, fault)
     if update.doubt == "update.no_fit":
@@ -146,17 +145,30 @@ def _rank(fit: Fit) -> tuple[int, int, bool]:
     return fit.rate.pace, len(fit.added), is_wrong
 
 
-def _best_of(found: list[Fit]) -> Update:
+def _best_of(found: list[Fit], has_ignored_best: bool) -> Update:
+    # An α that follows the visits is a loose test, which a guess at a fault or a reward may pass.
+    found = [x for x in found if x.rate.pace != BY_VISITS or _is_ordinary(x)]
+    if any(fit.fault == "current_row_max" for fit in found):
+        # Both fit where only the best row ever changes. The whole table's would change them all.
+        found = [fit for fit in found if fit.fault != "whole_table_max"]
     if not found:
         return Update(doubt="update.no_fit")
     best = min(map(_rank, found))
     equals = [fit for fit in found if _rank(fit) == best]
     rules = list(_RULES)
     fit = min(equals, key=lambda x: (rules.index(x.rule), len(repr((x.discount, x.added)))))
+    # Once the script is known to add rewards, a reading in which it adds more is as likely.
+    rivals = equals + [x for x in found if fit.added and _rank(x)[::2] == best[::2]]
     is_ambiguous = any(
-        abs(x.discount - fit.discount) > 0.002 or (best[2] and x.fault != fit.fault) for x in equals
+        abs(x.discount - fit.discount) > 0.002 or (best[2] and x.fault != fit.fault) for x in rivals
     )
-    if is_ambiguous or (fit.fault and fit.rate.count < _FEWEST_TO_ACCUSE):
-        return Update(doubt="update.thin")
     is_always_greedy = fit.rule == Q_LEARNING and any(x.rule == SARSA for x in equals)
+    fewest = _FEWEST_WITH_SHAPING if fit.added else _FEWEST_TO_ACCUSE if fit.fault else 0
+    if is_ambiguous or fit.rate.count < fewest or (is_always_greedy and has_ignored_best):
+        return Update(doubt="update.thin")
     return Update(fit, fit.fault, is_always_greedy=is_always_greedy)
+
+
+def _is_ordinary(fit: Fit) -> bool:
+    """Whether it is a right rule with the env's rewards. A γ of 0.5 may be Q subtracted twice."""
+    return not fit.fault and not fit.added and fit.discount > 0.5
