@@ -183,6 +183,16 @@ x1 = plan(one); x2 = plan(other)"""
     assert found == [round(slippery, 3), 1]
 
 
+def test_the_values_of_a_poor_policy_are_not_called_a_wrong_update():
+    with fq.enrich() as observer:
+        env = gym.make("FrozenLake-v1", desc=CLASSROOM, is_slippery=False)
+        values = fq.solve(env).v / 2
+        walk(env, TO_THE_GOAL)
+        assert "Found: values" in observer.report()
+        assert "Bellman" not in observer.report()
+    assert "bellman" in [each.kind for each in fq.diagnose(env, fq.Values(values))]
+
+
 def test_q_names_a_local():
     script, _ = FOUND["among counts, a target and an earlier run"]
     assert observed(script, q="x2") == [("x2 in main()", 1)]

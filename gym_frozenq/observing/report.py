@@ -158,7 +158,9 @@ class Report:
         case = Case(reading, estimate, entry.discount, self._options.language)
         entry.evaluation = case.evaluation
         is_read = fit is not None or entry.update.fault is not None
-        entry.findings = [x for x in findings_of(case) if not (is_read and x.kind in _GUESSES)]
+        # V may be that of any policy, as in prediction, and then need not be the optimal one.
+        dropped = _GUESSES if is_read else set() if best.is_table else {"bellman"}
+        entry.findings = [each for each in findings_of(case) if each.kind not in dropped]
 
     def _is_spare(self, study: Study) -> bool:
         """Whether what an env that was never stepped has in sight is blank, or another env's."""
