@@ -10,7 +10,8 @@ import gym_frozenq as fq
 from gym_frozenq.envs.registry import LAKES
 from gym_frozenq.formats.gif import GifWriter
 from gym_frozenq.rendering.views import VIEWS
-from gym_frozenq.workflows.picture_files import write_still, write_sweep
+from gym_frozenq.workflows.charts import write_sweep
+from gym_frozenq.wrappers.policy_pictures import write_still
 
 folder = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parent / "pictures"
 folder.mkdir(exist_ok=True)

@@ -5,7 +5,6 @@ import math
 import sys
 from argparse import Namespace
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 import gym_frozenq as fq
@@ -106,11 +105,11 @@ def train_command(options: Namespace) -> int:
 def show_command(options: Namespace) -> int:
     """Runs `frozenq show`."""
     from gym_frozenq.rendering.text import grid_text
-    from gym_frozenq.workflows import picture_files
     from gym_frozenq.workflows.showing import open_shown
+    from gym_frozenq.wrappers import policy_pictures
 
     look, language, settings = _look(options), options.language, _given(options, LAKE_FLAGS)
-    picture_files.check_names(options.png, options.gif)
+    policy_pictures.check_names(options.png, options.gif)
     q, env, discount, about = open_shown(
         options.file,
         options.map or options.env,
@@ -126,9 +125,9 @@ def show_command(options: Namespace) -> int:
     findings = fq.diagnose(env, q, language=language, discount=discount)
     look["discount"] = discount
     if options.png:  # first the files, which a closed pipe must not stop
-        picture_files.write_still(options.png, env, q, **look)
+        policy_pictures.write_still(options.png, env, q, **look)
     if options.gif:
-        picture_files.write_walk(options.gif, env, q, **look)
+        policy_pictures.write_walk(options.gif, env, q, **look)
     if options.json:
         told = {
             "discount": evaluation.discount,
@@ -145,22 +144,6 @@ def show_command(options: Namespace) -> int:
         *findings,
         "\n".join(say("wrote", language, path) for path in (options.png, options.gif) if path),
     )
-    return 0
-
-
-def run_command(options: Namespace) -> int:
-    """Prepares `frozenq run`; `main` then runs the script."""
-    if not Path(options.script).is_file():
-        raise ValueError(f"there is no script {options.script}; give the path of a Python file")
-    if options.q and options.q.split(".")[0].encode() not in Path(options.script).read_bytes():
-        print(f"frozenq: warning: the script has no global named {options.q}", file=sys.stderr)
-    fq.enrich(
-        options.q,
-        gif_dir=options.gif,
-        log=options.log or options.gif / "monitor.csv",
-        **_look(options),
-    )
-    print(f"frozenq: GIFs go to {options.gif}", file=sys.stderr)
     return 0
 
 
@@ -182,7 +165,7 @@ play_command = watch_command
 def sweep_command(options: Namespace) -> int:
     """Runs `frozenq sweep`."""
     from gym_frozenq.training.grids import Grid
-    from gym_frozenq.workflows import picture_files
+    from gym_frozenq.workflows import charts
     from gym_frozenq.workflows.budget import default_episodes
 
     sources = options.map or options.env or [_DEFAULT_LAKE]
@@ -211,7 +194,7 @@ def sweep_command(options: Namespace) -> int:
         raise KeyboardInterrupt(say("sweep.stopped", "en", options.out)) from None
     if not result.histories() or result.folder is None:
         return 2  # `sweep` has said why
-    picture_files.write_sweep(result.folder / "sweep.png", result)
+    charts.write_sweep(result.folder / "sweep.png", result)
     _print(result, say("train.files", "en", result.folder, "sweep.csv, sweep.png"))
     return 1 if result.failures else 0
 

@@ -22,13 +22,13 @@ from gym_frozenq.mdp.stack import Env, changers, layers, only_reports, swap_rng
 from gym_frozenq.mdp.traces import Inert, Traces, is_users, leaving_no_trace, writes_out
 
 _ONE_AT_A_TIME = threading.RLock()  # what is swapped below belongs to the whole process
-_borrowers: list[int] = []
+BORROWERS: list[int] = []  # the threads that are inside `borrowed`
 _FILE_EVENTS = {"open", "os.rename", "os.remove", "os.truncate"}
 
 
 def is_borrowed() -> bool:
     """Whether the steps being taken now are ours, and so are not to be logged or recorded."""
-    return bool(_borrowers) and threading.get_ident() in _borrowers
+    return bool(BORROWERS) and threading.get_ident() in BORROWERS
 
 
 @contextmanager
@@ -94,7 +94,7 @@ def _guard_files() -> None:
     """Refuses the ways of writing that `_muted` cannot send nowhere. Python keeps this for good."""
 
     def refuse(event: str, arguments: tuple[Any, ...]) -> None:
-        if _borrowers and event in _FILE_EVENTS and is_borrowed():
+        if BORROWERS and event in _FILE_EVENTS and is_borrowed():
             path = arguments[0]
             is_reading = event == "open" and not arguments[2] & (os.O_WRONLY | os.O_RDWR)
             if not (is_reading or isinstance(path, int) or path == os.devnull):
@@ -130,8 +130,8 @@ def _muted() -> Iterator[None]:
         (np, name, skipped(getattr(np, name))) for name in ("savetxt", "savez", "savez_compressed")
     ]
     with ExitStack() as undo, open(os.devnull, "w", encoding="utf-8") as nowhere:  # noqa: PTH123
-        _borrowers.append(threading.get_ident())
-        undo.callback(_borrowers.pop)
+        BORROWERS.append(threading.get_ident())
+        undo.callback(BORROWERS.pop)
         for home, name, stand_in in swaps:
             undo.callback(setattr, home, name, vars(home)[name])
             setattr(home, name, stand_in)

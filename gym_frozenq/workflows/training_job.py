@@ -21,9 +21,10 @@ from gym_frozenq.formats.monitor import MonitorWriter
 from gym_frozenq.mdp.from_env import Reading
 from gym_frozenq.training.history import History
 from gym_frozenq.training.loop import Trainer, with_progress
-from gym_frozenq.workflows import picture_files
+from gym_frozenq.workflows import charts
 from gym_frozenq.workflows.budget import Budget
 from gym_frozenq.workflows.run_folder import AGENT, LOG, Run
+from gym_frozenq.wrappers import policy_pictures
 from gym_frozenq.wrappers.overlay import QValueOverlay
 
 _TIME_LAPSE_FRAMES, _TIME_LAPSE_FPS = 48, 6
@@ -64,12 +65,10 @@ def train_and_draw(run: Run, episodes: int | None, *, progress: bool, **look: An
         budget = Budget(env)
         plan |= {"episodes": agent.episodes + budget.episodes, "progress": budget.progress}
     stopped = _Training(run, look).go(progress)
-    picture_files.write_still(folder / "policy.png", env, agent, **look)
-    picture_files.write_walk(folder / "policy.gif", env, agent, **look)
+    policy_pictures.write_still(folder / "policy.png", env, agent, **look)
+    policy_pictures.write_walk(folder / "policy.gif", env, agent, **look)
     evaluation, language, reading = evaluate(env, agent), look["language"], Reading(env)
-    picture_files.write_curves(
-        folder / "curves.png", env, agent, folder / LOG, evaluation, language
-    )
+    charts.write_curves(folder / "curves.png", env, agent, folder / LOG, evaluation, language)
     random = evaluate_estimate(reading, at_random(reading.model), evaluation.discount)
     return Report(evaluation, random, diagnose(env, agent, language=language), stopped)
 
