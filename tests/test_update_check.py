@@ -68,7 +68,7 @@ def read(seed=0, g=0.9, env_id="FrozenLake-v1", made=SMALL, wrap=lambda env: env
         with np.errstate(all="ignore"):
             exec(LOOP.format(**{**PLAIN, **style}), scope)
         (entry,) = observer._report().entries
-        observer._told_at = observer._session.progress()  # once is enough
+        observer._told_at = observer._observer.progress()  # once is enough
     assert (entry.found, entry.watch.failure) == ("Q in learn()", None)
     return entry.update.figures()
 

@@ -8,16 +8,14 @@ from gym_frozenq.agents.counting import ENDED, CountingAgent
 from gym_frozenq.agents.exploring import choose_action, highest
 from gym_frozenq.lake.dynamics import Floats
 
-IMAGINED_VISITS = 2
-
 
 class ModelBasedAgent(CountingAgent):
     """Runs value iteration on the chances that it has counted, so it needs no learning rate.
 
         Q(s, a) ← Σ p(s′ | s, a) (r + γ max Q(s′, ·)), where p is a count over the tries
 
-    It explores by a second table, `hope`, as if each action had twice paid the best reward, and
-    it favours the actions that it has tried least. `q` has none of that optimism.
+    It explores by a second table, `hope`, as if one more try of each action had paid the best
+    reward, and it favours the actions that it has tried least. `q` has none of that optimism.
     """
 
     name = "model-based"
@@ -58,8 +56,10 @@ class ModelBasedAgent(CountingAgent):
         """Backs both tables up."""
         tries = self.tries[state, action]
         self.q[state, action] = self.total(self.q, state, action) / tries
-        hoped = self.total(self.hope, state, action) + IMAGINED_VISITS * self.best_reward
-        self.hope[state, action] = hoped / (tries + IMAGINED_VISITS)
+        # The imagined try fades, or near cells would outshine a far goal for a very long time.
+        imagined = 1 / (tries * tries)
+        hoped = self.total(self.hope, state, action) + imagined * self.best_reward
+        self.hope[state, action] = hoped / (tries + imagined)
 
     def total(self, table: Floats, state: int, action: int) -> float:
         """Adds up r + γ max Q(s′, ·) over every time that the action was taken."""

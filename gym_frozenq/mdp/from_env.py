@@ -184,7 +184,7 @@ class Outcomes:
 
     def name_in(self, state: Any, terminated: bool, info: Mapping[str, Any]) -> str:
         """Does what `name` does, for a state that the env may have left since."""
-        return _OUTCOME_NAMES[ending_of(self.layout, state, info)] if terminated else TIMEOUT
+        return _OUTCOME_NAMES[ending_of(self.layout, state, info) if terminated else GOES_ON]
 
 
 _OUTCOME_NAMES: list[str] = OUTCOMES.tolist()
