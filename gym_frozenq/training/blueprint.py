@@ -130,6 +130,8 @@ class Blueprint:
         if type(value) is np.ndarray and value.dtype.kind in "biuf" and value.flags.carray:
             count = self.agent.n_actions  # known to the compiler, which then unrolls its loops
             shape = tuple(n if n == count and axis else None for axis, n in enumerate(value.shape))
+            if name in self.agent.growing:  # its last axis may be that long by chance, for now
+                shape = (*shape[:-1], None)
             self.fields[name] = Field(value.dtype.name, shape)
         elif name == "n_actions" or isinstance(value, str | tuple | None):
             self.constants[name] = value
