@@ -140,6 +140,11 @@ play(make(), {0: 2, 1: 2, 2: 1, 3: 1, 5: 1, 6: 2, 7: 2})""",
         "fq.train(env, pupil, 40, progress=False)",
         "pupil",
     ),
+    "one of our agents, with no name": (
+        "import gym_frozenq as fq\nenv = make()\n"
+        "fq.train(env, fq.QLearningAgent(env, seed=0), 40, progress=False)",
+        "agent in train()",
+    ),
 }
 
 

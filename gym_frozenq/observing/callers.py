@@ -79,9 +79,12 @@ def scopes_of(frames: list[FrameType]) -> list[Scope]:
     """Returns the locals of some frames, nearest first, and then the globals of the script."""
     scopes: list[Scope] = []
     modules: dict[int, Scope] = {}
+    ours = [frame for frame in frames if module_of(frame).startswith("gym_frozenq.")]
     for distance, frame in enumerate(frames[:_MOST_FRAMES]):
         if is_function(frame):
-            scopes.append(Scope(locals_of(frame), frame.f_code.co_name, distance, is_script(frame)))
+            # Of our own functions, the user knows only the one that the script called.
+            name = (ours[-1] if frame in ours else frame).f_code.co_name
+            scopes.append(Scope(locals_of(frame), name, distance, is_script(frame)))
         if is_script(frame):
             beyond = distance + 1.5 * is_function(frame)
             modules.setdefault(id(frame.f_globals), Scope(dict(frame.f_globals), None, beyond))
