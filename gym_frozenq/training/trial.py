@@ -29,16 +29,18 @@ def tried(env: Env, agent: TabularAgent) -> Blueprint:
     Raises:
         Refusal: Naming the line that stands in the way.
     """
-    from numba.core.errors import NumbaError, UnsupportedBytecodeError
+    from numba.core import errors
 
     from gym_frozenq.training.translation import refusal_for
 
+    # Before Numba 0.61, bytecode that it does not support is a NumbaError like any other.
+    bytecode_error = getattr(errors, "UnsupportedBytecodeError", errors.NumbaError)
     while (blueprint := Blueprint(agent)).key() not in _passed:
         for refusal in obstacles.in_the_code(blueprint):
             raise refusal
         try:
             _compare(gym.wrappers.TimeLimit(env, _LONGEST_EPISODE), agent, blueprint)
-        except (NumbaError, UnsupportedBytecodeError) as error:
+        except (errors.NumbaError, bytecode_error) as error:
             if whole := re.search(r"self\.(\w+) held a whole number", str(error)):
                 setattr(agent, whole[1], float(getattr(agent, whole[1])))  # as Python soon would
                 continue
