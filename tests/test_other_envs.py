@@ -1,12 +1,13 @@
 """CliffWalking, Taxi and envs with no map."""
 
 import json
+import os
 from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
 import pytest
-from helpers import decode, frozenq, lake, trained, walk
+from helpers import ROOT, decode, frozenq, lake, trained, walk
 from matplotlib.figure import Figure
 from own_envs import newest
 
@@ -114,7 +115,8 @@ def test_a_new_tile_that_ends_well_is_a_success(monkeypatch):
     ("env_id", "least"), [(TAXI, 7.5), (CLIFF, -13), ("own_envs:Ladder-v0", -5.5)]
 )
 def test_train_resume_and_show(env_id, least, monkeypatch):
-    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent))
+    for folder in (ROOT / "tests", ROOT):
+        monkeypatch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
     result = frozenq("train", "--env", env_id, "--json")
     figures = json.loads(result.stdout)
     assert (figures["mean_return"] >= least, figures["findings"]) == (True, [])
