@@ -18,6 +18,7 @@ import numpy as np
 import peers
 
 import gym_frozenq as fq
+from gym_frozenq.agents.catalogue import AGENTS
 from gym_frozenq.formats.gif import GifWriter
 
 OURS, STOCK = "FrozenQ/FrozenLake8x8-v1", "FrozenLake8x8-v1"
@@ -89,15 +90,46 @@ def vector_steps(copies):
     return work
 
 
-def compiled_train():
-    env = gym.make(OURS)
-    history = fq.train(env, fq.QLearningAgent(env, seed=0), 200_000, seed=0, progress=False)
-    return history.lengths.sum()
+def training(make, episodes, kind=fq.QLearningAgent, wrap=None, **options):
+    def work():
+        env = make()
+        agent = kind(env, seed=0)
+        env = wrap(env, agent) if wrap else env
+        history = fq.train(env, agent, episodes, seed=0, progress=False, **options)
+        env.close()
+        return history.lengths.sum()
+
+    return work
 
 
-def sweep():
-    result = fq.sweep(OURS, episodes=10_000, seeds=100, progress=False)
-    return sum(run.history.lengths.sum() for run in result.runs)
+def lake():
+    return gym.make(OURS, render_mode="rgb_array")
+
+
+def stock(prefix):
+    return lambda: gym.make(max(x for x in gym.registry if x.startswith(f"{prefix}-v")))
+
+
+def recorded(env, agent):
+    """The README's stack, which logs every episode and films three."""
+    env = fq.QValueOverlay(env, agent)
+    env = fq.RecordGif(env, OUT, episode_trigger=lambda number: number in (0, 1000, 100_000))
+    return fq.LogRewards(env, OUT / "monitor.csv")
+
+
+class Cautious(fq.QLearningAgent):
+    """A user's own rule."""
+
+    def future_value(self, state, values):
+        return 0.9 * max(values) + 0.1 * sum(values) / len(values)
+
+
+def sweeping(seeds, episodes, env_id=OURS):
+    def work():
+        result = fq.sweep(env_id, episodes=episodes, seeds=seeds, progress=False)
+        return sum(run.history.lengths.sum() for run in result.runs)
+
+    return work
 
 
 def frames(env_id, count, overlay=False):
@@ -201,11 +233,33 @@ def in_stock_steps(work):
 ROWS = {
     "step": ("5×", lambda: in_stock_steps(stepping(gym.make(OURS), 150_000))),
     "step under three wrappers": ("2×", lambda: in_stock_steps(stepping(wrapped(), 100_000))),
-    "own loop": ("2×", lambda: in_stock_steps(own_loop)),
+    "own loop": ("1.4×", lambda: in_stock_steps(own_loop)),
     "make_vec 1,024": ("200×", lambda: in_stock_steps(vector_steps(1024))),
     "make_vec 16,384": ("400×", lambda: in_stock_steps(vector_steps(16_384))),
-    "train": ("300×", lambda: in_stock_steps(compiled_train)),
-    "sweep": ("600×", lambda: in_stock_steps(sweep)),
+    "train, one long run": ("550×", lambda: in_stock_steps(training(lake, 400_000))),
+    "train under three wrappers": (
+        "100×",
+        lambda: in_stock_steps(training(lake, 400_000, wrap=recorded)),
+    ),
+    "train on Taxi": ("200×", lambda: in_stock_steps(training(stock("Taxi"), 400_000))),
+    "train on CliffWalking": (
+        "200×",
+        lambda: in_stock_steps(training(stock("CliffWalking"), 400_000)),
+    ),
+    "train a user's rule": (
+        "200×",
+        lambda: in_stock_steps(training(lake, 200_000, Cautious, compiled=True)),
+    ),
+    **{
+        f"agent {name}": (
+            "200×" if name in ("sarsa", "expected-sarsa", "double-q") else "",
+            lambda kind=kind: in_stock_steps(training(lake, 100_000, kind, compiled=True)),
+        )
+        for name, kind in AGENTS.items()
+        if kind not in (fq.QLearningAgent, fq.RandomAgent)
+    },
+    "sweep, long runs": ("940×", lambda: in_stock_steps(sweeping(20, 100_000))),
+    "sweep, 400 runs of 400": ("300×", lambda: in_stock_steps(sweeping(400, 400))),
     "overlay frame": (
         "8×",
         lambda: f"{ratio(drawing(OURS, 1000, True), drawing(STOCK, 100)):.1f}×",

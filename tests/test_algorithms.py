@@ -85,7 +85,7 @@ def test_the_model_based_agent_keeps_its_optimism_out_of_q():
     for step in [(14, RIGHT, 1, True, 15), (13, RIGHT, 0, False, 14), (13, RIGHT, 0, True, 5)]:
         agent.update(*step)
     assert (agent.q[13, RIGHT], agent.q[14, RIGHT], agent.q.sum()) == pytest.approx((0.45, 1, 1.45))
-    assert agent.hope[13, RIGHT] == pytest.approx((0.9 + 2) / 4)
+    assert agent.hope[13, RIGHT] == pytest.approx((0.9 + 1 / 4) / (2 + 1 / 4))
 
 
 @pytest.mark.parametrize(
@@ -251,3 +251,17 @@ def test_planning_with_no_discount():
         *_, cliff = planning(newest("CliffWalking"), 1)
         *_, firm = planning(lake(), 1)
         assert (cliff.v[36], fq.evaluate(lake(), firm).success) == (pytest.approx(-13), 1)
+
+
+@pytest.mark.parametrize(("states", "edges"), [(1, 0), (30, 40), (200, 500), (900, 2000)])
+def test_distances_along_few_and_many_edges_match_scipy(states, edges):
+    from scipy import sparse
+
+    from gym_frozenq.lake.routes import spread_along
+
+    rng = np.random.default_rng(states)
+    tails, heads = rng.integers(states, size=(2, edges))
+    sources = np.arange(states) < 3
+    graph = sparse.csr_matrix((np.ones(edges), (tails, heads)), (states, states))
+    far = sparse.csgraph.dijkstra(graph, indices=sources.nonzero()[0], unweighted=True).min(axis=0)
+    assert spread_along(sources, tails, heads).tolist() == np.where(far < np.inf, far, -1).tolist()

@@ -33,7 +33,7 @@ def best_action(values: Row, draw: float) -> int:
     best = max(values)
     ties = countOf(values, best)
     if ties == 1:
-        return first_best(values)
+        return indexOf(values, best)
     # Always taking the first of equals would walk a table of zeros into the left wall.
     skip = int(draw * ties)
     for action in range(len(values)):
@@ -47,11 +47,6 @@ def best_action(values: Row, draw: float) -> int:
 def highest(values: Row) -> float:
     """Returns `max(values)`, which Python finds three times as fast in a list as in an array."""
     return float(max(values.tolist() if isinstance(values, np.ndarray) else values))
-
-
-def first_best(values: Row) -> int:
-    """Returns the first action that has the highest value."""
-    return indexOf(values, max(values))
 
 
 def boltzmann_action(values: Row, temperature: float, draw: float) -> int:

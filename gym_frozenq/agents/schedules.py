@@ -4,9 +4,6 @@ import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
-
 from gym_frozenq import checks
 
 _HIGHEST = 1e9  # for a temperature. The other rates end at 1.
@@ -29,12 +26,12 @@ class Schedule(ABC):
     def __call__(self, episode: int) -> float:
         """Returns the rate in an episode."""
 
-    def values(self, first: int, count: int) -> NDArray[np.float64]:
-        """Returns the rates of `count` episodes in a row."""
-        rates = np.full(count, self.end)
-        for offset in range(count):
-            rates[offset] = rate = self(first + offset)
-            if rate == self.end:
+    def values(self, first: int, count: int) -> list[float]:
+        """Returns the rates of `count` episodes in a row, or fewer if the last one then stays."""
+        rates = []
+        for episode in range(first, first + count):
+            rates.append(self(episode))
+            if rates[-1] == self.end:
                 break
         return rates
 

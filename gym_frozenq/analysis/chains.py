@@ -91,22 +91,18 @@ class Chain:
         return spent, here
 
     def _matrix(self) -> Floats:
-        matrix = np.zeros((len(self.states),) * 2)
-        np.add.at(matrix, (self.tails, self.heads), self.chances)
-        return matrix
+        size = len(self.states)
+        flat = np.bincount(self.tails * size + self.heads, self.chances, size * size)
+        return flat.astype(float, copy=False).reshape(size, size)
 
     def _occupancy_by_squaring(self, limit: int) -> tuple[Floats, Floats]:
-        leap, size = self._matrix(), len(self.states)
-        here, spent, spent_in_leap = self.start, np.zeros(size), np.eye(size)
-        while limit:
-            if limit % 2:
-                here, spent = here @ leap, spent + here @ spent_in_leap
-            leap, spent_in_leap, limit = (
-                leap @ leap,
-                spent_in_leap + leap @ spent_in_leap,
-                limit // 2,
-            )
-        return spent, here
+        step = leap = self._matrix()
+        spent = self.start
+        for digit in f"{limit:b}"[1:]:  # each doubles the steps so far, and a 1 adds one more
+            spent, leap = spent + spent @ leap, leap @ leap
+            if digit == "1":
+                spent, leap = self.start + spent @ step, leap @ step
+        return spent, self.start @ leap
 
     def _occupancy_by_solving(self) -> tuple[Floats, Floats]:
         from scipy import sparse

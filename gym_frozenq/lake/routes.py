@@ -11,6 +11,7 @@ from gym_frozenq.lake.tiles import Grid, goal_cells, per_cell, start_cells
 
 Indices = NDArray[np.integer[Any]]
 UNREACHED = -1
+_FEW_EDGES = 1000  # up to here, the cost of calling NumPy outweighs the work
 
 
 def neighbours(desc: Grid) -> NDArray[np.int32]:
@@ -42,6 +43,8 @@ def spread(sources: NDArray[np.bool_], onward: Callable[[Indices], Indices]) -> 
 
 def spread_along(sources: NDArray[np.bool_], tails: Indices, heads: Indices) -> Indices:
     """Runs `spread` over a list of edges, each from its tail to its head."""
+    if len(tails) + len(sources) <= _FEW_EDGES:
+        return _spread_one_by_one(sources, tails, heads)
     heads = heads[np.argsort(tails, kind="stable")]
     counts = np.bincount(tails, minlength=len(sources))
     ends = np.cumsum(counts)
@@ -52,6 +55,19 @@ def spread_along(sources: NDArray[np.bool_], tails: Indices, heads: Indices) -> 
         return np.asarray(heads[shifts + np.arange(shifts.size)])
 
     return spread(sources, onward)
+
+
+def _spread_one_by_one(sources: NDArray[np.bool_], tails: Indices, heads: Indices) -> Indices:
+    onward: list[list[int]] = [[] for _ in range(len(sources))]
+    for tail, head in zip(tails.tolist(), heads.tolist(), strict=True):
+        onward[tail].append(head)
+    steps, queue = np.where(sources, 0, UNREACHED).tolist(), sources.nonzero()[0].tolist()
+    for tail in queue:
+        for head in onward[tail]:
+            if steps[head] == UNREACHED:
+                steps[head] = steps[tail] + 1
+                queue.append(head)
+    return np.array(steps)
 
 
 def shortest_walk(desc: Grid) -> int | None:

@@ -56,6 +56,7 @@ class CompiledLoop:
             arrays[2:],
         )
         self._budget = _FIRST_BUDGET
+        self._last_rates: tuple[Any, Any] = (None, None)
 
     def run(self, agent: TabularAgent, env_rng: np.random.Generator, at_most: int) -> History:
         """Runs at least one episode, and stops at the end of one."""
@@ -70,11 +71,24 @@ class CompiledLoop:
             done += self._call(agent, env_rng, walk, tuple(each[done : done + 1] for each in out))
         return History(*(each if done == count else each[:done].copy() for each in out))
 
+    def _coming_rates(self, agent: Any, count: int) -> Any:
+        """Returns a row for each rate. The last answer is kept, since a sweep's runs ask alike."""
+        question = [agent.schedules[name] for name in RATES], agent.episodes, count
+        asked, rates = self._last_rates
+        if asked != question:
+            rows = [each.values(agent.episodes, count) for each in question[0]]
+            width = max(map(len, rows))
+            rates = np.array([row + row[-1:] * (width - len(row)) for row in rows], float)
+            self._last_rates = question, rates
+        return rates
+
     def _call(self, agent: Any, env_rng: np.random.Generator, walk: Any, out: Any) -> int:
         kind, generators = self._kind, (agent.draws.lend(), env_rng)
         states = [each.bit_generator.state for each in generators]
-        rates = [agent.schedules[name].values(agent.episodes, len(out[0]) + 1) for name in RATES]
-        extras = {"_coming_rates": np.array(rates), "_first_episode": agent.episodes}
+        extras = {
+            "_coming_rates": self._coming_rates(agent, len(out[0]) + 1),
+            "_first_episode": agent.episodes,
+        }
         words = [
             half
             for state in states

@@ -178,7 +178,10 @@ def refusal_for(error: Exception, blueprint: Blueprint) -> Refusal:
             code = next((each for each in codes if name in each.co_names), codes[0])
             cause = f"{name} {what}, and compiled code has only numbers, arrays and self.random()"
             return Refusal.at_name(cause, code, name)
-    causes = [x.strip() for x in text.splitlines() if x.strip() and not x.startswith("Failed in")]
+    lines = (
+        re.sub(r"Cannot bind .* to signature", "a call does not fit", x) for x in text.split("\n")
+    )
+    causes = [x.strip() for x in lines if x.strip() and not x.startswith(("Failed in", "- Resol"))]
     cause = f"Numba cannot compile this ({causes[0] if causes else type(error).__name__})"
     for file, line in re.findall(r'File "([^"]+)", line (\d+)', text) + re.findall(
         r"at (\S+) \((\d+)\)", text
