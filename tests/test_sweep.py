@@ -160,3 +160,29 @@ def test_the_same_call_runs_only_what_is_missing_and_other_settings_start_anew()
     assert again.runs[0].history.checkpoints.episodes.tolist() == [10, 20]
     fq.sweep(factory, episodes=21, seeds=3, checkpoints=2, out="o")
     assert [pd.read_csv(f"o{x}/sweep.csv").episodes[0] for x in ("", "/study-1")] == [21, 20]
+
+
+@pytest.mark.parametrize("holder", ["list", "dict", "object"])
+def test_a_changed_variable_behind_a_factory_starts_a_new_study(holder):
+    class Config:
+        pass
+
+    rows, named, config = [], {}, Config()
+    factory = {
+        "list": lambda: fq.make_lake(rows),
+        "dict": lambda: fq.make_lake(named["rows"]),
+        "object": lambda: fq.make_lake(config.rows),
+    }[holder]
+    for rows[:] in (["SF", "FG"], ["SFF", "FFG"]):
+        named["rows"] = config.rows = list(rows)
+        (run,) = fq.sweep(factory, episodes=5, seeds=1, out="study").runs
+        assert len(run.q) == 2 * len(rows[0])
+
+
+def test_a_subclass_that_is_loaded_as_its_parent_says_so():
+    class Timid(fq.QLearningAgent):
+        pass
+
+    Timid(lake()).save("timid.npz")
+    with pytest.warns(UserWarning, match="use Timid.load"):
+        fq.QLearningAgent.load("timid.npz")

@@ -66,7 +66,7 @@ def all_settings() -> dict[str, tuple[type, str]]:
             described = re.search(rf"(?m)^ +{name}: (.*)\.$", docs)
             found[name] = (
                 int if parameter.annotation is int else float,
-                described[1] if described else "",
+                described[1][0].lower() + described[1][1:] if described else "",
             )
     return found
 

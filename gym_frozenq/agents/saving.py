@@ -1,6 +1,7 @@
 """Turns an agent into the arrays and plain data of an agent file, and back."""
 
 import reprlib
+import warnings
 from collections.abc import Iterable
 from dataclasses import asdict
 from operator import index
@@ -52,6 +53,7 @@ def save(agent: Any, path: PathLike, is_update: bool) -> None:
     origin, ancestors = agent.origin, type(agent).__mro__
     settings = {
         "kind": next(x.__name__ for x in ancestors if x.__module__.startswith("gym_frozenq.")),
+        "class": type(agent).__name__,
         "discount": agent.discount,
         "episodes": agent.episodes,
         "schedules": {name: _fields(schedule) for name, schedule in agent.schedules.items()},
@@ -148,4 +150,11 @@ def load(asked: type, path: PathLike, ours: Iterable[type]) -> Any:
             agent.next_action = action - agent._first_action
         for name, packed in settings.get("own", {}).items():
             vars(agent)[name] = _unpacked(packed, stored.own)
+    saved_by, made = settings.get("class", settings["kind"]), type(agent).__name__
+    if saved_by not in [kind.__name__ for kind in type(agent).__mro__]:
+        warnings.warn(
+            f"This file was saved by a {saved_by} but is loaded as a {made}, which may learn by "
+            f"another rule. To go on as before, use {saved_by}.load.",
+            stacklevel=3,
+        )
     return agent

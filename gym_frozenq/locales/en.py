@@ -391,7 +391,7 @@ TEXT = {
     "train.cap": "It stopped at the cap of {} times the usual budget. To go on, add --resume.",
     "train.advice": (
         "The policy's value is {:.3g}, and the optimal one's is {:.3g}. Try --agent model-based, "
-        "which plans on the outcomes that it counts and learns almost any lake."
+        "which plans on the outcomes that it counts and learns most lakes sooner."
     ),
     "sweep.stopped": "Stopped. The finished runs are in {}, and the same command runs the rest.",
 }

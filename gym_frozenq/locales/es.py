@@ -411,7 +411,7 @@ TEXT = {
     ),
     "train.advice": (
         "El valor de la política es {:.3g}, y el de la óptima es {:.3g}. Prueba --agent "
-        "model-based, que planifica con los resultados que cuenta y aprende casi cualquier lago."
+        "model-based, que planifica con los resultados que cuenta y suele aprender antes."
     ),
     "sweep.stopped": (
         "Detenido. Las ejecuciones terminadas están en {}, y el mismo comando ejecuta el resto."

@@ -3,13 +3,15 @@
 import json
 import numbers
 import sys
+from argparse import Namespace
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict, fields
 from functools import partial
 from hashlib import sha1
+from itertools import pairwise
 from pathlib import Path
-from types import CodeType, FunctionType, MethodType
+from types import CodeType, FunctionType, MethodType, SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -18,7 +20,7 @@ from gym_frozenq.analysis.figures import Evaluation
 from gym_frozenq.formats.files import writing_to
 from gym_frozenq.formats.outputs import move_into_folder, writing
 from gym_frozenq.mdp.traces import is_users
-from gym_frozenq.training.blueprint import outside_values
+from gym_frozenq.training.blueprint import instructions, outside_values
 from gym_frozenq.training.history import Checkpoints, History
 from gym_frozenq.training.studies import Run, csv_lines
 
@@ -35,7 +37,7 @@ def fingerprint(value: Any, seen: frozenset[int] = frozenset()) -> Any:
     if isinstance(value, numbers.Number | str | bytes | None):
         return repr(value.item() if isinstance(value, np.generic) else value)
     if isinstance(value, np.ndarray):
-        return sha1(value.tobytes(), usedforsecurity=False).hexdigest()
+        return value.shape, sha1(value.tobytes(), usedforsecurity=False).hexdigest()
     if isinstance(value, Path):
         return of(value.read_bytes() if value.is_file() else str(value))
     if isinstance(value, Mapping):
@@ -46,8 +48,8 @@ def fingerprint(value: Any, seen: frozenset[int] = frozenset()) -> Any:
     if isinstance(value, CodeType):
         return of((value.co_code, value.co_consts, value.co_names))
     if isinstance(value, FunctionType) and is_users(value.__module__):
-        # A list or a dict out there is more often a record of calls than a setting.
-        fixed = {k: x for k, x in outside_values(value).items() if not isinstance(x, list | dict)}
+        records = _records_of(value.__code__)
+        fixed = {name: x for name, x in outside_values(value).items() if name not in records}
         return of((value.__code__, value.__defaults__, value.__kwdefaults__, fixed))
     if isinstance(value, type):
         own = [x for x in value.__mro__ if is_users(x.__module__)]
@@ -62,7 +64,16 @@ def fingerprint(value: Any, seen: frozenset[int] = frozenset()) -> Any:
         return of(value.fget if isinstance(value, property) else value.__func__)
     if hasattr(value, "__dataclass_fields__"):
         return of({each.name: getattr(value, each.name) for each in fields(value)})
+    is_own = is_users(type(value).__module__) or isinstance(value, SimpleNamespace | Namespace)
+    if is_own and hasattr(value, "__dict__"):
+        return of((type(value), vars(value)))
     return getattr(value, "__name__", type(value).__name__)
+
+
+def _records_of(code: CodeType) -> set[str]:
+    """Returns the names that a function appends to. They hold its results, and not its settings."""
+    steps = [step for step, _ in instructions(code)]
+    return {first.argval for first, then in pairwise(steps) if then.argval == "append"}
 
 
 class StudyFolder:

@@ -1,5 +1,6 @@
 """Opens a saved agent, table or policy together with the env that it belongs to."""
 
+import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -46,7 +47,9 @@ def open_shown(
 ) -> Shown:
     """Reads a file for the given env (an id or a map's path) or, if None, the one that it tells."""
     file = read_table_file(path)
-    agent = QLearningAgent.load(path) if file.is_agent else None
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "This file was saved by")  # nothing will learn here
+        agent = QLearningAgent.load(path) if file.is_agent else None
     if source is not None:
         env, why = make_quietly(source, settings), "given"
     elif file.env_id or (agent and (agent.map or agent.origin.env or not _is_stock_size(agent))):
