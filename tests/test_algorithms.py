@@ -85,7 +85,7 @@ def test_the_model_based_agent_keeps_its_optimism_out_of_q():
     for step in [(14, RIGHT, 1, True, 15), (13, RIGHT, 0, False, 14), (13, RIGHT, 0, True, 5)]:
         agent.update(*step)
     assert (agent.q[13, RIGHT], agent.q[14, RIGHT], agent.q.sum()) == pytest.approx((0.45, 1, 1.45))
-    assert agent.hope[13, RIGHT] == pytest.approx((0.9 + 1 / 4) / (2 + 1 / 4))
+    assert agent.hope[13, RIGHT] == pytest.approx((0.9 + 2 * 0.9 + 1 / 16) / (2 + 2 + 1 / 16))
 
 
 @pytest.mark.parametrize(

@@ -8,14 +8,16 @@ from gym_frozenq.agents.counting import ENDED, CountingAgent
 from gym_frozenq.agents.exploring import choose_action, highest
 from gym_frozenq.lake.dynamics import Floats
 
+IMAGINED_TRIES = 2
+
 
 class ModelBasedAgent(CountingAgent):
     """Runs value iteration on the chances that it has counted, so it needs no learning rate.
 
         Q(s, a) ← Σ p(s′ | s, a) (r + γ max Q(s′, ·)), where p is a count over the tries
 
-    It explores by a second table, `hope`, as if one more try of each action had paid the best
-    reward, and it favours the actions that it has tried least. `q` has none of that optimism.
+    It explores by a second table, `hope`, as if each action had twice more had the luckiest outcome
+    of its state, and it favours the actions that it has tried least. `q` has none of that optimism.
     """
 
     name = "model-based"
@@ -27,6 +29,7 @@ class ModelBasedAgent(CountingAgent):
         """Hopes for the best reward everywhere."""
         super().set_up()
         self.hope = np.full(self.q.shape, self.best_reward)
+        self.luckiest = np.full(self.q.shape, -np.inf)
         self.scores = np.zeros(self.n_actions)
 
     def act(self, state: int) -> int:
@@ -54,20 +57,23 @@ class ModelBasedAgent(CountingAgent):
 
     def plan(self, state: int, action: int) -> None:
         """Backs both tables up."""
-        tries = self.tries[state, action]
-        self.q[state, action] = self.total(self.q, state, action) / tries
-        # The imagined try fades, or near cells would outshine a far goal for a very long time.
-        imagined = 1 / (tries * tries)
-        hoped = self.total(self.hope, state, action) + imagined * self.best_reward
-        self.hope[state, action] = hoped / (tries + imagined)
-
-    def total(self, table: Floats, state: int, action: int) -> float:
-        """Adds up r + γ max Q(s′, ·) over every time that the action was taken."""
-        total = 0.0
+        tries, total, hoped, luckiest = float(self.tries[state, action]), 0.0, 0.0, -math.inf
         for k in range(self.counts.shape[2]):
-            count, next_state = self.counts[state, action, k], self.next_states[state, action, k]
+            count = self.counts[state, action, k]
             if count == 0:
                 break
-            future = 0.0 if next_state == ENDED else highest(table[next_state])
-            total += count * (self.mean_rewards[state, action, k] + self.discount * future)
-        return total
+            total += count * self.worth(self.q, state, action, k)
+            hope = self.worth(self.hope, state, action, k)
+            hoped, luckiest = hoped + count * hope, max(luckiest, hope)
+        self.q[state, action], self.luckiest[state, action] = total / tries, luckiest
+        # The first tries may all be unlucky, so the best reward counts too. It must fade quickly,
+        # or cells near the start would outshine a far goal for a very long time.
+        doubt = 1 / (tries * tries * tries * tries)
+        hoped += IMAGINED_TRIES * highest(self.luckiest[state]) + doubt * self.best_reward
+        self.hope[state, action] = hoped / (tries + IMAGINED_TRIES + doubt)
+
+    def worth(self, table: Floats, state: int, action: int, k: int) -> float:
+        """Returns r + γ max Q(s′, ·) for the kth outcome of an action."""
+        next_state = self.next_states[state, action, k]
+        future = 0.0 if next_state == ENDED else highest(table[next_state])
+        return float(self.mean_rewards[state, action, k] + self.discount * future)

@@ -19,7 +19,7 @@ from gym_frozenq.formats.tables.numbers_in_text import to_numbers
 from gym_frozenq.lake.outcomes import ABANDONED, GOAL, OUTCOMES
 
 MAX_LOG_BYTES = 2000 * MEGABYTE
-_PIECE = 1 << 19  # characters
+_PIECE = 1 << 18  # characters
 # The line that has a column r. The separator is whatever first follows a name on it.
 _HEADER = re.compile(r'(?im)^(?=(?:.*[,;\t|])?[ "]*r[ "]*(?:[,;\t|]|$))[^,;\t|\n]*([,;\t|]).*\n?')
 _WORDS = ("", "failure", ABANDONED, *dict.fromkeys(OUTCOMES.tolist()))
@@ -118,16 +118,18 @@ class _Reader:
         while more := self._file.read(_PIECE):
             text += more
             end = text.rfind("\n") + 1
-            if end and not text.count('"', 0, end) % 2:  # and not inside a quoted cell
-                yield self._quickly(text[:end]) or self._carefully(text[:end])
-                self._line, text = self._line + text.count("\n", 0, end), text[end:]
+            if end and not ('"' in text and text.count('"', 0, end) % 2):  # not in a quoted cell
+                whole, text = text[:end], text[end:]
+                lines = whole.split("\n")
+                yield self._quickly(whole, lines) or self._carefully(whole)
+                self._line += len(lines) - 1
         yield self._carefully(text, is_last=True)
 
-    def _quickly(self, text: str) -> Log | None:
+    def _quickly(self, text: str, lines: list[str]) -> Log | None:
         """Reads rows just as programs write them, or returns None."""
         if '"' in text or self._separator != ",":
             return None
-        kinds = {"r": "f8", "l": "f8", "t": "f8", "outcome": "S16"}
+        kinds = {"r": "f8", "l": "f8", "t": "f8", "outcome": "S8"}
         form = [
             (f"_{n}" if name not in kinds else name, kinds.get(name, "O"))
             for name, n in self._place.items()
@@ -136,14 +138,14 @@ class _Reader:
             with warnings.catch_warnings():
                 warnings.simplefilter("error")
                 options: dict[str, Any] = {"usecols": list(self._place.values()), "comments": None}
-                rows = np.loadtxt(io.StringIO(text), form, delimiter=",", ndmin=1, **options)
+                rows = np.loadtxt(lines, form, delimiter=",", ndmin=1, **options)
         except (ValueError, UserWarning):
             return None
         codes = np.zeros(len(rows), np.uint16)
         if "outcome" in self._place:
-            halves, left = np.ascontiguousarray(rows["outcome"]).view(np.uint64), len(rows)
+            starts, left = rows["outcome"].copy().view(np.uint64), len(rows)
             for code, word in enumerate(_WORDS):  # the first eight letters tell them apart
-                matches = halves[::2] == np.array([word], "S8").view(np.uint64)
+                matches = starts == np.array([word], "S8").view(np.uint64)
                 codes[matches], left = code, left - int(np.count_nonzero(matches))
             if left:
                 return None
@@ -159,7 +161,7 @@ class _Reader:
 
     def _carefully(self, text: str, *, is_last: bool = False) -> Log:
         """Reads rows as people and spreadsheets save them, and names the line of any fault."""
-        if is_last and text.endswith("\n") and (quick := self._quickly(text)):
+        if is_last and text.endswith("\n") and (quick := self._quickly(text, text.split("\n"))):
             return quick
         rows, place = self._split(text), self._place
         if is_last and rows and self._is_cut(text, rows[-1][1]):
