@@ -1,13 +1,16 @@
 """Times what has no peer, on small and large lakes: `python benchmarks/everything_else.py`."""
 
 import pickle
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
+import gymnasium as gym
 import numpy as np
 
 import gym_frozenq as fq
@@ -40,6 +43,12 @@ def jobs(folder, side, is_slippery):
     yield "solve", partial(fq.solve, env)
     yield "evaluate", partial(fq.evaluate, env, agent)
     yield "diagnose", partial(fq.diagnose, env, agent)
+    stacked = gym.wrappers.TransformReward(env, lambda reward: reward - 0.01)
+    yield "evaluate under a reward wrapper", partial(fq.evaluate, stacked, agent)
+    actions = agent.q.argmax(axis=1)
+    yield "evaluate a function", partial(fq.evaluate, env, lambda state: actions[state])
+    for rounds in (fq.value_iteration, fq.policy_iteration):
+        yield f"{rounds.__name__}, 5 rounds", lambda r=rounds: list(islice(r(env), 5))
     for view in ("q", "value", "policy", "visits", "error"):
         overlay = fq.QValueOverlay(env, agent, view=view)
 
@@ -64,10 +73,12 @@ def jobs(folder, side, is_slippery):
         "list",
     ):
         command = [sys.executable, "-m", "gym_frozenq", *line.split()]
-        yield (
-            f"frozenq {line.split()[0]}",
-            partial(subprocess.run, command, cwd=folder, capture_output=True, check=True),
-        )
+
+        def afresh(command=command):
+            shutil.rmtree(folder / "frozenq-out", ignore_errors=True)  # or a sweep would carry on
+            subprocess.run(command, cwd=folder, capture_output=True, check=True)
+
+        yield f"frozenq {line.split()[0]}", afresh
 
 
 if __name__ == "__main__":

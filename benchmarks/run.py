@@ -59,7 +59,7 @@ def wrapped():
     env = gym.make(OURS, render_mode="rgb_array")
     env = fq.QValueOverlay(env, fq.QLearningAgent(env))
     env = fq.RecordGif(env, OUT, episode_trigger=lambda _: False)
-    return fq.LogRewards(env, OUT / "monitor.csv")
+    return fq.LogRewards(env, Path(tempfile.mkdtemp(dir=OUT)))
 
 
 def own_loop():
@@ -114,7 +114,7 @@ def recorded(env, agent):
     """The README's stack, which logs every episode and films three."""
     env = fq.QValueOverlay(env, agent)
     env = fq.RecordGif(env, OUT, episode_trigger=lambda number: number in (0, 1000, 100_000))
-    return fq.LogRewards(env, OUT / "monitor.csv")
+    return fq.LogRewards(env, Path(tempfile.mkdtemp(dir=OUT)))
 
 
 class Cautious(fq.QLearningAgent):
@@ -226,6 +226,17 @@ def solving():
     return ", ".join(f"{each:.1f}×" for each in ratios)
 
 
+def log_reading():
+    import pandas as pd
+
+    env = fq.LogRewards(gym.make("FrozenQ/FrozenLake-v1"), path := OUT / "long.monitor.csv")
+    fq.train(env, fq.QLearningAgent(env, seed=0), 3_000_000, seed=0, progress=False)
+    speed = ratio(lambda: len(fq.read_log(path)), lambda: len(pd.read_csv(path, skiprows=1)))
+    ours = in_new_process("from gym_frozenq import read_log", f"log = read_log({str(path)!r})")
+    theirs = in_new_process("import pandas", f"log = pandas.read_csv({str(path)!r}, skiprows=1)")
+    return f"{1 / speed:.1f}× pandas' time, {ours[1] / theirs[1]:.2f} of its memory"
+
+
 def in_stock_steps(work):
     return f"{ratio(work, stock_steps):.3g}×"
 
@@ -271,6 +282,7 @@ ROWS = {
     "making 512x512": ("30×, 0.2", making),
     "reset 512x512": ("1×", resetting),
     "solve 64x64": ("2×", solving),
+    "read_log": ("2×, 1", log_reading),
     "import": (
         "under 30 ms",
         lambda: f"{1000 * in_new_process('', 'import gym_frozenq')[0]:.1f} ms",

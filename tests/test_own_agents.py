@@ -209,3 +209,22 @@ def test_plain_data_is_saved_and_the_rest_is_an_error():
     agent.env = lake()
     with pytest.raises(ValueError, match=r"agent.env holds a TimeLimit.*not_saved"):
         agent.save("other.npz")
+
+
+def test_a_whole_number_that_is_given_a_fraction_late_keeps_it():
+    class Tally(fq.QLearningAgent):
+        def set_up(self):
+            self.total, self.wins, self.slot = 0, False, 0
+
+        def learn(self, state, action, reward, terminated, next_state):
+            super().learn(state, action, reward, terminated, next_state)
+            self.slot = int(reward)
+            if self.episodes >= 200 and reward > 0:
+                self.total += reward / 4
+                self.wins += 1
+
+    env = lake()
+    agent = Tally(env, seed=0)
+    wins = int(fq.train(env, agent, 600, seed=0, compiled=True).returns[200:].sum())
+    assert wins > 100
+    assert (agent.total, agent.wins, type(agent.slot)) == (wins / 4, wins, int)

@@ -186,3 +186,9 @@ def test_a_subclass_that_is_loaded_as_its_parent_says_so():
     Timid(lake()).save("timid.npz")
     with pytest.warns(UserWarning, match="use Timid.load"):
         fq.QLearningAgent.load("timid.npz")
+
+
+def test_a_measure_given_as_exact_is_not_taken_for_true():
+    study = fq.sweep(LAKES[0], episodes=5, seeds=1, checkpoints=2)
+    with pytest.raises(TypeError, match='measure="success", exact=True'):
+        fq.plot.runs(study, exact="success")

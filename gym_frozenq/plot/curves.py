@@ -109,6 +109,8 @@ def runs(
     With `exact`, it plots their checkpoints, which have no noise. Those also have the measures
     "value" and "distance".
     """
+    if isinstance(exact, str):
+        raise checks.WrongCall(f'exact is True or False; write measure="{exact}", exact=True')
     groups = histories.histories() if hasattr(histories, "histories") else histories
     groups = [groups] if hasattr(groups, "returns") else groups
     exact, curves = exact or measure in ("value", "distance"), {}

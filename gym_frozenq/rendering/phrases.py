@@ -1,6 +1,7 @@
 """The overlay's words and numbers, for pictures and for text alike."""
 
 import math
+import sys
 
 from gym_frozenq.lake.actions import (
     ARROWS,
@@ -20,8 +21,8 @@ from gym_frozenq.rendering.views import view_of
 def figure(value: float, decimals: int = 2) -> str:
     """Writes any number in a few characters.
 
-    >>> [figure(x) for x in (0.526, -12.34, 3e-4, 2.5e12, float("-inf"), 7)]
-    ['0.53', '−12.3', '3e−4', '2e12', '−∞', '7']
+    >>> [figure(x) for x in (0.526, -12.34, 3e-4, 2.5e12, float("-inf"), 7, 5e-324)]
+    ['0.53', '−12.3', '3e−4', '2e12', '−∞', '7', '0.00']
     """
     size = abs(value)
     if isinstance(value, int):
@@ -34,7 +35,7 @@ def figure(value: float, decimals: int = 2) -> str:
         )
     elif not math.isfinite(value):
         text = "NaN" if math.isnan(value) else "∞" if value > 0 else "-∞"
-    elif size >= 9999.5 or 0 < size < 0.5 * 10**-decimals:
+    elif size >= 9999.5 or sys.float_info.min < size < 0.5 * 10**-decimals:
         digit, exponent = f"{value:.0e}".split("e")
         text = f"{digit}e{int(exponent)}"
     else:

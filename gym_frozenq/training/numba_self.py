@@ -206,8 +206,6 @@ def _write(context: Any, builder: Any, signature: Any, arguments: Any, name: str
         target = _read(context, builder, kind, block, field)
         context.compile_internal(builder, _copy_into, types.none(wanted, given), [target, value])
         return
-    if isinstance(given, types.Float) and not isinstance(wanted, types.Float):
-        raise errors.TypingError(f"self.{field} held a whole number, and is now given a float")
     value = context.cast(builder, value, given, wanted)
     is_flag = wanted == types.boolean
     word = builder.zext(value, _SLOT) if is_flag else builder.bitcast(value, _SLOT)

@@ -13,6 +13,8 @@ from types import CellType, CodeType, FunctionType
 from typing import Any
 
 import numba
+from numba import types
+from numba.core.ir import SetAttr
 
 from gym_frozenq.agents.exploring import highest
 from gym_frozenq.training import numba_self, rows
@@ -34,11 +36,27 @@ _numbers = count()
 class Program:
     """One blueprint in compiled form. `kind` has the layout of its block."""
 
-    def __init__(self, kind: numba_self.SelfType, *, is_cached: bool) -> None:
-        self.kind, self._kernel_for = (
-            kind,
-            cache(partial(kernel_for, kind.name, is_cached=is_cached)),
-        )
+    def __init__(self, kind: numba_self.SelfType, functions: list[Any], *, is_cached: bool) -> None:
+        self.kind, self._functions = kind, functions
+        self._kernel_for = cache(partial(kernel_for, kind.name, is_cached=is_cached))
+
+    def narrow_fields(self) -> dict[str, type]:
+        """Returns the numbers that need a wider type, such as a 0 that is later given 0.5.
+
+        Numba would cut the new value to fit, without a word. Ask once the loop has run.
+        """
+        found: dict[str, type] = {}
+        for code in (x.type_annotation for f in self._functions for x in f.overloads.values()):
+            for line in (x for block in code.blocks.values() for x in block.find_insts(SetAttr)):
+                if line.attr in self.kind.fields:
+                    held, given = self.kind.type_of(line.attr), code.typemap[line.value.name]
+                    if isinstance(given, types.Float) and isinstance(
+                        held, types.Boolean | types.Integer
+                    ):
+                        found[line.attr] = float
+                    elif isinstance(given, types.Integer) and isinstance(held, types.Boolean):
+                        found.setdefault(line.attr, int)
+        return found
 
     def kernel(self, width: int, shares_cuts: bool) -> Any:
         """Returns the loop for envs whose outcomes are laid out so."""
@@ -88,7 +106,7 @@ class _Translation:
             numba_self.add_method(self._kind, name, self._compiled(function))
         for name, function in self._blueprint.properties.items():
             self._kind.properties[name] = self._compiled(function)
-        return Program(self._kind, is_cached=self._blueprint.is_ours)
+        return Program(self._kind, list(self._done.values()), is_cached=self._blueprint.is_ours)
 
     def _compiled(self, function: FunctionType) -> Any:
         """Compiles a copy of a function, in which each helper that it calls is compiled too."""

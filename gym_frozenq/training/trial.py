@@ -1,7 +1,6 @@
 """Compiles a user's agent, and tries it beside the plain loop before it is trusted."""
 
 import copy
-import re
 from typing import Any
 
 import gymnasium as gym
@@ -31,25 +30,28 @@ def tried(env: Env, agent: TabularAgent) -> Blueprint:
     """
     from numba.core import errors
 
-    from gym_frozenq.training.translation import refusal_for
+    from gym_frozenq.training.translation import program_for, refusal_for
 
     # Before Numba 0.61, bytecode that it does not support is a NumbaError like any other.
     bytecode_error = getattr(errors, "UnsupportedBytecodeError", errors.NumbaError)
     while (blueprint := Blueprint(agent)).key() not in _passed:
-        for refusal in obstacles.in_the_code(blueprint):
-            raise refusal
+        for obstacle in obstacles.in_the_code(blueprint):
+            raise obstacle
         try:
-            _compare(gym.wrappers.TimeLimit(env, _LONGEST_EPISODE), agent, blueprint)
+            refusal = _compare(gym.wrappers.TimeLimit(env, _LONGEST_EPISODE), agent, blueprint)
         except (errors.NumbaError, bytecode_error) as error:
-            if whole := re.search(r"self\.(\w+) held a whole number", str(error)):
-                setattr(agent, whole[1], float(getattr(agent, whole[1])))  # as Python soon would
-                continue
             raise refusal_for(error, blueprint) from None
-        _passed.add(blueprint.key())
+        if narrow := program_for(blueprint).narrow_fields():
+            for name, wider in narrow.items():
+                setattr(agent, name, wider(getattr(agent, name)))  # as Python soon would
+        elif refusal:
+            raise refusal
+        else:
+            _passed.add(blueprint.key())
     return blueprint
 
 
-def _compare(env: Env, agent: TabularAgent, blueprint: Blueprint) -> None:
+def _compare(env: Env, agent: TabularAgent, blueprint: Blueprint) -> Refusal | None:
     loop = CompiledLoop(kernel_arrays(Reading(env).model), blueprint)
     names = [name for name in blueprint.fields if name not in EXTRA_FIELDS]
     results, faults = [], []
@@ -82,7 +84,8 @@ def _compare(env: Env, agent: TabularAgent, blueprint: Blueprint) -> None:
         cause = (
             faults[0] if faults else f"a trial gave other numbers than Python in {differing[-1]}"
         )
-        raise _suspect(blueprint, f"{cause}. Plain loops and math functions are safe")
+        return _suspect(blueprint, f"{cause}. Plain loops and math functions are safe")
+    return None
 
 
 def _suspect(blueprint: Blueprint, cause: str) -> Refusal:
