@@ -21,30 +21,8 @@ from gym_frozenq.rendering.scene import Frame, Overlay, Scene
 from gym_frozenq.rendering.screens import png_bytes
 from gym_frozenq.rendering.text import overlay_text
 from gym_frozenq.rendering.views import VIEWS
+from gym_frozenq.wrappers.by_reference import ByReference, dereferenced
 from gym_frozenq.wrappers.scenes import LastStep, Scenes
-
-_LEFT_OUT = "a live table, which JSON does not hold"
-
-
-class ByReference(str):
-    """Keeps `q` itself in an env's spec, where Gymnasium would keep a copy that goes stale.
-
-    It is a string so that `spec.to_json()` can write it.
-    """
-
-    source: Any
-
-    def __new__(cls, q: Any) -> "ByReference":  # noqa: D102
-        reference = super().__new__(cls, _LEFT_OUT)
-        reference.source = q
-        return reference
-
-    def __deepcopy__(self, memo: object) -> "ByReference":
-        return self
-
-
-def _no_table() -> None:
-    """Stands for the table of an overlay that was remade from JSON."""
 
 
 class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs):
@@ -87,12 +65,10 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
         discount: float | None = None,
         hints: Sequence[str] = (),
     ) -> None:
-        if type(q) is str and q == _LEFT_OUT:
-            q = _no_table
-        self.q = q.source if isinstance(q, ByReference) else q
+        self.q = dereferenced(q)
         gym.utils.RecordConstructorArgs.__init__(
             self,
-            q=q if isinstance(q, ByReference) else ByReference(q),
+            q=q if isinstance(q, ByReference) else ByReference(self.q),
             view=view,
             language=language,
             cell_size=cell_size,
