@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from operator import countOf, indexOf
 
-import numpy as np
+from numpy import ndarray
 
 from gym_frozenq.lake.dynamics import Floats
 
@@ -46,7 +46,8 @@ def best_action(values: Row, draw: float) -> int:
 
 def highest(values: Row) -> float:
     """Returns `max(values)`, which Python finds three times as fast in a list as in an array."""
-    return float(max(values.tolist() if isinstance(values, np.ndarray) else values))
+    best: float = max(values.tolist() if isinstance(values, ndarray) else values)
+    return best
 
 
 def boltzmann_action(values: Row, temperature: float, draw: float) -> int:

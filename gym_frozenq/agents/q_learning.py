@@ -23,9 +23,10 @@ class QLearningAgent(TabularAgent):
         self, state: int, action: int, reward: float, terminated: bool, next_state: int
     ) -> None:
         """Learns from one step. After an ending there is no future."""
-        future = 0.0 if terminated else self.future_value(next_state, self.q[next_state])
+        q = self.q
+        future = 0.0 if terminated else self.future_value(next_state, q[next_state])
         target = reward + self.discount * future
-        self.q[state, action] += self.step_size(state, action) * (target - self.q[state, action])
+        q[state, action] += self.step_size(state, action) * (target - q[state, action])
 
     def future_value(self, next_obs: int, next_values: Row) -> float:
         """Counts on the best next action, whatever the agent will really do."""

@@ -64,16 +64,15 @@ def read_log(path: PathLike) -> Log:
     """Reads a monitor file, ours or Stable-Baselines3's, up to its last whole row."""
     path = as_path(path)
     check_file_size(path, MAX_LOG_BYTES)
-    # Room for a row on every line, so that the pieces are never all in memory beside the whole.
+    # Room for all rows at once, so that the pieces are never all in memory beside the whole.
     with path.open("rb") as file:
-        lines = 1
-        while (piece := np.frombuffer(file.read(_PIECE), np.uint8)).size:
-            lines += int(np.count_nonzero(piece == 10) or np.count_nonzero(piece == 13))
+        sample = file.read(_PIECE)
+    lines = 1 + (sample.count(b"\n") * path.stat().st_size * 5) // (4 * len(sample) + 1)
     columns = [np.empty(lines, kind) for kind in (float, np.int64, float, np.uint16)]
     info: dict[str, list[str]] = {}
     count = 0
     for part in pieces_of_log(path):
-        if count + len(part) > len(columns[0]):  # line ends of several kinds
+        if count + len(part) > len(columns[0]):
             columns = [np.resize(each, 2 * (count + len(part))) for each in columns]
         for column, new in zip(
             columns, (part.returns, part.lengths, part.times, part._codes), strict=True
@@ -129,7 +128,7 @@ class _Reader:
         """Reads rows just as programs write them, or returns None."""
         if '"' in text or self._separator != ",":
             return None
-        kinds = {"r": "f8", "l": "f8", "t": "f8", "outcome": "S8"}
+        kinds = {"r": "f8", "l": "i8", "t": "f8", "outcome": "S8"}
         form = [
             (f"_{n}" if name not in kinds else name, kinds.get(name, "O"))
             for name, n in self._place.items()
@@ -139,14 +138,15 @@ class _Reader:
                 warnings.simplefilter("error")
                 options: dict[str, Any] = {"usecols": list(self._place.values()), "comments": None}
                 rows = np.loadtxt(lines, form, delimiter=",", ndmin=1, **options)
-        except (ValueError, UserWarning):
+        except (ValueError, Warning):
             return None
         codes = np.zeros(len(rows), np.uint16)
         if "outcome" in self._place:
             starts, left = rows["outcome"].copy().view(np.uint64), len(rows)
             for code, word in enumerate(_WORDS):  # the first eight letters tell them apart
                 matches = starts == np.array([word], "S8").view(np.uint64)
-                codes[matches], left = code, left - int(np.count_nonzero(matches))
+                if count := int(np.count_nonzero(matches)):
+                    codes, left = codes + matches * np.uint16(code), left - count
             if left:
                 return None
         info = {name: rows[f"_{self._place[name]}"].tolist() for name in self._others}

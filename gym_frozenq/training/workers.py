@@ -207,7 +207,8 @@ def own_pool(processes: int | None) -> Iterator[tuple[Executor, Any]]:
     pool: Executor = (
         ProcessPoolExecutor(processes, initializer=_begin_worker, initargs=(stop,))
         if processes
-        else ThreadPoolExecutor(os.cpu_count())
+        # One thread more than there are cores, to work while another waits for Python's lock
+        else ThreadPoolExecutor((os.cpu_count() or 1) + 1)
     )
     try:
         yield pool, None if processes else stop
