@@ -242,51 +242,35 @@ def in_stock_steps(work):
 
 
 ROWS = {
-    "step": ("5×", lambda: in_stock_steps(stepping(gym.make(OURS), 150_000))),
-    "step under three wrappers": ("2×", lambda: in_stock_steps(stepping(wrapped(), 100_000))),
-    "own loop": ("1.4×", lambda: in_stock_steps(own_loop)),
-    "make_vec 1,024": ("200×", lambda: in_stock_steps(vector_steps(1024))),
-    "make_vec 16,384": ("400×", lambda: in_stock_steps(vector_steps(16_384))),
-    "train, one long run": ("550×", lambda: in_stock_steps(training(lake, 400_000))),
-    "train under three wrappers": (
-        "100×",
-        lambda: in_stock_steps(training(lake, 400_000, wrap=recorded)),
-    ),
-    "train on Taxi": ("200×", lambda: in_stock_steps(training(stock("Taxi"), 400_000))),
-    "train on CliffWalking": (
-        "200×",
-        lambda: in_stock_steps(training(stock("CliffWalking"), 400_000)),
-    ),
-    "train a user's rule": (
-        "200×",
-        lambda: in_stock_steps(training(lake, 200_000, Cautious, compiled=True)),
-    ),
+    "step": lambda: in_stock_steps(stepping(gym.make(OURS), 150_000)),
+    "step under three wrappers": lambda: in_stock_steps(stepping(wrapped(), 100_000)),
+    "own loop": lambda: in_stock_steps(own_loop),
+    "make_vec 1,024": lambda: in_stock_steps(vector_steps(1024)),
+    "make_vec 16,384": lambda: in_stock_steps(vector_steps(16_384)),
+    "train, one long run": lambda: in_stock_steps(training(lake, 400_000)),
+    "train under three wrappers": lambda: in_stock_steps(training(lake, 400_000, wrap=recorded)),
+    "train on Taxi": lambda: in_stock_steps(training(stock("Taxi"), 400_000)),
+    "train on CliffWalking": lambda: in_stock_steps(training(stock("CliffWalking"), 400_000)),
+    "train a user's rule": lambda: in_stock_steps(training(lake, 200_000, Cautious, compiled=True)),
     **{
-        f"agent {name}": (
-            "200×" if name in ("sarsa", "expected-sarsa", "double-q") else "",
-            lambda kind=kind: in_stock_steps(training(lake, 100_000, kind, compiled=True)),
+        f"agent {name}": lambda kind=kind: in_stock_steps(
+            training(lake, 100_000, kind, compiled=True)
         )
         for name, kind in AGENTS.items()
         if kind not in (fq.QLearningAgent, fq.RandomAgent)
     },
-    "sweep, long runs": ("940×", lambda: in_stock_steps(sweeping(20, 100_000))),
-    "sweep, 400 runs of 400": ("300×", lambda: in_stock_steps(sweeping(400, 400))),
-    "overlay frame": (
-        "8×",
-        lambda: f"{ratio(drawing(OURS, 1000, True), drawing(STOCK, 100)):.1f}×",
-    ),
-    "plain frame": ("20×", lambda: f"{ratio(drawing(OURS, 2000), drawing(STOCK, 100)):.1f}×"),
-    "GIF of stock frames": ("20×, no larger", lambda: gif_row(STOCK, overlay=False)),
-    "GIF of overlay frames": ("5×", lambda: gif_row(OURS, overlay=True)),
-    "memory, 2,000 frames over 20": ("under 30 MB", recording_memory),
-    "making 512x512": ("30×, 0.2", making),
-    "reset 512x512": ("1×", resetting),
-    "solve 64x64": ("2×", solving),
-    "read_log": ("2×, 1", log_reading),
-    "import": (
-        "under 30 ms",
-        lambda: f"{1000 * in_new_process('', 'import gym_frozenq')[0]:.1f} ms",
-    ),
+    "sweep, long runs": lambda: in_stock_steps(sweeping(20, 100_000)),
+    "sweep, 400 runs of 400": lambda: in_stock_steps(sweeping(400, 400)),
+    "overlay frame": lambda: f"{ratio(drawing(OURS, 1000, True), drawing(STOCK, 100)):.1f}×",
+    "plain frame": lambda: f"{ratio(drawing(OURS, 2000), drawing(STOCK, 100)):.1f}×",
+    "GIF of stock frames": lambda: gif_row(STOCK, overlay=False),
+    "GIF of overlay frames": lambda: gif_row(OURS, overlay=True),
+    "memory, 2,000 frames over 20": recording_memory,
+    "making 512x512": making,
+    "reset 512x512": resetting,
+    "solve 64x64": solving,
+    "read_log": log_reading,
+    "import": lambda: f"{1000 * in_new_process('', 'import gym_frozenq')[0]:.1f} ms",
 }
 
 if __name__ == "__main__":
@@ -294,10 +278,10 @@ if __name__ == "__main__":
     parser.add_argument("only", nargs="*", help="run only the rows whose name holds one of these")
     only = parser.parse_args().only
     print(f"One stock step: {rate(stock_steps):,.0f} a second\n")
-    print("| Work | Measured | Target |\n|---|---|---|")
-    for name, (target, measure) in ROWS.items():
+    print("| Work | Measured |\n|---|---|")
+    for name, measure in ROWS.items():
         if not only or any(part in name for part in only):
-            print(f"| {name} | {measure()} | {target} |", flush=True)
+            print(f"| {name} | {measure()} |", flush=True)
     print("\n| Peer | In stock steps |\n|---|---|")
     for name, (module, prepare) in peers.PEERS.items():
         if not only or any(part in f"peers {name}" for part in only):
