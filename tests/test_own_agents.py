@@ -228,3 +228,20 @@ def test_a_whole_number_that_is_given_a_fraction_late_keeps_it():
     wins = int(fq.train(env, agent, 600, seed=0, compiled=True).returns[200:].sum())
     assert wins > 100
     assert (agent.total, agent.wins, type(agent.slot)) == (wins / 4, wins, int)
+
+
+class SumsLate(fq.QLearningAgent):
+    def future_value(self, next_obs, next_values):
+        return self.q[:, 0].sum() / 64 if self.episodes > 200 else max(next_values)
+
+
+class SumsZeros(fq.QLearningAgent):
+    def future_value(self, next_obs, next_values):
+        return self.q[:, 0].sum() / 64
+
+
+@pytest.mark.parametrize("kind", [SumsLate, SumsZeros])
+def test_a_long_sum_is_refused_although_the_first_episodes_would_agree(kind):
+    env = fq.make_lake(fq.random_map(8, seed=0))
+    with pytest.raises(ValueError, match=r"return self\.q\[:, 0\]\.sum"):
+        fq.train(env, kind(env, initial_q=0, seed=0), 5000, seed=0, compiled=True)

@@ -1,6 +1,10 @@
 """Compiles a user's agent, and tries it beside the plain loop before it is trusted."""
 
 import copy
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import CodeType, FrameType
 from typing import Any
 
 import gymnasium as gym
@@ -19,6 +23,8 @@ from gym_frozenq.training.stand_ins import EXTRA_FIELDS
 
 _EPISODES, _LONGEST_EPISODE = 80, 150
 _USUAL_SUSPECTS = ("**", "**=", "@", "power", "pow", "dot", "sum", "mean", "std", "var", "round")
+_REMEDY = "Plain loops and math functions are safe"
+_Place = tuple[str, int, int]  # an operation's file, line and offset in its function
 _passed: set[tuple[Any, ...]] = set()
 
 
@@ -54,16 +60,21 @@ def tried(env: Env, agent: TabularAgent) -> Blueprint:
 def _compare(env: Env, agent: TabularAgent, blueprint: Blueprint) -> Refusal | None:
     loop = CompiledLoop(kernel_arrays(Reading(env).model), blueprint)
     names = [name for name in blueprint.fields if name not in EXTRA_FIELDS]
-    results, faults = [], []
+    results, faults, reached = [], [], set[_Place]()
+    noise = np.random.default_rng(0).random(agent.q.shape) / 10
     for is_compiled in (True, False):
         twin, parts = copy.copy(agent), list[History]()
         for name in (*names, "draws", "schedules"):
             setattr(twin, name, copy.deepcopy(getattr(agent, name)))
-        twin._hold(twin.q, twin.visits)
+        # A table of zeros or of ones would hide how a sum of its entries is rounded.
+        twin._hold(twin.q + noise * np.where(twin.q, twin.q, 1), twin.visits)
         for name, value in list(vars(twin).items()):
             if getattr(value, "__self__", None) is agent:
                 setattr(twin, name, value.__func__.__get__(twin))
-        with borrowed(env):
+        with (
+            borrowed(env),
+            _noting_operations(reached, [] if is_compiled else _users_code(blueprint)),
+        ):
             try:
                 while left := _EPISODES - sum(map(len, parts)):
                     parts.append(
@@ -84,19 +95,48 @@ def _compare(env: Env, agent: TabularAgent, blueprint: Blueprint) -> Refusal | N
         cause = (
             faults[0] if faults else f"a trial gave other numbers than Python in {differing[-1]}"
         )
-        return _suspect(blueprint, f"{cause}. Plain loops and math functions are safe")
+        code = (_users_code(blueprint) or [blueprint.functions[0].__code__])[0]
+        place = next(_suspects(blueprint), (code.co_filename, code.co_firstlineno))
+        return Refusal(f"{cause}. {_REMEDY}", *place[:2])
+    for place in _suspects(blueprint):
+        if place not in reached:
+            cause = "this may round otherwise when compiled, and the trial never came to it"
+            return Refusal(f"{cause}. {_REMEDY}", *place[:2])
     return None
 
 
-def _suspect(blueprint: Blueprint, cause: str) -> Refusal:
-    """Points to the first operation that is known to round otherwise when it is compiled."""
-    codes = [f.__code__ for f in blueprint.functions if not f.__module__.startswith("gym_frozenq.")]
+def _users_code(blueprint: Blueprint) -> list[CodeType]:
+    return [f.__code__ for f in blueprint.functions if not f.__module__.startswith("gym_frozenq.")]
+
+
+def _suspects(blueprint: Blueprint) -> Iterator[_Place]:
+    """Yields the operations that are known to round otherwise when they are compiled."""
     for suspect in _USUAL_SUSPECTS:
-        for code in codes:
+        for code in _users_code(blueprint):
             for step, line in instructions(code):
-                if suspect in (step.argrepr, step.argval) or (
-                    suspect == "**" and "POWER" in step.opname
-                ):
-                    return Refusal(cause, code.co_filename, line)
-    code = (codes or [blueprint.functions[0].__code__])[0]
-    return Refusal(cause, code.co_filename, code.co_firstlineno)
+                is_power = suspect == "**" and "POWER" in step.opname
+                is_variable = any(x in step.opname for x in ("FAST", "DEREF", "CONST"))
+                if is_power or (suspect in (step.argrepr, step.argval) and not is_variable):
+                    yield code.co_filename, line, step.offset
+
+
+@contextmanager
+def _noting_operations(reached: set[_Place], codes: list[CodeType]) -> Iterator[None]:
+    """Adds to `reached` each operation that Python runs in the files of `codes`."""
+    files = {code.co_filename for code in codes}
+
+    def note(frame: FrameType, event: str, _: object) -> Any:
+        if frame.f_code.co_filename not in files:
+            return None
+        frame.f_trace, frame.f_trace_opcodes = note, True  # half of a line may be skipped
+        if event == "opcode":
+            reached.add((frame.f_code.co_filename, frame.f_lineno, frame.f_lasti))
+        return note
+
+    sys._getframe().f_trace_opcodes = True  # Python 3.12 reports operations only after this
+    earlier = sys.gettrace()
+    sys.settrace(note if codes else earlier)
+    try:
+        yield
+    finally:
+        sys.settrace(earlier)
