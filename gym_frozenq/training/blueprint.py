@@ -104,6 +104,10 @@ class Blueprint:
             self.fields.pop("_temperature", None)
             self.constants["_temperature"] = 0.0
 
+    def users_code(self) -> list[CodeType]:
+        """Returns the code that is not this package's."""
+        return [f.__code__ for f in self.functions if not f.__module__.startswith("gym_frozenq.")]
+
     def _add_name(self, name: str) -> None:
         name = ALIASES.get(name, name)
         if name in self._seen:

@@ -182,8 +182,7 @@ def _looked_up(dotted: str, outside: dict[str, Any]) -> Any:
 def refusal_for(error: Exception, blueprint: Blueprint) -> Refusal:
     """Finds the user's line in Numba's long message."""
     text = re.sub(r"\x1b\[\d*m", "", str(error))
-    codes = [f.__code__ for f in blueprint.functions if not f.__module__.startswith("gym_frozenq.")]
-    codes = codes or [blueprint.functions[0].__code__]
+    codes = blueprint.users_code() or [blueprint.functions[0].__code__]
     if unknown := re.search(
         r"(?:Unknown attribute|Cannot resolve setattr: \S+\)?\.) ?'?(\w+)", text
     ):

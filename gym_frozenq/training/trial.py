@@ -73,7 +73,7 @@ def _compare(env: Env, agent: TabularAgent, blueprint: Blueprint) -> Refusal | N
                 setattr(twin, name, value.__func__.__get__(twin))
         with (
             borrowed(env),
-            _noting_operations(reached, [] if is_compiled else _users_code(blueprint)),
+            _noting_operations(reached, [] if is_compiled else blueprint.users_code()),
         ):
             try:
                 while left := _EPISODES - sum(map(len, parts)):
@@ -95,7 +95,7 @@ def _compare(env: Env, agent: TabularAgent, blueprint: Blueprint) -> Refusal | N
         cause = (
             faults[0] if faults else f"a trial gave other numbers than Python in {differing[-1]}"
         )
-        code = (_users_code(blueprint) or [blueprint.functions[0].__code__])[0]
+        code = (blueprint.users_code() or [blueprint.functions[0].__code__])[0]
         place = next(_suspects(blueprint), (code.co_filename, code.co_firstlineno))
         return Refusal(f"{cause}. {_REMEDY}", *place[:2])
     for place in _suspects(blueprint):
@@ -105,14 +105,10 @@ def _compare(env: Env, agent: TabularAgent, blueprint: Blueprint) -> Refusal | N
     return None
 
 
-def _users_code(blueprint: Blueprint) -> list[CodeType]:
-    return [f.__code__ for f in blueprint.functions if not f.__module__.startswith("gym_frozenq.")]
-
-
 def _suspects(blueprint: Blueprint) -> Iterator[_Place]:
     """Yields the operations that are known to round otherwise when they are compiled."""
     for suspect in _USUAL_SUSPECTS:
-        for code in _users_code(blueprint):
+        for code in blueprint.users_code():
             for step, line in instructions(code):
                 is_power = suspect == "**" and "POWER" in step.opname
                 is_variable = any(x in step.opname for x in ("FAST", "DEREF", "CONST"))
