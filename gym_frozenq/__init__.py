@@ -24,22 +24,33 @@ if TYPE_CHECKING:
     from gym_frozenq.agents.schedules import Exponential as Exponential
     from gym_frozenq.agents.schedules import Linear as Linear
     from gym_frozenq.agents.schedules import Logarithmic as Logarithmic
+    from gym_frozenq.agents.schedules import Schedule as Schedule
     from gym_frozenq.agents.tabular import TabularAgent as TabularAgent
     from gym_frozenq.analysis.diagnosis import diagnose as diagnose
     from gym_frozenq.analysis.evaluation import evaluate as evaluate
+    from gym_frozenq.analysis.figures import Evaluation as Evaluation
+    from gym_frozenq.analysis.findings import Finding as Finding
+    from gym_frozenq.analysis.planning import Round as Round
     from gym_frozenq.analysis.planning import policy_evaluation as policy_evaluation
     from gym_frozenq.analysis.planning import policy_iteration as policy_iteration
     from gym_frozenq.analysis.planning import value_iteration as value_iteration
+    from gym_frozenq.analysis.solving import Solution as Solution
     from gym_frozenq.analysis.solving import solve as solve
     from gym_frozenq.envs.making import make_lake as make_lake
+    from gym_frozenq.formats.log_reader import Log as Log
     from gym_frozenq.formats.log_reader import read_log as read_log
     from gym_frozenq.formats.map_files import read_map as read_map
     from gym_frozenq.lake.random_maps import random_map as random_map
     from gym_frozenq.mdp.estimate import Policy as Policy
     from gym_frozenq.mdp.estimate import Values as Values
     from gym_frozenq.mdp.from_user import read_q as read_q
+    from gym_frozenq.observing.enrichment import Enrichment as Enrichment
     from gym_frozenq.observing.enrichment import enrich as enrich
+    from gym_frozenq.training.history import Checkpoints as Checkpoints
+    from gym_frozenq.training.history import History as History
     from gym_frozenq.training.loop import train as train
+    from gym_frozenq.training.studies import Run as Run
+    from gym_frozenq.training.studies import Sweep as Sweep
     from gym_frozenq.training.sweeping import sweep as sweep
     from gym_frozenq.wrappers.log_rewards import LogRewards as LogRewards
     from gym_frozenq.wrappers.overlay import QValueOverlay as QValueOverlay
@@ -57,20 +68,24 @@ else:
         "agents.random_agent": ["RandomAgent"],
         "agents.sarsa": ["SarsaAgent"],
         "agents.sarsa_lambda": ["SarsaLambdaAgent"],
-        "agents.schedules": ["ByVisits", "Exponential", "Linear", "Logarithmic"],
+        "agents.schedules": ["ByVisits", "Exponential", "Linear", "Logarithmic", "Schedule"],
         "agents.tabular": ["TabularAgent"],
         "analysis.diagnosis": ["diagnose"],
         "analysis.evaluation": ["evaluate"],
-        "analysis.planning": ["policy_evaluation", "policy_iteration", "value_iteration"],
-        "analysis.solving": ["solve"],
+        "analysis.figures": ["Evaluation"],
+        "analysis.findings": ["Finding"],
+        "analysis.planning": ["Round", "policy_evaluation", "policy_iteration", "value_iteration"],
+        "analysis.solving": ["Solution", "solve"],
         "envs.making": ["make_lake"],
-        "formats.log_reader": ["read_log"],
+        "formats.log_reader": ["Log", "read_log"],
         "formats.map_files": ["read_map"],
         "lake.random_maps": ["random_map"],
         "mdp.estimate": ["Policy", "Values"],
         "mdp.from_user": ["read_q"],
-        "observing.enrichment": ["enrich"],
+        "observing.enrichment": ["Enrichment", "enrich"],
+        "training.history": ["Checkpoints", "History"],
         "training.loop": ["train"],
+        "training.studies": ["Run", "Sweep"],
         "training.sweeping": ["sweep"],
         "wrappers.log_rewards": ["LogRewards"],
         "wrappers.overlay": ["QValueOverlay"],

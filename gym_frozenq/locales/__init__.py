@@ -1,9 +1,9 @@
 """The words that users read: one catalogue for each language, all with the same keys."""
 
 from gym_frozenq import checks
-from gym_frozenq.locales import en, es
+from gym_frozenq.locales import en, es, lesson_text
 
-CATALOGUES = {"en": en.TEXT, "es": es.TEXT}
+CATALOGUES = {"en": en.TEXT | lesson_text.EN, "es": es.TEXT | lesson_text.ES}
 LANGUAGES = tuple(CATALOGUES)
 
 

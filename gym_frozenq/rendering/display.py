@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from gym_frozenq.rendering.scene import Frame, Scene
 
 if TYPE_CHECKING:
-    from gym_frozenq.rendering.painter import Painter
+    from gym_frozenq.rendering.painter import BoardPlace, Painter
     from gym_frozenq.rendering.screens import Screen
 
 
@@ -24,6 +24,12 @@ class Display:
 
             self._painter = Painter()
         return self._painter.paint(scene)
+
+    @property
+    def board_place(self) -> "BoardPlace":
+        """Where the board is in the latest frame."""
+        assert self._painter is not None, "nothing has been painted yet"
+        return self._painter.place
 
     def show(self, draw: Callable[[], Frame], fps: float) -> None:
         """Shows what `draw` returns, unless the user has closed the window."""

@@ -1,5 +1,7 @@
 """The one renderer: a scene in, a frame out."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from gym_frozenq.formats.animations import MAX_FRAME_SIDE
@@ -37,8 +39,33 @@ def cell_size_for(
     return size
 
 
+class BoardPlace(NamedTuple):
+    """Where the board is in a frame. `left`, `top` and a cell's `size` are in pixels."""
+
+    left: int
+    top: int
+    size: int
+    rows: int
+    columns: int
+
+    def corner(self, cell: int) -> tuple[int, int]:
+        """Returns a cell's top left pixel, as x and y."""
+        row, column = divmod(int(cell), self.columns)
+        return self.left + column * self.size, self.top + row * self.size
+
+    def cell_at(self, x: float, y: float) -> int | None:
+        """Returns the cell under a pixel, or None beside the board."""
+        row, column = int((y - self.top) // self.size), int((x - self.left) // self.size)
+        is_inside = 0 <= row < self.rows and 0 <= column < self.columns
+        return row * self.columns + column if is_inside else None
+
+
 class Painter:
-    """Keeps a canvas between frames, so that each frame costs only what changed."""
+    """Keeps a canvas between frames, so that each frame costs only what changed.
+
+    Attributes:
+        place: Where the board is in the latest frame.
+    """
 
     def __init__(self) -> None:
         self._layout: object = None
@@ -73,33 +100,30 @@ class Painter:
         height, width = (size * count for count in scene.desc.shape)
         self._panels = Panels(width, height, *panels) if panels else None
         around = self._panels
-        self._left, self._top = (around.left, around.top) if around else (0, 0)
+        left, top = (around.left, around.top) if around else (0, 0)
         self._canvas = np.full(
             (around.height, around.width, 3) if around else (height, width, 3), NIGHT, np.uint8
         )
-        pixels = self._canvas[self._top : self._top + height, self._left : self._left + width]
-        self._board, self._n_cols = Board(pixels, scene, size), scene.desc.shape[1]
+        pixels = self._canvas[top : top + height, left : left + width]
+        self._board = Board(pixels, scene, size)
+        self.place = BoardPlace(left, top, size, *scene.desc.shape)
         goals = np.flatnonzero(goal_cells(scene.desc)).tolist()
         self._flags = goals if size < _SMALLEST_FIGURE // 2 and len(goals) <= _MOST_FLAGS else []
-
-    def _corner(self, cell: int) -> tuple[int, int]:
-        row, col = divmod(int(cell), self._n_cols)
-        return self._left + col * self._board.size, self._top + row * self._board.size
 
     def _add_scenery(self, frame: Frame, scene: Scene) -> None:
         size, inner = self._board.size, self._board.inner
         for cell in self._flags:
             flag = art.tile(scene.desc.flat[cell].decode(), _SMALLEST_FIGURE)
             if flag is not None:
-                stamp_centred(frame, flag, *np.add(self._corner(cell), inner / 2))
-        for x, y in map(self._corner, scene.scenery.fences):
+                stamp_centred(frame, flag, *np.add(self.place.corner(cell), inner / 2))
+        for x, y in map(self.place.corner, scene.scenery.fences):
             reach = max(1, size // 64)
             frame[y : y + size, x + inner - reach : x + size + reach] = taxi_art.FENCE
         for cell, name in scene.scenery.signs:
-            stamp(frame, taxi_art.sign(name, inner), *self._corner(cell))
+            stamp(frame, taxi_art.sign(name, inner), *self.place.corner(cell))
 
     def _outline_action(self, frame: Frame, step: Step) -> None:
-        board, (x, y) = self._board, self._corner(step.origin)
+        board, (x, y) = self._board, self.place.corner(step.origin)
         if not board.walkable[step.origin]:
             return
         if box := board.plan.boxes.get(step.action):
@@ -109,7 +133,7 @@ class Painter:
             stamp(frame, art.chosen_triangle(board.inner, board.plan.moves[step.action]), x, y)
 
     def _add_walker(self, frame: Frame, scene: Scene, cell: int, marks: Marks | None) -> None:
-        size, inner, (x, y) = self._board.size, self._board.inner, self._corner(cell)
+        size, inner, (x, y) = self._board.size, self._board.inner, self.place.corner(cell)
         if scene.overlay and size >= TRIANGLES:
             colour = RED if scene.fell else ORANGE
             _outline(frame[y : y + inner, x : x + inner], max(2, size // 32), colour)

@@ -16,7 +16,7 @@ from gym_frozenq.mdp.from_user import estimate_of, is_getter, unwrap, warn_of_an
 from gym_frozenq.mdp.layout import key_of
 from gym_frozenq.mdp.stack import Env, autoreset_in, family_of, first_of, layers
 from gym_frozenq.rendering.display import Display
-from gym_frozenq.rendering.painter import cell_size_for
+from gym_frozenq.rendering.painter import BoardPlace, cell_size_for
 from gym_frozenq.rendering.scene import Frame, Overlay, Scene
 from gym_frozenq.rendering.screens import png_bytes
 from gym_frozenq.rendering.text import overlay_text
@@ -225,6 +225,11 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
             state: On Taxi, a state with the passenger and the destination to show.
         """
         return self._display.paint(self.still_scene(episode, state))
+
+    @property
+    def board_place(self) -> BoardPlace:
+        """Where the board is in the frame that was drawn last."""
+        return self._display.board_place
 
     def still_scene(self, episode: int | None = None, state: int | None = None) -> Scene:
         """Describes what `draw_still` draws."""

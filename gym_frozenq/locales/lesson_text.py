@@ -1,0 +1,5 @@
+"""The words of the lab."""
+
+EN: dict[str, str] = {}
+
+ES: dict[str, str] = {}
