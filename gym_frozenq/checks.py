@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from gym_frozenq.locales import message
+
 Choice = TypeVar("Choice")
 
 
@@ -24,8 +26,9 @@ def number(name: str, value: object, low: float = -math.inf, high: float = math.
     given = _plain(value)
     if isinstance(given, numbers.Real) and math.isfinite(given) and low <= float(given) <= high:
         return float(given)
-    wanted = f"a number from {low:g} to {high:g}" if high < math.inf else "a finite number"
-    raise ValueError(f"{name} must be {wanted}, not {reprlib.repr(value)}")
+    if high < math.inf:
+        raise ValueError(message("check.number", name, low, high, reprlib.repr(value)))
+    raise ValueError(message("check.finite", name, reprlib.repr(value)))
 
 
 def fraction(name: str, value: object) -> float:
@@ -43,13 +46,14 @@ def integer(name: str, value: object, low: int = 0, high: float = math.inf) -> i
     given = _plain(value)
     if isinstance(given, int) and low <= given <= high:
         return int(given)
-    wanted = f"from {low} to {high}" if high < math.inf else f"of {low} or more"
-    raise ValueError(f"{name} must be an integer {wanted}, not {reprlib.repr(value)}")
+    if high < math.inf:
+        raise ValueError(message("check.integer", name, low, high, reprlib.repr(value)))
+    raise ValueError(message("check.integer_from", name, low, reprlib.repr(value)))
 
 
 def one_of(name: str, value: Choice, choices: Collection[Choice]) -> Choice:
     """Returns `value`, if it is among the choices."""
     if value not in list(choices):
         listed = ", ".join(map(repr, choices))
-        raise ValueError(f"{name} must be one of {listed}, not {reprlib.repr(value)}")
+        raise ValueError(message("check.one_of", name, listed, reprlib.repr(value)))
     return value

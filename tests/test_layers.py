@@ -13,8 +13,9 @@ LAYERS = [
     {"agents", "analysis"},
     {"envs", "mdp"},
     {"rendering", "formats"},
-    {"lake", "locales"},
+    {"lake"},
     {"checks"},
+    {"locales"},
 ]
 DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names}
 PACKAGE = ROOT / "gym_frozenq"

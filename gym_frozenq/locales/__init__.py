@@ -1,25 +1,103 @@
-"""The words that users read: one catalogue for each language, all with the same keys."""
+"""The words that users read: one catalogue for each language, all with the same keys.
 
-from gym_frozenq import checks
+The current language is English, until `set_language` changes it for the whole program. Inside
+`with speaking(language):` it is that language, in this thread alone.
+
+- Raise errors as `raise ValueError(message("key", ...))`, which uses the current language.
+- A public function takes `language: str | None = None`, where None means the current language.
+  Decorate it with `@in_its_language`, and every error below it is in that language too.
+- An object that keeps a language stores `self.language = check_language(language)`, and passes
+  it to `say`. On its methods, `@in_its_language` uses `self.language`.
+- A generator runs after its call has returned, so the decorator does not reach its body. Pass it
+  `check_language(language)`. Do the same for a thread or a process that you start.
+"""
+
+import functools
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import ParamSpec, TypeVar
+
 from gym_frozenq.locales import en, es, lesson_text
 
 CATALOGUES = {"en": en.TEXT | lesson_text.EN, "es": es.TEXT | lesson_text.ES}
 LANGUAGES = tuple(CATALOGUES)
 
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
 
-def check_language(language: str) -> str:
-    """Returns the language, if there is a catalogue for it."""
-    return checks.one_of("language", language, LANGUAGES)
+_program_language = "en"
+_call_language: ContextVar[str | None] = ContextVar("language", default=None)
 
 
-def say(key: str, language: str, /, *parts: object, **figures: object) -> str:
-    """Returns a catalogue's text with its blanks filled in.
+def set_language(language: str) -> None:
+    """Chooses the language of errors, warnings, findings and pictures for the whole program.
+
+    It becomes the default of every `language=`. An overlay or a lab that exists already keeps
+    the language that it has.
+
+    Args:
+        language: "en" for English, or "es" for Spanish.
+    """
+    global _program_language
+    _program_language = check_language(language)
+
+
+def current_language() -> str:
+    """Returns the language of the call that is running, or else that of the program."""
+    return _call_language.get() or _program_language
+
+
+def check_language(language: str | None) -> str:
+    """Returns the language, if there is a catalogue for it. None gives the current language."""
+    if language is None:
+        return current_language()
+    if language not in LANGUAGES:
+        listed = ", ".join(map(repr, LANGUAGES))
+        raise ValueError(message("check.one_of", "language", listed, repr(language)))
+    return language
+
+
+@contextmanager
+def speaking(language: str | None) -> Iterator[None]:
+    """Makes a language the current one inside a `with` block. None changes nothing."""
+    token = _call_language.set(check_language(language))
+    try:
+        yield
+    finally:
+        _call_language.reset(token)
+
+
+def in_its_language(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+    """Makes a function run in the language of its `language=`, or a method in `self.language`.
+
+    This adds a frame to the stack, so a warning inside needs a `stacklevel` that is one higher.
+    """
+    is_method = function.__code__.co_varnames[:1] == ("self",)
+
+    @functools.wraps(function)
+    def translated(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> _Result:
+        # vars() and not getattr(), which a wrapper may pass on to an env that it has not got yet.
+        kept = vars(arguments[0]).get("language") if is_method else None
+        with speaking(keywords.get("language", kept)):  # type: ignore[arg-type]
+            return function(*arguments, **keywords)
+
+    return translated
+
+
+def say(key: str, language: str | None, /, *parts: object, **figures: object) -> str:
+    """Returns a catalogue's text with its blanks filled in. None means the current language.
 
     >>> say("step.chose", "es", "←")
     'Eligió ←'
     """
-    catalogue = CATALOGUES.get(language) or CATALOGUES[check_language(language)]
+    catalogue = CATALOGUES.get(language or "") or CATALOGUES[check_language(language)]
     return catalogue[key].format(*parts, **figures)
+
+
+def message(key: str, /, *parts: object, **figures: object) -> str:
+    """Returns a catalogue's text in the current language, with its blanks filled in."""
+    return say(key, current_language(), *parts, **figures)
 
 
 def translations(key: str) -> dict[str, str]:

@@ -394,4 +394,10 @@ TEXT = {
         "which plans on the outcomes that it counts and learns most lakes sooner."
     ),
     "sweep.stopped": "Stopped. The finished runs are in {}, and the same command runs the rest.",
+    # Checks of arguments
+    "check.number": "{} must be a number from {:g} to {:g}, not {}",
+    "check.finite": "{} must be a finite number, not {}",
+    "check.integer": "{} must be an integer from {} to {}, not {}",
+    "check.integer_from": "{} must be an integer of {} or more, not {}",
+    "check.one_of": "{} must be one of {}, not {}",
 }

@@ -416,4 +416,10 @@ TEXT = {
     "sweep.stopped": (
         "Detenido. Las ejecuciones terminadas están en {}, y el mismo comando ejecuta el resto."
     ),
+    # Checks of arguments
+    "check.number": "{} debe ser un número entre {:g} y {:g}, no {}",
+    "check.finite": "{} debe ser un número finito, no {}",
+    "check.integer": "{} debe ser un entero entre {} y {}, no {}",
+    "check.integer_from": "{} debe ser un entero mayor o igual que {}, no {}",
+    "check.one_of": "{} debe ser uno de estos valores: {}; no puede ser {}",
 }
