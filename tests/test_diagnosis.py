@@ -1,3 +1,5 @@
+import re
+
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -51,7 +53,7 @@ def test_walls_and_cycles_are_named(edits, kind, cells):
         q[cell] = value
     (finding,) = fq.diagnose(lake(), q)
     assert (finding.kind, finding.cells) == (kind, cells)
-    assert "0 (row 1, column 1)" in str(finding)
+    assert re.search(rf"states? {', '.join(map(str, cells))},", str(finding))
 
 
 @pytest.mark.parametrize("seed", range(6))

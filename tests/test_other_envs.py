@@ -44,7 +44,8 @@ def colour_at(frame, x, y):
 def test_cliff_walking_is_drawn_in_its_own_action_order():
     q = np.random.default_rng(0).random((48, 4))
     twin = lake("Cliff-v0")  # the same map, with left, down, right and up
-    ours, stock = fq.QValueOverlay(twin, q[:, ::-1]), fq.QValueOverlay(gym.make(CLIFF), q)
+    ours = fq.QValueOverlay(twin, q[:, ::-1], scale=(0, 1))
+    stock = fq.QValueOverlay(gym.make(CLIFF), q, scale=(0, 1))
     assert np.array_equal(ours.draw_still(), stock.draw_still())
     text = fq.QValueOverlay(gym.make(CLIFF, render_mode="ansi"), q)
     walk(text, [1])
@@ -56,7 +57,7 @@ def test_taxi_is_drawn_for_the_current_passenger_and_destination():
     encode = env.unwrapped.encode
     q[encode(2, 3, 1, 2)] = [0, 0, 1, 0, 0, 1]  # east and drop-off
     q[encode(2, 3, 4, 2), 4] = 1
-    overlay, (x, y) = fq.QValueOverlay(env, q), (16 + 3 * 128, 52 + 2 * 128)
+    overlay, (x, y) = fq.QValueOverlay(env, q, scale=(0, 1)), (16 + 3 * 128, 52 + 2 * 128)
     full, empty = (tuple(colours.SEQUENTIAL[code]) for code in (63, 0))
     spots = {"east": (118, 42), "west": (8, 40), "pickup": (121, 3), "dropoff": (121, 96)}
     for passenger, lit in ((1, {"east", "dropoff"}), (4, {"pickup"}), (0, set())):
@@ -70,7 +71,7 @@ def test_taxi_is_drawn_for_the_current_passenger_and_destination():
 def test_an_env_with_no_map_gets_a_stripe_for_each_action():
     q = np.zeros((6, 3))
     q[1, 2] = 1
-    frame = fq.QValueOverlay(gym.make("Ladder-v0"), q, cell_size=100).draw_still()
+    frame = fq.QValueOverlay(gym.make("Ladder-v0"), q, cell_size=100, scale=(0, 1)).draw_still()
     stripes = [colour_at(frame, 16 + 100 + 4, 52 + y) for y in (36, 60, 86)]
     assert stripes == [tuple(colours.SEQUENTIAL[code]) for code in (0, 0, 63)]
 

@@ -8,7 +8,9 @@ from helpers import CLASSROOM, DOWN, LEFT, RIGHT, TO_THE_GOAL, UP, lake, trained
 
 import gym_frozenq as fq
 from gym_frozenq.rendering import colours
+from gym_frozenq.rendering.arrangement import marks_of
 from gym_frozenq.rendering.painter import Painter
+from gym_frozenq.rendering.reels import shading_of
 from gym_frozenq.rendering.views import VIEWS
 
 BOTH = pytest.mark.parametrize("env_id", ["FrozenLake-v1", "FrozenQ/FrozenLake-v1"])
@@ -104,7 +106,8 @@ def test_redrawing_only_changes_equals_drawing_afresh(view, side):
         fq.train(env, agent, 2, seed=episode, progress=False)
         agent.q[1] = [episode, -episode, 0.5, 0]
         env.render()[:] = 0  # the caller's to change
-        assert np.array_equal(env.render(), Painter().paint(env._scene()))
+        shading = shading_of(marks_of(env.scene()), env._display._painter._scales)
+        assert np.array_equal(env.render(), Painter().paint(env.scene(), shading))
 
 
 def test_views_and_languages_all_differ():

@@ -73,10 +73,7 @@ def test_exact_curves_and_a_score_against_a_setting(ax):
     )
     ax = fq.plot.setting(study, "discount", measure="value", ax=Figure().subplots())
     assert ax.lines[0].get_xydata() == pytest.approx(np.array([[0.5, 0.5**5], [0.9, 0.9**5]]))
-    assert [text.get_text() for text in ax.get_legend().texts] == [
-        "agent=q-learning",
-        "agent=sarsa",
-    ]
+    assert [text.get_text() for text in ax.get_legend().texts] == ["q-learning", "sarsa"]
 
 
 def test_convergence(ax):

@@ -51,7 +51,7 @@ class Case:
     ) -> Finding:
         """Puts a finding into words. `text`, `cause` and `remedy` are keys of the catalogue."""
         states, language = tuple(map(int, cells)), self.language
-        figures["cells"] = places(states, self.model.layout, language)
+        figures["cells"] = places(states, language)
         evidence = ". ".join(say(key, language, **figures) for key in (text or kind, cause) if key)
         return Finding(kind, evidence, say(remedy or f"{kind}.remedy", language, **figures), states)
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gym_frozenq.locales import say
-from gym_frozenq.mdp.layout import Layout
 
 _MOST_CELLS_NAMED = 8
 
@@ -17,7 +16,7 @@ class Finding:
         kind: A fixed name, for programs.
         evidence: What was found, with its figures.
         remedy: What to do about it.
-        cells: The states concerned.
+        cells: The numbers of the states concerned.
     """
 
     kind: str
@@ -32,14 +31,7 @@ class Finding:
         return f"<{self}>"
 
 
-def places(states: Sequence[int], layout: Layout, language: str) -> str:
-    """Names some states. Rows and columns count from 1, and states from 0."""
-    n_cols, shown = layout.desc.shape[1], states[:_MOST_CELLS_NAMED]
-    named = [
-        say("finding.place", language, n, n // n_cols + 1, n % n_cols + 1)
-        if layout.has_cells
-        else str(n)
-        for n in shown
-    ]
-    noun = ("cell" if layout.has_cells else "state") + "s" * (len(states) > 1)
-    return say(f"finding.{noun}", language, ", ".join(named + ["…"] * (len(shown) < len(states))))
+def places(states: Sequence[int], language: str) -> str:
+    """Names some states by their numbers, which a picture shows in the corner of each cell."""
+    named = [*map(str, states[:_MOST_CELLS_NAMED]), *["…"] * (len(states) > _MOST_CELLS_NAMED)]
+    return say("finding.states" if len(states) > 1 else "finding.state", language, ", ".join(named))

@@ -21,7 +21,6 @@ TEXT = {
     "overlay.no_table": "No Q-table yet",
     "overlay.greedy": "Greedy policy",
     "overlay.policy": "The policy",
-    "overlay.state": "state {}",
     "overlay.waiting": "passenger {} → {}",
     "overlay.riding": "passenger on board → {}",
     "step.chose": "Chose {}",
@@ -48,6 +47,35 @@ TEXT = {
     "update.waiting": "No update yet: the return G still waits for its rewards",
     "update.planned": "after 1 real and {} imagined steps",
     "update.counted": "with p from {} tries",
+    "picture.too_large": (
+        "{} cells of {} pixels are over the limit of {} pixels a side and {} a cell; use a "
+        "smaller cell_size or a shorter map"
+    ),
+    "overlay.round": "round {}",
+    "overlay.episodes": "after {} episodes",
+    "overlay.frame": "no. {}",
+    "picture.bad_scale": (
+        "scale must be two numbers, the lower one first, such as (0, 1), and not {}"
+    ),
+    "picture.many_panels": "{} panels are over the limit of {}; draw them in several pictures",
+    "picture.long_series": "this series has not ended after {} items; make it end sooner",
+    "picture.many_frames": (
+        "this series needs more than the {} frames that are allowed on this map; make it shorter, "
+        "or skip some with every=10"
+    ),
+    "picture.empty_series": (
+        "the series is empty; an iterator can be read only once, so make it again or make it a list"
+    ),
+    "picture.is_series": (
+        "this is a series, and a plot shows one table; pass its last item, as in "
+        "list(rounds)[-1], or give each item a label in a dict, or use animate"
+    ),
+    "picture.no_visits": "a bare table does not know its visits; pass the agent",
+    "picture.human_rendering": (
+        "the overlay opens its own window; remove HumanRendering, and make the lake with "
+        'render_mode="human"'
+    ),
+    "picture.reset_needed": "Cannot call env.render() before calling env.reset()",
     # The window
     "window.watch": "Space pause    N one step    + faster    − slower    S skip 100 episodes",
     "window.play": "← ↓ → ↑ walk    R start again",
@@ -83,6 +111,19 @@ TEXT = {
     "plot.actions_changed": "Actions changed",
     "plot.exact_band": "The greedy policy, exactly: mean over runs, with its 95% band",
     "plot.final": "At the end of training: mean over runs, with its 95% interval",
+    "plot.untold": (
+        'these episodes do not tell which were a success; use measure="return", or have the env '
+        'set info["is_success"]'
+    ),
+    "plot.early": "Episode (the first ones are off the scale)",
+    "plot.no_episodes": "there are no episodes to plot; train first",
+    "plot.no_checkpoints": "these runs have no checkpoints; pass checkpoints= to train or sweep",
+    "plot.uneven_checkpoints": (
+        "these runs have their checkpoints at different episodes; plot them apart"
+    ),
+    "plot.no_evaluation": "no run of this sweep has an evaluation to plot",
+    "plot.no_rounds": "there are no rounds; an iterator can be read once, so make it a list",
+    "plot.exact_is_bool": 'exact is True or False; write measure="{}", exact=True',
     # Evaluations
     "figure.success": "Success",
     "figure.best_success": "Best possible",
@@ -239,9 +280,6 @@ TEXT = {
         "Drop it only on terminated, and not on truncated."
     ),
     # Findings: the evidence, and then the remedy
-    "finding.place": "{} (row {}, column {})",
-    "finding.cell": "cell {}",
-    "finding.cells": "cells {}",
     "finding.state": "state {}",
     "finding.states": "states {}",
     "unreachable": "No path leads from the start to the goal",

@@ -21,7 +21,6 @@ TEXT = {
     "overlay.no_table": "Aún no hay tabla Q",
     "overlay.greedy": "Política voraz",
     "overlay.policy": "La política",
-    "overlay.state": "estado {}",
     "overlay.waiting": "pasajero {} → {}",
     "overlay.riding": "pasajero a bordo → {}",
     "step.chose": "Eligió {}",
@@ -48,6 +47,34 @@ TEXT = {
     "update.waiting": "Aún no se actualiza: el retorno G espera sus recompensas",
     "update.planned": "tras 1 paso real y {} imaginados",
     "update.counted": "con p de {} intentos",
+    "picture.too_large": (
+        "{} casillas de {} píxeles superan el límite de {} píxeles por lado y {} por casilla; usa "
+        "un cell_size menor o un mapa más corto"
+    ),
+    "overlay.round": "ronda {}",
+    "overlay.episodes": "tras {} episodios",
+    "overlay.frame": "n.º {}",
+    "picture.bad_scale": "scale debe ser un par de números, primero el menor, como (0, 1), y no {}",
+    "picture.many_panels": "{} paneles superan el límite de {}; dibújalos en varias imágenes",
+    "picture.long_series": "esta serie no ha terminado tras {} elementos; haz que termine antes",
+    "picture.many_frames": (
+        "esta serie necesita más de los {} fotogramas permitidos en este mapa; acórtala o salta "
+        "algunos con every=10"
+    ),
+    "picture.empty_series": (
+        "la serie está vacía; un iterador solo se puede leer una vez, así que créalo de nuevo o "
+        "conviértelo en una lista"
+    ),
+    "picture.is_series": (
+        "esto es una serie, y un gráfico muestra una sola tabla; pasa su último elemento, como en "
+        "list(rounds)[-1], o pon una etiqueta a cada elemento en un dict, o usa animate"
+    ),
+    "picture.no_visits": "una tabla sola no conoce sus visitas; pasa el agente",
+    "picture.human_rendering": (
+        "la superposición abre su propia ventana; quita HumanRendering y crea el lago con "
+        'render_mode="human"'
+    ),
+    "picture.reset_needed": "No se puede llamar a env.render() antes de llamar a env.reset()",
     # The window
     "window.watch": "Espacio pausa    N un paso    + rápido    − lento    S salta 100 episodios",
     "window.play": "← ↓ → ↑ camina    R reinicia",
@@ -83,6 +110,24 @@ TEXT = {
     "plot.actions_changed": "Acciones cambiadas",
     "plot.exact_band": "La política voraz, exacta: media, con su banda del 95%",
     "plot.final": "Al final del entrenamiento: media, con su intervalo del 95%",
+    "plot.untold": (
+        'estos episodios no dicen cuáles fueron un éxito; usa measure="return" o haz que el '
+        'entorno ponga info["is_success"]'
+    ),
+    "plot.early": "Episodio (los primeros quedan fuera de la escala)",
+    "plot.no_episodes": "no hay episodios que dibujar; entrena primero",
+    "plot.no_checkpoints": (
+        "estas ejecuciones no tienen puntos de control; pasa checkpoints= a train o a sweep"
+    ),
+    "plot.uneven_checkpoints": (
+        "estas ejecuciones tienen sus puntos de control en episodios distintos; dibújalas por "
+        "separado"
+    ),
+    "plot.no_evaluation": "ninguna ejecución de este barrido tiene una evaluación que dibujar",
+    "plot.no_rounds": (
+        "no hay rondas; un iterador solo se puede leer una vez, así que conviértelo en una lista"
+    ),
+    "plot.exact_is_bool": 'exact es True o False; escribe measure="{}", exact=True',
     # Evaluations
     "figure.success": "Éxito",
     "figure.best_success": "Máximo posible",
@@ -245,9 +290,6 @@ TEXT = {
         "siempre. Descártalo solo con terminated, y no con truncated."
     ),
     # Findings: the evidence, and then the remedy
-    "finding.place": "{} (fila {}, columna {})",
-    "finding.cell": "la casilla {}",
-    "finding.cells": "las casillas {}",
     "finding.state": "el estado {}",
     "finding.states": "los estados {}",
     "unreachable": "Ningún camino lleva de la salida a la meta",

@@ -13,7 +13,7 @@ from gym_frozenq.envs.lake_env import LakeEnv
 from gym_frozenq.locales import say
 from gym_frozenq.mdp.from_user import estimate_of
 from gym_frozenq.rendering.display import Display
-from gym_frozenq.rendering.scene import Frame, Overlay
+from gym_frozenq.rendering.scene import Frame, Overlay, Scene
 
 if TYPE_CHECKING:
     from gym_frozenq.observing.study import Study
@@ -124,6 +124,10 @@ class Film:
         return (say("run.shown", self._options.language, name) if name else "",)
 
     def _paint(self, shot: Shot) -> Frame:
+        with np.errstate(all="ignore"):
+            return self._display.paint(self._scene(shot))
+
+    def _scene(self, shot: Shot) -> Scene:
         options, finder = self._options, self._study.finder
         estimate = None
         try:
@@ -135,20 +139,13 @@ class Film:
             self._has_warned = True
             _log.warning("%s", say("run.problem", options.language, finder.problem))
         overlay = Overlay(None, options.view, options.language, hints=self.hints(shot.name))
-        with np.errstate(all="ignore"):
-            if shot.state is None:
-                overlay = overlay._replace(
-                    title=say("overlay.episode", options.language, shot.episode)
-                )
-                scene = self.scenes.of(overlay, estimate, None, self._visits, finder.discount)
-            else:
-                overlay = overlay._replace(
-                    episode=shot.episode, steps=shot.steps, total_reward=shot.total
-                )
-                scene = self.scenes.of_walk(
-                    overlay, estimate, shot.state, shot.last, self._visits, finder.discount
-                )
-            return self._display.paint(scene)
+        if shot.state is None:
+            overlay = overlay._replace(title=say("overlay.episode", options.language, shot.episode))
+            return self.scenes.of(overlay, estimate, None, self._visits, finder.discount)
+        overlay = overlay._replace(episode=shot.episode, steps=shot.steps, total_reward=shot.total)
+        return self.scenes.of_walk(
+            overlay, estimate, shot.state, shot.last, self._visits, finder.discount
+        )
 
     def render(self, shot: Shot) -> Frame | None:
         """Does what the env's `render` does, with the overlay."""
@@ -183,8 +180,11 @@ class Film:
         self._write(path, shots, _TIME_LAPSE_FPS)
 
     def _write(self, path: Path, shots: Iterable[Shot], fps: float) -> None:
-        from gym_frozenq.formats.gif import GifWriter
+        from gym_frozenq.rendering.reels import Reel
+        from gym_frozenq.wrappers.policy_pictures import write_reels
 
-        with GifWriter(path, fps) as writer:
+        reel = Reel()
+        with np.errstate(all="ignore"):
             for shot in shots:
-                writer.add(self._paint(shot))
+                reel.add(self._scene(shot))
+            write_reels(path, [reel], fps)

@@ -8,7 +8,7 @@ from gym_frozenq.locales import say
 from gym_frozenq.observing.evidence import FELL, MOVED, STAYED, WON, Evidence
 from gym_frozenq.observing.fitting import EXPECTED_SARSA, Q_LEARNING, SARSA, Fit, fits
 from gym_frozenq.observing.rates import BY_VISITS, CONSTANT, FALLING, Changes
-from gym_frozenq.rendering.phrases import brief
+from gym_frozenq.rendering.numerals import brief
 
 _FEWEST_CHANGES, _FEWEST_TO_ACCUSE, _FEWEST_WITH_SHAPING = 5, 8, 15
 _SHARE_OF_BULK = 0.05  # a script may clear or scale its whole table now and then

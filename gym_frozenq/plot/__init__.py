@@ -1,6 +1,16 @@
 """Matplotlib figures. Each takes `ax=`, returns its Axes and leaves the global style alone."""
 
-from gym_frozenq.plot.boards import compare, policy, table, visits
+from gym_frozenq.plot.boards import board, compare, policy, table, visits
 from gym_frozenq.plot.curves import convergence, runs, scores, setting
 
-__all__ = ["compare", "convergence", "policy", "runs", "scores", "setting", "table", "visits"]
+__all__ = [
+    "board",
+    "compare",
+    "convergence",
+    "policy",
+    "runs",
+    "scores",
+    "setting",
+    "table",
+    "visits",
+]

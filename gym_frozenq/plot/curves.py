@@ -15,17 +15,16 @@ from numpy.typing import NDArray
 from gym_frozenq import checks
 from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.lake.outcomes import successes
-from gym_frozenq.locales import say
-from gym_frozenq.plot.style import BLUE, GREY, NAVY, ORANGE, as_text, axes_for
-from gym_frozenq.rendering.phrases import figure
+from gym_frozenq.locales import in_its_language, message
+from gym_frozenq.plot.legends import as_text, legend_beside, line_styles, short_names
+from gym_frozenq.plot.style import BLUE, GREY, NAVY, ORANGE, axes_for
+from gym_frozenq.rendering.numerals import on_scale
 
 _MOST_POINTS = 2000  # more than a figure has pixels across
+_EARLY, _FLATTENS = 0.1, 3  # the share of episodes that may leave the axes, and at what range
+_MOST_CLEAR_BANDS = 6
 _MEASURES = ("return", "success", "length")
 _EXACT_MEASURES = {"return": "mean_return", "success": "success", "value": "value"}
-_UNTOLD = (
-    'these episodes do not tell which were a success; use measure="return", or have the env set '
-    'info["is_success"]'
-)
 
 
 def _series(history: Any, measure: str) -> Floats:
@@ -33,7 +32,7 @@ def _series(history: Any, measure: str) -> Floats:
         has_outcomes = hasattr(history, "outcomes")
         won = successes(history.outcomes) if has_outcomes else getattr(history, "successes", None)
         if won is None:
-            raise ValueError(_UNTOLD)
+            raise ValueError(message("plot.untold"))
         return np.asarray(won, float)
     given = history.lengths if measure == "length" else getattr(history, "returns", history)
     return np.asarray(given, float)
@@ -43,7 +42,7 @@ def _rolling(values: Floats, window: int | None) -> tuple[NDArray[np.intp], Floa
     """Returns some episodes, the mean of the window that ends at each, and the window."""
     count = len(values)
     if count == 0:
-        raise ValueError("there are no episodes to plot; train first")
+        raise ValueError(message("plot.no_episodes"))
     usual = max(10, count // 20)
     window = min(count, usual if window is None else checks.integer("window", window, 1))
     ends = np.linspace(1, count, min(count, _MOST_POINTS)).round().astype(np.intp)
@@ -52,25 +51,37 @@ def _rolling(values: Floats, window: int | None) -> tuple[NDArray[np.intp], Floa
     return ends - 1, (sums[ends] - sums[starts]) / (ends - starts), window
 
 
-def _finish(ax: Axes, across: str, measure: str, ceiling: float | None, language: str) -> Axes:
+def _finish(ax: Axes, across: str, measure: str, ceiling: float | None) -> None:
     if ceiling is not None:
-        label = f"{say('plot.best', language)} ({figure(float(ceiling))})"
+        label = f"{message('plot.best')} ({on_scale(float(ceiling), abs(ceiling) or 1)})"
         ax.axhline(ceiling, color=NAVY, linestyle="--", linewidth=1, label=label)
-    ax.set(xlabel=across, ylabel=say(f"plot.{measure}", language))
+    ax.set(xlabel=across, ylabel=message(f"plot.{measure}"))
     ax.spines[["top", "right"]].set_visible(False)
-    if ax.get_legend_handles_labels()[0]:
-        falls = measure in ("length", "distance")
-        ax.legend(loc="upper right" if falls else "lower right", fontsize="small")
-    return ax
 
 
+def _finish_over_episodes(ax: Axes, measure: str, ceiling: float | None) -> None:
+    """Labels the axes, and leaves a bad start off them if it would flatten all that follows."""
+    _finish(ax, message("plot.episode"), measure, ceiling)
+    curves = [np.asarray(line.get_xydata()) for line in ax.lines]
+    later = np.concatenate([curve[curve[:, 0] >= _EARLY * curve[-1, 0], 1] for curve in curves])
+    later = later[np.isfinite(later)]
+    # Zero counts, so that a climb from nothing to success always stays in sight.
+    low, high = later.min(initial=0), later.max(initial=0)
+    bottom, top = ax.dataLim.intervaly
+    if low < high and top - bottom > _FLATTENS * (high - low) and measure != "success":
+        room = (high - low) / 4
+        ax.set_ylim(max(low - room, bottom - room / 5), min(high + room, top + room / 5))
+        ax.set_xlabel(message("plot.early"))
+
+
+@in_its_language
 def scores(
     history: Any,
     *,
     ceiling: float | None = None,
     window: int | None = None,
     measure: str = "return",
-    language: str = "en",
+    language: str | None = None,
     ax: Axes | None = None,
 ) -> Axes:
     """Plots each episode's score with a rolling mean.
@@ -86,13 +97,16 @@ def scores(
     values = _series(history, measure)
     stride = getattr(history, "stride", 1)  # a very long run comes as the means of its blocks
     places, means, window = _rolling(values, window)
-    ax, each = axes_for(ax), say("plot.each" if stride == 1 else "plot.mean", language, stride)
+    ax, each = axes_for(ax), message("plot.each" if stride == 1 else "plot.mean", stride)
     ax.plot(places * stride, values[places], ".", color=GREY, markersize=3, label=each)
-    label = say("plot.mean", language, window * stride)
+    label = message("plot.mean", window * stride)
     ax.plot(places * stride, means, color=BLUE, linewidth=2, label=label)
-    return _finish(ax, say("plot.episode", language), measure, ceiling, language)
+    _finish_over_episodes(ax, measure, ceiling)
+    ax.legend(loc="upper right" if measure == "length" else "lower right", fontsize="small")
+    return ax
 
 
+@in_its_language
 def runs(
     histories: Any,
     *,
@@ -100,7 +114,7 @@ def runs(
     window: int | None = None,
     measure: str = "return",
     exact: bool = False,
-    language: str = "en",
+    language: str | None = None,
     ax: Axes | None = None,
 ) -> Axes:
     """Plots the mean of several runs with a 95% confidence band. The options are `scores`'.
@@ -110,21 +124,43 @@ def runs(
     "value" and "distance".
     """
     if isinstance(exact, str):
-        raise checks.WrongCall(f'exact is True or False; write measure="{exact}", exact=True')
-    groups = histories.histories() if hasattr(histories, "histories") else histories
-    groups = [groups] if hasattr(groups, "returns") else groups
-    exact, curves = exact or measure in ("value", "distance"), {}
-    for label, group in (groups if isinstance(groups, Mapping) else {"": groups}).items():
-        curves[label] = _checkpoints(group, measure) if exact else _means(group, measure, window)
-    ax = axes_for(ax)
-    for label, (episodes, values) in curves.items():
+        raise checks.WrongCall(message("plot.exact_is_bool", exact))
+    exact, (labels, settings, groups) = (
+        exact or measure in ("value", "distance"),
+        _groups(histories),
+    )
+    curves = [_checkpoints(x, measure) if exact else _means(x, measure, window) for x in groups]
+    is_new, ax, is_crowded = ax is None, axes_for(ax), len(curves) > _MOST_CLEAR_BANDS
+    for label, style, (episodes, values) in zip(labels, line_styles(settings), curves, strict=True):
         mean, margin = _interval(values)
-        (line,) = ax.plot(episodes, mean, linewidth=2, label=as_text(label))
+        (line,) = ax.plot(episodes, mean, linewidth=1.5 if is_crowded else 2, **style)
+        line.set_label(as_text(label))
         if len(values) > 1:
-            band = (mean - margin, mean + margin)
-            ax.fill_between(episodes, *band, color=line.get_color(), alpha=0.2, linewidth=0)
-    ax.set_title(say("plot.exact_band" if exact else "plot.band", language), fontsize="medium")
-    return _finish(ax, say("plot.episode", language), measure, ceiling, language)
+            band, alpha = (mean - margin, mean + margin), 0.06 if is_crowded else 0.2
+            ax.fill_between(episodes, *band, color=line.get_color(), alpha=alpha, linewidth=0)
+    ax.set_title(message("plot.exact_band" if exact else "plot.band"), fontsize="medium", wrap=True)
+    _finish_over_episodes(ax, measure, ceiling)
+    legend_beside(ax, may_grow=is_new)
+    return ax
+
+
+def _groups(given: Any) -> tuple[list[str], list[Any], list[Any]]:
+    """Returns each curve's label, its settings and its histories."""
+    if hasattr(given, "histories"):
+        groups, settings = given.histories(), {run.label: run.settings for run in given.runs}
+        chosen = [settings[label] for label in groups]
+    else:
+        groups = given if isinstance(given, Mapping) else {"": given}
+        chosen = [{"": number} for number in range(len(groups))]
+    if not groups:
+        raise ValueError(message("plot.no_episodes"))
+    labels = short_names(chosen) if hasattr(given, "histories") else list(map(str, groups))
+    # One run may stand where a list of runs would.
+    lists = [
+        [x] if hasattr(x, "returns") or np.isscalar(next(iter(x), None)) else x
+        for x in groups.values()
+    ]
+    return labels, chosen, lists
 
 
 def _means(group: Any, measure: str, window: int | None) -> tuple[Any, Floats]:
@@ -135,15 +171,15 @@ def _means(group: Any, measure: str, window: int | None) -> tuple[Any, Floats]:
 
 def _checkpoints(group: Any, measure: str) -> tuple[Any, Floats]:
     names = {**_EXACT_MEASURES, "distance": "distance"}
-    name = names[checks.one_of("with exact=True, measure", measure, names)]
+    name = names[checks.one_of("measure (exact=True)", measure, names)]
     marks = [getattr(history, "checkpoints", None) for history in group]
     if not marks or not all(marks):
-        raise ValueError("these runs have no checkpoints; pass checkpoints= to train or sweep")
+        raise ValueError(message("plot.no_checkpoints"))
     if len({each.episodes.tobytes() for each in marks if each}) > 1:
-        raise ValueError("these runs have their checkpoints at different episodes; plot them apart")
+        raise ValueError(message("plot.uneven_checkpoints"))
     values = np.array([getattr(each, name) for each in marks])
     if measure == "success" and np.isnan(values).any():
-        raise ValueError(_UNTOLD)
+        raise ValueError(message("plot.untold"))
     return getattr(marks[0], "episodes", None), values
 
 
@@ -156,13 +192,14 @@ def _interval(values: Floats) -> tuple[Floats, Floats]:
     return mean, t * values.std(axis=0, ddof=1) / np.sqrt(len(values))
 
 
+@in_its_language
 def setting(
     study: Any,
     name: str,
     *,
     measure: str = "success",
     ceiling: float | None = None,
-    language: str = "en",
+    language: str | None = None,
     ax: Axes | None = None,
 ) -> Axes:
     """Plots a sweep's final score against one setting, with a line for each choice of the others.
@@ -171,51 +208,59 @@ def setting(
     """
     names = {**_EXACT_MEASURES, "length": "mean_length"}
     figure_name = names[checks.one_of("measure", measure, names)]
-    checks.one_of("the setting", name, study.runs[0].settings)
-    lines: dict[str, dict[Any, list[float]]] = {}
+    checks.one_of("name", name, study.runs[0].settings)
+    lines: dict[Any, dict[Any, list[float]]] = {}
     for run in (each for each in study.runs if each.evaluation):
         if getattr(run.evaluation, figure_name) is None:
-            raise ValueError(_UNTOLD)
-        others = ", ".join(f"{key}={value}" for key, value in run.settings.items() if key != name)
+            raise ValueError(message("plot.untold"))
+        others = tuple(each for each in run.settings.items() if each[0] != name)
         score = getattr(run.evaluation, figure_name)
         lines.setdefault(others, {}).setdefault(run.settings[name], []).append(score)
     if not lines:
-        raise ValueError("no run of this sweep has an evaluation to plot")
+        raise ValueError(message("plot.no_evaluation"))
     tried = list(dict.fromkeys(run.settings[name] for run in study.runs))
     is_number = all(isinstance(x, numbers.Real) and not isinstance(x, bool) for x in tried)
-    ax = axes_for(ax)
-    for label, points in lines.items():
+    is_new, ax, rests = ax is None, axes_for(ax), [dict(others) for others in lines]
+    for label, style, points in zip(
+        short_names(rests), line_styles(rests), lines.values(), strict=True
+    ):
         values = sorted(points) if is_number else list(points)
         means, margins = zip(*(_interval(np.array(points[x])) for x in values), strict=True)
         places = values if is_number else [tried.index(each) for each in values]
-        style = "o-" if is_number else "o"
-        ax.errorbar(places, means, margins, fmt=style, capsize=3, label=as_text(label))
+        style |= {"marker": style.get("marker") or "o", "markevery": None}
+        style |= {} if is_number else {"linestyle": ""}
+        ax.errorbar(places, means, margins, capsize=3, label=as_text(label), **style)
     if not is_number:
         ax.set_xticks(range(len(tried)), [as_text(each) for each in tried])
     elif min(tried) > 0 and max(tried) >= 30 * min(tried):
         ax.set_xscale("log")
-    ax.set_title(say("plot.final", language), fontsize="medium")
-    return _finish(ax, as_text(name), measure, ceiling, language)
+    ax.set_title(message("plot.final"), fontsize="medium")
+    _finish(ax, as_text(name), measure, ceiling)
+    legend_beside(ax, may_grow=is_new)
+    return ax
 
 
-def convergence(rounds: Iterable[Any], *, language: str = "en", ax: Axes | None = None) -> Axes:
+@in_its_language
+def convergence(
+    rounds: Iterable[Any], *, language: str | None = None, ax: Axes | None = None
+) -> Axes:
     """Plots each round's largest change and distance from the optimum, and the actions changed.
 
     `rounds` is what `value_iteration`, `policy_iteration` or `policy_evaluation` yields.
     """
     rows = [(each.number, each.change, each.distance, each.actions_changed) for each in rounds]
     if not rows:
-        raise ValueError("there are no rounds; an iterator can be read once, so make it a list")
+        raise ValueError(message("plot.no_rounds"))
     numbers, changes, distances, actions = np.array(rows).T
     ax, marker = axes_for(ax), "o" if len(rows) <= 30 else ""
     for values, key, colour in ((changes, "change", BLUE), (distances, "distance", ORANGE)):
-        ax.plot(numbers, values, color=colour, marker=marker, label=say(f"plot.{key}", language))
+        ax.plot(numbers, values, color=colour, marker=marker, label=message(f"plot.{key}"))
     # A log scale, but for a straight piece at the bottom on which zero has a place.
     sizes = np.append(changes, distances)
     least = max(sizes[sizes > 0].min(initial=1), 1e-12 * sizes.max(initial=1))
     ax.set_yscale("symlog", linthresh=10 ** np.floor(np.log10(least)))
-    ax.set(xlabel=say("plot.round", language), ylim=(0, 2 * sizes.max(initial=1e-300)))
-    counts, label = ax.twinx(), say("plot.actions_changed", language)
+    ax.set(xlabel=message("plot.round"), ylim=(0, 2 * sizes.max(initial=1e-300)))
+    counts, label = ax.twinx(), message("plot.actions_changed")
     bars = counts.vlines(numbers, 0, actions, GREY, linewidth=4, label=label)
     counts.set(ylabel=label, ylim=(0, 3 * max(actions.max(), 1)))
     for axis in (ax.xaxis, counts.yaxis):

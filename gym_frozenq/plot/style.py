@@ -12,8 +12,3 @@ def axes_for(ax: Axes | None, size: tuple[float, float] = (7, 4)) -> Axes:
     from matplotlib import pyplot
 
     return pyplot.subplots(figsize=size, layout="constrained")[1]
-
-
-def as_text(label: object) -> str:
-    """Keeps a user's label from being read as mathematics."""
-    return str(label).replace("$", r"\$")

@@ -1,64 +1,23 @@
-"""The drawings: tiles, the penguin and the arrows, at any size."""
+"""The drawings: tiles, the penguin and the arrows."""
 
 import math
-from collections.abc import Callable, Sequence
-from functools import lru_cache
+from collections.abc import Callable
+from functools import cache, lru_cache
 from typing import NamedTuple
 
-from PIL import Image, ImageDraw
-
-from gym_frozenq.lake.actions import DOWN
 from gym_frozenq.lake.tiles import TILES
-from gym_frozenq.rendering.colours import ICE, NIGHT, ORANGE, SNOW, Colour
-from gym_frozenq.rendering.sprites import Sprite, font, sprite_of
-
-Point = tuple[float, float]
-Paint = tuple[int, ...]
+from gym_frozenq.rendering.colours import ICE, NIGHT, ORANGE, SAND, SNOW, Colour
+from gym_frozenq.rendering.pen import Pen, Point
 
 WATER: Colour = (9, 24, 40)
 RIPPLE: Colour = (62, 112, 160)
-SAND: Colour = (255, 230, 160)
 STONE: Colour = (104, 110, 124)
 
 
-class Pen:
-    """Draws in a square whose side is 1, larger than needed so that edges come out smooth."""
-
-    def __init__(self, size: int) -> None:
-        self._size, self._side = size, size * (4 if size <= 256 else 2)
-        self._image = Image.new("RGBA", (self._side, self._side))
-        self._draw = ImageDraw.Draw(self._image)
-
-    def _scaled(self, points: Sequence[Point]) -> list[Point]:
-        return [(x * self._side, y * self._side) for x, y in points]
-
-    def shape(self, paint: Paint, *points: Point) -> None:
-        """Fills a polygon."""
-        self._draw.polygon(self._scaled(points), paint)
-
-    def box(
-        self, paint: Paint, corner: Point = (0, 0), far: Point = (1, 1), radius: float = 0
-    ) -> None:
-        """Fills a rectangle, by default the whole square."""
-        self._draw.rounded_rectangle(self._scaled([corner, far]), radius * self._side, paint)
-
-    def oval(self, paint: Paint, x: float, y: float, across: float, down: float) -> None:
-        """Fills an ellipse, given its middle and its two radii."""
-        self._draw.ellipse(self._scaled([(x - across, y - down), (x + across, y + down)]), paint)
-
-    def line(self, paint: Paint, width: float, *points: Point) -> None:
-        """Joins points."""
-        self._draw.line(self._scaled(points), paint, max(1, round(width * self._side)), "curve")
-
-    def text(self, paint: Paint, words: str, place: Point, height: float) -> None:
-        """Writes bold text around a point."""
-        face = font(max(1, round(height * self._side)), True)
-        self._draw.text(self._scaled([place])[0], words, paint, face, anchor="mm")
-
-    def sprite(self, facing: int = DOWN) -> Sprite:
-        """Returns the drawing, turned so that what pointed down points the given way."""
-        small = self._image.resize((self._size, self._size), Image.Resampling.BOX)
-        return sprite_of(small.rotate(90 * (facing - DOWN)))
+def _towards(move: int, middle: Point, *points: Point) -> list[Point]:
+    """Turns points, given as how far ahead of the middle and how far aside, to face a move."""
+    (x, y), (dx, dy) = middle, ((-1, 0), (0, 1), (1, 0), (0, -1))[move]
+    return [(x + ahead * dx - aside * dy, y + ahead * dy + aside * dx) for ahead, aside in points]
 
 
 def _jagged(radius: float) -> list[Point]:
@@ -87,8 +46,8 @@ def _goal(pen: Pen) -> None:
 
 
 def _start(pen: Pen) -> None:
-    pen.box(NIGHT, (0.05, 0.05), (0.23, 0.23), 0.05)
-    pen.text(SNOW, "S", (0.14, 0.14), 0.13)
+    pen.box(NIGHT, (0.03, 0.78), (0.22, 0.97), 0.05)
+    pen.text(SNOW, "S", (0.125, 0.875), 0.14)
 
 
 def _thin_ice(pen: Pen) -> None:
@@ -130,48 +89,58 @@ DRAWINGS = {
 }
 
 
-@lru_cache(maxsize=32)
-def tile(letter: str, size: int, prize: str = "") -> Sprite | None:
+@lru_cache(maxsize=64)
+def tile(letter: str, prize: str = "", *, from_afar: bool = False) -> Pen | None:
     """Returns a tile's drawing, with the `prize` written on it."""
     # A new tile with no drawing of its own must still not pass for ice.
-    new, pen = TILES[letter], Pen(size)
+    new, pen = TILES[letter], Pen()
     likeness = "G" if new.wins else "H" if new.ends else "W" if new.blocks else "F"
     drawing = DRAWINGS.get(letter, DRAWINGS[likeness])
-    if size < 10 and drawing.from_afar:
+    if from_afar and drawing.from_afar:
         pen.box(drawing.from_afar)
-    elif size >= 10 and drawing.draw:
+    elif not from_afar and drawing.draw:
         drawing.draw(pen)
     else:
         return None
-    if prize and size >= 40:
+    if prize:
         pen.text((58, 44, 32), prize, (0.68, 0.68), min(0.17, 0.6 / len(prize)))
-    return pen.sprite()
+    return pen
 
 
-@lru_cache(maxsize=8)
-def shine(size: int) -> Sprite:
+@cache
+def shine() -> Pen:
     """Returns the glints on bare ice."""
-    pen = Pen(size)
-    for x, y, length in ((0.62, 0.3, 0.16), (0.75, 0.28, 0.07), (0.18, 0.84, 0.11)):
+    pen = Pen()
+    for x, y, length in ((0.62, 0.3, 0.16), (0.75, 0.28, 0.07), (0.3, 0.8, 0.11)):
         pen.line((*SNOW, 190), 0.025, (x, y), (x + length, y - length))
-    return pen.sprite()
+    return pen
 
 
-@lru_cache(maxsize=8)
-def gusts(size: int, direction: int) -> Sprite:
+@cache
+def gusts(direction: int) -> Pen:
     """Returns the chevrons that show the wind."""
-    pen = Pen(size)
-    for x, y in ((0.87, 0.72), (0.87, 0.82)):
-        chevron = [(x - 0.07, y), (x, y + 0.07), (x + 0.07, y)]
+    pen = Pen()
+    for ahead in (-0.085, 0.015):
+        points = (ahead, -0.07), (ahead + 0.07, 0), (ahead, 0.07)
+        chevron = _towards(direction, (0.86, 0.86), *points)
         pen.line(SNOW, 0.055, *chevron)
         pen.line((28, 62, 104), 0.028, *chevron)
-    return pen.sprite(direction)
+    return pen
 
 
-@lru_cache(maxsize=8)
-def penguin(size: int, sinking: bool) -> Sprite:
+@cache
+def spotlight(colour: Colour) -> Pen:
+    """Returns the disc on which the walker stands out from any colour."""
+    pen = Pen()
+    pen.oval(NIGHT, 0.5, 0.5, 0.5, 0.5)
+    pen.oval(colour, 0.5, 0.5, 0.465, 0.465)
+    return pen
+
+
+@cache
+def penguin(sinking: bool) -> Pen:
     """Returns the walker, on its feet or up to its neck in water."""
-    pen, drop, coat = Pen(size), 0.2 * sinking, (26, 33, 48)
+    pen, drop, coat = Pen(), 0.2 * sinking, (26, 33, 48)
     if sinking:
         pen.oval(WATER, 0.5, 0.7, 0.5, 0.28)
     for paint, rim in ((SNOW, 0.035), (coat, 0.0)):
@@ -190,38 +159,37 @@ def penguin(size: int, sinking: bool) -> Sprite:
         pen.line((150, 208, 250), 0.045, *_wave(0.5, 0.7, 0.47, 0.09))
         for x, y in ((0.08, 0.12), (0.26, 0.06), (0.74, 0.06), (0.92, 0.12)):
             pen.oval((150, 208, 250), x, y, 0.035, 0.05)
-    return pen.sprite()
+    return pen
 
 
-@lru_cache(maxsize=128)
-def arrows(size: int, chosen: tuple[int, ...], ink: Colour, on_disc: bool) -> Sprite:
+@cache
+def arrows(chosen: tuple[int, ...], ink: Colour, on_disc: bool) -> Pen:
     """Returns an arrow for each move: one bold one, or small ones for a tie."""
-    pen = Pen(size)
+    pen = Pen()
     if on_disc:
         pen.oval(SNOW, 0.5, 0.5, 0.49, 0.49)
     for move in chosen:
-        dx, dy = ((-1, 0), (0, 1), (1, 0), (0, -1))[move]
         outline = [(0.38, 0), (-0.26, 0.27), (-0.11, 0), (-0.26, -0.27)]
         if len(chosen) > 1:
             outline = [(0.45, 0), (0.2, 0.17), (0.2, 0.045), (-0.045, 0.045)]
             outline += [(ahead, -aside) for ahead, aside in outline[:0:-1]]
-        pen.shape(ink, *[(0.5 + a * dx - b * dy, 0.5 + a * dy + b * dx) for a, b in outline])
-    return pen.sprite()
+        pen.shape(ink, *_towards(move, (0.5, 0.5), *outline))
+    return pen
 
 
 @lru_cache(maxsize=128)
-def badge(size: int, symbols: str, ink: Colour, on_disc: bool) -> Sprite:
+def badge(symbols: str, ink: Colour, on_disc: bool) -> Pen:
     """Returns what takes an arrow's place for actions that point nowhere."""
-    pen = Pen(size)
+    pen = Pen()
     if on_disc:
         pen.oval(SNOW, 0.5, 0.5, 0.49, 0.49)
-    pen.text(ink, symbols, (0.5, 0.5), min(0.66, 1.25 / len(symbols)))
-    return pen.sprite()
+    pen.text(ink, symbols, (0.5, 0.5), min(0.66, 1.1 / len(symbols)))
+    return pen
 
 
-@lru_cache(maxsize=16)
-def chosen_triangle(size: int, move: int) -> Sprite:
+@cache
+def chosen_triangle(move: int) -> Pen:
     """Returns the outline of one move's triangle."""
-    pen = Pen(size)
-    pen.line(ORANGE, 0.028, (0.405, 0.605), (0.035, 0.975), (0.965, 0.975), (0.595, 0.605))
-    return pen.sprite(move)
+    pen, points = Pen(), [(0.105, 0.095), (0.48, 0.465), (0.48, -0.465), (0.105, -0.095)]
+    pen.line(ORANGE, 0.028, *_towards(move, (0.5, 0.5), *points))
+    return pen

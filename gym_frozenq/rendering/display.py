@@ -1,4 +1,4 @@
-"""An env's painter and screen, made only when first needed."""
+"""An env's painter, colour scales and screen, made only when first needed."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 from gym_frozenq.rendering.scene import Frame, Scene
 
 if TYPE_CHECKING:
-    from gym_frozenq.rendering.painter import BoardPlace, Painter
+    from gym_frozenq.rendering.arrangement import BoardPlace
+    from gym_frozenq.rendering.live import LivePainter
     from gym_frozenq.rendering.screens import Screen
 
 
@@ -14,22 +15,27 @@ class Display:
     """Paints scenes and shows frames. A copy or a pickle of it starts afresh."""
 
     def __init__(self) -> None:
-        self._painter: Painter | None = None
+        self._painter: LivePainter | None = None
         self._screen: Screen | None = None
 
     def paint(self, scene: Scene) -> Frame:
         """Returns the scene as pixels."""
         if self._painter is None:
-            from gym_frozenq.rendering.painter import Painter
+            from gym_frozenq.rendering.live import LivePainter
 
-            self._painter = Painter()
-        return self._painter.paint(scene)
+            self._painter = LivePainter()
+        return self._painter.paint_next(scene)
+
+    def forget_scale(self) -> None:
+        """Lets the next frame choose its colour scale afresh."""
+        if self._painter is not None:
+            self._painter.forget_scale()
 
     @property
     def board_place(self) -> "BoardPlace":
         """Where the board is in the latest frame."""
         assert self._painter is not None, "nothing has been painted yet"
-        return self._painter.place
+        return self._painter.arrangement.place
 
     def show(self, draw: Callable[[], Frame], fps: float) -> None:
         """Shows what `draw` returns, unless the user has closed the window."""

@@ -1,134 +1,133 @@
-"""The text above and below the board, and the legend."""
+"""Describes the text above and below the board, and the legend."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from gym_frozenq.lake.outcomes import GOAL, HOLE
 from gym_frozenq.locales import say
 from gym_frozenq.rendering import phrases
-from gym_frozenq.rendering.colours import (
-    LEVELS,
-    MIST,
-    NIGHT,
-    ORANGE,
-    RED,
-    SNOW,
-    UNTRIED,
-    Colour,
-    Scale,
+from gym_frozenq.rendering.cells import Shading
+from gym_frozenq.rendering.colours import BLACK, UNTRIED, Colour, Theme
+from gym_frozenq.rendering.numerals import brief
+from gym_frozenq.rendering.pieces import (
+    FLUSH_LEFT,
+    FLUSH_RIGHT,
+    Block,
+    Label,
+    Piece,
+    fit,
+    outline,
+    width_of,
 )
-from gym_frozenq.rendering.scene import Frame, Overlay, Scene
-from gym_frozenq.rendering.sprites import lettering, stamp
-from gym_frozenq.rendering.views import view_of
+from gym_frozenq.rendering.scales import Scale
+from gym_frozenq.rendering.scene import Overlay, Scene
 
 _NARROWEST = 460
-_CAPTION_COLOURS: dict[str | None, Colour] = {GOAL: (140, 228, 170), HOLE: RED}
+
+
+class Row(NamedTuple):
+    """One line of a panel. Its pieces stay between `top` and `top + height`."""
+
+    top: int
+    height: int
+    pieces: tuple[Piece, ...]
 
 
 class Panels:
-    """Lays out a frame around a board. Lengths are in points, which grow with a wide board.
+    """Lays out a picture around a board. Lengths are in points, which grow with a wide board.
 
     Attributes:
-        width, height: The frame's size in pixels; even, as video needs.
-        left, top: Where the board goes.
+        width, height: The picture's size in pixels; even, as video needs.
+        board_corner: Where the board goes, as x and y.
     """
 
-    def __init__(self, board_width: int, board_height: int, n_hints: int, is_still: bool) -> None:
-        self._point = min(3.0, max(1.0, board_width / 640))
-        self._margin, self.top = self._px(16), self._px(52)
+    def __init__(self, board_width: int, board_height: int, overlay: Overlay, theme: Theme) -> None:
+        self._theme, self._point = theme, min(3.0, max(1.0, board_width / 640))
+        self._margin, top = self._px(16), self._px(52)
         self.width = (max(board_width, _NARROWEST) + 2 * self._margin + 1) // 2 * 2
-        self.left = (self.width - board_width) // 2
-        self._footer = self.top + board_height + self._px(10)
-        self._legend = self._footer + self._px(4 if is_still else 54)
-        self.height = (self._legend + self._px(30 + 20 * n_hints) + 1) // 2 * 2
-        self._is_still = is_still
-        self._shown: dict[str, object] = {}
+        self.board_corner = ((self.width - board_width) // 2, top)
+        self._room = self.width - 2 * self._margin
+        self._footer = top + board_height + self._px(10)
+        self._legend_top = self._footer + self._px(4 if overlay.episode is None else 54)
+        self.height = (self._legend_top + self._px(30 + 20 * len(overlay.hints)) + 1) // 2 * 2
+        self._legend = lru_cache(maxsize=1)(self._new_legend)
 
     def _px(self, points: float) -> int:
         return round(points * self._point)
 
-    def draw(self, canvas: Frame, scene: Scene, scale: Scale | None, any_untried: bool) -> None:
-        """Brings the canvas up to date, redrawing just the lines that changed."""
-        overlay = scene.overlay
+    def rows(self, scene: Scene, shading: Shading | None) -> Iterator[Row]:
+        """Yields the lines, from the top."""
+        overlay, theme = scene.overlay, self._theme
         assert overlay is not None
-        title, figures = phrases.heading(overlay, scene.physics)
-        half = (self.width - 2 * self._margin) // 2
-        if self._clear(canvas, "title", (title, figures), self._px(14), 26):
-            used = self._write(canvas, figures, -1, self._px(19), 15, MIST, room=half * 4 // 3)
-            self._write(
-                canvas, title, 0, self._px(14), 20, SNOW, bold=True, room=2 * half - used - 8
-            )
-        if not self._is_still:
-            caption = phrases.caption(overlay, scene)
+        yield self._heading(*phrases.heading(overlay, scene.physics))
+        if overlay.episode is not None:
+            inks: dict[str | None, Colour] = {GOAL: theme.win, HOLE: theme.fall}
+            ink = inks.get(overlay.step and overlay.step.outcome, theme.step)
+            yield self._line(phrases.caption(overlay, scene), self._footer, 16, ink, bold=True)
             sums = phrases.explanation(overlay, scene.actions)
-            if self._clear(canvas, "caption", caption, self._footer, 20):
-                colour = _CAPTION_COLOURS.get(overlay.step and overlay.step.outcome, ORANGE)
-                self._write(canvas, caption, 0, self._footer, 16, colour, bold=True)
-            if self._clear(canvas, "sums", sums, self._footer + self._px(26), 19):
-                self._write(canvas, sums, 0, self._footer + self._px(26), 15, SNOW)
-        symbol = view_of(overlay.knowledge, overlay.view).symbol + phrases.solved_for(overlay)
-        legend = (scale, symbol, overlay.language, any_untried)
-        if self._clear(canvas, "legend", legend, self._legend, 18) and scale:
-            self._draw_legend(canvas, overlay, symbol, scale, any_untried)
-        for row, hint in enumerate(overlay.hints):
-            y = self._legend + self._px(27 + 20 * row)
-            if self._clear(canvas, f"hint {row}", hint, y, 17):
-                self._write(canvas, hint, 0, y, 13, MIST)
+            yield self._line(sums, self._footer + self._px(26), 15, theme.text)
+        legend: tuple[Piece, ...] = ()
+        if shading and shading.scale:
+            name = shading.marks.view.symbol + phrases.solved_for(overlay)
+            untried = say("overlay.untried", overlay.language) * shading.marks.any_untried
+            legend = self._legend(name, shading.scale, untried)
+        yield Row(self._legend_top - 1, self._px(20), legend)
+        for number, hint in enumerate(overlay.hints):
+            top = self._legend_top + self._px(27 + 20 * number)
+            yield self._line(hint, top, 13, theme.small_print)
 
-    def _clear(self, canvas: Frame, line: str, content: object, y: int, points: int) -> bool:
-        """Wipes a line and returns True, unless it shows this content already."""
-        if self._shown.get(line) == content:
-            return False
-        self._shown[line] = content
-        canvas[y : y + self._px(points)] = canvas[0]  # the top row is bare background
-        return True
+    def _line(self, text: str, top: int, points: int, ink: Colour, *, bold: bool = False) -> Row:
+        height, (text, size) = self._px(1.2 * points + 2), self._fit(text, points, bold, self._room)
+        label = Label(text, self._margin, top + height / 2 - 1, size, ink, bold, FLUSH_LEFT)
+        return Row(top - 1, height, (label,))
 
-    def _write(
-        self,
-        canvas: Frame,
-        text: str,
-        x: int,
-        y: int,
-        points: int,
-        colour: Colour,
-        *,
-        bold: bool = False,
-        room: int | None = None,
-    ) -> int:
-        """Writes `x` pixels in from the left margin, or flush right for -1. Returns the width."""
-        full = self.width - 2 * self._margin
-        line = lettering(text, self._px(points), colour, bold, room or full, NIGHT)
-        width: int = min(line.shape[1], full)
-        left = self._margin + (full - width if x < 0 else x)
-        area = canvas[y : y + len(line), left : left + width]
-        area[...] = line[: len(area), : area.shape[1]]
-        return width
+    def _fit(self, text: str, points: int, bold: bool, room: int) -> tuple[str, int]:
+        return fit(text.replace("\n", " "), self._px(points), bold, room)
 
-    def _draw_legend(
-        self, canvas: Frame, overlay: Overlay, symbol: str, scale: Scale, any_untried: bool
-    ) -> None:
-        y, gap = self._legend, self._px(8)
-        bar = canvas[y + self._px(2) : y + self._px(15), self._margin : self.width - self._margin]
-        symbol += " (log)" * scale.is_log
-        x = self._write(canvas, symbol, 0, y, 14, SNOW, bold=True) + 2 * gap
-        x += (
-            self._write(canvas, "≤ " * scale.clips_low + phrases.brief(scale.low), x, y, 14, MIST)
-            + gap
-        )
-        length = round((0.36 if len(symbol) < 10 else 0.22) * bar.shape[1])
-        bar[:, x : x + length] = scale.palette[np.arange(length) * LEVELS // length]
-        if scale.diverges:
-            middle = self._margin + x + length // 2 - self._px(4)
-            stamp(canvas, lettering("0", self._px(12), NIGHT), middle, y + self._px(2))
-        self._write(
-            canvas,
-            "≥ " * scale.clips_high + phrases.brief(scale.high),
-            x + length + gap,
-            y,
-            14,
-            MIST,
-        )
-        if any_untried:
-            end = (
-                self._write(canvas, say("overlay.untried", overlay.language), -1, y, 14, MIST) + gap
-            )
-            bar[:, -end - 2 * gap : -end] = scale.palette[UNTRIED]
+    def _heading(self, title: str, figures: str) -> Row:
+        theme, right = self._theme, self.width - self._margin
+        text, size = self._fit(figures, 15, False, self._room * 2 // 3)
+        aside = Label(text, right, self._px(28), size, theme.small_print, align=FLUSH_RIGHT)
+        text, size = self._fit(title, 20, True, self._room - aside.width - 8)
+        name = Label(text, self._margin, self._px(26), size, theme.text, True, FLUSH_LEFT)
+        return Row(self._px(12), self._px(30), (aside, name))
+
+    def _new_legend(self, name: str, scale: Scale, untried: str) -> tuple[Piece, ...]:
+        theme, size, gap = self._theme, self._px(14), self._px(7)
+        middle, top = self._legend_top + self._px(8.5), self._legend_top + self._px(2)
+        title = Label(name + " (log)" * scale.is_log, self._margin, middle, size, theme.text, True)
+        low, high = "≤ " + brief(scale.low), "≥ " + brief(scale.high)
+        # There is always room for ≤ and ≥, so that the bar does not move when they come.
+        left = self._margin + title.width + 2 * gap + width_of(low, size, False)
+        length, height = round((0.36 if len(name) < 10 else 0.2) * self._room), self._px(13)
+        note = Label("", 0, middle, size, theme.small_print, align=FLUSH_RIGHT)
+        pieces: list[Piece] = [
+            title._replace(align=FLUSH_LEFT),
+            note._replace(text=low if scale.clips_low else low[2:], x=left - gap),
+            note._replace(
+                text=high if scale.clips_high else high[2:], x=left + length + gap, align=FLUSH_LEFT
+            ),
+            *_ramp(scale, left, top, length, height),
+            *outline(theme.grid, left - 1, top - 1, length + 2, height + 2, 1),
+        ]
+        if scale.low < 0 < scale.high:
+            pieces.append(Label("0", left + length / 2, top + height / 2, self._px(11), BLACK))
+        if untried:
+            right = self.width - self._margin
+            room = right - left - length - width_of(high, size, False) - 5 * gap
+            text, size = self._fit(untried, 14, False, max(room, 1))
+            pieces.append(words := note._replace(text=text, size=size, x=right))
+            grey = tuple(scale.palette[UNTRIED].tolist())
+            pieces.append(Block(grey, right - words.width - 3 * gap, top, 2 * gap, height))
+        return tuple(pieces)
+
+
+def _ramp(scale: Scale, left: int, top: int, length: int, height: int) -> Iterator[Block]:
+    first, last = scale.codes(np.array([scale.low, scale.high])).tolist()
+    shades = scale.palette[first : last + 1].tolist()
+    for number, shade in enumerate(shades):
+        start = number * length // len(shades)
+        yield Block(tuple(shade), left + start, top, length - start, height)

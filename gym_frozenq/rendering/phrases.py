@@ -1,7 +1,4 @@
-"""The overlay's words and numbers, for pictures and for text alike."""
-
-import math
-import sys
+"""The overlay's words, for pictures and for text alike."""
 
 from gym_frozenq.lake.actions import (
     ARROWS,
@@ -14,56 +11,9 @@ from gym_frozenq.lake.actions import (
 )
 from gym_frozenq.lake.physics import Physics
 from gym_frozenq.locales import say
+from gym_frozenq.rendering.numerals import brief, figure
 from gym_frozenq.rendering.scene import Overlay, Scene, Update
 from gym_frozenq.rendering.views import view_of
-
-
-def figure(value: float, decimals: int = 2) -> str:
-    """Writes any number in a few characters.
-
-    >>> [figure(x) for x in (0.526, -12.34, 3e-4, 2.5e12, float("-inf"), 7, 5e-324)]
-    ['0.53', '−12.3', '3e−4', '2e12', '−∞', '7', '0.00']
-    """
-    size = abs(value)
-    if isinstance(value, int):
-        text = (
-            str(value)
-            if size < 10_000
-            else f"{value // 1000}k"
-            if size < 1e6
-            else figure(float(value))
-        )
-    elif not math.isfinite(value):
-        text = "NaN" if math.isnan(value) else "∞" if value > 0 else "-∞"
-    elif size >= 9999.5 or sys.float_info.min < size < 0.5 * 10**-decimals:
-        digit, exponent = f"{value:.0e}".split("e")
-        text = f"{digit}e{int(exponent)}"
-    else:
-        text = f"{value + 0.0:.{max(0, decimals - (size >= 9.995) - (size >= 99.95))}f}"
-    return text.replace("-", "−")
-
-
-def short_figure(value: float) -> str:
-    """Writes a number for a tight spot.
-
-    >>> [short_figure(x) for x in (0.526, -0.5, -4.16, -78.4, 7449)]
-    ['.53', '−.50', '−4.2', '−78', '7k']
-    """
-    if isinstance(value, int):
-        return f"{value // 1000}k" if 1000 <= value < 10**6 else figure(value)
-    if abs(value) < 0.995:
-        return figure(value).replace("0.", ".")
-    return f"{value:.0f}".replace("-", "−") if 9.95 <= abs(value) < 1000 else figure(value, 1)
-
-
-def brief(value: float) -> str:
-    """Writes a setting or a bound, with no trailing zeros."""
-    return (
-        f"{value + 0.0:.4g}".replace("e-0", "e-")
-        .replace("e+0", "e")
-        .replace("e+", "e")
-        .replace("-", "−")
-    )
 
 
 def solved_for(overlay: Overlay) -> str:
@@ -138,7 +88,8 @@ def _written_out(update: Update, actions: Actions, language: str) -> str:
         if f"{{{name}}}" in update.form or name == "old"
     }
     if "alpha" in numbers:
-        blanks["alpha"] = figure(numbers["alpha"], 2 + (numbers["alpha"] < 0.1))
+        alpha = numbers["alpha"]
+        blanks["alpha"] = brief(alpha) if alpha < 0.001 else figure(alpha, 2 + (alpha < 0.1))
     for name, text in (("was", blanks.get("old")), ("future", blanks.get("future"))):
         blanks[name] = f"({text})" if text and text[0] == "−" else str(text)
     for name, pair in (("pair", update[1:3]), ("next_pair", update.next_pair)):

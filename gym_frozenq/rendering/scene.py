@@ -43,6 +43,7 @@ class Knowledge(NamedTuple):
         v: Each cell's value, for `VALUES`.
         chosen: Each cell's action, where `q` is too level to tell.
         discount: The γ of `optimal`.
+        expected: The lowest and the highest value that the env makes likely.
     """
 
     q: NDArray[np.float64]
@@ -53,6 +54,7 @@ class Knowledge(NamedTuple):
     v: NDArray[np.float64] | None = None
     chosen: NDArray[np.intp] | None = None
     discount: float | None = None
+    expected: tuple[float, float] = (0.0, 0.0)
 
 
 class Step(NamedTuple):
@@ -74,7 +76,15 @@ class Step(NamedTuple):
 
 
 class Overlay(NamedTuple):
-    """Everything that the overlay adds to the plain lake."""
+    """Everything that the overlay adds to the plain lake.
+
+    Attributes:
+        episode: None in a still, which has no lines about a step.
+        note: Words for the heading, beside the figures.
+        scale: The user's own ends for the colour scale.
+        states: Each cell's state.
+        marked: The states to point out.
+    """
 
     knowledge: Knowledge | None
     view: str = "q"
@@ -88,6 +98,10 @@ class Overlay(NamedTuple):
     update: Update | None = None
     hints: tuple[str, ...] = ()
     note: str = ""
+    theme: str = "dark"
+    scale: tuple[float, float] | None = None
+    states: range = range(0)
+    marked: tuple[int, ...] = ()
 
 
 class Scenery(NamedTuple):

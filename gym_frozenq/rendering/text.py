@@ -3,8 +3,9 @@
 from gym_frozenq.lake.actions import LAKE_ACTIONS, action_label, action_symbol
 from gym_frozenq.lake.tiles import Grid
 from gym_frozenq.rendering import phrases
+from gym_frozenq.rendering.numerals import figure, on_scale
 from gym_frozenq.rendering.scene import Q, Scene
-from gym_frozenq.rendering.views import mark, view_of
+from gym_frozenq.rendering.views import ARROWS, ONE_NUMBER, mark
 
 _WIDEST_WITH_NUMBERS = 16
 
@@ -27,9 +28,9 @@ def grid_text(scene: Scene) -> str:
     cells, walkable = list(scene.desc.tobytes().decode()), scene.walkable()
     n_cols, count = scene.desc.shape[1], len(scene.scenery.numbered)
     cells = ["·"] * count if count else cells
-    if scene.overlay and (known := scene.overlay.knowledge):
-        view = view_of(known, scene.overlay.view)
-        marks = mark(known, view, walkable, triangles=False, numbers=n_cols <= _WIDEST_WITH_NUMBERS)
+    if scene.overlay and scene.overlay.knowledge:
+        size = ONE_NUMBER if n_cols <= _WIDEST_WITH_NUMBERS else ARROWS
+        marks = mark(scene.overlay, walkable, size, triangles=False)
         symbols = [action_symbol(action) for action in scene.actions]
         between = "," * any(symbol.isdecimal() for symbol in symbols)
         rows = [row.tobytes() for row in marks.best]
@@ -40,7 +41,8 @@ def grid_text(scene: Scene) -> str:
         arrows = [by_row[row] for row in rows]
         if marks.has_numbers:
             pairs = zip(marks.values[:, 0].tolist(), marks.untried[:, 0], strict=True)
-            numbers = ["" if untried else phrases.figure(value) for value, untried in pairs]
+            reach = max(-marks.extent[0], marks.extent[1], marks.expected[1]) or 1
+            numbers = ["" if untried else on_scale(value, reach) for value, untried in pairs]
             arrows = [f"{arrow} {number:>5}" for arrow, number in zip(arrows, numbers, strict=True)]
         cells = [new if x else old for old, new, x in zip(cells, arrows, walkable, strict=False)]
     if count:
@@ -66,5 +68,5 @@ def overlay_text(scene: Scene, state: int) -> str:
     known = overlay.knowledge
     if known and known.kind == Q and overlay.view == "q" and scene.cell is not None:
         values = zip(map(action_symbol, scene.actions), known.q[scene.cell].tolist(), strict=True)
-        lines.insert(2, f"Q({state}):" + "".join(f"  {a} {phrases.figure(v)}" for a, v in values))
+        lines.insert(2, f"Q({state}):" + "".join(f"  {a} {figure(v)}" for a, v in values))
     return "\n".join(line for line in lines if line) + "\n"

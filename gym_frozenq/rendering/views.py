@@ -1,17 +1,23 @@
 """The views: each turns the tables into numbers and arrows for the cells."""
 
+import math
 from collections.abc import Callable
-from functools import reduce
+from dataclasses import dataclass
+from functools import cached_property, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gym_frozenq.locales import translations
-from gym_frozenq.rendering.colours import Scale, fit_scale
-from gym_frozenq.rendering.scene import ACTIONS, CHANCES, VALUES, Knowledge
+from gym_frozenq.rendering.scene import ACTIONS, CHANCES, VALUES, Knowledge, Overlay
 
 Values = NDArray[Any]
+WORTH, COUNT, ERROR, CHANCE = "worth", "count", "error", "chance"  # what a number can measure
+
+# The least cell size, in pixels, at which each kind of detail is still readable
+FOUR_NUMBERS, ONE_NUMBER, TRIANGLES, ARROWS = 56, 36, 20, 10
+
 _ROUNDING = 1e-9  # values that differ by less than this share of their size are equal
 
 
@@ -42,6 +48,7 @@ class View(NamedTuple):
         blank: What stands in for an untried action when merging.
         per_action: Whether it draws four triangles when there is room.
         has_numbers: Whether it writes its numbers when there is room.
+        measure: What its numbers measure. Views with one measure share a colour scale.
     """
 
     symbol: str
@@ -51,6 +58,7 @@ class View(NamedTuple):
     blank: float = -np.inf
     per_action: bool = True
     has_numbers: bool = True
+    measure: str = ""
 
 
 def _error(learnt: Values, exact: Values) -> Values:
@@ -68,15 +76,18 @@ def _loss(known: Knowledge) -> Values:
 
 
 VIEWS = {
-    "q": View("Q", translations("view.q")),
-    "value": View("V", translations("view.value"), per_action=False),
-    "policy": View("V", translations("view.policy"), per_action=False, has_numbers=False),
+    "q": View("Q", translations("view.q"), measure=WORTH),
+    "value": View("V", translations("view.value"), per_action=False, measure=WORTH),
+    "policy": View(
+        "V", translations("view.policy"), per_action=False, has_numbers=False, measure=WORTH
+    ),
     "visits": View(
         "N",
         translations("view.visits"),
         lambda known: known.visits,
         lambda table: _across(np.add, table),
         blank=0,
+        measure=COUNT,
     ),
     "error": View(
         "Q − Q*",
@@ -84,19 +95,23 @@ VIEWS = {
         lambda known: _error(known.q, np.asarray(known.optimal)),
         _largest_in_size,
         blank=0,
+        measure=ERROR,
     ),
 }
 
 # What is not Q is drawn and labelled as what it is, whichever view was asked for.
-_V = View("V", translations("view.values"), lambda known: np.c_[known.v], per_action=False)
+_V = View(
+    "V", translations("view.values"), lambda known: np.c_[known.v], per_action=False, measure=WORTH
+)
 _V_ERROR = View(
     "V − V*",
     translations("view.values_error"),
     lambda known: _error(np.c_[known.v], _highest(np.asarray(known.optimal))),
     _largest_in_size,
     per_action=False,
+    measure=ERROR,
 )
-_CHANCES = View("π", translations("view.chances"))
+_CHANCES = View("π", translations("view.chances"), measure=CHANCE)
 _LOSS = _V_ERROR._replace(symbol="Q* − V*", titles=translations("view.policy_error"), values=_loss)
 _STAND_INS = {
     VALUES: {"q": _V, "policy": _V._replace(has_numbers=False), "error": _V_ERROR},
@@ -114,14 +129,47 @@ def view_of(known: Knowledge | None, name: str) -> View:
     return stand_ins.get(name, stand_ins["q"]) if stand_ins else VIEWS[name]
 
 
-class Marks(NamedTuple):
-    """What to draw on the cells. `values` and `untried` have a column for each action, or one."""
+@dataclass(frozen=True, eq=False)
+class Marks:
+    """What to draw on the cells. It shares no memory with the tables that it was made from.
 
+    Attributes:
+        values: A column for each action, or one for the cell. Where nothing is shown, it is 0.
+        untried: Which of those were never tried.
+        best: The actions that get an arrow.
+        may_log: Whether cells are too small for numbers, so that colours must tell all.
+        expected: The lowest and the highest value that the env makes likely.
+        fixed: The user's own ends for the colour scale.
+    """
+
+    view: View
     values: Values
     untried: NDArray[np.bool_]
-    best: NDArray[np.bool_]  # the actions that get an arrow
-    scale: Scale | None
-    has_numbers: bool
+    best: NDArray[np.bool_]
+    has_numbers: bool = True
+    may_log: bool = False
+    expected: tuple[float, float] = (0.0, 0.0)
+    fixed: tuple[float, float] | None = None
+
+    @property
+    def measure(self) -> str:
+        """The name of the colour scale that it is drawn with."""
+        return self.view.measure or self.view.symbol
+
+    @property
+    def any_untried(self) -> bool:
+        """Whether the legend has to explain grey."""
+        return bool(self.untried.any())
+
+    @cached_property
+    def extent(self) -> tuple[float, float]:
+        """The lowest and the highest finite value, or zero."""
+        values = self.values
+        least, most = float(values.min(initial=0)), float(values.max(initial=0))
+        if math.isfinite(least) and math.isfinite(most):
+            return least, most
+        finite = values[np.isfinite(values)]
+        return float(finite.min(initial=0)), float(finite.max(initial=0))
 
 
 def is_best(table: Values) -> NDArray[np.bool_]:
@@ -142,26 +190,27 @@ def best_actions(known: Knowledge) -> NDArray[np.bool_]:
 
 
 def mark(
-    known: Knowledge,
-    view: View,
-    walkable: NDArray[np.bool_],
-    *,
-    triangles: bool,
-    numbers: bool,
-    arrows: bool = True,
+    overlay: Overlay, walkable: NDArray[np.bool_], size: int, *, triangles: bool = True
 ) -> Marks:
-    """Applies a view, given whether a cell has room for triangles, numbers and arrows."""
+    """Applies an overlay's view, for cells of `size` pixels."""
+    known = overlay.knowledge
+    assert known is not None
+    view = view_of(known, overlay.view)
     values = view.values(known)
-    counts = values.dtype.kind == "i"
-    untried = values == 0 if counts else known.untried
+    untried = values == 0 if view.measure == COUNT else known.untried
     untried = np.zeros(values.shape, bool) if untried is None else untried
-    if not (triangles and view.per_action):
+    triangles = triangles and view.per_action
+    if not (triangles and size >= TRIANGLES):
         values = view.merge(np.where(untried, view.blank, values))
         untried = _across(np.logical_and, untried)
-    shown = np.where(untried | ~walkable[:, None], 0, values)
-    # A cliff's −100 would leave no shades for the differences that decide the policy.
-    reach = 1.5 * float(abs(_highest(shown)).max()) if view.merge is _highest else 0
-    scale = fit_scale(shown, may_log=counts or not numbers, floor=-reach if reach > 0 else -np.inf)
-    scale = Scale(0, 1) if view is _CHANCES else scale
-    best = best_actions(known) if arrows else untried[:, :0]
-    return Marks(shown, untried, best, scale if view.symbol else None, numbers and view.has_numbers)
+    has_room = size >= (FOUR_NUMBERS if triangles else ONE_NUMBER)
+    return Marks(
+        view,
+        np.where(untried | ~walkable[:, None], 0, values),
+        untried & walkable[:, None],
+        best_actions(known) if size >= ARROWS else np.zeros((len(values), 0), bool),
+        has_numbers=has_room and view.has_numbers,
+        may_log=not has_room,
+        expected=known.expected,
+        fixed=overlay.scale,
+    )

@@ -62,7 +62,7 @@ def write_curves(
             plot.scores(history, measure=measure, ceiling=level, language=language, ax=ax)
 
 
-def write_sweep(path: Path, result: Any) -> None:
+def write_sweep(path: Path, result: Any, language: str | None = None) -> None:
     """Writes a sweep's curves: of success on a lake, and of the return elsewhere."""
     from gym_frozenq import plot
 
@@ -73,7 +73,14 @@ def write_sweep(path: Path, result: Any) -> None:
     ceiling = ceilings.pop() if len(ceilings) == 1 and measure == "success" else None
     with _figure(path, (8, 5), is_update=True) as figure:
         is_exact = all(run.history.checkpoints for run in result.runs if run.history)
-        plot.runs(result, measure=measure, ceiling=ceiling, exact=is_exact, ax=figure.subplots())
+        plot.runs(
+            result,
+            measure=measure,
+            ceiling=ceiling,
+            exact=is_exact,
+            language=language,
+            ax=figure.subplots(),
+        )
 
 
 @contextmanager

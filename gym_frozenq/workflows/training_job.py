@@ -15,10 +15,9 @@ from gym_frozenq.analysis.diagnosis import diagnose
 from gym_frozenq.analysis.evaluation import at_random, evaluate, evaluate_estimate
 from gym_frozenq.analysis.figures import Evaluation
 from gym_frozenq.analysis.findings import Finding
-from gym_frozenq.formats.animations import AnimationWriter
-from gym_frozenq.formats.gif import GifWriter
 from gym_frozenq.formats.monitor import MonitorWriter
 from gym_frozenq.mdp.from_env import Reading
+from gym_frozenq.rendering.reels import Reel
 from gym_frozenq.training.history import History
 from gym_frozenq.training.loop import Trainer, with_progress
 from gym_frozenq.workflows import charts
@@ -89,9 +88,7 @@ class _Training:
             files.callback(self.log.close)
             self._tell_of_the_log(is_resumed)
             self._save()
-            time_lapse = files.enter_context(
-                GifWriter(run.folder / "learning.gif", _TIME_LAPSE_FPS)
-            )
+            time_lapse = Reel()
             batches, total = self._batches(time_lapse), run.plan["episodes"] - agent.episodes
             # Only here, between batches, do the agent and the log agree.
             for batch in with_progress(batches, total) if progress else batches:
@@ -101,6 +98,7 @@ class _Training:
                 if time.monotonic() >= self._save_due:
                     self._save()
             self._save()
+            policy_pictures.write_reels(run.folder / "learning.gif", [time_lapse], _TIME_LAPSE_FPS)
         if signals:
             raise Interrupted(
                 f"Stopped after {agent.episodes:,} episodes, and saved. To go on: "
@@ -119,10 +117,10 @@ class _Training:
                 "The log lacks the rows of %d episodes that the agent has learnt from", lacking
             )
 
-    def _batches(self, time_lapse: AnimationWriter) -> Iterator[History]:
+    def _batches(self, time_lapse: Reel) -> Iterator[History]:
         agent, plan = self.run.agent, self.run.plan
         trainer, frames = Trainer(self.run.env, agent), np.linspace(0, 1, _TIME_LAPSE_FRAMES) ** 2.5
-        time_lapse.add(self.overlay.draw_still(episode=agent.episodes))
+        time_lapse.add(self.overlay.still_scene(episode=agent.episodes))
         while True:
             first, count = agent.episodes, max(plan["episodes"] - agent.episodes, 0)
             stops = {round(each) for each in count * frames}
@@ -130,7 +128,7 @@ class _Training:
             for batch in trainer.batches(count, seed, sorted(stops)):
                 yield batch
                 if agent.episodes - first in stops:
-                    time_lapse.add(self.overlay.draw_still(episode=agent.episodes))
+                    time_lapse.add(self.overlay.still_scene(episode=agent.episodes))
             if not plan.get("progress"):
                 return
             budget = Budget(self.run.env, plan["progress"])

@@ -9,20 +9,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gym_frozenq import checks
-from gym_frozenq.locales import check_language, say
+from gym_frozenq.locales import check_language, in_its_language, say
 from gym_frozenq.mdp.borrowing import is_borrowed
 from gym_frozenq.mdp.estimate import Estimate
 from gym_frozenq.mdp.from_user import estimate_of, is_getter, unwrap, warn_of_another_lake
 from gym_frozenq.mdp.layout import key_of
 from gym_frozenq.mdp.stack import Env, autoreset_in, family_of, first_of, layers
+from gym_frozenq.rendering.arrangement import BoardPlace, cell_size_for
+from gym_frozenq.rendering.colours import THEMES
 from gym_frozenq.rendering.display import Display
-from gym_frozenq.rendering.painter import BoardPlace, cell_size_for
+from gym_frozenq.rendering.scales import checked_scale
 from gym_frozenq.rendering.scene import Frame, Overlay, Scene
 from gym_frozenq.rendering.screens import png_bytes
 from gym_frozenq.rendering.text import overlay_text
 from gym_frozenq.rendering.views import VIEWS
 from gym_frozenq.wrappers.by_reference import ByReference, dereferenced
 from gym_frozenq.wrappers.scenes import LastStep, Scenes
+from gym_frozenq.wrappers.text_mode import TextMode
 
 
 class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs):
@@ -40,10 +43,14 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
         discount: The γ for the "error" view, and for looking ahead from V. By default the
             one that `q` was learnt with, or 0.99.
         hints: Lines of small print under the legend, such as the table's name.
+        theme: "dark" or "light".
+        scale: The lowest and the highest value on the colour scale. By default it fits the env's
+            values, never changes within an episode, and widens between episodes if it must.
 
     Attributes:
         episode: The number shown, from 0 like the recorders' triggers, or from an agent's count.
         title: Shown in place of the episode, if set.
+        marked: States to point out, such as the `cells` of a finding.
         shows_learning: Whether to show an agent's ε and last update.
 
     Example:
@@ -54,16 +61,19 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
         (658, 544, 3)
     """
 
+    @in_its_language
     def __init__(
         self,
         env: Env,
         q: Any,
         *,
         view: str = "q",
-        language: str = "en",
+        language: str | None = None,
         cell_size: int | None = None,
         discount: float | None = None,
         hints: Sequence[str] = (),
+        theme: str = "dark",
+        scale: tuple[float, float] | None = None,
     ) -> None:
         self.q = dereferenced(q)
         gym.utils.RecordConstructorArgs.__init__(
@@ -74,6 +84,8 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
             cell_size=cell_size,
             discount=discount,
             hints=hints,
+            theme=theme,
+            scale=scale,
         )
         self._scenes = Scenes(env)
         gym.Wrapper.__init__(self, env)
@@ -84,7 +96,9 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
         self.cell_size = None if cell_size is None else checks.integer("cell_size", cell_size, 1)
         cell_size_for(layout.desc.shape, self.cell_size, layout.actions)
         self.discount = None if discount is None else checks.fraction("discount", discount)
+        self.theme, self.scale = checks.one_of("theme", theme, THEMES), checked_scale(scale)
         self.title: str | None = None
+        self.marked: Sequence[int] = ()
         self.hints = (hints,) if isinstance(hints, str) else tuple(hints)
         self.episode = -1
         self.shows_learning = True
@@ -94,7 +108,7 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
             if isinstance(layer, gym.wrappers.RenderCollection):
                 self._collector = layer
             elif isinstance(layer, gym.wrappers.HumanRendering):
-                raise ValueError('drop HumanRendering, and make the lake with render_mode="human"')
+                raise ValueError(say("picture.human_rendering", self.language))
         self._draws_each_step = self._base.render_mode == "human" or self._collector is not None
         self._display = Display()
         self._tells_state = family_of(env) is not None
@@ -187,10 +201,10 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
         np.frombuffer(self._visits, np.int64)[:] += visits.ravel()
         self.episode += len(batch)
 
-    def _inner_drawing_off(self) -> "_TextMode":
+    def _inner_drawing_off(self) -> TextMode:
         # A wrapper between us and the collector may want the plain frames.
         is_unwanted = self._draws_each_step and self._collector in (None, self.env)
-        return _TextMode(self._base if is_unwanted else None)
+        return TextMode(self._base if is_unwanted else None)
 
     def _draw_unasked(self) -> None:
         if is_borrowed():
@@ -205,17 +219,17 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
         if self.render_mode is None or self._collector is not None:
             return self.env.render()
         if self._state() is None:
-            raise gym.error.ResetNeeded("Cannot call env.render() before calling env.reset()")
+            raise gym.error.ResetNeeded(say("picture.reset_needed", self.language))
         if self.render_mode == "human":
             return self._display.show(self.draw_frame, self.metadata.get("render_fps", 4))
         return self._draw_for(self.render_mode)
 
     def _draw_for(self, mode: str) -> Any:
-        return overlay_text(self._scene(), self._state()) if mode == "ansi" else self.draw_frame()
+        return overlay_text(self.scene(), self._state()) if mode == "ansi" else self.draw_frame()
 
     def draw_frame(self) -> Frame:
         """Returns the overlay as pixels, whatever the render mode, even before `reset`."""
-        return self._display.paint(self._scene())
+        return self._display.paint(self.scene())
 
     def draw_still(self, episode: int | None = None, *, state: int | None = None) -> Frame:
         """Returns what was learnt alone, with no walker and no step.
@@ -231,14 +245,29 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
         """Where the board is in the frame that was drawn last."""
         return self._display.board_place
 
-    def still_scene(self, episode: int | None = None, state: int | None = None) -> Scene:
-        """Describes what `draw_still` draws."""
-        title = self.title if episode is None else say("overlay.episode", self.language, episode)
-        overlay = Overlay(None, checks.one_of("view", self.view, VIEWS), self.language, title)
-        overlay, state = (
-            overlay._replace(hints=self.hints),
-            self._state() if state is None else state,
+    def forget_scale(self) -> None:
+        """Lets the next frame choose its colour scale afresh, as the first frame did."""
+        self._display.forget_scale()
+
+    def _look(self) -> Overlay:
+        return Overlay(
+            None,
+            checks.one_of("view", self.view, VIEWS),
+            self.language,
+            self.title,
+            hints=self.hints,
+            theme=checks.one_of("theme", self.theme, THEMES),
+            scale=checked_scale(self.scale),
+            marked=tuple(self.marked),
         )
+
+    def still_scene(
+        self, episode: int | None = None, state: int | None = None, note: str = ""
+    ) -> Scene:
+        """Describes what `draw_still` draws, with a `note` beside the title."""
+        title = self.title if episode is None else say("overlay.episode", self.language, episode)
+        overlay, last = self._look()._replace(title=title, note=note), self._scenes.layout.n_states
+        state = self._state() if state is None else checks.integer("state", state, 0, last - 1)
         scene = self._scenes.of(overlay, self._estimate(), state, self._counts(), self.discount)
         return scene._replace(cell_size=self.cell_size)
 
@@ -252,23 +281,18 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
     def _counts(self) -> NDArray[np.int64]:
         return np.frombuffer(self._visits, np.int64).reshape(-1, self._n_actions)
 
-    def _scene(self) -> Scene:
+    def scene(self) -> Scene:
+        """Describes what `draw_frame` draws."""
         estimate = self._estimate()
         learner = estimate if self.shows_learning else None
         is_stale = self._steps and self._learner and self._learner.latest_step is self._stale
         is_stale = is_stale or (self._learner and not self._steps and self._observation is not None)
-        overlay = Overlay(
-            None,
-            checks.one_of("view", self.view, VIEWS),
-            self.language,
-            self.title,
-            max(self.episode, 0),
-            self._steps,
-            self._total_reward,
-            learner and learner.epsilon,
-            None,
-            None if is_stale else learner and learner.update,
-            self.hints,
+        overlay = self._look()._replace(
+            episode=max(self.episode, 0),
+            steps=self._steps,
+            total_reward=self._total_reward,
+            epsilon=learner and learner.epsilon,
+            update=None if is_stale else learner and learner.update,
         )
         # A script may put the walker elsewhere and clear `lastaction`, as a reset does.
         last = None if getattr(self._base, "lastaction", 0) is None else self._last
@@ -281,18 +305,3 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
         """Closes the window and the env. The next frame opens the window again."""
         self._display.close()
         super().close()
-
-
-class _TextMode:
-    """Holds an env in `ansi` mode for one call, so that it opens no window and paints nothing."""
-
-    def __init__(self, base: Any) -> None:
-        self._base = base
-
-    def __enter__(self) -> None:
-        if self._base is not None:
-            self._mode, self._base.render_mode = self._base.render_mode, "ansi"
-
-    def __exit__(self, *_: object) -> None:
-        if self._base is not None:
-            self._base.render_mode = self._mode

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gym_frozenq.analysis.expectations import expected_values
 from gym_frozenq.analysis.solving import solve_model
 from gym_frozenq.lake.actions import NO_MOVE, move_between, move_of
 from gym_frozenq.lake.dynamics import Floats
@@ -30,6 +31,7 @@ class Scenes:
         self._env, self._outcomes = env, Outcomes(env)
         self._reading: Reading | None = None
         self._optimal: dict[float, Floats] = {}
+        self._expected: dict[tuple[float, object], tuple[float, float]] = {}
         self.last_layout = self.reading.layout
 
     @property
@@ -67,7 +69,13 @@ class Scenes:
                 known = Knowledge._make(
                     x[beside] if isinstance(x, np.ndarray) else x for x in known
                 )
-        overlay = overlay._replace(knowledge=known, note=layout.note(state, overlay.language))
+        per_cell = layout.n_states // layout.desc.size or 1
+        notes = filter(None, (overlay.note, layout.note(state, overlay.language)))
+        overlay = overlay._replace(
+            knowledge=known,
+            note="    ".join(notes),
+            states=range(state % per_cell, layout.n_states, per_cell),
+        )
         return Scene(
             layout.desc,
             layout.physics,
@@ -126,9 +134,17 @@ class Scenes:
             kind=estimate.kind,
             v=estimate.values,
             chosen=estimate.actions if is_level else None,
+            expected=self._expected_values(discount),
         )
         if view != "error":
             return known
         if discount not in self._optimal:
             self._optimal = {discount: solve_model(self.reading.model, discount).q}
         return known._replace(optimal=self._optimal[discount], discount=discount)
+
+    def _expected_values(self, discount: float) -> tuple[float, float]:
+        # Kept through `forget`: solving for each episode would cost more than drawing it.
+        key = (discount, self.last_layout.physics)
+        if key not in self._expected:
+            self._expected = {key: expected_values(self.reading, discount)}
+        return self._expected[key]

@@ -1,0 +1,92 @@
+"""Where the board and the panels go in a picture."""
+
+from typing import NamedTuple
+
+from gym_frozenq.formats.animations import MAX_FRAME_SIDE
+from gym_frozenq.lake.actions import LAKE_ACTIONS, Actions
+from gym_frozenq.locales import message
+from gym_frozenq.rendering.cells import Cells
+from gym_frozenq.rendering.colours import THEMES
+from gym_frozenq.rendering.panels import Panels
+from gym_frozenq.rendering.pieces import Block, outline
+from gym_frozenq.rendering.scene import Scene
+from gym_frozenq.rendering.views import Marks, mark
+
+_PANEL_ROOM = 700  # pixels, at the panels' largest
+_LARGEST_CELL = 1024
+
+
+def cell_size_for(
+    shape: tuple[int, ...], wanted: int | None = None, actions: Actions = LAKE_ACTIONS
+) -> int:
+    """Returns the size of a cell in pixels, after checking that the frame is within its limit."""
+    side, widest = max(shape), MAX_FRAME_SIDE - _PANEL_ROOM
+    is_small = shape[0] * shape[1] <= 64  # then there can be room for four numbers in each cell
+    across = 512 if len(actions) <= 4 else 640
+    size = wanted or max(
+        1, min(128, across // min(shape), 1024 // side) if is_small else 768 // side
+    )
+    if size > _LARGEST_CELL or size * side > widest:
+        raise ValueError(message("picture.too_large", side, size, widest, _LARGEST_CELL))
+    return size
+
+
+def marks_of(scene: Scene) -> Marks | None:
+    """Returns the numbers and arrows for a scene's cells, in as much detail as has room."""
+    if scene.overlay is None or scene.overlay.knowledge is None:
+        return None
+    size = cell_size_for(scene.desc.shape, scene.cell_size, scene.actions)
+    return mark(scene.overlay, scene.walkable(), size)
+
+
+class BoardPlace(NamedTuple):
+    """Where the board is in a frame. `left`, `top` and a cell's `size` are in pixels."""
+
+    left: int
+    top: int
+    size: int
+    rows: int
+    columns: int
+
+    def corner(self, cell: int) -> tuple[int, int]:
+        """Returns a cell's top left pixel, as x and y."""
+        row, column = divmod(int(cell), self.columns)
+        return self.left + column * self.size, self.top + row * self.size
+
+    def cell_at(self, x: float, y: float) -> int | None:
+        """Returns the cell under a pixel, or None beside the board."""
+        row, column = int((y - self.top) // self.size), int((x - self.left) // self.size)
+        is_inside = 0 <= row < self.rows and 0 <= column < self.columns
+        return row * self.columns + column if is_inside else None
+
+
+class Arrangement:
+    """All that stays the same among the pictures of one map. A plain lake has no panels."""
+
+    def __init__(self, scene: Scene) -> None:
+        overlay, (rows, columns) = scene.overlay, scene.desc.shape
+        size = cell_size_for(scene.desc.shape, scene.cell_size, scene.actions)
+        self.theme = THEMES[overlay.theme if overlay else "dark"]
+        self.cells = Cells(scene, size, self.theme)
+        self.width, self.height, left, top = size * columns, size * rows, 0, 0
+        self.panels = Panels(self.width, self.height, overlay, self.theme) if overlay else None
+        if panels := self.panels:
+            self.width, self.height, left, top = panels.width, panels.height, *panels.board_corner
+        self.place = BoardPlace(left, top, size, rows, columns)
+
+    def border(self) -> tuple[Block, ...]:
+        """Returns the line around an overlay's board. Its cells have none above or to the left."""
+        left, top, size, rows, columns = self.place
+        gap = size - self.cells.inner
+        line = max(gap, 1)
+        width, height = (size * count - gap + 2 * line for count in (columns, rows))
+        edges = outline(self.theme.grid, left - line, top - line, width, height, line)
+        return edges if self.panels else ()
+
+    @staticmethod
+    def key(scene: Scene) -> object:
+        """Returns something that is equal for scenes that can share an arrangement."""
+        overlay = scene.overlay
+        panels = overlay and (len(overlay.hints), overlay.episode is None, overlay.theme)
+        ground = (scene.desc.tobytes(), scene.physics, scene.actions, scene.scenery.numbered)
+        return scene.desc.shape, ground, scene.cell_size, panels

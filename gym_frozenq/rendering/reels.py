@@ -1,0 +1,84 @@
+"""Pictures that share one colour scale: side by side, one after another, or both."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from gym_frozenq.rendering.arrangement import marks_of
+from gym_frozenq.rendering.cells import Shading
+from gym_frozenq.rendering.painter import Painter
+from gym_frozenq.rendering.scales import Scales
+from gym_frozenq.rendering.scene import Frame, Scene
+from gym_frozenq.rendering.views import Marks
+
+_SLIDE = 16 / 9
+
+
+class Picture(NamedTuple):
+    """All that either back end needs."""
+
+    scene: Scene
+    shading: Shading | None
+
+
+def shading_of(marks: Marks | None, scales: Scales) -> Shading | None:
+    """Gives a view's numbers their scale."""
+    if marks is None:
+        return None
+    return Shading(marks, scales.of(marks) if marks.view.symbol else None)
+
+
+class Reel:
+    """A series of scenes, kept until the scale that suits them all is known."""
+
+    def __init__(self) -> None:
+        self.shots: list[tuple[Scene, Marks | None]] = []
+
+    def add(self, scene: Scene) -> None:
+        """Notes a scene as it is now. The tables behind it may change afterwards."""
+        marks = marks_of(scene)
+        if scene.overlay and (known := scene.overlay.knowledge):
+            # The marks are all that is drawn, and on a large lake far smaller than the tables.
+            hollow = type(known)(np.empty((0, 0)), kind=known.kind, discount=known.discount)
+            scene = scene._replace(overlay=scene.overlay._replace(knowledge=hollow))
+        self.shots.append((scene, marks))
+
+
+def in_step(reels: Sequence[Reel]) -> Iterator[list[Picture]]:
+    """Yields each moment's pictures, one from each reel. A reel that has ended keeps its last."""
+    scales = Scales()
+    series = [[marks for _, marks in reel.shots if marks] for reel in reels]
+    scales.share([each for each in series if each])
+    for moment in range(max(len(reel.shots) for reel in reels)):
+        shots = [reel.shots[min(moment, len(reel.shots) - 1)] for reel in reels]
+        yield [Picture(scene, shading_of(marks, scales)) for scene, marks in shots]
+
+
+def frames_of(reels: Sequence[Reel]) -> Iterator[Frame]:
+    """Yields the reels as pixels, side by side."""
+    painters = [Painter() for _ in reels]
+    for pictures in in_step(reels):
+        frames = [painter.paint(*each) for painter, each in zip(painters, pictures, strict=True)]
+        yield frames[0] if len(frames) == 1 else _joined(frames)
+
+
+def _joined(frames: list[Frame]) -> Frame:
+    height, width = (max(frame.shape[axis] for frame in frames) for axis in (0, 1))
+    corners, size = in_grid(len(frames), width, height)
+    sheet = np.empty((size[1], size[0], 3), np.uint8)
+    sheet[0] = frames[0][0, 0]
+    sheet[1:] = sheet[0]
+    for frame, (x, y) in zip(frames, corners, strict=True):
+        sheet[y : y + len(frame), x : x + frame.shape[1]] = frame
+    return sheet
+
+
+def in_grid(count: int, width: int, height: int) -> tuple[list[tuple[int, int]], tuple[int, int]]:
+    """Places panels so that they are largest on a slide. Returns their corners, and the size."""
+    columns = min(
+        range(1, count + 1), key=lambda n: max(n * width / _SLIDE, math.ceil(count / n) * height)
+    )
+    corners = [(number % columns * width, number // columns * height) for number in range(count)]
+    return corners, (columns * width, math.ceil(count / columns) * height)

@@ -1,0 +1,149 @@
+"""A scene in, Matplotlib's paths and text out. They stay sharp in an SVG or a PDF."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
+from matplotlib.text import Text
+
+from gym_frozenq.rendering.arrangement import Arrangement
+from gym_frozenq.rendering.cell_plan import corners_of
+from gym_frozenq.rendering.cells import Shading
+from gym_frozenq.rendering.colours import SNOW
+from gym_frozenq.rendering.foreground import Foreground
+from gym_frozenq.rendering.pen import Paint, Polygon
+from gym_frozenq.rendering.pieces import (
+    BASELINE,
+    CENTRED,
+    FLUSH_LEFT,
+    FLUSH_RIGHT,
+    LINE_HEIGHT,
+    Block,
+    Label,
+    Piece,
+    Sticker,
+)
+from gym_frozenq.rendering.reels import Picture, in_grid
+from gym_frozenq.rendering.scene import Scene
+
+_PIXELS_AN_INCH, _WIDEST_INCHES = 100, 12
+_ALIGNMENTS = {FLUSH_LEFT: "left", CENTRED: "center", FLUSH_RIGHT: "right"}
+
+
+class Drawing:
+    """One picture, or several side by side.
+
+    Attributes:
+        inches: A good size for a figure that holds only this.
+    """
+
+    def __init__(self, pictures: Sequence[Picture]) -> None:
+        self._pictures = pictures
+        self._wholes = [Arrangement(scene) for scene, _ in pictures]
+        first = self._wholes[0]
+        self._corners, self._size = in_grid(len(pictures), first.width, first.height)
+        per_inch = max(_PIXELS_AN_INCH, self._size[0] / _WIDEST_INCHES)
+        self.inches = (self._size[0] / per_inch, self._size[1] / per_inch)
+
+    def draw(self, ax: Axes) -> Axes:
+        """Fills the Axes. Their unit is a pixel of the overlay's frame, with y downwards."""
+        width, height = self._size
+        ax.set(xlim=(0, width), ylim=(height, 0), aspect="equal")
+        ax.set_axis_off()
+        _piece(ax, Block(self._wholes[0].theme.paper, 0, 0, width, height), np.zeros((1, 2)))
+        for picture, whole, corner in zip(self._pictures, self._wholes, self._corners, strict=True):
+            _scene(ax, *picture, whole, np.array([corner], float))
+        return ax
+
+
+def _scene(
+    ax: Axes, scene: Scene, shading: Shading | None, whole: Arrangement, corner: Polygon
+) -> None:
+    assert scene.overlay and shading and whole.panels
+    cells, (left, top, size, rows, columns) = whole.cells, whole.place
+    _piece(ax, Block(whole.theme.grid, left, top, size * columns, size * rows), corner)
+    every = np.arange(rows * columns)
+    corners = corner + (left, top) + size * np.c_[every % columns, every // columns]
+    colours = cells.colours(every, shading.palette[shading.codes()])
+    _by_colour(ax, corners_of((0, 0, 1, 1)) * cells.inner, colours[:, -1], corners)
+    if shading.marks.values.shape[1] > 1:
+        live = cells.walkable
+        for action, part in cells.plan.parts.items():
+            _by_colour(ax, part * cells.inner, colours[live, action], corners[live])
+            seam = _path(part * cells.inner, corners[live])
+            _add(ax, PathPatch(seam, fill=False, color=(*_shade(SNOW), 0.4), linewidth=0.3))
+    for places, piece in cells.details(every, colours, shading, scene.overlay.states):
+        _piece(ax, piece, corners[list(places)])
+    lines = [piece for row in whole.panels.rows(scene, shading) for piece in row.pieces]
+    for piece in (*whole.border(), *lines, *Foreground(scene, whole).pieces(scene, shading.marks)):
+        _piece(ax, piece, corner)
+
+
+def _by_colour(ax: Axes, polygon: Polygon, colours: Any, offsets: Polygon) -> None:
+    """Fills a polygon in many places, with one path for each colour: a large lake needs that."""
+    packed = colours.astype(np.int32) @ (1 << 16, 1 << 8, 1)
+    for code in np.unique(packed).tolist():
+        _fill(ax, tuple(code.to_bytes(3, "big")), polygon, offsets[packed == code])
+
+
+def _piece(ax: Axes, piece: Piece, offsets: Polygon) -> None:
+    """Draws a piece once from each of the offsets."""
+    if isinstance(piece, Block):
+        box = (piece.x, piece.y, piece.x + piece.width, piece.y + piece.height)
+        _fill(ax, piece.colour, corners_of(box), offsets)
+    elif isinstance(piece, Sticker):
+        offsets = offsets + np.array([piece.x, piece.y])
+        for paint, polygon in piece.art.polygons:
+            _fill(ax, paint, polygon * piece.size, offsets)
+        for paint, words, (x, y), height in piece.art.words:
+            size, ink = round(height * piece.size), (paint[0], paint[1], paint[2])
+            label = Label(words, x * piece.size, y * piece.size, size, ink, True)
+            _piece(ax, label, offsets)
+    elif piece.text:
+        for x, y in offsets.tolist():
+            _add(ax, _Text(piece._replace(x=piece.x + x, y=piece.y + y)))
+
+
+def _fill(ax: Axes, paint: Paint, polygon: Polygon, offsets: Polygon) -> None:
+    if len(offsets):
+        _add(ax, PathPatch(_path(polygon, offsets), facecolor=_shade(paint), linewidth=0))
+
+
+def _path(polygon: Polygon, offsets: Polygon) -> Path:
+    closed = np.r_[polygon, polygon[:1]]
+    steps = [Path.MOVETO, *[Path.LINETO] * (len(polygon) - 1), Path.CLOSEPOLY]
+    return Path((offsets[:, None] + closed).reshape(-1, 2), np.tile(steps, len(offsets)))
+
+
+def _shade(paint: Paint) -> Any:
+    return tuple(channel / 255 for channel in paint)
+
+
+def _add(ax: Axes, artist: PathPatch | Text) -> None:
+    artist.set(zorder=1, in_layout=False)  # with one zorder, later pieces lie on top
+    ax.add_artist(artist)
+
+
+class _Text(Text):
+    """Real text, which can be searched, but whose size follows the Axes as the shapes do."""
+
+    def __init__(self, label: Label) -> None:
+        baseline = label.y + (BASELINE - LINE_HEIGHT / 2) * label.size
+        style: dict[str, Any] = {
+            "color": _shade(label.ink),
+            "horizontalalignment": _ALIGNMENTS[label.align],
+            "family": "DejaVu Sans",
+            "weight": "bold" if label.bold else "normal",
+        }
+        super().__init__(label.x, baseline, label.text, parse_math=False, usetex=False, **style)
+        self._pixels = label.size
+
+    def draw(self, renderer: Any) -> None:
+        (start, _), (end, _) = self.get_transform().transform([(0, 0), (self._pixels, 0)])
+        points = abs(end - start) / renderer.points_to_pixels(1)
+        # Not set_fontsize, which would mark the figure as changed and have it drawn again.
+        self.get_fontproperties().set_size(max(1.0, points))
+        super().draw(renderer)
