@@ -52,6 +52,7 @@ if TYPE_CHECKING:
     from gym_frozenq.training.studies import Run as Run
     from gym_frozenq.training.studies import Sweep as Sweep
     from gym_frozenq.training.sweeping import sweep as sweep
+    from gym_frozenq.wrappers.animation import animate as animate
     from gym_frozenq.wrappers.log_rewards import LogRewards as LogRewards
     from gym_frozenq.wrappers.overlay import QValueOverlay as QValueOverlay
     from gym_frozenq.wrappers.recording import RecordGif as RecordGif
@@ -87,6 +88,7 @@ else:
         "training.loop": ["train"],
         "training.studies": ["Run", "Sweep"],
         "training.sweeping": ["sweep"],
+        "wrappers.animation": ["animate"],
         "wrappers.log_rewards": ["LogRewards"],
         "wrappers.overlay": ["QValueOverlay"],
         "wrappers.recording": ["RecordGif", "RecordMp4"],
