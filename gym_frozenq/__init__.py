@@ -40,6 +40,8 @@ if TYPE_CHECKING:
     from gym_frozenq.formats.log_reader import Log as Log
     from gym_frozenq.formats.log_reader import read_log as read_log
     from gym_frozenq.formats.map_files import read_map as read_map
+    from gym_frozenq.interactive.lab import Lab as Lab
+    from gym_frozenq.interactive.lab import lab as lab
     from gym_frozenq.lake.random_maps import random_map as random_map
     from gym_frozenq.mdp.estimate import Policy as Policy
     from gym_frozenq.mdp.estimate import Values as Values
@@ -80,6 +82,7 @@ else:
         "envs.making": ["make_lake"],
         "formats.log_reader": ["Log", "read_log"],
         "formats.map_files": ["read_map"],
+        "interactive.lab": ["Lab", "lab"],
         "lake.random_maps": ["random_map"],
         "mdp.estimate": ["Policy", "Values"],
         "mdp.from_user": ["read_q"],

@@ -2,7 +2,11 @@
 
 from typing import Any
 
+from gym_frozenq.agents.tabular import TabularAgent
+from gym_frozenq.interactive.relearning import adapt
+from gym_frozenq.mdp.from_env import Reading
 from gym_frozenq.mdp.stack import Env
+from gym_frozenq.wrappers.overlay import QValueOverlay
 
 
 class Lesson:
@@ -11,12 +15,24 @@ class Lesson:
     Attributes:
         observation: What the agent sees now.
         is_over: Whether the episode has ended, so that the next `advance` starts another.
+        is_finished: Whether nothing is left to do. An agent can always learn more.
     """
+
+    observation: Any
+    is_over: bool
+    is_finished = False
 
     def __init__(self, env: Env, agent: Any, seed: int | None = None) -> None:
         self.env, self.agent = env, agent
-        self.observation, _ = env.reset(seed=seed)
-        self.is_over = False
+        self._is_tabular = isinstance(agent, TabularAgent)
+        self._episodes_seen = self._changed_at = 0
+        self._layout = Reading(env).layout
+        self.start_again(seed)
+
+    @property
+    def count(self) -> int:
+        """How many episodes have ended."""
+        return int(self.agent.episodes) if self._is_tabular else self._episodes_seen
 
     def advance(self, action: int | None = None) -> None:
         """Takes a step and learns from it or, after an ending, starts the next episode."""
@@ -26,13 +42,41 @@ class Lesson:
         before = self.observation
         action = self.agent.get_action(before) if action is None else action
         self.observation, reward, terminated, truncated, _ = self.env.step(action)
-        self.agent.update(before, action, reward, terminated, self.observation)
         self.is_over = terminated or truncated
+        self.agent.update(before, action, reward, terminated, self.observation)
         if self.is_over:
+            self._episodes_seen += 1
             self.agent.decay_epsilon()
+            self.follow_schedules()
 
-    def start_again(self) -> None:
+    def start_again(self, seed: int | None = None) -> None:
         """Starts another episode, whether or not this one has ended."""
-        self.agent.leave_episode()
-        self.observation, _ = self.env.reset()
+        if self._is_tabular:
+            self.agent.leave_episode()
+        self.observation, _ = self.env.reset(seed=seed)
         self.is_over = False
+
+    def follow_schedules(self) -> None:
+        """Sets the agent's rates as if its episodes had begun at the lake's last change."""
+        if self._changed_at:
+            episodes = self.agent.episodes
+            self.agent.move_to_episode(max(0, episodes - self._changed_at))
+            self.agent.episodes = episodes
+
+    @property
+    def is_behind_the_lake(self) -> bool:
+        """Whether the map or the ice has changed since the agent last heard of it."""
+        now, before = Reading(self.env).layout, self._layout
+        return (now.map, now.physics) != (before.map, before.physics)
+
+    def follow_lake(self) -> None:
+        """Makes the agent ready to learn a lake that has changed. The walk goes on if it can."""
+        before, self._layout = self._layout, Reading(self.env).layout
+        if isinstance(self.env, QValueOverlay):
+            self.env._scenes.forget()  # it would read the map again only at the next reset
+        if self._is_tabular:
+            adapt(self.agent, before, self.env)
+            self._changed_at = self.agent.episodes
+            self.follow_schedules()
+        if self.is_over or not self._layout.live[self.env.unwrapped.s]:  # type: ignore[attr-defined]
+            self.start_again()

@@ -1,74 +1,87 @@
 """The window in which an agent learns before your eyes, by itself or from your moves."""
 
-import time
+from typing import Any
 
 from gym_frozenq.agents.q_learning import QLearningAgent
+from gym_frozenq.interactive.editing import ICE, Editor, Refusal
 from gym_frozenq.interactive.lesson import Lesson
+from gym_frozenq.interactive.pacing import Pace
 from gym_frozenq.lake.actions import NO_MOVE, action_symbol, actions_by_word, move_of
-from gym_frozenq.locales import say
+from gym_frozenq.locales import in_its_language, say
 from gym_frozenq.mdp.from_env import Reading
 from gym_frozenq.mdp.stack import Env
-from gym_frozenq.rendering.screens import Window, has_screen
+from gym_frozenq.rendering.screens import Click, Window, has_screen
 from gym_frozenq.rendering.views import VIEWS
 from gym_frozenq.wrappers.overlay import QValueOverlay
 
-_SPEEDS = (1, 2, 4, 8, 15, 30, 120, 500, 2000, 10_000)  # steps a second
-_SKIPPED_EPISODES = 100
 _FRAME_SECONDS = 1 / 30
 
 
 class LessonWindow:
-    """Shows a lesson and answers keys. `Watch` and `Play` decide when and how it steps."""
+    """Shows a lesson and answers the user. `Watch` and `Play` decide when and how it steps."""
 
     name: str
 
     def __init__(
         self, env: Env, agent: QLearningAgent, seed: int | None, view: str, language: str
     ) -> None:
+        self.editor = Editor(env)
+        env = self.editor.env
         self.overlay, self.agent = QValueOverlay(env, agent, view=view, language=language), agent
         self.lesson, self.language = Lesson(self.overlay, agent, seed), language
         self.actions = Reading(env).layout.actions
         self.is_open, self.is_stale = True, True
+        self._editing_hint = "" if self.editor.obstacle else say("window.editing", language)
+        self._refusal = ""
 
-    def advance(self, action: int | None = None) -> None:
-        """Moves the lesson on."""
-        self.is_stale = True
-        self.lesson.advance(action)
+    def click(self, click: Click) -> None:
+        """Gives a cell the next tile or, for the right button, makes it ice."""
+        cell = self.overlay.board_place.cell_at(click.x, click.y)
+        if cell is None or not self._editing_hint:
+            return
+        self.is_stale, self._refusal = True, ""
+        try:
+            self.editor.set_tile(cell, ICE if click.is_right else self.editor.next_letter(cell))
+        except Refusal as refusal:
+            self._refusal = str(refusal)
+        if self.lesson.is_behind_the_lake:
+            self.lesson.follow_lake()
 
     def press(self, key: str) -> None:
         """Answers a key."""
-        self.is_stale = True
+        self.is_stale, self._refusal = True, ""
         if key in ("q", "escape"):
             self.is_open = False
         elif key == "v":
             views = list(VIEWS)
             self.overlay.view = views[(views.index(self.overlay.view) + 1) % len(views)]
 
-    def tick(self, deadline: float) -> None:
+    def tick(self) -> None:
         """Does what is due in one frame's time."""
 
     def status(self) -> str:
         """Returns what to show beside the keys."""
         return ""
 
+    @in_its_language
     def run(self) -> None:
         """Shows the window until the user closes it."""
         if not has_screen():
-            raise ValueError("there is no screen for a window; `frozenq train` writes GIFs instead")
+            raise ValueError(say("window.no_screen", self.language))
         window = Window()
         try:
             while self.is_open and not window.was_dismissed():
-                deadline = time.monotonic() + _FRAME_SECONDS
                 if self.is_stale:
                     self.overlay.hints = (
                         say(f"window.{self.name}", self.language),
                         f"{say('window.common', self.language)}    {self.status()}",
+                        *filter(None, [self._refusal or self._editing_hint]),
                     )
                     frame, self.is_stale = self.overlay.draw_frame(), False
                 window.show(frame)
-                for key in window.pressed_keys():
-                    self.press(key)
-                self.tick(deadline)
+                for pressed in window.presses():
+                    self.click(pressed) if isinstance(pressed, Click) else self.press(pressed)
+                self.tick()
                 window.wait(_FRAME_SECONDS)
         finally:
             window.close()
@@ -78,39 +91,31 @@ class Watch(LessonWindow):
     """The agent walks by itself."""
 
     name = "watch"
-    speed = _SPEEDS.index(4)
-    is_paused = False
-    _skip_to = 0
-    _steps_due = 0.0
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.pace = Pace(4, is_running=True)
 
     def press(self, key: str) -> None:  # noqa: D102
         super().press(key)
         if key == "space":
-            self.is_paused = not self.is_paused
+            self.pace.pause() if self.pace.is_running else self.pace.run()
         elif key in ("n", "right"):
-            self.is_paused = True
-            self.advance()
+            self.pace.pause()
+            self.lesson.advance()
         elif key in ("+", "=", "up"):
-            self.speed = min(self.speed + 1, len(_SPEEDS) - 1)
+            self.pace.change_speed(1)
         elif key in ("-", "down"):
-            self.speed = max(self.speed - 1, 0)
+            self.pace.change_speed(-1)
         elif key == "s":
-            self._skip_to = max(self._skip_to, self.agent.episodes) + _SKIPPED_EPISODES
+            self.pace.skip(self.lesson)
 
-    def tick(self, deadline: float) -> None:  # noqa: D102
-        if not self.is_paused:
-            self._steps_due = self._steps_due % 1 + _SPEEDS[self.speed] * _FRAME_SECONDS
-            for _ in range(int(self._steps_due)):
-                self.advance()
-        # A frame's worth at a time, so that the window answers during a long skip.
-        while self.agent.episodes < self._skip_to:
-            self.advance()
-            if time.monotonic() > deadline + _FRAME_SECONDS:
-                break
+    def tick(self) -> None:  # noqa: D102
+        self.is_stale |= self.pace.play(self.lesson, _FRAME_SECONDS)
 
     def status(self) -> str:  # noqa: D102
-        key = "window.paused" if self.is_paused else "window.speed"
-        return say(key, self.language, _SPEEDS[self.speed])
+        key = "window.speed" if self.pace.is_running else "window.paused"
+        return say(key, self.language, self.pace.speed)
 
 
 class Play(LessonWindow):
@@ -123,7 +128,7 @@ class Play(LessonWindow):
         keys = {action_symbol(name).lower(): number for number, name in enumerate(self.actions)}
         keys |= actions_by_word(self.actions)
         if key in keys:
-            self.advance(keys[key])
+            self.lesson.advance(keys[key])
         elif key == "r":
             self.lesson.start_again()
 

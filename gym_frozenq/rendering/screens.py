@@ -1,10 +1,10 @@
-"""Where `human` mode shows its frames: a window or, with no screen, the notebook's cell."""
+"""Where `human` mode shows its frames: the cell in a notebook, and a window elsewhere."""
 
 import io
 import os
 import sys
 import time
-from typing import Any
+from typing import Any, NamedTuple
 
 from PIL import Image
 
@@ -13,6 +13,15 @@ from gym_frozenq.rendering.scene import Frame
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")  # keeps a script's output its own
 
 _TITLE = "FrozenQ"
+_LEFT, _RIGHT = 1, 3  # SDL's numbers for the mouse's buttons
+
+
+class Click(NamedTuple):
+    """A press of a mouse button on a pixel of the frame."""
+
+    x: int
+    y: int
+    is_right: bool
 
 
 def png_bytes(frame: Frame) -> bytes:
@@ -98,16 +107,16 @@ class Window(Screen):
             pygame.display.set_mode((1, 1), pygame.HIDDEN)
         return self._dismissed
 
-    def pressed_keys(self) -> list[str]:
-        """Returns the keys pressed since the last call: the character typed, or else the name."""
-        events = self._pygame.event.get(exclude=self._pygame.QUIT)
-        pressed = [event for event in events if event.type == self._pygame.KEYDOWN]
-        return [
-            key.unicode.lower()
-            if key.unicode.isprintable() and key.unicode.strip()
-            else self._pygame.key.name(key.key)
-            for key in pressed
-        ]
+    def presses(self) -> list[str | Click]:
+        """Returns the clicks and keys since the last call. A key is its character, or its name."""
+        pygame, found = self._pygame, list[str | Click]()
+        for event in pygame.event.get(exclude=pygame.QUIT):
+            if event.type == pygame.KEYDOWN:
+                is_character = event.unicode.isprintable() and event.unicode.strip()
+                found.append(event.unicode.lower() if is_character else pygame.key.name(event.key))
+            elif event.type == pygame.MOUSEBUTTONDOWN and event.button in (_LEFT, _RIGHT):
+                found.append(Click(event.pos[0], event.pos[1], event.button == _RIGHT))
+        return found
 
     def close(self) -> None:
         """Closes the window, unless another env opened it or has taken it over."""
@@ -137,9 +146,11 @@ class NotebookCell(Screen):
 
 def open_screen() -> Screen:
     """Returns the best screen that there is."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    # A kernel's screen may be virtual or far away, and its window can freeze on macOS.
+    if hasattr(shell, "kernel"):
+        return NotebookCell(shell)
     import pygame
 
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    if not has_screen() and hasattr(shell, "kernel"):
-        return NotebookCell(shell)
+    has_screen()  # starts SDL's display, if it can be started
     return Window() if pygame.display.get_init() else Screen()

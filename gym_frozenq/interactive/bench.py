@@ -1,0 +1,92 @@
+"""One algorithm's place in the lab: its lesson, its picture, its curve and its rates."""
+
+import numbers
+from typing import Any
+
+import numpy as np
+
+from gym_frozenq.agents.schedules import ByVisits, Constant, Schedule
+from gym_frozenq.agents.tabular import TabularAgent
+from gym_frozenq.interactive.lesson import Lesson
+from gym_frozenq.interactive.planning_lesson import PlanningLesson
+from gym_frozenq.interactive.progress import Progress
+from gym_frozenq.interactive.relearning import adapt
+from gym_frozenq.locales import message
+from gym_frozenq.mdp.from_env import Reading
+from gym_frozenq.mdp.layout import Layout
+from gym_frozenq.mdp.stack import Env
+from gym_frozenq.rendering.scene import Frame
+from gym_frozenq.wrappers.overlay import QValueOverlay
+
+
+class Bench:
+    """An agent that learns by walking.
+
+    Attributes:
+        set_aside: The schedules that a slider has taken over from.
+    """
+
+    lesson: Lesson | PlanningLesson
+
+    def __init__(
+        self, env: Env, agent: Any, seed: int | None, made_for: Layout | None = None
+    ) -> None:
+        if made_for and isinstance(agent, TabularAgent) and made_for.map != Reading(env).layout.map:
+            adapt(agent, made_for, env)
+        self.overlay = QValueOverlay(env, agent)
+        self.lesson = Lesson(self.overlay, agent, seed)
+        self.progress = Progress()
+        self.set_aside: dict[str, Schedule] = {}
+
+    def draw(self) -> Frame:
+        """Returns the picture, with the walker."""
+        lesson = self.lesson
+        assert isinstance(lesson, Lesson)
+        self.overlay.episode = lesson.count - lesson.is_over  # another cell may have trained it
+        return self.overlay.draw_frame()
+
+    def rate(self, name: str) -> float | None:
+        """Returns α, ε or γ as it is now, or None if this agent has no use for it.
+
+        Where each action has an α of its own, this is their mean, weighted by the visits.
+        """
+        agent: Any = self.lesson.agent
+        value = getattr(agent, name, None)
+        if isinstance(schedule := self.schedule(name), ByVisits) and agent.visits.any():
+            rates = schedule.start / (1 + schedule.damping * agent.visits)
+            value = np.average(rates, weights=agent.visits)
+        is_used = name not in getattr(agent, "unused_settings", ())
+        is_used = is_used and getattr(agent, "can_be_greedy", True)
+        return float(value) if is_used and isinstance(value, numbers.Real) else None
+
+    def schedule(self, name: str) -> Schedule | None:
+        """Returns the schedule that moves a rate, if one does."""
+        agent = self.lesson.agent
+        found = agent.schedules.get(name) if isinstance(agent, TabularAgent) else None
+        return None if isinstance(found, Constant) else found
+
+    def set_rate(self, name: str, rate: float | Schedule) -> None:
+        """Sets α, ε or γ. A schedule that gives way to a number is kept in `set_aside`."""
+        lesson, schedule = self.lesson, self.schedule(name)
+        assert isinstance(lesson, Lesson)
+        setattr(lesson.agent, name, rate)
+        lesson.follow_schedules()
+        if self.schedule(name):
+            self.set_aside.pop(name, None)
+        elif schedule:
+            self.set_aside[name] = schedule
+
+
+class PlanningBench(Bench):
+    """Value iteration or policy iteration."""
+
+    def __init__(self, env: Env, name: str, discount: float) -> None:
+        self.lesson = lesson = PlanningLesson(env, name, discount)
+        self.overlay = QValueOverlay(env, lambda: lesson.agent)
+        self.progress, self.set_aside, self._name = Progress(), {}, name
+
+    def draw(self) -> Frame:
+        """Returns the picture of the latest round."""
+        name = message(f"algorithm.{self._name}")
+        self.overlay.title = message("lab.round", name, self.lesson.count)
+        return self.overlay.draw_still()

@@ -1,0 +1,247 @@
+"""Answers the lab's page: events come in, and all that it shows goes out, as plain data."""
+
+import base64
+import io
+import traceback
+from collections.abc import Callable
+from contextlib import redirect_stderr, redirect_stdout
+from typing import Any
+
+import numpy as np
+
+from gym_frozenq.analysis.solving import Solution, solve_model
+from gym_frozenq.interactive import controls
+from gym_frozenq.interactive.cell_facts import CellFacts, facts_of, state_in
+from gym_frozenq.interactive.chart import chart
+from gym_frozenq.interactive.editing import ICE, Refusal
+from gym_frozenq.interactive.lab import Lab
+from gym_frozenq.interactive.planning_lesson import PLANNERS
+from gym_frozenq.locales import message
+from gym_frozenq.mdp.from_env import has_model
+from gym_frozenq.mdp.from_user import estimate_of
+from gym_frozenq.mdp.stack import first_of
+from gym_frozenq.mdp.traces import is_users
+from gym_frozenq.rendering.phrases import figure
+from gym_frozenq.rendering.scene import Frame
+from gym_frozenq.rendering.screens import png_bytes
+
+_LEARNING_SECONDS = 0.012  # in each frame
+_MOST_PRINTED = 1500  # characters
+
+
+class Panel:
+    """The page asks for each frame, so a lab that nobody looks at does nothing.
+
+    Attributes:
+        picture: The latest frame, as a PNG in base 64.
+    """
+
+    def __init__(self, lab: Lab) -> None:
+        self.lab, self.picture = lab, ""
+        self._frame: Frame | None = None
+        self._pointed: int | None = None
+        self._brush, self._theme, self._error, self._printed = "H", "dark", "", ""
+        self._known: tuple[object, dict[object, Any]] = (None, {})
+
+    def answer(self, request: dict[str, Any]) -> dict[str, Any]:
+        """Carries out the request's events, plays on, and returns what to show."""
+        lab, shown, printed = self.lab, self.picture, io.StringIO()
+        self._theme = request.get("theme", self._theme)
+        reply: dict[str, Any] = {}
+        # What an agent prints belongs in its lab, and not under whichever cell ran last.
+        with redirect_stdout(printed), redirect_stderr(printed), lab.turn(changes=False):
+            for name, *arguments in request.get("events", ()):
+                self._guarded(self._carry_out, name, *arguments)
+            self._guarded(self._play)
+            self._guarded(self._measure)
+            self._guarded(self.draw)
+            self._guarded(lambda: reply.update(self._pointing()))
+            reply |= self._state()
+            if request.get("is_first"):
+                reply["fixed"] = controls.fixed_parts(lab)
+        self._printed = (self._printed + printed.getvalue())[-_MOST_PRINTED:]
+        if self.picture is not shown or request.get("is_first"):
+            reply["picture"] = self.picture
+        return {**reply, "printed": self._printed}
+
+    def draw(self) -> None:
+        """Brings `picture` up to date."""
+        frame = self.lab.draw_frame(self._theme)
+        if self._frame is None or not np.array_equal(frame, self._frame):
+            self._frame, self.picture = frame, base64.b64encode(png_bytes(frame)).decode()
+
+    def _guarded(self, work: Callable[..., object], *arguments: Any) -> None:
+        try:
+            work(*arguments)
+        except Refusal as refusal:
+            self.lab.notice = str(refusal)
+        except (Exception, KeyboardInterrupt, SystemExit) as error:
+            self.lab.pause()
+            self._error = self._error or _told(error)
+
+    def _carry_out(self, name: str, *arguments: Any) -> None:
+        lab = self.lab
+        if name not in ("point", "move", "look"):
+            self._error = lab.notice = ""
+        actions: dict[str, Callable[..., object]] = {
+            "look": lambda: None,
+            "play": self._run_or_pause,
+            "step": lab.step,
+            "skip": lambda: lab.pace.skip(lab.bench.lesson),
+            "again": lab.start_again,
+            "restore": lab.restore_lake,
+            "algorithm": lab.set_algorithm,
+            "view": lab.set_view,
+            "walk": lambda action: lab.walk(first_of(lab.env.action_space) + action),
+            "slide": self._slide,
+            "release": lambda rate: lab.set_rate(rate, lab.bench.set_aside[rate]),
+            "brush": lambda letter: setattr(self, "_brush", letter),
+            "point": self._point,
+            "move": self._move_pointer,
+            "click": lambda x, y: self._paint() if self._point(x, y) else None,
+            "paint": self._paint,
+        }
+        actions[name](*arguments)
+
+    def _run_or_pause(self) -> None:
+        lab = self.lab
+        if lab.pace.is_running or lab.bench.lesson.count < lab.pace.skip_to:
+            lab.pause()
+        else:
+            lab.run()
+
+    def _slide(self, name: str, stop: int) -> None:
+        value = controls.STOPS[name][stop]
+        if name == "speed":
+            self.lab.set_speed(value)
+        elif name == "slip":
+            self.lab.set_slip(value)
+        else:
+            self.lab.set_rate(name, value)
+
+    def _point(self, x: float, y: float) -> bool:
+        """Points at the cell at these shares of the picture, and returns whether there is one."""
+        assert self._frame is not None
+        height, width = self._frame.shape[:2]
+        cell = self._place.cell_at(x * width, y * height)
+        self._pointed = self._pointed if cell is None else cell
+        return cell is not None
+
+    def _move_pointer(self, down: int, right: int) -> None:
+        row, column = divmod(self._pointed or 0, self._place.columns)
+        row = min(max(row + down, 0), self._place.rows - 1)
+        column = min(max(column + right, 0), self._place.columns - 1)
+        self._pointed = row * self._place.columns + column
+
+    def _paint(self) -> None:
+        """Gives the pointed cell the brush's tile or, if it has that already, makes it ice."""
+        cell = self._pointed or 0
+        has_it = self.lab.editor.letter_at(cell) == self._brush
+        self.lab.set_tile(cell, ICE if has_it else self._brush)
+
+    def _play(self) -> None:
+        bench = self.lab.bench
+        if not bench.progress.points:  # so that the curve begins before the first step
+            self._measure()
+        bench.progress.is_stale |= self.lab.pace.play(bench.lesson, _LEARNING_SECONDS)
+
+    def _measure(self) -> None:
+        lab = self.lab
+        if has_model(lab.env):
+            lab.bench.progress.keep_up(lab.reading, lab.agent, lab.bench.lesson.count, lab.language)
+
+    def _once(self, key: object, work: Callable[[], Any]) -> Any:
+        """Returns what `work` does, which is done once for each state of the env."""
+        if self._known[0] is not self.lab.reading:
+            self._known = (self.lab.reading, {})
+        if key not in self._known[1]:
+            self._known[1][key] = work()
+        return self._known[1][key]
+
+    def _optimum(self, discount: float) -> Solution | None:
+        try:
+            return solve_model(self.lab.reading.model, discount)
+        except ValueError:  # this env has no exact answer
+            return None
+
+    def _pointing(self) -> dict[str, Any]:
+        lab, layout = self.lab, self.lab.reading.layout
+        self._place = lab.bench.overlay.board_place
+        cell = self._pointed or 0
+        estimate = estimate_of(lab.agent, lab.reading)
+        discount = estimate.discount_or(None)
+        optimum = self._once(discount, lambda: self._optimum(discount))
+        state = state_in(layout, cell, lab.bench.overlay._state())
+        facts: CellFacts = facts_of(state, lab.reading, estimate, optimum)
+        is_pointing = self._pointed is not None
+        return {
+            "cell": {**facts._asdict(), "actions": [each._asdict() for each in facts.actions]},
+            "marks": [self._box(each) for each in (cell, *facts.reaches)] if is_pointing else [],
+        }
+
+    def _box(self, cell: int) -> list[float]:
+        """Returns a cell's left, top, width and height, in hundredths of the picture."""
+        assert self._frame is not None
+        height, width = self._frame.shape[:2]
+        (x, y), size = self._place.corner(cell), self._place.size
+        return [100 * x / width, 100 * y / height, 100 * size / width, 100 * size / height]
+
+    def _state(self) -> dict[str, Any]:
+        lab, lesson = self.lab, self.lab.bench.lesson
+        obstacle = self._once("obstacle", lambda: lab.editor.obstacle)
+        waits = [lab.pace.seconds_to_wait(lesson)]
+        if has_model(lab.env) and not self._error:
+            waits.append(lab.bench.progress.seconds_to_wait())
+        notice = lab.notice
+        if lesson.is_finished:
+            notice = message("lab.settled", lesson.count)
+        return {
+            "ask_again_in": min((each for each in waits if each is not None), default=None),
+            "theme": lab.theme or self._theme,
+            "algorithm": lab.algorithm,
+            "view": lab.view,
+            "brush": self._brush,
+            "buttons": controls.buttons(lab),
+            "is_running": waits[0] is not None,
+            "sliders": controls.sliders(lab, obstacle),
+            "can_walk": lab.algorithm not in PLANNERS,
+            "can_restore": not obstacle and lab.editor.is_edited,
+            "obstacle": obstacle,
+            "notice": notice,
+            "error": self._error,
+            **self._scores(),
+        }
+
+    def _scores(self) -> dict[str, Any]:
+        lab, progress = self.lab, self.lab.bench.progress
+        now, labels = progress.evaluation, lab.roster.labels()
+        if now is None:
+            why = "" if has_model(lab.env) else message("lab.no_model")
+            return {"score": "", "score_words": why, "chart": None, "findings": []}
+        is_planning = lab.algorithm in PLANNERS
+        benches = {lab.algorithm: lab.bench} if is_planning else lab.roster.benches
+        curves = {labels[name]: bench.progress.points for name, bench in benches.items()}
+        _, score, ceiling, _ = progress.points[-1]
+        is_success = now.success is not None
+        write: Callable[[float], str] = "{:.1%}".format if is_success else figure
+        kind = ("success" if is_success else "return") + ("" if now.exact else "_sampled")
+        words = [message(f"lab.{kind}")]
+        if ceiling is not None:
+            words.append(message("lab.ceiling", write(ceiling)))
+        if is_success and now.exact and lab.reading.model.prize is None and now.best_return:
+            words.append(message("lab.returns", figure(now.mean_return), figure(now.best_return)))
+        drawn = chart(curves, labels[lab.algorithm], is_success=is_success)
+        return {
+            "score": write(score),
+            "score_words": " ".join(words),
+            "chart": {**drawn, "x_name": message("plot.round" if is_planning else "plot.episode")},
+            "findings": [str(each) for each in progress.findings],
+        }
+
+
+def _told(error: BaseException) -> str:
+    """Writes an error with the user's own lines, or with the last line if none is theirs."""
+    calls = list(traceback.walk_tb(error.__traceback__))
+    own = [each for each in calls if is_users(each[0].f_globals.get("__name__", ""))]
+    lines = traceback.StackSummary.extract(iter(own[-5:] or calls[-1:])).format()
+    return "".join([*lines, *traceback.format_exception_only(error)])[-_MOST_PRINTED:].rstrip()

@@ -1,0 +1,29 @@
+"""Value iteration or policy iteration, a round at a time."""
+
+from gym_frozenq.analysis.planning import policy_iteration, value_iteration
+from gym_frozenq.mdp.stack import Env
+
+PLANNERS = {"value-iteration": value_iteration, "policy-iteration": policy_iteration}
+
+
+class PlanningLesson:
+    """Advances as a `Lesson` does, but nobody walks.
+
+    Attributes:
+        agent: The latest round.
+        is_finished: Whether that round was the last.
+    """
+
+    def __init__(self, env: Env, name: str, discount: float) -> None:
+        self._rounds = PLANNERS[name](env, discount)
+        self.agent, self.is_finished = next(self._rounds), False
+
+    @property
+    def count(self) -> int:
+        """How many rounds are done."""
+        return self.agent.number
+
+    def advance(self) -> None:
+        """Does the next round, if there is one."""
+        following = next(self._rounds, None)
+        self.agent, self.is_finished = following or self.agent, following is None
