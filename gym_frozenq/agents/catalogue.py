@@ -17,6 +17,7 @@ from gym_frozenq.agents.q_learning import QLearningAgent
 from gym_frozenq.agents.random_agent import RandomAgent
 from gym_frozenq.agents.sarsa import SarsaAgent
 from gym_frozenq.agents.sarsa_lambda import SarsaLambdaAgent
+from gym_frozenq.locales import message
 from gym_frozenq.mdp.stack import Env
 
 AGENTS: dict[str, Any] = {
@@ -77,10 +78,7 @@ def refuse_unused(agents: Iterable[Any], given: Iterable[str], spell: Any = str)
     for name in given:
         if not any(name in settings_of(kind) for kind in kinds):
             users = [key for key, kind in AGENTS.items() if name in settings_of(kind)]
-            raise ValueError(
-                f"{spell(name)} can have no effect on this agent; leave it out, or choose the "
-                f"agent {users[0]}"
-            )
+            raise ValueError(message("agent.idle", spell(name), users[0]))
 
 
 def make_agent(env: Env, agent: Any, *, seed: int | None, **settings: Any) -> QLearningAgent:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from gym_frozenq.checks import WrongCall
+from gym_frozenq.locales import message
 from gym_frozenq.mdp.traces import is_users, names_in
 
 OUR_NAMES = {
@@ -31,7 +32,7 @@ class Misnomer:
 
     def __get__(self, agent: Any, kind: type | None = None) -> Any:
         if agent is None or self._name not in vars(agent):
-            raise AttributeError(f"an agent has no {self._name}; write agent.{self._ours}")
+            raise AttributeError(message("agent.no_attribute", self._name, self._ours))
         return vars(agent)[self._name]
 
     def __set__(self, agent: Any, value: Any) -> None:
@@ -44,7 +45,7 @@ class Misnomer:
         codes = (getattr(getattr(each, "fget", each), "__code__", None) for each in own)
         if not any(code and self._name in names_in(code) for code in codes):
             raise WrongCall(
-                f"setting agent.{self._name} would change nothing; write agent.{self._ours}"
+                message("agent.misnomer", self._name, self._ours)
                 + " = ..." * ("=" not in self._ours)
             )
         vars(agent)[self._name] = value  # a subclass has its own use for the name

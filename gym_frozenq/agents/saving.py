@@ -16,6 +16,7 @@ from gym_frozenq.formats.agent_files import AgentFile, read_agent_file, write_ag
 from gym_frozenq.formats.files import PathLike, as_path, naming
 from gym_frozenq.formats.outputs import identity_of
 from gym_frozenq.lake.actions import LAKE_ACTIONS, numbered_actions
+from gym_frozenq.locales import message
 from gym_frozenq.mdp.origin import Origin, Witness
 
 # What has a place of its own in the file, or is made again from it
@@ -44,12 +45,9 @@ def save(agent: Any, path: PathLike, is_update: bool) -> None:
             try:
                 own[name] = _packed(value, name, arrays)
             except TypeError as error:
-                raise ValueError(
-                    f"agent.{name} holds {error}, which cannot be saved; keep arrays, numbers and "
-                    f'text in it or, to leave it out, add not_saved = ("{name}",) to the class'
-                ) from None
+                raise ValueError(message("agent.unsaveable", name, error, name)) from None
     for name, schedule in agent.schedules.items():
-        checks.one_of(f"to be saved, {name}'s schedule", type(schedule).__name__, SCHEDULES)
+        checks.one_of(message("agent.schedule_to_save", name), type(schedule).__name__, SCHEDULES)
     origin, ancestors = agent.origin, type(agent).__mro__
     settings = {
         "kind": next(x.__name__ for x in ancestors if x.__module__.startswith("gym_frozenq.")),
@@ -100,7 +98,7 @@ def _packed(value: Any, name: str, arrays: dict[str, Any]) -> Any:
         return ["schedule", _fields(value)]
     if kind is np.random.Generator and isinstance(value.bit_generator, np.random.PCG64):
         return ["generator", value.bit_generator.state]
-    raise TypeError(f"a {kind.__name__} ({reprlib.repr(value)})")
+    raise TypeError(message("agent.a_thing", kind.__name__, reprlib.repr(value)))
 
 
 def _unpacked(packed: Any, arrays: dict[str, Any]) -> Any:
@@ -124,11 +122,11 @@ def load(asked: type, path: PathLike, ours: Iterable[type]) -> Any:
     """Reads an agent as the class `asked`, or as the one of `ours` below it that was saved."""
     stored = read_agent_file(path)
     settings = stored.settings
-    with naming(as_path(path), "the agent's settings are damaged"):
+    with naming(as_path(path), message("agent.damaged")):
         kinds = {kind.__name__: kind for kind in ours if issubclass(kind, asked)}
         agent: Any = object.__new__(kinds.get(settings["kind"], asked))
         if settings["kind"] not in [kind.__name__ for kind in type(agent).__mro__]:
-            raise ValueError(f"it holds a {settings['kind']}; use QLearningAgent.load")
+            raise ValueError(message("agent.other_kind", settings["kind"]))
         agent._hold(stored.q, stored.visits)
         agent.initial_q, agent.best_reward = stored.initial_q, 0.0
         told = (settings["lake"], settings.get("env"), settings.get("starts"))
@@ -153,8 +151,7 @@ def load(asked: type, path: PathLike, ours: Iterable[type]) -> Any:
     saved_by, made = settings.get("class", settings["kind"]), type(agent).__name__
     if saved_by not in [kind.__name__ for kind in type(agent).__mro__]:
         warnings.warn(
-            f"This file was saved by a {saved_by} but is loaded as a {made}, which may learn by "
-            f"another rule. To go on as before, use {saved_by}.load.",
+            message("agent.other_class", saved_by, made, saved_by),
             stacklevel=3,
         )
     return agent

@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 from gym_frozenq import checks
+from gym_frozenq.locales import message
 
 _HIGHEST = 1e9  # for a temperature. The other rates end at 1.
 
@@ -18,7 +19,7 @@ class Schedule(ABC):
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
-            label = f"{type(self).__name__}'s {name}"
+            label = message("agent.part_of", name=name, schedule=type(self).__name__)
             bounds = {"start": (0, _HIGHEST), "end": (0, _HIGHEST), "decay": (0, 1)}
             vars(self)[name] = checks.number(label, value, *bounds.get(name, (1, 1e15)))
 
@@ -74,9 +75,7 @@ class Exponential(Schedule):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        checks.number(
-            "Exponential's end, which cannot be above its start,", self.end, 0, self.start
-        )
+        checks.number(message("agent.end_above_start"), self.end, 0, self.start)
 
     def __call__(self, episode: int) -> float:  # noqa: D102
         return max(self.end, self.start * self.decay**episode)
@@ -125,13 +124,12 @@ def as_schedule(name: str, rate: float | Schedule) -> Schedule:
     """Checks the rate called `name`, which is a number or a schedule."""
     highest = _HIGHEST if name == "temperature" else 1
     if isinstance(rate, ByVisits) and name != "learning_rate":
-        raise ValueError(f"ByVisits is for learning_rate; give {name} a number or another schedule")
+        raise ValueError(message("agent.by_visits", name))
     if isinstance(rate, Schedule):
         checks.number(name, max(rate(0), rate.end), 0, highest)
         return rate
     if callable(rate):
         raise ValueError(
-            f"{name} must be a number or a schedule ({', '.join(list(SCHEDULES)[1:])}), so that it "
-            f"can be saved; for a rule of your own, set agent.{name} in your loop"
+            message("agent.not_a_schedule", name, ", ".join(list(SCHEDULES)[1:]), name)
         )
     return Constant(checks.number(name, rate, 0, highest))

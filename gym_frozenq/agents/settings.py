@@ -14,6 +14,7 @@ from gym_frozenq.envs.draws import Draws
 from gym_frozenq.formats.tables.shape import Shape
 from gym_frozenq.lake.actions import numbered_actions
 from gym_frozenq.lake.dynamics import Floats
+from gym_frozenq.locales import message
 from gym_frozenq.mdp.from_env import Reading
 from gym_frozenq.mdp.from_user import table_of
 from gym_frozenq.mdp.origin import Origin, Witness
@@ -64,8 +65,8 @@ class Settings:
         **unknown: Any,
     ) -> None:
         for name in unknown:
-            remedy = right_form(name) or "learning_rate=, epsilon=, discount= or initial_q="
-            raise checks.WrongCall(f"{type(self).__name__} has no setting {name}; write {remedy}")
+            remedy = right_form(name) or message("agent.usual_settings")
+            raise checks.WrongCall(message("agent.no_setting", type(self).__name__, name, remedy))
         table = self._first_table(env, initial_q)
         self._first_state = first_of(env.observation_space)
         self._first_action = first_of(env.action_space)
@@ -82,7 +83,7 @@ class Settings:
         )
         self.discount = discount
         if learning_rate is not None and "learning_rate" in self.unused_settings:
-            warnings.warn(f"learning_rate has no effect on {type(self).__name__}.", stacklevel=2)
+            warnings.warn(message("agent.idle_rate", type(self).__name__), stacklevel=2)
         self.set_up()
 
     def set_up(self) -> None:

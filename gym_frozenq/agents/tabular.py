@@ -13,6 +13,7 @@ from gym_frozenq.agents.last_update import explained
 from gym_frozenq.agents.schedules import Logarithmic
 from gym_frozenq.agents.settings import Settings
 from gym_frozenq.formats.files import PathLike
+from gym_frozenq.locales import message
 from gym_frozenq.mdp.estimate import Estimate, Q
 from gym_frozenq.mdp.stack import Env
 from gym_frozenq.rendering.scene import Update
@@ -51,7 +52,7 @@ class TabularAgent(Settings):
         self, state: int, action: int, reward: float, terminated: bool, next_state: int
     ) -> None:
         """Learns from one step."""
-        raise NotImplementedError(f"{type(self).__name__} needs a learn method")
+        raise NotImplementedError(message("agent.no_learn", type(self).__name__))
 
     def end_episode(self) -> None:
         """Runs once when an episode has ended, has been cut short, or has been abandoned."""
@@ -151,25 +152,16 @@ class TabularAgent(Settings):
         try:
             state = index(obs) - self._first_state
         except TypeError:
-            raise ValueError(
-                f"the observation must be one integer, not {reprlib.repr(obs)}; reset() returns a "
-                "pair, so unpack it: obs, info = env.reset()"
-            ) from None
+            raise ValueError(message("agent.pair", reprlib.repr(obs))) from None
         if 0 <= state < self.n_states:
             return state
-        raise ValueError(
-            f"state {obs} is outside this agent's table of {self.n_states} states; the agent was "
-            "made for another lake, so make one from this env: QLearningAgent(env)"
-        )
+        raise ValueError(message("agent.outside", obs, self.n_states))
 
     def _checked(
         self, obs: Any, action: Any, terminated: Any, next_obs: Any
     ) -> tuple[int, int, bool, int]:
         if type(next_obs) in (bool, np.bool_) or terminated not in (False, True):
-            raise checks.WrongCall(
-                "the order is agent.update(obs, action, reward, terminated, next_obs), but "
-                f"terminated is {terminated!r} and next_obs is {next_obs!r}"
-            )
+            raise checks.WrongCall(message("agent.order", terminated, next_obs))
         first = self._first_action
         if (
             not isinstance(action, np.integer | int)

@@ -30,8 +30,14 @@ class Case:
     """
 
     def __init__(
-        self, reading: Reading, estimate: Estimate, discount: float | None, language: str
+        self,
+        reading: Reading,
+        estimate: Estimate,
+        discount: float | None,
+        language: str,
+        optima: dict[float, Solution] | None = None,
     ) -> None:
+        self._optima = {} if optima is None else optima  # by γ; cases on one env can share them
         self.reading, self.model, self.estimate = reading, reading.model, estimate
         self.language, self.policy = language, estimate.policy()
         self.known_discount = estimate.discount if discount is None else discount
@@ -114,7 +120,10 @@ class Case:
     @cached_property
     def optimum(self) -> Solution:
         """What learning converges to."""
-        return solve_model(self.model, min(self.discount, 0.999), as_seen=False)
+        discount = min(self.discount, 0.999)
+        if discount not in self._optima:
+            self._optima[discount] = solve_model(self.model, discount, as_seen=False)
+        return self._optima[discount]
 
     @cached_property
     def reference(self) -> Evaluation:

@@ -8,6 +8,7 @@ import numpy as np
 from gym_frozenq.analysis.undiscounted import totals
 from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.lake.routes import UNREACHED, spread_along
+from gym_frozenq.locales import message
 from gym_frozenq.mdp.layout import Mask
 from gym_frozenq.mdp.model import Model
 
@@ -46,7 +47,7 @@ class Chain:
         self.gains = np.stack([(chances * each).sum(axis=(1, 2)) for each in amounts], 1)
         if not self.gains[:, STEPS].all():
             state = self.states[self.gains[:, STEPS].argmin()]
-            raise ValueError(f"the policy reaches state {state} but has no action for it; give one")
+            raise ValueError(message("solve.no_action", state))
 
     @cached_property
     def _ending(self) -> Floats:

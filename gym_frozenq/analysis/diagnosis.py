@@ -12,7 +12,7 @@ from gym_frozenq.analysis.figures import LOW_CEILING, rare
 from gym_frozenq.analysis.findings import Finding
 from gym_frozenq.analysis.table_checks import table_faults, undiscounted, unlearnt
 from gym_frozenq.lake.routes import UNREACHED, fitting_limit, spread_along
-from gym_frozenq.locales import check_language, say
+from gym_frozenq.locales import check_language, in_its_language, say
 from gym_frozenq.mdp.estimate import CHANCES, one_hot
 from gym_frozenq.mdp.stack import Env
 
@@ -20,15 +20,16 @@ _WELL_BELOW = 0.7  # of the ceiling
 _POOR_SAMPLED_SUCCESS = 0.1
 
 
+@in_its_language
 def diagnose(
-    env: Env, q: Any, *, language: str = "en", discount: float | None = None
+    env: Env, q: Any, *, language: str | None = None, discount: float | None = None
 ) -> list[Finding]:
     """Returns what is wrong with what was learnt or with its env; nothing, if all is well.
 
     Args:
         env: Any env with a `P`. It is left as it was.
         q: Anything that `evaluate` takes.
-        language: "en" or "es".
+        language: "en" or "es". By default, the language that `set_language` chose, or English.
         discount: The γ that `q` was learnt with, if it does not know that itself.
 
     Example:

@@ -121,7 +121,7 @@ class Evaluation:
                 return False
         return self.best_return is not None and self.is_within(1 - _NEAR_CEILING, self.best_return)
 
-    def text(self, language: str = "en", *, random: "Evaluation | None" = None) -> str:
+    def text(self, language: str | None = None, *, random: "Evaluation | None" = None) -> str:
         """Returns the figures and what can truly be said of them, beside a `random` agent's."""
         formats = dict.fromkeys(("success", "best_success", "hole", "timeout"), ".1%")
         formats |= {"mean_return": ".3f", "best_return": ".3f", "mean_length": ".1f"}
@@ -140,7 +140,7 @@ class Evaluation:
                 )
         return "\n".join(lines + self._remarks(language))
 
-    def _remarks(self, language: str) -> list[str]:
+    def _remarks(self, language: str | None) -> list[str]:
         remarks = []
         if self.doubt:
             cause, count = self.doubt.text(language), self.sampled_episodes

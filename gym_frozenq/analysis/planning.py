@@ -13,6 +13,7 @@ from gym_frozenq.analysis.solving import check_solvable, solve_model
 from gym_frozenq.analysis.undiscounted import policy_values
 from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.lake.routes import Indices
+from gym_frozenq.locales import message
 from gym_frozenq.mdp.estimate import DEFAULT_DISCOUNT, VALUES, Estimate, Q, one_hot
 from gym_frozenq.mdp.from_env import Reading
 from gym_frozenq.mdp.from_user import estimate_of
@@ -111,9 +112,7 @@ class _Planner:
         change, changed = abs(v - self.v).max(), (policy != self.policy)[self.live].sum()
         self.v, self.policy, self.number = v, policy, self.number + 1
         if self.number > _MOST_ROUNDS or not np.isfinite(change):
-            raise ValueError(
-                f"with discount={self.discount:g} the values do not settle; use a lower discount"
-            )
+            raise ValueError(message("solve.unsettled", self.discount))
         q, v, policy = (self.model.layout.by_row(each).copy() for each in (q, v, policy))
         figures = (float(change), int(changed), self.discount)
         return Round(self.number, q, v, policy, *figures, self.gaps, kind)

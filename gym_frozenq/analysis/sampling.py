@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gym_frozenq.lake.dynamics import Floats, thresholds
+from gym_frozenq.locales import message
 from gym_frozenq.mdp.borrowing import borrowed
 from gym_frozenq.mdp.estimate import Estimate
 from gym_frozenq.mdp.from_env import Outcomes
@@ -48,10 +49,7 @@ def actor(env: Env, model: Model, estimate: Estimate, seed: int = 0) -> Callable
             return estimate.act(observation)
         state = sight.states.get(key_of(observation)) if sight else observation
         if state is None:
-            raise ValueError(
-                "this env's observations do not tell the state, so a table by state cannot act; "
-                "pass a function of the observation"
-            )
+            raise ValueError(message("solve.hidden_state"))
         return np.asarray(policy[state])
 
     def act(observation: Any) -> int:
@@ -59,7 +57,7 @@ def actor(env: Env, model: Model, estimate: Estimate, seed: int = 0) -> Callable
         if estimate.doubt or key not in remembered:
             row = chances(observation)
             if not row.any():
-                raise ValueError(f"the policy has no action for {observation!r}; give one")
+                raise ValueError(message("solve.no_answer", observation))
             if len(remembered) >= _MOST_REMEMBERED:
                 remembered.clear()
             remembered[key] = thresholds(row).tolist()

@@ -10,6 +10,7 @@ from gym_frozenq.analysis.backup import Backup
 from gym_frozenq.analysis.undiscounted import EndlessGainError, undiscounted_optimum
 from gym_frozenq.lake.dynamics import Dynamics, Floats
 from gym_frozenq.lake.routes import UNREACHED, Indices
+from gym_frozenq.locales import message
 from gym_frozenq.mdp.estimate import DEFAULT_DISCOUNT, Estimate, Q
 from gym_frozenq.mdp.from_env import Reading
 from gym_frozenq.mdp.model import Model
@@ -57,15 +58,9 @@ def solve(env: Env, discount: float = DEFAULT_DISCOUNT) -> Solution:
 def check_solvable(model: Model) -> None:
     """Refuses a model whose optimum would not be that of the env as the agent meets it."""
     if model.doubt and model.doubt.kind != "no_starts":  # values do not depend on the start
-        raise ValueError(
-            f"this env has no exact answer, because {model.doubt.text()}; solve the env without "
-            "that part, or use evaluate, which samples"
-        )
+        raise ValueError(message("solve.not_exact", model.doubt.text()))
     if model.layout.hides_states:
-        raise ValueError(
-            "an observation wrapper makes different states look alike, so no table by "
-            "observation is the optimum; solve the env inside that wrapper"
-        )
+        raise ValueError(message("solve.look_alike"))
 
 
 def solve_model(model: Model, discount: float, *, as_seen: bool = True) -> Solution:
@@ -88,9 +83,7 @@ def solve_model(model: Model, discount: float, *, as_seen: bool = True) -> Solut
         values, policy = np.full(len(hurried), np.inf), hurried
     if np.isinf(values[model.start > 0]).any():
         raise ValueError(
-            f"with discount=1 the values do not settle, because a walk "
-            f"{'can earn' if values.max() == np.inf else 'must pay'} for ever; use a lower "
-            "discount, such as 0.999"
+            message("solve.endless_gain" if values.max() == np.inf else "solve.endless_cost")
         )
     q = dynamics.backup(values, discount)
     return Solution(q, q.max(axis=1), policy, discount)

@@ -2,7 +2,6 @@
 
 import json
 import math
-import sys
 from argparse import Namespace
 from collections.abc import Iterable
 from typing import Any
@@ -12,18 +11,15 @@ from gym_frozenq import checks
 from gym_frozenq.agents.catalogue import DEFAULT_AGENT, all_settings, make_agent, refuse_unused
 from gym_frozenq.agents.q_learning import QLearningAgent
 from gym_frozenq.cli.parser import LAKE_FLAGS, flag_of
+from gym_frozenq.cli.printing import print_paragraphs
 from gym_frozenq.envs.idle_settings import make_quietly, refuse_idle
-from gym_frozenq.envs.registry import LAKES
-from gym_frozenq.locales import say
+from gym_frozenq.envs.registry import DEFAULT_LAKE, LAKES
+from gym_frozenq.locales import message, say
 from gym_frozenq.mdp.from_env import Reading
 from gym_frozenq.mdp.stack import Env
 from gym_frozenq.rendering.views import VIEWS
 
-_DEFAULT_LAKE = "FrozenQ/FrozenLake-v1"
 SETTINGS = tuple(all_settings())
-_PLAIN_SYMBOLS = str.maketrans(
-    {**dict(zip("←↓→↑−", "<v>^-", strict=True)), "γ": "gamma", "α": "alpha"}
-)
 
 
 def _given(options: Namespace, names: Iterable[str]) -> dict[str, Any]:
@@ -37,12 +33,16 @@ def _look(options: Namespace) -> dict[str, Any]:
     }
 
 
-def _env_and_agent(options: Namespace, seed: int | None) -> tuple[Env, QLearningAgent]:
+def _env(options: Namespace) -> Env:
     settings = _given(options, LAKE_FLAGS)
-    env = make_quietly(options.map or options.env or _DEFAULT_LAKE, settings)
+    env = make_quietly(options.map or options.env or DEFAULT_LAKE, settings)
     refuse_idle([env], settings, flag_of)
     Reading(env).model  # noqa: B018 - refuses an env with no P now, and not after the training
-    learning = _given(options, SETTINGS)
+    return env
+
+
+def _env_and_agent(options: Namespace, seed: int | None) -> tuple[Env, QLearningAgent]:
+    env, learning = _env(options), _given(options, SETTINGS)
     refuse_unused([options.agent or DEFAULT_AGENT], learning, flag_of)
     if options.command == "play":
         # From zeros, a player sees the reward spread back. Nothing is left to chance.
@@ -50,13 +50,12 @@ def _env_and_agent(options: Namespace, seed: int | None) -> tuple[Env, QLearning
     return env, make_agent(env, options.agent or DEFAULT_AGENT, seed=seed, **learning)
 
 
-def _print(*parts: object) -> None:
-    """Prints paragraphs. A console or a pipe that lacks arrows gets stand-ins, not an error."""
-    text = "\n\n".join(str(part) for part in parts if part)
-    encoding = sys.stdout.encoding or "utf-8"
-    if not encoding.lower().startswith("utf"):
-        text = text.translate(_PLAIN_SYMBOLS)
-    print(text.encode(encoding, "replace").decode(encoding), flush=True)
+def _discount_and_holds(options: Namespace) -> dict[str, Any]:
+    given = options.discount
+    return {
+        "discount": None if given is None else checks.fraction("--discount", given),
+        "holds": {"policy": fq.Policy, "values": fq.Values}.get(options.holds),
+    }
 
 
 def _print_json(figures: dict[str, Any]) -> None:
@@ -98,7 +97,9 @@ def train_command(options: Namespace) -> int:
     ) and run.agent.name != "model-based":
         advice = say("train.advice", language, evaluation.value, evaluation.best_value)
     files = say("train.files", language, run.folder, ", ".join(run_folder.FILES))
-    _print("\n".join(lines), evaluation.text(language, random=random), *findings, advice, files)
+    print_paragraphs(
+        "\n".join(lines), evaluation.text(language, random=random), *findings, advice, files
+    )
     return 0
 
 
@@ -111,14 +112,7 @@ def show_command(options: Namespace) -> int:
     look, language, settings = _look(options), options.language, _given(options, LAKE_FLAGS)
     policy_pictures.check_names(options.png, options.gif)
     q, env, discount, about = open_shown(
-        options.file,
-        options.map or options.env,
-        settings,
-        discount=None
-        if options.discount is None
-        else checks.fraction("--discount", options.discount),
-        holds={"policy": fq.Policy, "values": fq.Values}.get(options.holds),
-        language=language,
+        options.file, options.map or options.env, settings, **_discount_and_holds(options)
     )
     refuse_idle([env], settings, flag_of)
     evaluation = fq.evaluate(env, q, discount=discount)
@@ -137,13 +131,35 @@ def show_command(options: Namespace) -> int:
         _print_json({**evaluation.figures(), **told})
         return 0
     scene = fq.QValueOverlay(env, q, **{**look, "view": options.view or "policy"}).still_scene()
-    _print(
+    print_paragraphs(
         "\n".join(about),
         "\n".join(filter(None, [scene.overlay and scene.overlay.note, grid_text(scene)])),
         evaluation.text(language),
         *findings,
         "\n".join(say("wrote", language, path) for path in (options.png, options.gif) if path),
     )
+    return 0
+
+
+def grade_command(options: Namespace) -> int:
+    """Runs `frozenq grade`."""
+    from gym_frozenq.formats.files import check_suffix, make_folder
+    from gym_frozenq.formats.submissions import write_grades
+    from gym_frozenq.workflows.grading import Grader, summary_of
+
+    check_suffix(options.out, ".csv")
+    is_env_given = bool(options.env or options.map)
+    is_ice_assumed = not is_env_given and options.is_slippery is None
+    grader = Grader(_env(options), **_discount_and_holds(options), is_ice_assumed=is_ice_assumed)
+    make_folder(options.out.parent)
+    grades = grader.grade_all(options.paths)
+    decimal = {"point": ".", "comma": ","}.get(options.decimal) or message("grade.decimal_mark")
+    earlier = write_grades(options.out, map(grader.row, grades), decimal)
+    files = [message("wrote", options.out)]
+    files += [message("grade.comma")] * (decimal == "," and not options.decimal)
+    files += [message("grade.earlier", options.out, earlier)] * bool(earlier)
+    about = grader.about(is_env_given=is_env_given)
+    print_paragraphs(*map("\n".join, (about, summary_of(grades), files)))
     return 0
 
 
@@ -155,7 +171,9 @@ def watch_command(options: Namespace) -> int:
     kind = Watch if options.command == "watch" else Play
     kind(env, agent, options.seed, **_look(options)).run()
     language = options.language
-    _print(say("watch.after", language, agent.episodes), fq.evaluate(env, agent).text(language))
+    print_paragraphs(
+        say("watch.after", language, agent.episodes), fq.evaluate(env, agent).text(language)
+    )
     return 0
 
 
@@ -168,7 +186,7 @@ def sweep_command(options: Namespace) -> int:
     from gym_frozenq.workflows import charts
     from gym_frozenq.workflows.budget import default_episodes
 
-    sources = options.map or options.env or [_DEFAULT_LAKE]
+    sources = options.map or options.env or [DEFAULT_LAKE]
     source = sources if len(sources) > 1 else sources[0]
     fixed = _given(options, ("is_slippery", "reward_schedule"))
     axes = _given(options, ["agent", *SETTINGS, *(x for x in LAKE_FLAGS if x not in fixed)])
@@ -191,15 +209,17 @@ def sweep_command(options: Namespace) -> int:
             workers=options.workers,
         )
     except KeyboardInterrupt:
-        raise KeyboardInterrupt(say("sweep.stopped", "en", options.out)) from None
+        raise KeyboardInterrupt(message("sweep.stopped", options.out)) from None
     if not result.histories() or result.folder is None:
         return 2  # `sweep` has said why
     charts.write_sweep(result.folder / "sweep.png", result)
-    _print(result, say("train.files", "en", result.folder, "sweep.csv, sweep.png"))
+    print_paragraphs(result, message("train.files", result.folder, "sweep.csv, sweep.png"))
     return 1 if result.failures else 0
 
 
 def list_command(options: Namespace) -> int:
     """Runs `frozenq list`."""
-    _print("\n".join(f"{env_id:<26}{entry.idea}" for env_id, entry in LAKES.items()))
+    print_paragraphs(
+        "\n".join(f"{env_id:<26}{message(entry.idea)}" for env_id, entry in LAKES.items())
+    )
     return 0

@@ -2,13 +2,17 @@
 
 import argparse
 import re
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 from gym_frozenq import __version__
 from gym_frozenq.agents.catalogue import AGENTS, all_settings
+from gym_frozenq.cli.printing import Parser
 from gym_frozenq.formats.files import as_path
-from gym_frozenq.locales import LANGUAGES
+from gym_frozenq.locales import LANGUAGES, check_language, message, speaking, text_or
+
+Add = Callable[..., Any]
 
 DEFAULT_OUT = Path("frozenq-out")
 LAKE_FLAGS = (
@@ -21,8 +25,7 @@ LAKE_FLAGS = (
     "map_seed",
     "max_episode_steps",
 )
-
-
+_COUNT, _CHANCE = {"type": int, "metavar": "N"}, {"type": float, "metavar": "P"}
 _FLAGS = {"is_slippery": "slippery", "reward_schedule": "rewards", "max_episode_steps": "max-steps"}
 
 
@@ -31,163 +34,129 @@ def flag_of(setting: str) -> str:
     return "--" + _FLAGS.get(setting, setting.replace("_", "-"))
 
 
-class _Parser(argparse.ArgumentParser):
-    def __init__(self, *arguments: Any, **options: Any) -> None:
-        super().__init__(*arguments, **options)
-        self._negative_number_matcher = re.compile(r"-\.?\d")  # so that -1e-2 is not a flag
+def parse(arguments: Sequence[str]) -> argparse.Namespace:
+    """Reads the command line. Its `language` is always set."""
+    # Help and usage errors come before the parser has read --language, so look for it first.
+    asked = re.findall(rf"(?:^| )--la\w*[= ]({'|'.join(LANGUAGES)})(?= |$)", " ".join(arguments))
+    with speaking(asked[-1] if asked else None):
+        options = build_parser().parse_args(arguments)
+    options.language = check_language(getattr(options, "language", None))
+    return options
 
-    def error(self, message: str) -> NoReturn:
-        self.exit(2, f"frozenq: error: {message}; see `{self.prog} --help`\n")
+
+def _adder(group: Any, **common: Any) -> Add:
+    """Returns a function that adds a flag, given the key of its help in the catalogues."""
+
+    def add(flag: str, key: str, *parts: object, **options: Any) -> Any:
+        return group.add_argument(flag, help=message(f"help.{key}", *parts), **common, **options)
+
+    return add
+
+
+def _named(key: str) -> str:
+    return message(f"help.name.{key}")
+
+
+def _path(key: str) -> dict[str, Any]:
+    return {"type": as_path, "metavar": _named(key)}
+
+
+def _add_options(parser: argparse.ArgumentParser) -> Add:
+    """Adds the flags that every command has, in a group to which it can add its own."""
+    group = parser.add_argument_group(message("help.group.options"))
+    group.add_argument("-h", "--help", action="help", help=message("help.help"))
+    add = _adder(group)
+    # With no default, so that a command does not undo `frozenq --language es COMMAND`.
+    add("--language", "language", choices=LANGUAGES, default=argparse.SUPPRESS)
+    return add
 
 
 def _add_lake(parser: argparse.ArgumentParser, **many: Any) -> None:
-    group = parser.add_argument_group("the env")
-    which = group.add_mutually_exclusive_group()
-    which.add_argument(
-        "--env",
-        metavar="ID",
-        help="an id from `frozenq list`, Gymnasium's such as Taxi-v4, or module:YourEnv-v0",
-        **many,
-    )
-    which.add_argument(
-        "--map", metavar="FILE", type=as_path, help="a map as text, CSV or JSON", **many
-    )
-    add = group.add_argument
-    add(
-        "--slippery",
-        dest="is_slippery",
-        action=argparse.BooleanOptionalAction,
-        help="whether moves slip; on a --map they do by default",
-    )
-    add(
-        "--success-rate",
-        type=float,
-        metavar="P",
-        help="on slippery ice, the chance of the chosen move",
-        **many,
-    )
-    add(
-        "--rewards",
-        dest="reward_schedule",
-        type=float,
-        nargs=3,
-        metavar=("GOAL", "HOLE", "STEP"),
-        help="default: 1 0 0",
-    )
-    add("--wind", metavar="TO", help="left, down, right or up", **many)
-    add("--wind-strength", type=float, metavar="P", help="the chance of a gust", **many)
-    add("--break-chance", type=float, metavar="P", help="the chance that a T tile breaks", **many)
-    add("--map-seed", type=int, metavar="N", help="which map a random lake has", **many)
-    add(
-        "--max-steps",
-        dest="max_episode_steps",
-        type=int,
-        metavar="N",
-        help="the time limit",
-        **many,
-    )
+    group = parser.add_argument_group(message("help.group.env"))
+    either = _adder(group.add_mutually_exclusive_group(), **many)
+    either("--env", "env", metavar="ID")
+    either("--map", "map", **_path("file"))
+    once, add = _adder(group), _adder(group, **many)
+    once("--slippery", "slippery", dest="is_slippery", action=argparse.BooleanOptionalAction)
+    add("--success-rate", "success_rate", **_CHANCE)
+    rewards = tuple(_named("rewards").split())
+    once("--rewards", "rewards", dest="reward_schedule", type=float, nargs=3, metavar=rewards)
+    add("--wind", "wind", metavar=_named("direction"))
+    add("--wind-strength", "wind_strength", **_CHANCE)
+    add("--break-chance", "break_chance", **_CHANCE)
+    add("--map-seed", "map_seed", **_COUNT)
+    add("--max-steps", "max_steps", dest="max_episode_steps", **_COUNT)
 
 
 def _add_agent(parser: argparse.ArgumentParser, **many: Any) -> None:
-    add = parser.add_argument_group("the agent").add_argument
-    add("--agent", metavar="KIND", help=f"{', '.join(AGENTS)}; by default the first", **many)
+    group = parser.add_argument_group(message("help.group.agent"))
+    _adder(group, **many)("--agent", "agent", ", ".join(AGENTS), metavar=_named("kind"))
     for name, (kind, description) in all_settings().items():
-        # The flag takes one number, and not every console can print Greek.
-        told = re.sub(r",? a number or a schedule| or a table|^[αγλ], ?", "", description)
-        add(
-            flag_of(name),
-            type=kind,
-            metavar="N" if kind is int else "X",
-            help=told.strip("; "),
-            **many,
-        )
-
-
-def _add_look(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("the pictures").add_argument
-    add("--view", help="q (the default), value, policy, visits or error")
-    add("--language", default="en", choices=LANGUAGES, help="for pictures and findings")
+        told, metavar = text_or(f"help.setting.{name}", description), "N" if kind is int else "X"
+        group.add_argument(flag_of(name), type=kind, metavar=metavar, help=told, **many)
 
 
 def build_parser() -> argparse.ArgumentParser:
-    """Returns the parser of the whole command line."""
-    parser = _Parser(prog="frozenq", description="Q-learning on FrozenLake, drawn on the ice.")
-    parser.add_argument("--version", action="version", version=__version__)
-    commands = parser.add_subparsers(dest="command", required=True)
+    """Returns the parser of the whole command line, in the current language."""
+    parser = Parser(prog="frozenq", description=message("help.frozenq"))
+    commands = parser.add_subparsers(
+        title=message("help.group.commands"),
+        metavar=_named("command"),
+        dest="command",
+        required=True,
+    )
+    _add_options(parser)("--version", "version", action="version", version=__version__)
 
-    def command(name: str, summary: str, *groups: Any) -> Any:
+    def command(name: str, *groups: Any, has_pictures: bool = True, **many: Any) -> Add:
+        summary = message(f"help.{name}")
         added = commands.add_parser(name, help=summary, description=summary)
+        add = _add_options(added)
+        if has_pictures:
+            add("--view", "view", metavar=_named("view"))
         for add_group in groups:
-            add_group(added)
-        return added.add_argument
+            add_group(added, **many)
+        return add
 
-    add = command(
-        "train",
-        "train an agent; write it, its log, GIFs and curves",
-        _add_lake,
-        _add_agent,
-        _add_look,
-    )
-    add(
-        "--episodes",
-        type=int,
-        metavar="N",
-        help="by default, until it has learnt or stops improving",
-    )
-    add("--seed", type=int, metavar="N", help="default: 0")
-    add(
-        "--out",
-        type=as_path,
-        default=DEFAULT_OUT,
-        metavar="DIR",
-        help="default: %(default)s; an earlier run moves to DIR/run-1",
-    )
-    add("--resume", action="store_true", help="go on with the run in --out")
-    add("--json", action="store_true", help="print the result as JSON")
+    add = command("train", _add_lake, _add_agent)
+    add("--episodes", "train.episodes", **_COUNT)
+    add("--seed", "train.seed", **_COUNT)
+    add("--out", "train.out", default=DEFAULT_OUT, **_path("folder"))
+    add("--resume", "train.resume", action="store_true")
+    add("--json", "json", action="store_true")
 
-    add = command("show", "draw and judge a saved agent, table or policy", _add_lake, _add_look)
-    add("file", type=as_path, metavar="AGENT_OR_TABLE")
-    add("--png", type=as_path, metavar="FILE", help="write a picture: .png, .jpg, .webp or .pdf")
-    add("--discount", type=float, metavar="GAMMA", help="by default the file's, or else 0.99")
-    add("--holds", choices=("policy", "values"), help="for a file that could be either")
-    add("--json", action="store_true", help="print the result as JSON")
-    add(
-        "--gif", type=as_path, metavar="FILE", help="write a greedy episode; FILE.mp4 makes a video"
-    )
+    add = command("show", _add_lake)
+    add("file", "show.file", **_path("file"))
+    add("--png", "show.png", **_path("file"))
+    add("--gif", "show.gif", **_path("file"))
+    add("--discount", "show.discount", type=float, metavar="GAMMA")
+    add("--holds", "holds", choices=("policy", "values"))
+    add("--json", "json", action="store_true")
 
-    add = command(
-        "run", "run a script or notebook unchanged; draw, judge and check what it learns", _add_look
-    )
-    add("--q", metavar="NAME", help="the script's variable to draw; by default we look for it")
-    add("--out", type=as_path, metavar="DIR", help=f"default: {DEFAULT_OUT}/ and the script's name")
-    add("--gif", type=as_path, metavar="DIR", help="for the pictures; without --out, for all files")
-    add("--log", type=as_path, metavar="FILE", help="default: monitor.csv in each env's folder")
-    add("script", help="a .py or .ipynb file")
-    add("arguments", nargs=argparse.REMAINDER)
+    add = command("grade", _add_lake, has_pictures=False)
+    add("paths", "grade.paths", nargs="+", **_path("path"))
+    add("--out", "grade.out", default=Path("grades.csv"), **_path("file"))
+    add("--discount", "grade.discount", type=float, metavar="GAMMA")
+    add("--holds", "holds", choices=("policy", "values"))
+    add("--decimal", "grade.decimal", choices=("point", "comma"))
 
-    for name, summary in (
-        ("watch", "watch an agent learn in a window"),
-        ("play", "walk the lake yourself while Q learns"),
-    ):
-        command(name, summary, _add_lake, _add_agent, _add_look)("--seed", type=int, metavar="N")
+    add = command("run")
+    add("--q", "run.q", metavar=_named("name"))
+    add("--out", "run.out", DEFAULT_OUT, **_path("folder"))
+    add("--gif", "run.gif", **_path("folder"))
+    add("--log", "run.log", **_path("file"))
+    add("script", "run.script")
+    rest = add("arguments", "run.arguments", nargs=argparse.REMAINDER, metavar=_named("arguments"))
+    rest.required = False  # argparse would list them as missing, along with the script
 
-    add = command(
-        "sweep",
-        "train on many seeds; a flag given several values compares them",
-        lambda sweep: _add_lake(sweep, nargs="+"),
-        lambda sweep: _add_agent(sweep, nargs="+"),
-    )
-    add("--episodes", type=int, metavar="N", help="by default, enough for the largest lake")
-    add("--seeds", type=int, default=20, metavar="N", help="how many, from 0; default: %(default)s")
-    add("--checkpoints", type=int, metavar="N", help="plot N exact figures from along each run")
-    add("--workers", type=int, metavar="N", help="run in N processes; by default, on all cores")
-    add(
-        "--out",
-        type=as_path,
-        default=DEFAULT_OUT,
-        metavar="DIR",
-        help="for sweep.csv, sweep.png and each run; default: %(default)s",
-    )
+    for name in ("watch", "play"):
+        command(name, _add_lake, _add_agent)("--seed", "seed", **_COUNT)
 
-    command("list", "list the lakes")
+    add = command("sweep", _add_lake, _add_agent, has_pictures=False, nargs="+")
+    add("--episodes", "sweep.episodes", **_COUNT)
+    add("--seeds", "sweep.seeds", default=20, **_COUNT)
+    add("--checkpoints", "sweep.checkpoints", **_COUNT)
+    add("--workers", "sweep.workers", **_COUNT)
+    add("--out", "sweep.out", default=DEFAULT_OUT, **_path("folder"))
+
+    command("list", has_pictures=False)
     return parser

@@ -5,6 +5,8 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 from gym_frozenq.envs.making import make_env
+from gym_frozenq.lake.physics import IdleSettingWarning
+from gym_frozenq.locales import message
 from gym_frozenq.mdp import stack
 from gym_frozenq.mdp.stack import Env
 
@@ -12,7 +14,7 @@ from gym_frozenq.mdp.stack import Env
 def make_quietly(source: Any, settings: Mapping[str, Any]) -> Env:
     """Makes an env, and leaves its idle settings for `refuse_idle` to judge."""
     with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", r"\w+ has no effect")
+        warnings.simplefilter("ignore", IdleSettingWarning)
         return make_env(source, **settings)
 
 
@@ -23,10 +25,7 @@ def refuse_idle(
     idle = [_idle_settings(env) for env in envs]
     for name in given:
         if idle and all(name in each for each in idle):
-            raise ValueError(
-                f"{spell(name)} can have no effect without {idle[0][name]}; add that, or leave "
-                "the setting out"
-            )
+            raise ValueError(message("env.idle", spell(name), idle[0][name]))
 
 
 def _idle_settings(env: Env) -> dict[str, str]:

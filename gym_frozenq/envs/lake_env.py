@@ -17,10 +17,11 @@ from gym_frozenq.lake.actions import MOVES, NO_MOVE, move_between
 from gym_frozenq.lake.dynamics import Dynamics, build_dynamics, thresholds
 from gym_frozenq.lake.maps import STOCK_MAPS, parse_map
 from gym_frozenq.lake.outcomes import GOAL, HOLE
-from gym_frozenq.lake.physics import Physics
+from gym_frozenq.lake.physics import IdleSettingWarning, Physics
 from gym_frozenq.lake.random_maps import random_map
 from gym_frozenq.lake.routes import shortest_walk
 from gym_frozenq.lake.tiles import Grid, start_cells, tile_at
+from gym_frozenq.locales import message
 from gym_frozenq.mdp.p_table import PTable, Transition, from_p_table, to_p_table
 from gym_frozenq.rendering.display import Display
 from gym_frozenq.rendering.scene import Frame, Scene
@@ -98,13 +99,13 @@ class LakeEnv(gym.Env[Any, Any]):
             if name in weather and not isinstance(weather[name], Preset)
         }
         for name, need in idle.items():
-            warnings.warn(f"{name} has no effect without {need}.", stacklevel=3)
+            warnings.warn(message("env.idle_warning", name, need), IdleSettingWarning, stacklevel=3)
         if has_two_maps:
-            warnings.warn("map_size has no effect, because desc gives the map.", stacklevel=3)
+            warnings.warn(message("env.two_maps"), IdleSettingWarning, stacklevel=3)
 
     def _draw_map(self, seed: object) -> list[str]:
         if self._map_size is None:
-            raise ValueError("map_seed needs a random lake, such as FrozenQ/Random8x8-v0")
+            raise ValueError(message("env.not_random"))
         seed = None if seed is None else checks.integer("map_seed", seed)
         return random_map(self._map_size, seed=seed)
 
@@ -117,8 +118,7 @@ class LakeEnv(gym.Env[Any, Any]):
         self.nrow, self.ncol = self.desc.shape
         if shortest_walk(self.desc) is None:
             warnings.warn(
-                "The goal is unreachable: holes or walls cut it off from every start, so no agent "
-                "can win. Change some of them to F.",
+                message("env.unreachable"),
                 stacklevel=2,
             )
         self._dynamics = build_dynamics(self.desc, self.physics)
@@ -166,7 +166,7 @@ class LakeEnv(gym.Env[Any, Any]):
         if chances is None:
             return np.bincount(self._starts, minlength=self.desc.size) / len(self._starts)
         if chances.shape != (self.desc.size,) or not abs(chances.sum() - 1) < 1e-6:
-            raise ValueError(f"initial_state_distrib must be {self.desc.size} chances summing to 1")
+            raise ValueError(message("env.starts", self.desc.size))
         return chances
 
     @property
@@ -203,7 +203,7 @@ class LakeEnv(gym.Env[Any, Any]):
         """Returns `state` as an int, if a walker can be put there."""
         cell = checks.integer("options['state']", state, 0, self.desc.size - 1)
         if tile_at(self.desc, cell).blocks:
-            raise ValueError(f"options['state'] is {cell}, a wall; choose another cell")
+            raise ValueError(message("env.start_in_wall", cell))
         return cell
 
     def step(self, action: int) -> tuple[int, float, bool, bool, dict[str, Any]]:
@@ -214,7 +214,7 @@ class LakeEnv(gym.Env[Any, Any]):
                 raise IndexError
             cuts, outcomes = self._choices[self.s][move]
         except (LookupError, TypeError):
-            move = checks.integer("action (0 left, 1 down, 2 right, 3 up)", action, 0, 3)
+            move = checks.integer(message("env.action"), action, 0, 3)
             cuts, outcomes = self._cache_choices()[move]
         draws = self.draws or Draws(self.np_random, is_private=False)
         draw = draws.ahead.pop() if draws.ahead else draws.refill()
@@ -229,7 +229,7 @@ class LakeEnv(gym.Env[Any, Any]):
 
     def _cache_choices(self) -> list[_Choices]:
         if self.s is None:
-            raise gym.error.ResetNeeded("Cannot call env.step() before calling env.reset()")
+            raise gym.error.ResetNeeded(message("env.step_first"))
         state = checks.integer("env.unwrapped.s", self.s, 0, self.desc.size - 1)
         if len(self._choices) >= _MAX_CACHED_STATES:
             self._choices, self._p_as_cached = {}, {}
@@ -264,10 +264,10 @@ class LakeEnv(gym.Env[Any, Any]):
     def render(self) -> Any:
         """Returns text or pixels, or shows the lake, as the render mode says."""
         if self.render_mode is None:
-            gym.logger.warn('render() needs a render mode: gym.make(..., render_mode="rgb_array")')
+            gym.logger.warn(message("env.no_render_mode"))
             return None
         if self.s is None:
-            raise gym.error.ResetNeeded("Cannot call env.render() before calling env.reset()")
+            raise gym.error.ResetNeeded(message("env.render_first"))
         if self.render_mode == "ansi":
             return lake_text(self.desc, self.s, self.lastaction)
         if self.render_mode == "human":

@@ -2,9 +2,11 @@
 
 import os
 import re
+from importlib import import_module
 from typing import Any
 
 import gymnasium as gym
+from gymnasium.envs.registration import ENV_ID_RE
 
 from gym_frozenq import checks
 from gym_frozenq.envs.registry import register_lake
@@ -12,6 +14,7 @@ from gym_frozenq.formats.files import as_path
 from gym_frozenq.formats.map_files import read_map
 from gym_frozenq.lake.maps import map_rows, parse_map
 from gym_frozenq.lake.routes import fitting_limit
+from gym_frozenq.locales import message
 
 _CUSTOM = "FrozenQ/Custom-v0"
 
@@ -47,15 +50,36 @@ def make_env(id_or_path: Any, **kwargs: Any) -> gym.Env[Any, Any]:
     is_file = isinstance(id_or_path, str) and as_path(id_or_path).is_file()
     if is_file or isinstance(id_or_path, os.PathLike):
         return make_lake(as_path(id_or_path), **kwargs)
+    if isinstance(id_or_path, str) and id_or_path not in gym.registry:
+        _check_id(id_or_path)
     try:
         return gym.make(id_or_path, **kwargs)
     except gym.error.UnregisteredEnv as error:
-        raise ValueError(f"there is no env {id_or_path}; `frozenq list` shows our ids") from error
+        raise ValueError(message("env.unknown", id_or_path)) from error
     except TypeError as error:
         if not (unknown := re.search(r"unexpected keyword argument '(\w+)'", str(error))):
             raise
         name = getattr(id_or_path, "id", id_or_path)
-        raise checks.WrongCall(f"{name} does not take {unknown[1]}; leave that out") from error
+        raise checks.WrongCall(message("env.no_setting", name, unknown[1])) from error
+
+
+def _check_id(env_id: str) -> None:
+    """Refuses, in the user's language, an id that Gymnasium would refuse in English."""
+    module, _, name = env_id.rpartition(":")
+    if not ENV_ID_RE.fullmatch(name) or ":" in module or module.startswith("."):
+        raise ValueError(message("env.unknown", env_id))
+    if module:
+        try:
+            import_module(module)
+        except ModuleNotFoundError as error:
+            raise ModuleNotFoundError(message("env.no_module", error.name)) from error
+    elif "-v" in name and (newest := newest_id(name.rpartition("-v")[0])):
+        raise ValueError(message("env.other_version", env_id, newest))
+
+
+def newest_id(name: str) -> str | None:
+    """Returns the id that this Gymnasium has for a name such as "Taxi", if it has one."""
+    return max((each for each in gym.registry if each.startswith(f"{name}-v")), default=None)
 
 
 def _is_path(given: object) -> bool:

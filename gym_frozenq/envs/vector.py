@@ -14,6 +14,7 @@ from gym_frozenq.envs.lake_env import LakeEnv
 from gym_frozenq.lake.actions import NO_MOVE
 from gym_frozenq.lake.dynamics import thresholds
 from gym_frozenq.lake.outcomes import LOST, WON
+from gym_frozenq.locales import message
 from gym_frozenq.mdp.from_env import Reading
 
 Array = NDArray[Any]
@@ -99,9 +100,9 @@ class LakeVectorEnv(VectorEnv[Array, Array, Array]):
         options = options or {}
         mask = options.get("reset_mask", self._everyone)
         if not isinstance(mask, np.ndarray) or mask.dtype != bool or mask.shape != (self.num_envs,):
-            raise ValueError(f"options['reset_mask'] must be an array of {self.num_envs} booleans")
+            raise ValueError(message("envs.mask", self.num_envs))
         if not mask.all() and ("map_seed" in options or not self._has_reset):
-            raise ValueError("the first reset, and one with a map_seed, must reset every copy")
+            raise ValueError(message("envs.reset_all"))
         if isinstance(seed, list | tuple | np.ndarray):
             given = [int(each) for each in seed if each is not None]
             seed = np.random.SeedSequence(given).generate_state(1)[0] if given else None
@@ -196,23 +197,20 @@ class LakeVectorEnv(VectorEnv[Array, Array, Array]):
 
     def _checked(self, actions: Any) -> Array:
         if not self._has_reset:
-            raise gym.error.ResetNeeded("Cannot call envs.step() before calling envs.reset()")
+            raise gym.error.ResetNeeded(message("envs.step_first"))
         if self._ended.size and self.autoreset_mode is AutoresetMode.DISABLED:
-            raise gym.error.ResetNeeded(
-                f"copy {self._ended[0]} has ended and autoreset is disabled; call "
-                'envs.reset(options={"reset_mask": terminated | truncated})'
-            )
+            raise gym.error.ResetNeeded(message("envs.ended", self._ended[0]))
         given = np.asarray(actions)
         if given.shape == self._states.shape and given.dtype.kind in "iu":
             whole = given.astype(np.int64, copy=False)
             if np.bitwise_or.reduce(whole) >> 2 == 0:  # all from 0 to 3, in one pass
                 return whole
-        raise ValueError(f"actions must be {self.num_envs} integers from 0 to 3, not {given!r}")
+        raise ValueError(message("envs.actions", self.num_envs, given))
 
     def render(self) -> tuple[Any, ...]:
         """Returns a frame or a text for each copy. In `human` mode the window shows the first."""
         if not self._has_reset:
-            raise gym.error.ResetNeeded("Cannot call envs.render() before calling envs.reset()")
+            raise gym.error.ResetNeeded(message("envs.render_first"))
         if self._collected:
             frames, self._collected = self._collected, [[] for _ in self._collected]
             return tuple(frames)

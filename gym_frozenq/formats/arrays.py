@@ -8,6 +8,7 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from gym_frozenq.formats.files import MEGABYTE
+from gym_frozenq.locales import message
 
 MAX_ARRAY_BYTES = 256 * MEGABYTE  # the largest lake's table takes 134 MB
 
@@ -18,11 +19,8 @@ def read_array(file: IO[bytes]) -> NDArray[Any]:
     read_header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
     shape, _, dtype = read_header(file)
     if math.prod(shape) * max(dtype.itemsize, 1) > MAX_ARRAY_BYTES:
-        raise ValueError(
-            f"it declares an array of shape {shape}, over the limit of "
-            f"{MAX_ARRAY_BYTES // MEGABYTE} MB"
-        )
+        raise ValueError(message("file.large_array", shape, MAX_ARRAY_BYTES // MEGABYTE))
     if dtype.hasobject:
-        raise ValueError("it holds Python objects; save a numeric array, or use pickle.dump")
+        raise ValueError(message("file.objects"))
     file.seek(0)
     return np.asarray(npy.read_array(file, allow_pickle=False))

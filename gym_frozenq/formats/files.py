@@ -1,5 +1,7 @@
 """Paths as users give them, reading within limits, and errors that name the file."""
 
+import errno
+import json
 import os
 import re
 import tempfile
@@ -7,6 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+from gym_frozenq.locales import Message, current_language, message, text_or
 
 PathLike = str | os.PathLike[str]
 MEGABYTE = 1_000_000
@@ -24,13 +28,46 @@ def check_suffix(path: Path, *suffixes: str) -> str:
     """
     suffix = path.suffix.lower() if re.fullmatch(r"\.[a-zA-Z]\w{1,6}", path.suffix) else ""
     if suffix not in suffixes:
-        offered = " or ".join(each for each in suffixes if each)
-        raise ValueError(f"cannot write {path} in that format; end the name in {offered}")
+        offered = message("word.or").join(each for each in suffixes if each)
+        raise ValueError(message("file.format", path, offered))
     return suffix
+
+
+def reason_of(error: BaseException) -> str:
+    """Says what went wrong in the current language, as far as we can.
+
+    Other libraries speak only English, so in another language their errors are just named.
+    """
+    if isinstance(error, json.JSONDecodeError) and current_language() != "en":
+        return message("file.place", error.lineno, error.colno)
+    text = error.strerror if isinstance(error, OSError) else next(iter(error.args), None)
+    if isinstance(text, Message):
+        return text
+    if isinstance(error, OSError) and error.strerror:
+        return text_or(f"os.{errno.errorcode.get(error.errno or 0)}", error.strerror)
+    return (current_language() == "en" and str(error)) or message(
+        "file.foreign", type(error).__name__
+    )
+
+
+@contextmanager
+def translating_os_errors() -> Iterator[None]:
+    """Lets an error of the operating system pass, with its words in the current language."""
+    try:
+        yield
+    except OSError as error:
+        if error.strerror:
+            error.strerror = reason_of(error)
+        raise
 
 
 class FileError(ValueError):
     """A fault in a file's contents. The message starts with the file's name."""
+
+    @classmethod
+    def of(cls, path: Path, fault: str) -> "FileError":
+        """Returns the error for a fault in a file."""
+        return cls(Message(f"{path}: {fault}"))
 
 
 @contextmanager
@@ -47,9 +84,9 @@ def naming(path: Path, damage: str | None = None) -> Iterator[None]:
         raise
     except Exception as error:
         if damage:
-            raise FileError(f"{path}: {damage} ({error or type(error).__name__})") from error
+            raise FileError.of(path, f"{damage} ({reason_of(error)})") from error
         if isinstance(error, ValueError):
-            raise FileError(f"{path}: {error}") from error
+            raise FileError.of(path, reason_of(error)) from error
         raise
 
 
@@ -57,18 +94,16 @@ def check_file_size(path: Path, limit: int) -> None:
     """Refuses a file of more than `limit` bytes."""
     size = path.stat().st_size
     if size > limit:
-        raise FileError(
-            f"{path}: at {size / MEGABYTE:,.0f} MB it is over the limit of "
-            f"{limit / MEGABYTE:,.0f} MB for this kind of file; check that it is the right one"
-        )
+        raise FileError.of(path, message("file.too_large", size / MEGABYTE, limit / MEGABYTE))
 
 
+@translating_os_errors()
 def read_text(path: Path, limit: int) -> str:
     """Reads a text file. Bytes that are not UTF-8 do no harm in a title or a comment."""
     check_file_size(path, limit)
     text = path.read_text(encoding="utf-8-sig", errors="replace")
     if "\0" in text:
-        raise FileError(f"{path}: it is not UTF-8 text; save it as plain text or as CSV UTF-8")
+        raise FileError.of(path, message("file.not_text"))
     return text
 
 
@@ -80,11 +115,10 @@ def writing_to(path: Path, *, kept_as: Path | None = None, unless: Any = ()) -> 
     except unless:
         raise
     except OSError as error:
-        kept = f". The finished file is kept as {kept_as}" if kept_as else ""
+        kept = message("file.kept", kept_as) if kept_as else ""
         raise OSError(
             error.errno,
-            f"cannot write {path} ({error.strerror or error}); choose a folder that you can "
-            f"write to, on a disk with room{kept}",
+            message("file.cannot_write", path, reason_of(error), kept),
         ) from error
 
 
@@ -92,6 +126,6 @@ def make_folder(folder: Path) -> None:
     """Makes a folder if need be, and checks now that files can be written in it."""
     with writing_to(folder):
         if folder.is_file():
-            raise NotADirectoryError(20, "it is a file, not a folder")
+            raise NotADirectoryError(20, message("file.not_a_folder"))
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()

@@ -8,6 +8,7 @@ from filelock import FileLock, Timeout
 
 from gym_frozenq.formats.files import make_folder, writing_to
 from gym_frozenq.formats.outputs import reserve_number
+from gym_frozenq.locales import message
 
 
 @contextmanager
@@ -23,9 +24,7 @@ def working_in(folder: Path, kind: str, *, may_go_elsewhere: bool) -> Iterator[P
             lock.acquire()
     except Timeout:
         if not may_go_elsewhere:
-            raise ValueError(
-                f"another process is at work on the {kind} in {folder}; wait for it, or stop it"
-            ) from None
+            raise ValueError(message("file.busy", folder)) from None
         inside = reserve_number(folder / kind, is_folder=True)
         with working_in(inside, kind, may_go_elsewhere=True) as elsewhere:
             yield elsewhere

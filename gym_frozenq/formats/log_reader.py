@@ -13,10 +13,19 @@ from typing import Any, TextIO
 import numpy as np
 from numpy.typing import NDArray
 
-from gym_frozenq.formats.files import MEGABYTE, PathLike, as_path, check_file_size, naming
+from gym_frozenq.formats.files import (
+    MEGABYTE,
+    PathLike,
+    as_path,
+    check_file_size,
+    naming,
+    reason_of,
+    translating_os_errors,
+)
 from gym_frozenq.formats.monitor import COLUMNS, FORMAT_VERSION
 from gym_frozenq.formats.tables.numbers_in_text import to_numbers
 from gym_frozenq.lake.outcomes import ABANDONED, GOAL, OUTCOMES
+from gym_frozenq.locales import message
 
 MAX_LOG_BYTES = 2000 * MEGABYTE
 _PIECE = 1 << 18  # characters
@@ -60,6 +69,7 @@ class Log:
         return len(self.returns)
 
 
+@translating_os_errors()
 def read_log(path: PathLike) -> Log:
     """Reads a monitor file, ours or Stable-Baselines3's, up to its last whole row."""
     path = as_path(path)
@@ -95,10 +105,10 @@ class _Reader:
     def __init__(self, file: TextIO) -> None:
         self._file, text = file, file.read(_PIECE)
         if "\0" in text[:1000]:
-            raise ValueError("it is not UTF-8 text; save it as plain text or as CSV UTF-8")
+            raise ValueError(message("file.not_text"))
         header = _HEADER.search(text)
         if header is None:
-            raise ValueError("it is no monitor log: the header r,l,t is missing")
+            raise ValueError(message("log.no_header"))
         self._about, self._separator = _about(text[: header.start()]), header[1]
         self._line, self._rest = text.count("\n", 0, header.end()), text[header.end() :]
         names = [name.strip().removeprefix("'") for name in self._split(header[0])[0][1]]
@@ -108,7 +118,7 @@ class _Reader:
             if name
         }
         if not self._place.keys() >= set(COLUMNS[:3]):
-            raise ValueError("it is no monitor log: the header needs the columns r, l and t")
+            raise ValueError(message("log.columns"))
         self._others = [name for name in self._place if name not in COLUMNS]
         self._codes = {word: code for code, word in enumerate(_WORDS)}
 
@@ -157,7 +167,7 @@ class _Reader:
         try:
             return [(self._line + reader.line_num, x) for x in reader if any(map(str.strip, x))]
         except csv.Error as error:
-            raise ValueError(f"it cannot be read as CSV ({error})") from error
+            raise ValueError(message("log.not_csv", reason_of(error))) from error
 
     def _carefully(self, text: str, *, is_last: bool = False) -> Log:
         """Reads rows as people and spreadsheets save them, and names the line of any fault."""
@@ -168,9 +178,7 @@ class _Reader:
             rows.pop()
         for line, cells in rows:
             if len(cells) <= max(place.values()):
-                raise ValueError(
-                    f"line {line} has {len(cells)} cells; the header has {max(place.values()) + 1}"
-                )
+                raise ValueError(message("log.cells", line, len(cells), max(place.values()) + 1))
         r, n, t = to_numbers(rows, [place[name] for name in COLUMNS[:3]], self._separator).T
         words = [cells[place["outcome"]] if "outcome" in place else "" for _, cells in rows]
         codes = self._coded([word.removeprefix("'").strip().lower() for word in words])
@@ -181,12 +189,12 @@ class _Reader:
     def _coded(self, words: list[str]) -> NDArray[np.uint16]:
         codes = [self._codes.setdefault(word, len(self._codes)) for word in words]
         if len(self._codes) > 60_000:
-            raise ValueError("the column outcome must hold a few words, such as goal and hole")
+            raise ValueError(message("log.outcome"))
         return np.array(codes, np.uint16)
 
     def _piece(self, returns: Any, lengths: Any, times: Any, codes: Any, info: Any) -> Log:
         if not (abs(lengths) < 2**53).all():
-            raise ValueError("the column l must count steps")
+            raise ValueError(message("log.lengths"))
         info = {name: [cell.removeprefix("'") for cell in cells] for name, cells in info.items()}
         if "is_success" in info:  # Stable-Baselines3's way to tell
             told = [_BY_SUCCESS_FLAG.get(flag.strip().lower(), "") for flag in info["is_success"]]
@@ -209,9 +217,7 @@ def _about(preamble: str) -> tuple[float, str | None]:
     # By pattern, not as JSON: a spreadsheet saves this line with its own quotes and separators.
     version = re.search(r'frozenq_format"*: *(\d+)', preamble)
     if version and int(version[1]) > FORMAT_VERSION:
-        raise ValueError(
-            f"it is in format {version[1]}, from a newer gym-frozenq; upgrade the package"
-        )
+        raise ValueError(message("log.newer", version[1]))
     t_start = re.search(r't_start"*: *(\d+(\.\d+)?)', preamble)
     env_id = re.search(r'env_id"*: *"+([^"]+)', preamble)
     return float(t_start[1]) if t_start else 0.0, env_id[1] if env_id else None

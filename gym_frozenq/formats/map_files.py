@@ -9,6 +9,7 @@ from typing import Any
 from gym_frozenq.formats.files import MEGABYTE, PathLike, as_path, naming, read_text
 from gym_frozenq.lake.maps import MAX_CELLS, check_one_map, letters, map_rows, parse_map, unprinted
 from gym_frozenq.lake.tiles import TILES
+from gym_frozenq.locales import message, words
 
 MAX_MAP_BYTES = 32 * MEGABYTE
 _ROOM_FOR_WORDS = 10_000  # tile letters that a title and comments may hold
@@ -29,20 +30,20 @@ def read_map(path: PathLike) -> list[str]:
     with naming(path):
         tiles = sum(map(text.count, "".join(TILES) + "".join(TILES).lower()))
         if tiles > MAX_CELLS + _ROOM_FOR_WORDS:  # found out now, not after seconds of parsing
-            raise ValueError(f"the map is over the limit of {MAX_CELLS:,} cells; use a smaller one")
+            raise ValueError(message("map.file_too_large", MAX_CELLS))
         is_json = text.lstrip().startswith("{") or path.suffix.lower() == ".json"
         return map_rows(parse_map(_from_json(path, text) if is_json else _from_text(text)))
 
 
 def _from_json(path: Path, text: str) -> Any:
-    with naming(path, "it is not valid JSON"):
+    with naming(path, message("file.not_json")):
         data = json.loads(text)
     if not isinstance(data, dict):
         return data
     for key, value in data.items():
-        if key.casefold() in ("desc", "map", "mapa"):
+        if key.casefold() in words("words.map"):
             return value
-    raise ValueError('put the map\'s rows in a list, alone or under the key "desc"')
+    raise ValueError(message("map.json_key"))
 
 
 def _from_text(text: str) -> str:
@@ -87,15 +88,12 @@ def _with_ice_filled_in(lines: list[str]) -> list[str]:
         return lines
     beyond = lines[last + 1 : last + 2] + lines[max(first - 1, 0) : first]
     if any(separator in line and not _content(line) and len(letters(line)) < 3 for line in beyond):
-        edge = "row"
+        edge = message("word.row")
     elif not all(any(row[end] for row in cells if row) for end in (0, -1)):
-        edge = "column"
+        edge = message("word.column")
     else:
         return [",".join(cell or "F" for cell in row) for row in cells]
-    raise ValueError(
-        f"the ice is left blank, so an empty {edge} at the edge could be ice or a margin; "
-        "write F in every cell of ice"
-    )
+    raise ValueError(message("map.blank_edge", edge))
 
 
 def _content(line: str) -> str:

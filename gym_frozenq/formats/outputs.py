@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from gym_frozenq.formats.files import make_folder, writing_to
+from gym_frozenq.locales import message
 
 
 def numbered(path: Path) -> Iterator[Path]:
@@ -39,7 +40,7 @@ def reserve_number(path: Path, *, is_folder: bool = False) -> Path:
 def move_aside(path: Path) -> Path | None:
     """Moves a file to a numbered name, and returns that name if there was a file."""
     if path.is_dir():
-        raise IsADirectoryError(21, "it is a folder")
+        raise IsADirectoryError(21, message("file.is_a_folder"))
     if not os.path.lexists(path):
         return None
     place = reserve_number(path)

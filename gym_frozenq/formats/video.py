@@ -9,12 +9,13 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from gym_frozenq.formats.animations import HOLD_SECONDS, AnimationWriter, Pixels
+from gym_frozenq.locales import message
 
 
 def require_ffmpeg() -> None:
     """Says what to install, if MP4 cannot be written."""
     if find_spec("imageio_ffmpeg") is None:
-        raise ImportError("MP4 needs this package's `video` extra: pip install imageio-ffmpeg")
+        raise ImportError(message("video.missing"))
 
 
 class Mp4Writer(AnimationWriter):
@@ -40,7 +41,7 @@ class Mp4Writer(AnimationWriter):
             self._stream.append_data(self._last)
         self._stream.close()
         if not self._video.stat().st_size:  # FFmpeg can fail without imageio raising
-            raise OSError("FFmpeg could not encode the video")
+            raise OSError(message("video.failed"))
         shutil.copyfile(self._video, self._draft)
 
     def _release(self) -> None:

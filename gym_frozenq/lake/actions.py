@@ -1,6 +1,6 @@
 """The four moves, in FrozenLake's order, and the names that actions go by."""
 
-from gym_frozenq.locales import CATALOGUES
+from gym_frozenq.locales import CATALOGUES, current_language
 
 LEFT, DOWN, RIGHT, UP = MOVES = range(4)
 NO_MOVE = -1
@@ -26,6 +26,11 @@ def move_of(action: str) -> int:
 def action_label(action: str, language: str) -> str:
     """Returns an action's name for people."""
     return CATALOGUES[language].get(f"action.{action}", action)
+
+
+def action_words(actions: Actions) -> list[str]:
+    """Returns the words that a user may write for the actions, in the current language."""
+    return [action_label(action, current_language()).lower() for action in actions]
 
 
 def action_symbol(action: str) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from gym_frozenq.lake.tiles import TILES, Grid
+from gym_frozenq.locales import message, text_or
 
 MAX_CELLS = 2048 * 2048
 
@@ -26,10 +27,7 @@ _EMPTY_CELL = re.compile(r"""\w["']? *([,;\t])["' ]*\1[\s,;"']*\w""")
 def check_size(rows: int, cols: int) -> None:
     """Refuses a map with more than `MAX_CELLS` cells."""
     if rows * cols > MAX_CELLS:
-        raise ValueError(
-            f"the map is over the limit of {MAX_CELLS:,} cells, as {rows:,} rows of {cols:,} are; "
-            "use a smaller one"
-        )
+        raise ValueError(message("map.too_large", MAX_CELLS, rows, cols))
 
 
 def letters(line: str) -> str:
@@ -59,10 +57,7 @@ def check_one_map(lines: Iterable[str]) -> None:
         if any(map(block.__contains__, starts)) and any(map(block.__contains__, goals))
     ]
     if len(whole) > 1:
-        raise ValueError(
-            f"it holds {len(whole)} maps, each with a start and a goal; keep one or, if they are "
-            "one map, take out the lines between its rows"
-        )
+        raise ValueError(message("map.several", len(whole)))
 
 
 def parse_map(desc: Any) -> Grid:
@@ -81,33 +76,32 @@ def parse_map(desc: Any) -> Grid:
             check_size(len(rows), len(rows[0]))
             if len(row) < len(line) and (gap := _EMPTY_CELL.search(line)):
                 column = len(letters(line[: gap.end()]))
-                raise ValueError(f"row {len(rows)}, column {column} of the map is empty; ice is F")
+                raise ValueError(message("map.empty_cell", len(rows), column))
     if not rows:
-        raise ValueError("the map is empty; give rows of letters, such as ['SF', 'HG']")
+        raise ValueError(message("map.empty"))
     widths = [len(row) for row in rows]
     width = max(dict.fromkeys(widths[:9]), key=widths.count)  # the odd row may be the first
     not_a_tile = re.compile(f"[^{''.join(TILES)}]")
     for row_number, row in enumerate(rows, start=1):
         if stranger := not_a_tile.search(row):
-            known = ", ".join(f"{letter} ({tile.name})" for letter, tile in TILES.items())
+            known = ", ".join(f"{letter} ({_name_of(letter)})" for letter in TILES)
             raise ValueError(
-                f"row {row_number}, column {stranger.end()} of the map has the unknown letter "
-                f"{stranger.group()!r}; use {known}"
+                message("map.unknown_letter", row_number, stranger.end(), stranger.group(), known)
             )
         if len(row) != width:
             raise ValueError(
-                f"row {row_number} of the map has {len(row)} tiles but row "
-                f"{widths.index(width) + 1} has {width}; make every row the same length"
+                message("map.ragged", row_number, len(row), widths.index(width) + 1, width)
             )
     text = "".join(rows)
     for trait in ("starts", "wins"):
         wanted = [letter for letter, tile in TILES.items() if getattr(tile, trait)]
         if not any(letter in text for letter in wanted):
-            raise ValueError(
-                f"the map has no {TILES[wanted[0]].name}; put the letter {wanted[0]} on one of its "
-                f"{len(rows)} x {width} tiles"
-            )
+            raise ValueError(message("map.lacks", _name_of(wanted[0]), wanted[0], len(rows), width))
     return np.frombuffer(text.encode(), dtype="S1").reshape(len(rows), width).copy()
+
+
+def _name_of(letter: str) -> str:
+    return text_or(f"map.tile.{letter}", TILES[letter].name)
 
 
 def map_rows(desc: Grid) -> list[str]:
@@ -127,17 +121,14 @@ def _lines(desc: Any) -> Iterable[str]:
         check_one_map(lines)
         if len(lines) > 1 and any(map(_TWO_ROWS.search, lines)):
             if _text(desc).count("[") != 1:
-                raise ValueError(
-                    "a line holds several rows, as two maps side by side do; write one map, "
-                    "with one row on each line"
-                )
+                raise ValueError(message("map.side_by_side"))
             return _WORD.findall(" ".join(lines))  # one list of rows, wrapped over several lines
         if len(lines) == 1 and len(lines[0]) <= 2 * MAX_CELLS:
             parts = _WORD.findall(lines[0])
             return parts if len(max(parts, key=len, default="")) > 1 else lines
         return lines
     if not isinstance(desc, Iterable) or isinstance(desc, Mapping | Set):
-        raise ValueError(f"desc must be rows of letters, not {reprlib.repr(desc)}")
+        raise ValueError(message("map.not_rows", reprlib.repr(desc)))
     return map(_row_text, desc)
 
 
@@ -145,7 +136,7 @@ def _row_text(row: Any) -> str:
     if not _is_list(row):
         return _text(row)
     if len(row) > 1 and (_is_list(row[0]) or len(letters(_text(row[0]))) > 1):
-        raise ValueError("this is a list of several maps; give one map, as a list of its rows")
+        raise ValueError(message("map.list_of_maps"))
     return ",".join(map(_text, row))
 
 

@@ -6,8 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gym_frozenq import checks
-from gym_frozenq.lake.actions import LAKE_ACTIONS, MOVES, actions_by_word, move_of
+from gym_frozenq.lake.actions import LAKE_ACTIONS, MOVES, action_words, actions_by_word, move_of
 from gym_frozenq.lake.tiles import Grid, per_cell
+from gym_frozenq.locales import message
+
+
+class IdleSettingWarning(UserWarning):
+    """A lake was given a setting that has no effect on it."""
 
 
 @dataclass(frozen=True)
@@ -33,9 +38,7 @@ class Physics:
     def __post_init__(self) -> None:
         rewards = self.reward_schedule
         if not isinstance(rewards, tuple | list | np.ndarray) or len(rewards) != 3:
-            raise ValueError(
-                f"reward_schedule must be three numbers (goal, hole, frozen), not {rewards!r}"
-            )
+            raise ValueError(message("lake.rewards", rewards))
         checked = {
             "is_slippery": bool(checks.one_of("is_slippery", self.is_slippery, (True, False))),
             "success_rate": checks.fraction("success_rate", self.success_rate),
@@ -53,10 +56,11 @@ class Physics:
 
     def idle_settings(self, desc: Grid) -> dict[str, str]:
         """Returns the settings that can have no effect on a map, each with what it would need."""
+        can_break = per_cell(desc, lambda tile: tile.breaks).any()
         needs = {
-            "success_rate": (self.is_slippery, "slippery ice"),
-            "wind_strength": (self.wind, "a wind"),
-            "break_chance": (per_cell(desc, lambda tile: tile.breaks).any(), "a T on the map"),
+            "success_rate": (self.is_slippery, message("lake.needs.slip")),
+            "wind_strength": (self.wind, message("lake.needs.wind")),
+            "break_chance": (can_break, message("lake.needs.thin_ice")),
         }
         return {name: need for name, (is_met, need) in needs.items() if not is_met}
 
@@ -77,4 +81,6 @@ def _direction(wind: object) -> str:
     if isinstance(wind, int | np.integer) and not isinstance(wind, bool):
         return LAKE_ACTIONS[checks.integer("wind", wind, 0, 3)]
     move = actions_by_word(LAKE_ACTIONS).get(str(wind).casefold())
-    return checks.one_of("wind", str(wind), LAKE_ACTIONS) if move is None else LAKE_ACTIONS[move]
+    if move is None:
+        return checks.one_of("wind", str(wind), action_words(LAKE_ACTIONS))  # for its error
+    return LAKE_ACTIONS[move]

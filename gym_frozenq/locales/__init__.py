@@ -95,9 +95,23 @@ def say(key: str, language: str | None, /, *parts: object, **figures: object) ->
     return catalogue[key].format(*parts, **figures)
 
 
+class Message(str):
+    """Text from a catalogue. Its type tells our errors from those of other libraries."""
+
+
 def message(key: str, /, *parts: object, **figures: object) -> str:
     """Returns a catalogue's text in the current language, with its blanks filled in."""
-    return say(key, current_language(), *parts, **figures)
+    return Message(say(key, current_language(), *parts, **figures))
+
+
+def text_or(key: str, fallback: str) -> str:
+    """Returns a text in the current language, or `fallback` for a thing that a user has added."""
+    return CATALOGUES[current_language()].get(key, fallback)
+
+
+def words(key: str) -> set[str]:
+    """Returns the words of every language that mean one thing in a user's file."""
+    return {word for text in translations(key).values() for word in text.split()}
 
 
 def translations(key: str) -> dict[str, str]:

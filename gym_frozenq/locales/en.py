@@ -432,10 +432,592 @@ TEXT = {
         "which plans on the outcomes that it counts and learns most lakes sooner."
     ),
     "sweep.stopped": "Stopped. The finished runs are in {}, and the same command runs the rest.",
+    "show.cannot_make": "the env that it names cannot be made; give it with --env or --map",
+    "show.unknown_env": "{!r} is not FrozenLake, CliffWalking or Taxi",
+    "show.no_fit": "{} (if it is for another env, give that with --env or --map)",
+    "command.error": "error",
+    "command.warning": "warning",
+    "command.stopped": "Stopped.",
+    "command.no_script": "there is no script {}; give the path of a Python file or a notebook",
     # Checks of arguments
     "check.number": "{} must be a number from {:g} to {:g}, not {}",
     "check.finite": "{} must be a finite number, not {}",
     "check.integer": "{} must be an integer from {} to {}, not {}",
     "check.integer_from": "{} must be an integer of {} or more, not {}",
     "check.one_of": "{} must be one of {}, not {}",
+    # The ids
+    "idea.4x4": "Gymnasium's slippery 4x4 lake",
+    "idea.8x8": "Gymnasium's slippery 8x8 lake",
+    "idea.classroom": "A first lake, with no slipping",
+    "idea.random": "A lake to explore, on a map drawn from map_seed",
+    "idea.windy": "Gusts blow toward the holes, so the best first move is upwind",
+    "idea.thin_ice": "The discount decides between a short risky way and a long safe one",
+    "idea.cliff": "Each step costs; Q-learning walks along the edge, and SARSA keeps away",
+    "idea.maze": "The textbook's maze, where planning saves many episodes",
+    # Grading
+    "grade.column.file": "file",
+    "grade.column.holds": "holds",
+    "grade.column.success": "success",
+    "grade.column.share": "share_of_optimum",
+    "grade.column.findings": "findings",
+    "grade.column.notes": "notes",
+    "grade.column.error": "error",
+    "grade.column.mean_return": "mean_return",
+    "grade.column.value": "value",
+    "grade.column.best_success": "best_success",
+    "grade.column.best_value": "best_value",
+    "grade.holds.agent": "agent",
+    "grade.holds.q": "Q-table",
+    "grade.holds.values": "values V",
+    "grade.holds.actions": "policy",
+    "grade.holds.chances": "stochastic policy",
+    "grade.no_files": (
+        "there are no files to grade in {}; give the path of the students' files or of their folder"
+    ),
+    "grade.link": (
+        "it is a link, and links inside a folder are not followed; to grade it, name it in the "
+        "command"
+    ),
+    "grade.other_work": "it is code, a document, a picture or a log, so it was not opened",
+    "grade.archive": "it is an archive, so it was not opened; unpack it, and grade again",
+    "grade.not_a_file": "it is not an ordinary file, or it is a folder that cannot be opened",
+    "grade.note.other_env": "The file says that it was learnt on another env, with {}.",
+    "grade.note.other_size": "It has the size of {}.",
+    "grade.note.discount": "It was learnt with γ = {:g}, and is graded with γ = {:g}.",
+    "grade.note.firm": "It does far better on firm ice, with a success of {:.1%}.",
+    "grade.noted.other_env": (
+        "Files that say they were learnt on another env: {}. See their notes, and check the env "
+        "above."
+    ),
+    "grade.noted.other_size": (
+        "Files that have the size of another env: {}. If the task was on that env, give it with "
+        "--env."
+    ),
+    "grade.noted.discount": (
+        "Files that were learnt with another γ: {}. If the task set that γ, give it with "
+        "--discount."
+    ),
+    "grade.noted.firm": (
+        "Files that do far better on firm ice: {}. If the task was on firm ice, add --no-slippery."
+    ),
+    "grade.default_env": "the default, since no env was given; for another, use --env or --map",
+    "grade.scale": "A value of {:.4g} is 0% of the optimum, and a value of {:.4g} is 100%.",
+    "grade.no_scale": (
+        "No share of the optimum is given, because this env has no exact optimum that is better "
+        "than acting at random."
+    ),
+    "grade.counts": (
+        "Files graded: {}. Could not be graded: {}. Code, documents and other files: {}."
+    ),
+    "grade.shares": (
+        "The share of the optimum is {:.1%} at the lowest, {:.1%} at the median and {:.1%} at the "
+        "highest."
+    ),
+    "grade.failed": "These files could not be graded:",
+    "grade.earlier": "The earlier {} is now {}.",
+    "grade.comma": (
+        "It has decimal commas, and semicolons between its columns. For decimal points, add "
+        "--decimal point."
+    ),
+    "grade.decimal_mark": ".",
+    # Files, and what the operating system says of them
+    "file.place": "line {}, column {}",
+    "os.ENOENT": "No such file or directory",
+    "os.EACCES": "Permission denied",
+    "os.EPERM": "Operation not permitted",
+    "os.EISDIR": "Is a directory",
+    "os.ENOTDIR": "Not a directory",
+    "os.EEXIST": "File exists",
+    "os.ENOSPC": "No space left on device",
+    "os.EDQUOT": "Disk quota exceeded",
+    "os.EFBIG": "File too large",
+    "os.EROFS": "Read-only file system",
+    "os.ENAMETOOLONG": "File name too long",
+    "os.ELOOP": "Too many levels of symbolic links",
+    "os.EMFILE": "Too many open files",
+    "os.EINVAL": "Invalid argument",
+    "os.EIO": "Input/output error",
+    # The help of the commands
+    "help.frozenq": "Q-learning on FrozenLake, drawn on the ice.",
+    "help.usage": "usage: ",
+    "help.see": "{}; see `{} --help`",
+    "help.group.commands": "commands",
+    "help.group.options": "options",
+    "help.group.env": "the env",
+    "help.group.agent": "the agent",
+    "help.help": "show this help and exit",
+    "help.version": "show the version and exit",
+    "help.language": "the language of all text: en (English, the default) or es (Spanish)",
+    "help.train": "train an agent, and write it with its log, GIFs and curves",
+    "help.show": "draw and judge a saved agent, table or policy",
+    "help.grade": "judge many students' files on one env, and write a spreadsheet",
+    "help.run": "run a script or notebook unchanged; draw, judge and check what it learns",
+    "help.watch": "watch an agent learn in a window",
+    "help.play": "walk the lake yourself while Q learns",
+    "help.sweep": "train on many seeds; a flag given several values compares them",
+    "help.list": "list the lakes",
+    "help.env": (
+        "an id from `frozenq list`, one of Gymnasium's such as Taxi-v4, or module:YourEnv-v0"
+    ),
+    "help.map": "a map as text, CSV or JSON",
+    "help.slippery": "whether moves slip; on a --map they do by default",
+    "help.success_rate": "on slippery ice, the chance of the chosen move",
+    "help.rewards": "the rewards for the goal, a hole and any other step; by default 1 0 0",
+    "help.wind": "where the wind blows to: left, down, right or up",
+    "help.wind_strength": "the chance of a gust",
+    "help.break_chance": "the chance that a T tile breaks",
+    "help.map_seed": "which map a random lake has",
+    "help.max_steps": "the time limit, in steps",
+    "help.agent": "{}; by default the first",
+    "help.setting.learning_rate": "the step size; by default it falls with visits",
+    "help.setting.epsilon": "the chance of a random action; by default it falls",
+    "help.setting.temperature": (
+        "explores by Boltzmann's rule, and then epsilon is 0 unless you give it"
+    ),
+    "help.setting.discount": "how much a reward one step later is worth; by default 0.99",
+    "help.setting.initial_q": (
+        "the number that the table starts from; by default a lake's highest reward, or 0"
+    ),
+    "help.setting.n": "how many rewards an update waits for; by default 3",
+    "help.setting.trace_decay": "how slowly a trace fades; by default 0.5",
+    "help.setting.planning_steps": "how many imagined steps follow each real one; by default 5",
+    "help.view": "what the pictures show: q (the default), value, policy, visits or error",
+    "help.json": "print the result as JSON",
+    "help.seed": "the same seed gives the same run",
+    "help.holds": "what a file holds if it could be a policy or values",
+    "help.train.episodes": "how many; by default, until it has learnt or stops improving",
+    "help.train.seed": "the same seed gives the same run; by default 0",
+    "help.train.out": (
+        "where the files go; by default %(default)s; an earlier run moves to run-1 inside it"
+    ),
+    "help.train.resume": "go on with the run in --out",
+    "help.show.file": "a saved agent, a table, a policy or values",
+    "help.show.png": "write a picture: .png, .jpg, .webp or .pdf",
+    "help.show.gif": "write a greedy episode; a name that ends in .mp4 makes a video",
+    "help.show.discount": "by default the file's own, or else 0.99",
+    "help.grade.paths": "the students' files, or folders that hold them",
+    "help.grade.out": "the spreadsheet to write; by default %(default)s",
+    "help.grade.discount": "the discount by which every file is graded; by default 0.99",
+    "help.grade.decimal": (
+        "the decimal mark of your spreadsheet; by default point, or comma in Spanish"
+    ),
+    "help.run.q": "the script's variable to draw; by default we look for it",
+    "help.run.out": "where the files go; by default {}/ and the script's name",
+    "help.run.gif": "a folder for the pictures; without --out, for all files",
+    "help.run.log": "the log; by default monitor.csv in each env's folder",
+    "help.run.script": "a .py or .ipynb file",
+    "help.run.arguments": "the script's own arguments",
+    "help.sweep.episodes": "how many in each run; by default, enough for the largest lake",
+    "help.sweep.seeds": "how many seeds, counted from 0; by default %(default)s",
+    "help.sweep.checkpoints": "plot N exact figures from along each run",
+    "help.sweep.workers": "run in N processes; by default, on all cores",
+    "help.sweep.out": "a folder for sweep.csv, sweep.png and each run; by default %(default)s",
+    "help.name.file": "FILE",
+    "help.name.folder": "DIR",
+    "help.name.path": "PATH",
+    "help.name.name": "NAME",
+    "help.name.kind": "KIND",
+    "help.name.view": "VIEW",
+    "help.name.direction": "TO",
+    "help.name.rewards": "GOAL HOLE STEP",
+    "help.name.command": "COMMAND",
+    "help.name.arguments": "ARGUMENTS",
+    # The errors of argparse, which are recognised by their English text
+    "argparse.argument": "argument {}: {}",
+    "argparse.required": "the following arguments are required: {}",
+    "argparse.unrecognized": "unrecognized arguments: {}",
+    "argparse.choice": "invalid choice: {} (choose from {})",
+    "argparse.int": "invalid int value: {}",
+    "argparse.float": "invalid float value: {}",
+    "argparse.one": "expected one argument",
+    "argparse.some": "expected at least one argument",
+    "argparse.several": "expected {} arguments",
+    "argparse.clash": "not allowed with argument {}",
+    "argparse.ambiguous": "ambiguous option: {} could match {}",
+    "argparse.ignored": "ignored explicit argument {}",
+    # Maps and lakes
+    "map.too_large": (
+        "the map is over the limit of {:,} cells, because it has {:,} rows of {:,}; use a smaller "
+        "one"
+    ),
+    "map.several": (
+        "it holds {} maps, each with a start and a goal; keep one or, if they are one map, take "
+        "out the lines between its rows"
+    ),
+    "map.empty_cell": "row {}, column {} of the map is empty; write F for ice",
+    "map.unknown_letter": "row {}, column {} of the map has the unknown letter {!r}; use {}",
+    "map.ragged": (
+        "row {} of the map has {} tiles but row {} has {}; make every row the same length"
+    ),
+    "map.lacks": "the map has no {}; put the letter {} on one of its {} x {} tiles",
+    "map.side_by_side": (
+        "a line holds several rows, as two maps side by side do; write one map, with one row on "
+        "each line"
+    ),
+    "map.not_rows": "desc must be rows of letters, not {}",
+    "map.list_of_maps": "this is a list of several maps; give one map, as a list of its rows",
+    "lake.rewards": "reward_schedule must be three numbers (goal, hole, frozen), not {!r}",
+    "lake.needs.slip": "slippery ice",
+    "lake.needs.thin_ice": "a T on the map",
+    "map.size_twice": "give either size, for a square map, or rows and cols, but not both",
+    "map.too_small": "a 1 x 1 map has no room for a start and a goal; ask for a larger one",
+    "map.file_too_large": "the map is over the limit of {:,} cells; use a smaller one",
+    "file.not_json": "it is not valid JSON",
+    "map.json_key": 'put the map\'s rows in a list, alone or under the key "desc"',
+    "map.blank_edge": (
+        "the ice is left blank, so an empty {} at the edge could be ice or a margin; write F in "
+        "every cell of ice"
+    ),
+    "map.empty": "the map is empty; give rows of letters, such as ['SF', 'HG']",
+    "map.tile.S": "start",
+    "map.tile.F": "frozen",
+    "map.tile.H": "hole",
+    "map.tile.G": "goal",
+    "map.tile.T": "thin ice",
+    "map.tile.W": "wall",
+    "lake.needs.wind": "a wind",
+    "word.row": "row",
+    "word.column": "column",
+    # Envs
+    "env.unknown": "there is no env {}; `frozenq list` shows our ids",
+    "env.no_setting": "{} does not take {}; leave that out",
+    "env.idle": "{} can have no effect without {}; add that, or leave the setting out",
+    "env.idle_warning": "{} has no effect without {}.",
+    "env.two_maps": "map_size has no effect, because desc gives the map.",
+    "env.not_random": "map_seed needs a random lake, such as FrozenQ/Random8x8-v0",
+    "env.unreachable": (
+        "The goal is unreachable: holes or walls cut it off from every start, so no agent can "
+        "win. Change some of them to F."
+    ),
+    "env.starts": "initial_state_distrib must be {} chances summing to 1",
+    "env.start_in_wall": "options['state'] is {}, a wall; choose another cell",
+    "env.step_first": "Cannot call env.step() before calling env.reset()",
+    "env.no_render_mode": 'render() needs a render mode: gym.make(..., render_mode="rgb_array")',
+    "env.render_first": "Cannot call env.render() before calling env.reset()",
+    "envs.mask": "options['reset_mask'] must be an array of {} booleans",
+    "envs.reset_all": "the first reset, and any reset with a map_seed, must reset every copy",
+    "envs.step_first": "Cannot call envs.step() before calling envs.reset()",
+    "envs.ended": (
+        'copy {} has ended and autoreset is disabled; call envs.reset(options={{"reset_mask": '
+        "terminated | truncated}})"
+    ),
+    "envs.actions": "actions must be {} integers from 0 to 3, not {!r}",
+    "envs.render_first": "Cannot call envs.render() before calling envs.reset()",
+    "env.writes": (
+        "the env writes to {} as it steps, and analysis must not change your files; pass the env "
+        "inside the wrapper that writes"
+    ),
+    "env.no_model": (
+        "this needs an env with Discrete states and actions that lists its transitions in P, and "
+        "{} does not; use FrozenLake, CliffWalking or Taxi, or give your env a P[state][action] "
+        "of (probability, next state, reward, terminated)"
+    ),
+    "env.unnamed": "its env was edited, wrapped, or is your own, so the file cannot name it",
+    "env.bad_p": (
+        "P[state][action] must be a list of (probability, next state, reward, terminated) for "
+        "every state and action ({})"
+    ),
+    "env.bad_p_entry": (
+        "P[{}][{}] is {}; its probabilities must sum to 1, its states must be from 0 to {} and "
+        "its rewards must be finite"
+    ),
+    "env.comes_first": "; the env comes first, and then the agent or table",
+    "env.not_an_env": "expected one env from gym.make(...), not {!r}{}",
+    "env.not_discrete": (
+        "a Q-table needs Discrete states and actions, but this env has {} and {}; use an env such "
+        "as FrozenQ/FrozenLake-v1 or Taxi, or wrap this one so that each observation and action "
+        "is one integer"
+    ),
+    "env.action": "action (0 left, 1 down, 2 right, 3 up)",
+    "env.no_module": "there is no module named {}; put it in this folder, or install it",
+    "env.other_version": "there is no env {} in this Gymnasium; use {}",
+    # Reading and writing files
+    "file.format": "cannot write {} in that format; end the name in {}",
+    "word.or": " or ",
+    "file.kept": ". The finished file is kept as {}",
+    "file.cannot_write": (
+        "cannot write {} ({}); choose a folder that you can write to, on a disk with room{}"
+    ),
+    "file.not_a_folder": "it is a file, not a folder",
+    "file.too_large": (
+        "at {:,.0f} MB it is over the limit of {:,.0f} MB for this kind of file; check that it is "
+        "the right one"
+    ),
+    "file.not_text": "it is not UTF-8 text; save it as plain text or as CSV UTF-8",
+    "file.is_a_folder": "it is a folder",
+    "file.busy": "another process is at work in {}; wait for it, or stop it",
+    "file.large_array": "it declares an array of shape {}, which is over the limit of {} MB",
+    "file.objects": "it holds Python objects; save a numeric array, or use pickle.dump",
+    "file.large_agent": "the agent's arrays are over the limit, so {} could not be read back",
+    "file.large_contents": "its contents are over the limit for an agent or a table",
+    "file.newer_agent": (
+        "it is in format {}, from a newer gym-frozenq than this one, which reads up to format {}; "
+        "upgrade the package"
+    ),
+    "file.uneven_agent": "its tables differ in shape",
+    "frame.not_pixels": (
+        "a frame must be a uint8 array of height x width x 3, not {} {}; check what the env's "
+        "render() returns"
+    ),
+    "frame.too_large": (
+        "a frame of {} x {} is over the limit of {} pixels a side; render a smaller one"
+    ),
+    "video.missing": "MP4 needs this package's `video` extra: pip install imageio-ffmpeg",
+    "video.failed": "FFmpeg could not encode the video",
+    "log.no_header": "it is not a monitor log: the header r,l,t is missing",
+    "log.columns": "it is not a monitor log: the header needs the columns r, l and t",
+    "log.not_csv": "it cannot be read as CSV ({})",
+    "log.cells": "line {} has {} cells; the header has {}",
+    "log.outcome": "the column outcome must hold a few words, such as goal and hole",
+    "log.lengths": "the column l must count steps",
+    "log.newer": "it is in format {}, from a newer gym-frozenq; upgrade the package",
+    "file.damaged": "the file is damaged or cut short, or is not a saved agent; use another copy",
+    "file.foreign": "an error of type {}",
+    # Tables, policies and values
+    "table.workbook": "workbooks are not read; save the sheet as CSV",
+    "table.cut_short": "the array cannot be read or is cut short",
+    "table.pickle": "this pickle is refused; save the table alone with np.save",
+    "table.network": (
+        "it holds a network, and loading one runs code; load it in Python, with PyTorch or "
+        "Stable-Baselines3, and pass it to evaluate or QValueOverlay"
+    ),
+    "table.empty": "it holds no values at all; save the table after training, not before",
+    "table.its_discount": "its discount",
+    "table.split": "its data does not match its index and columns",
+    "table.is_text": (
+        "q is the text {}, which is not one action for each of {} states; to load a file, use "
+        "read_q(path, env)"
+    ),
+    "table.too_deep": "its lists are nested too deeply",
+    "table.holds": "it holds {}",
+    "table.not_numbers": (
+        "a Q-table must be rows of numbers, all of one length, but this is not: {}"
+    ),
+    "table.transposed": "it looks transposed, so pass its .T",
+    "table.stack": "it looks like a stack of runs, so pass one of them, such as {}",
+    "table.reshape": "it has the right size, so try .reshape{}",
+    "table.one_row_off": (
+        "a row is missing or extra; check that the first and the last hold only numbers"
+    ),
+    "table.cells": "{} cells",
+    "table.other_lake": "it looks made for another lake ({}); use the lake that it learnt on",
+    "table.layout": (
+        "Q needs one row for each state and one column for each action, and a policy or V needs "
+        "one entry for each state"
+    ),
+    "table.shape": "the table has shape {} but this env needs {}: {}",
+    "table.one_number": "each cell of the table must be one number",
+    "table.keys": "every row of the table needs the keys {}",
+    "table.wants_row": "a row of {} numbers",
+    "table.wants_number": "one number for each action",
+    "table.entry": "state {} holds {}; it needs {}",
+    "table.stranger": (
+        "the table has {} {}, but this env's are 0 to {}; it may be made for another lake"
+    ),
+    "pickle.not_numeric": "it holds an array of type {!r}, which is not numeric",
+    "pickle.object": "it holds a {}.{}, and nothing but plain data is loaded",
+    "pickle.damaged": "it is damaged",
+    "pickle.code": "it holds a class or a function, and nothing but plain data is loaded",
+    "table.action_names": "the columns are {}; name each of {} once, in English or Spanish",
+    "table.state_column": "column 1 numbers the states, which leaves {} actions",
+    "table.by_name": "name them {}, or ",
+    "table.unknown_columns": "the columns {} do not say which action each is; {}number them from 0",
+    "table.row_labels": (
+        "the rows are labelled {}; number the {} states once each, from 0 or from 1, or drop that "
+        "extra column"
+    ),
+    "table.abridged": "it was printed with ... in place of some rows; save it with np.save",
+    "table.no_rows": (
+        "it holds no rows of numbers, and not one action for each of {} states; give a Q-table, "
+        "or a policy or values as one list or in the shape of the map"
+    ),
+    "table.only_header": "it holds a header and no rows of numbers",
+    "table.extra_cell": "one cell too many",
+    "table.empty_cell": "an empty cell",
+    "table.bad_line": (
+        "line {} has {} in column {}; each row needs {} cells, and a number for every action"
+    ),
+    "table.not_csv": "it cannot be read as CSV ({}); look for a stray quote",
+    "table.header": "the header has {} names but the rows have {} cells",
+    "table.not_a_number": (
+        "line {}, column {} holds {!r}, which is not a number; write it like 0{}25"
+    ),
+    "table.thousands": (
+        "{!r} could be a decimal or a number of thousands; save the numbers with another count of "
+        "decimals and no thousands separator"
+    ),
+    "table.no_action": (
+        "state {} holds {}, which is not an action of this env; use {}, their first letters, or "
+        "their numbers"
+    ),
+    "q.none": "q is None; pass an agent, a table, a policy or values",
+    "q.other_lake": (
+        "This agent was made for another lake of the same size. Make one from this env or, to "
+        "carry the table over on purpose, pass agent.q (as initial_q= to train on)."
+    ),
+    "q.not_chances": (
+        "each row of a Policy must be chances that sum to 1; for Q-values, pass the table as it is"
+    ),
+    "q.not_actions": (
+        "state {} holds {:g}, but a policy holds actions, and this env's are 0 to {}; if the "
+        "numbers are values, say so with Values(...), or on the command line with --holds values"
+    ),
+    "word.and": " and ",
+    "q.either": (
+        "it holds only {}, so it could be a policy or values; say which it is with Policy(...) or "
+        "Values(...), or on the command line with --holds"
+    ),
+    "q.bad_answer": (
+        "{} returned {} numbers for one observation; it must return one action, or a row with a "
+        "number for each of {} actions"
+    ),
+    "q.needs_q": "an agent needs Q-values, shaped {}; a policy, V or a function has none",
+    "q.holds": "holds must be Policy or Values, not {!r}",
+    "network.other_env": (
+        "this model was made for another env, with {} and {}; use the env that it learnt on"
+    ),
+    "network.mixes": "its answer depends on the rest of the batch",
+    "network.shape": "it returned shape {} for {} observations",
+    "network.no_row": (
+        "{} gives no row of {} numbers for a one-hot vector or a state's number ({}); pass a "
+        "function that feeds it, such as lambda obs: net(encode(obs))"
+    ),
+    "network.lazy": "this network has a lazy layer with no weights yet; call it once first",
+    "table.the.state": "the state",
+    "table.the.action": "the action",
+    "q.blanks": "blanks",
+    # Solving and evaluating
+    "solve.no_action": "the policy reaches state {} but has no action for it; give one",
+    "solve.unsettled": "with discount={:g} the values do not settle; use a lower discount",
+    "solve.hidden_state": (
+        "this env's observations do not tell the state, so a table by state cannot act; pass a "
+        "function of the observation"
+    ),
+    "solve.no_answer": "the policy has no action for {!r}; give one",
+    "solve.not_exact": (
+        "this env has no exact answer, because {}; solve the env without that part, or use "
+        "evaluate, which samples"
+    ),
+    "solve.look_alike": (
+        "an observation wrapper makes different states look alike, so no table by observation is "
+        "the optimum; solve the env inside that wrapper"
+    ),
+    "solve.endless_gain": (
+        "with discount=1 the values do not settle, because a walk can earn for ever; use a lower "
+        "discount, such as 0.999"
+    ),
+    "solve.endless_cost": (
+        "with discount=1 the values do not settle, because a walk must pay for ever; use a lower "
+        "discount, such as 0.999"
+    ),
+    # Agents
+    "agent.unsaveable": (
+        "agent.{} holds {}, which cannot be saved; keep arrays, numbers and text in it or, to "
+        'leave it out, add not_saved = ("{}",) to the class'
+    ),
+    "agent.schedule_to_save": "to be saved, {}'s schedule",
+    "agent.damaged": "the agent's settings are damaged",
+    "agent.other_kind": "it holds a {}; use QLearningAgent.load",
+    "agent.other_class": (
+        "This file was saved by a {} but is loaded as a {}, which may learn by another rule. To "
+        "go on as before, use {}.load."
+    ),
+    "agent.usual_settings": "learning_rate=, epsilon=, discount= or initial_q=",
+    "agent.no_setting": "{} has no setting {}; write {}",
+    "agent.idle_rate": "learning_rate has no effect on {}.",
+    "agent.idle": "{} can have no effect on this agent; leave it out, or choose the agent {}",
+    "agent.no_attribute": "an agent has no {}; write agent.{}",
+    "agent.misnomer": "setting agent.{} would change nothing; write agent.{}",
+    "agent.end_above_start": "Exponential's end, which cannot be above its start,",
+    "agent.by_visits": "ByVisits is for learning_rate; give {} a number or another schedule",
+    "agent.not_a_schedule": (
+        "{} must be a number or a schedule ({}), so that it can be saved; for a rule of your own, "
+        "set agent.{} in your loop"
+    ),
+    "agent.no_learn": "{} needs a learn method",
+    "agent.pair": (
+        "the observation must be one integer, not {}; reset() returns a pair, so unpack it: obs, "
+        "info = env.reset()"
+    ),
+    "agent.outside": (
+        "state {} is outside this agent's table of {} states; the agent was made for another "
+        "lake, so make one from this env: QLearningAgent(env)"
+    ),
+    "agent.order": (
+        "the order is agent.update(obs, action, reward, terminated, next_obs), but terminated is "
+        "{!r} and next_obs is {!r}"
+    ),
+    "agent.a_thing": "a {} ({})",
+    "agent.part_of": "{schedule}'s {name}",
+    # Training and sweeps
+    "train.each_checkpoint": "each checkpoint",
+    "sweep.needs_id": "each run needs a new env, so give its id or a function that makes it",
+    "sweep.empty_grid": "there is nothing to run: a list in grid is empty",
+    "sweep.each_key": "each key of grid",
+    "history.mean": ", mean return {:.3g} in the last {}",
+    "history.title": "<History of {:,} episodes{}>",
+    "train.env_first": "the env comes first: train(env, agent, episodes)",
+    "train.unit": " episodes",
+    "train.not_compiled": "compiled=True is not possible: {}",
+    "train.could_compile": (
+        "{} has code of your own, so it runs as plain Python. With compiled=True it could be "
+        "compiled, and run about a hundred times as fast."
+    ),
+    "train.other_lake": (
+        "this agent was made for another lake: its table is {} and this env needs {}; make one "
+        "from this env: {}(env)"
+    ),
+    "obstacle.no_numba": "Numba is missing; install this package's `fast` extra",
+    "obstacle.broken_numba": "Numba is installed but cannot be used ({})",
+    "obstacle.no_jit": "NUMBA_DISABLE_JIT is set",
+    "obstacle.own_step": "{} has a step or a reset of its own",
+    "obstacle.wrapper": "{} would miss the steps",
+    "obstacle.watched": "a window or `enrich` would miss the steps",
+    "obstacle.fickle": "the fickle passenger acts outside P",
+    "obstacle.generator": "the env's generator is not NumPy's default kind",
+    "obstacle.not_ours": "{} is not a subclass of QLearningAgent or another of our agents",
+    "obstacle.not_finite": "the table holds NaN or inf",
+    "obstacle.offset": "the agent's states or actions do not count from 0",
+    "obstacle.schedule": "a schedule is not one of ours",
+    "sweep.success": ", success {:.1%} ({:.1%} to {:.1%})",
+    "sweep.return": ", return {:.3g} ({:.3g} to {:.3g})",
+    "sweep.line_failed": "{}; {} failed with {}",
+    "sweep.each_seed": "each seed",
+    "sweep.no_seeds": "there is nothing to run: seeds is empty",
+    "sweep.workers": "workers can have no effect beside an executor; leave one of them out",
+    "sweep.unit": " runs",
+    "sweep.failed": "{} of {} runs failed, the first with {}",
+    "sweep.busy": "Another sweep is at work in {}, so this one goes to {}",
+    "sweep.earlier": "The earlier study in {} is now in {}",
+    "sweep.cancelled": "the sweep was stopped",
+    "train.busy": "Another run is at work in {}, so this one goes to {}",
+    "train.earlier": "The earlier run in {} is now in {}",
+    "train.nothing_to_resume": "there is no {} to resume in {}; give that run's folder as --out",
+    "train.damaged_plan": "it is damaged; delete it",
+    "train.resume_flag": (
+        "{} can have no effect, because --resume goes on with the saved env, settings and seed; "
+        "leave it out, or start a new run"
+    ),
+    "train.cannot_make": "its env cannot be made; name it with --env, or use Python",
+    "train.interrupted": (
+        'Stopped after {:,} episodes, and saved. To go on: frozenq train --resume --out "{}"'
+    ),
+    "train.surplus": "Rows that the saved agent had not learnt from are now in {}",
+    "train.lacking": "The log lacks the rows of {} episodes that the agent has learnt from",
+    "train.spare": "{}. The agent is saved as {}",
+    "run.bad_name": "q must be a variable's name, such as Q or agent.table, not {!r}",
+    "run.no_ipython": 'a notebook needs IPython; pip install "gym-frozenq[notebook]"',
+    "run.bad_notebook": "this is not a Jupyter notebook of format 4; save it again from Jupyter",
+    "train.return": "return {:.2f}",
+    "sweep.runs": "{}: {} runs",
+    "sweep.defaults": "defaults",
+    # Words that are recognised in users' files, whatever the current language is
+    "words.map": "desc map",
+    "words.state": "state states",
+    "words.policy": "policy action actions best_action",
+    "words.values": "value values state_values value_function",
+    "words.ending": "hole goal",
+    "words.everyday": "the of for on by with after my q-table table final episodes lake",
+    "words.policy_variable": "policy",
+    "words.value_variable": "value",
 }

@@ -458,10 +458,656 @@ TEXT = {
     "sweep.stopped": (
         "Detenido. Las ejecuciones terminadas están en {}, y el mismo comando ejecuta el resto."
     ),
+    "show.cannot_make": "no se puede crear el entorno que nombra; indícalo con --env o --map",
+    "show.unknown_env": "{!r} no es FrozenLake, CliffWalking ni Taxi",
+    "show.no_fit": "{} (si es para otro entorno, indícalo con --env o --map)",
+    "command.error": "error",
+    "command.warning": "aviso",
+    "command.stopped": "Detenido.",
+    "command.no_script": (
+        "no existe el script {}; indica la ruta de un archivo de Python o de un cuaderno"
+    ),
     # Checks of arguments
     "check.number": "{} debe ser un número entre {:g} y {:g}, no {}",
     "check.finite": "{} debe ser un número finito, no {}",
     "check.integer": "{} debe ser un entero entre {} y {}, no {}",
     "check.integer_from": "{} debe ser un entero mayor o igual que {}, no {}",
     "check.one_of": "{} debe ser uno de estos valores: {}; no puede ser {}",
+    # The ids
+    "idea.4x4": "El lago resbaladizo de 4x4 de Gymnasium",
+    "idea.8x8": "El lago resbaladizo de 8x8 de Gymnasium",
+    "idea.classroom": "Un primer lago, en el que no se resbala",
+    "idea.random": "Un lago para explorar, con un mapa generado a partir de map_seed",
+    "idea.windy": "El viento empuja hacia los agujeros, así que conviene empezar contra él",
+    "idea.thin_ice": "El descuento decide entre un camino corto y arriesgado y uno largo y seguro",
+    "idea.cliff": "Cada paso cuesta; Q-learning va por el borde y SARSA se aleja de él",
+    "idea.maze": "El laberinto del libro de texto, donde planificar ahorra muchos episodios",
+    # Grading
+    "grade.column.file": "archivo",
+    "grade.column.holds": "contenido",
+    "grade.column.success": "éxito",
+    "grade.column.share": "fracción_del_óptimo",
+    "grade.column.findings": "diagnóstico",
+    "grade.column.notes": "avisos",
+    "grade.column.error": "error",
+    "grade.column.mean_return": "retorno_medio",
+    "grade.column.value": "valor",
+    "grade.column.best_success": "éxito_máximo",
+    "grade.column.best_value": "valor_óptimo",
+    "grade.holds.agent": "agente",
+    "grade.holds.q": "tabla Q",
+    "grade.holds.values": "valores V",
+    "grade.holds.actions": "política",
+    "grade.holds.chances": "política estocástica",
+    "grade.no_files": (
+        "no hay archivos que calificar en {}; indica la ruta de los archivos de los estudiantes o "
+        "de su carpeta"
+    ),
+    "grade.link": (
+        "es un enlace, y los enlaces dentro de una carpeta no se siguen; para calificarlo, "
+        "nómbralo en el comando"
+    ),
+    "grade.other_work": "es código, un documento, una imagen o un registro, así que no se abrió",
+    "grade.archive": (
+        "es un archivo comprimido, así que no se abrió; descomprímelo y califica de nuevo"
+    ),
+    "grade.not_a_file": "no es un archivo normal, o es una carpeta que no se puede abrir",
+    "grade.note.other_env": "El archivo dice que se aprendió en otro entorno, con {}.",
+    "grade.note.other_size": "Tiene el tamaño de {}.",
+    "grade.note.discount": "Se aprendió con γ = {:g} y se califica con γ = {:g}.",
+    "grade.note.firm": "Va mucho mejor en hielo firme, con un éxito del {:.1%}.",
+    "grade.noted.other_env": (
+        "Archivos que dicen haberse aprendido en otro entorno: {}. Mira sus avisos y revisa el "
+        "entorno de arriba."
+    ),
+    "grade.noted.other_size": (
+        "Archivos que tienen el tamaño de otro entorno: {}. Si la tarea era en ese entorno, "
+        "indícalo con --env."
+    ),
+    "grade.noted.discount": (
+        "Archivos que se aprendieron con otro γ: {}. Si la tarea pedía ese γ, indícalo con "
+        "--discount."
+    ),
+    "grade.noted.firm": (
+        "Archivos que van mucho mejor en hielo firme: {}. Si la tarea era en hielo firme, añade "
+        "--no-slippery."
+    ),
+    "grade.default_env": (
+        "el predeterminado, porque no se indicó ninguno; para otro, usa --env o --map"
+    ),
+    "grade.scale": "Un valor de {:.4g} es el 0% del óptimo, y un valor de {:.4g} es el 100%.",
+    "grade.no_scale": (
+        "No se da la fracción del óptimo, porque este entorno no tiene un óptimo exacto que sea "
+        "mejor que actuar al azar."
+    ),
+    "grade.counts": (
+        "Archivos calificados: {}. No se pudieron calificar: {}. Código, documentos y otros "
+        "archivos: {}."
+    ),
+    "grade.shares": (
+        "La fracción del óptimo tiene un mínimo del {:.1%}, una mediana del {:.1%} y un máximo "
+        "del {:.1%}."
+    ),
+    "grade.failed": "Estos archivos no se pudieron calificar:",
+    "grade.earlier": "El {} anterior es ahora {}.",
+    "grade.comma": (
+        "Usa coma decimal, y punto y coma entre las columnas. Si tu hoja de cálculo usa punto "
+        "decimal, añade --decimal point."
+    ),
+    "grade.decimal_mark": ",",
+    # Files, and what the operating system says of them
+    "file.place": "línea {}, columna {}",
+    "os.ENOENT": "No existe ese archivo o carpeta",
+    "os.EACCES": "Permiso denegado",
+    "os.EPERM": "Operación no permitida",
+    "os.EISDIR": "Es una carpeta",
+    "os.ENOTDIR": "No es una carpeta",
+    "os.EEXIST": "El archivo ya existe",
+    "os.ENOSPC": "No queda espacio en el disco",
+    "os.EDQUOT": "Se superó la cuota de disco",
+    "os.EFBIG": "El archivo es demasiado grande",
+    "os.EROFS": "El disco es de solo lectura",
+    "os.ENAMETOOLONG": "El nombre del archivo es demasiado largo",
+    "os.ELOOP": "Hay demasiados enlaces simbólicos encadenados",
+    "os.EMFILE": "Hay demasiados archivos abiertos",
+    "os.EINVAL": "Argumento no válido",
+    "os.EIO": "Error de lectura o escritura",
+    # The help of the commands
+    "help.frozenq": "Q-learning en FrozenLake, dibujado sobre el hielo.",
+    "help.usage": "uso: ",
+    "help.see": "{}; consulta `{} --help`",
+    "help.group.commands": "comandos",
+    "help.group.options": "opciones",
+    "help.group.env": "el entorno",
+    "help.group.agent": "el agente",
+    "help.help": "muestra esta ayuda y termina",
+    "help.version": "muestra la versión y termina",
+    "help.language": "el idioma de todos los textos: en (inglés, el predeterminado) o es (español)",
+    "help.train": "entrena un agente y lo guarda con su registro, sus GIF y sus curvas",
+    "help.show": "dibuja y evalúa un agente, una tabla o una política que hayas guardado",
+    "help.grade": (
+        "evalúa los archivos de muchos estudiantes en un mismo entorno y escribe una hoja de "
+        "cálculo"
+    ),
+    "help.run": (
+        "ejecuta un script o un cuaderno sin cambiarlo; dibuja, evalúa y comprueba lo que aprende"
+    ),
+    "help.watch": "muestra en una ventana cómo aprende un agente",
+    "help.play": "recorre tú el lago mientras se aprende Q",
+    "help.sweep": "entrena con muchas semillas; si das varios valores a una opción, los compara",
+    "help.list": "enumera los lagos",
+    "help.env": "un id de `frozenq list`, uno de Gymnasium como Taxi-v4, o modulo:TuEntorno-v0",
+    "help.map": "un mapa en texto, CSV o JSON",
+    "help.slippery": "si el hielo resbala; con --map resbala por defecto",
+    "help.success_rate": "en hielo resbaladizo, la probabilidad del movimiento elegido",
+    "help.rewards": (
+        "las recompensas por la meta, por un agujero y por cualquier otro paso; por defecto, 1 0 0"
+    ),
+    "help.wind": "hacia dónde sopla el viento: izquierda, abajo, derecha o arriba",
+    "help.wind_strength": "la probabilidad de una ráfaga",
+    "help.break_chance": "la probabilidad de que se rompa una casilla T",
+    "help.map_seed": "qué mapa tiene un lago aleatorio",
+    "help.max_steps": "el límite de tiempo, en pasos",
+    "help.agent": "{}; por defecto, el primero",
+    "help.setting.learning_rate": "la tasa de aprendizaje; por defecto baja con las visitas",
+    "help.setting.epsilon": "la probabilidad de una acción al azar; por defecto va bajando",
+    "help.setting.temperature": (
+        "explora con la regla de Boltzmann, y entonces epsilon es 0 salvo que lo indiques"
+    ),
+    "help.setting.discount": (
+        "el descuento: cuánto vale una recompensa un paso más tarde; por defecto, 0.99"
+    ),
+    "help.setting.initial_q": (
+        "el número con el que empieza la tabla; por defecto, la mayor recompensa del lago, o 0"
+    ),
+    "help.setting.n": "cuántas recompensas espera una actualización; por defecto, 3",
+    "help.setting.trace_decay": "con qué lentitud se desvanece una traza; por defecto, 0.5",
+    "help.setting.planning_steps": (
+        "cuántos pasos imaginados siguen a cada paso real; por defecto, 5"
+    ),
+    "help.view": "qué muestran las imágenes: q (por defecto), value, policy, visits o error",
+    "help.json": "imprime el resultado en JSON",
+    "help.seed": "la misma semilla da la misma ejecución",
+    "help.holds": "qué contiene un archivo que podría ser una política (policy) o valores (values)",
+    "help.train.episodes": "cuántos episodios; por defecto, hasta que aprenda o deje de mejorar",
+    "help.train.seed": "la misma semilla da la misma ejecución; por defecto, 0",
+    "help.train.out": (
+        "dónde van los archivos; por defecto, %(default)s; una ejecución anterior pasa a run-1, "
+        "dentro de ella"
+    ),
+    "help.train.resume": "continúa la ejecución que hay en --out",
+    "help.show.file": "un agente guardado, una tabla, una política o valores",
+    "help.show.png": "escribe una imagen: .png, .jpg, .webp o .pdf",
+    "help.show.gif": "escribe un episodio voraz; un nombre que acabe en .mp4 crea un video",
+    "help.show.discount": "el descuento; por defecto, el del archivo o, si no lo dice, 0.99",
+    "help.grade.paths": "los archivos de los estudiantes, o carpetas que los contengan",
+    "help.grade.out": "la hoja de cálculo que se escribe; por defecto, %(default)s",
+    "help.grade.discount": (
+        "el descuento con el que se califican todos los archivos; por defecto, 0.99"
+    ),
+    "help.grade.decimal": (
+        "el separador decimal de tu hoja de cálculo, punto (point) o coma (comma); en español, "
+        "coma por defecto"
+    ),
+    "help.run.q": "la variable del script que se dibuja; por defecto, la buscamos",
+    "help.run.out": "dónde van los archivos; por defecto, {}/ y el nombre del script",
+    "help.run.gif": "una carpeta para las imágenes; sin --out, para todos los archivos",
+    "help.run.log": "el registro; por defecto, monitor.csv en la carpeta de cada entorno",
+    "help.run.script": "un archivo .py o .ipynb",
+    "help.run.arguments": "los argumentos del propio script",
+    "help.sweep.episodes": (
+        "cuántos episodios tiene cada ejecución; por defecto, los suficientes para el lago más "
+        "grande"
+    ),
+    "help.sweep.seeds": "cuántas semillas, contadas desde 0; por defecto, %(default)s",
+    "help.sweep.checkpoints": "dibuja N cifras exactas a lo largo de cada ejecución",
+    "help.sweep.workers": "usa N procesos; por defecto, todos los núcleos",
+    "help.sweep.out": (
+        "una carpeta para sweep.csv, sweep.png y cada ejecución; por defecto, %(default)s"
+    ),
+    "help.name.file": "ARCHIVO",
+    "help.name.folder": "CARPETA",
+    "help.name.path": "RUTA",
+    "help.name.name": "NOMBRE",
+    "help.name.kind": "TIPO",
+    "help.name.view": "VISTA",
+    "help.name.direction": "HACIA",
+    "help.name.rewards": "META AGUJERO PASO",
+    "help.name.command": "COMANDO",
+    "help.name.arguments": "ARGUMENTOS",
+    # The errors of argparse, which are recognised by their English text
+    "argparse.argument": "argumento {}: {}",
+    "argparse.required": "faltan estos argumentos: {}",
+    "argparse.unrecognized": "no se reconocen estos argumentos: {}",
+    "argparse.choice": "{} no es válido (elige entre {})",
+    "argparse.int": "{} no es un número entero",
+    "argparse.float": "{} no es un número; escríbelo con punto decimal, como 0.5",
+    "argparse.one": "necesita un valor",
+    "argparse.some": "necesita al menos un valor",
+    "argparse.several": "necesita {} valores",
+    "argparse.clash": "no se puede usar junto con {}",
+    "argparse.ambiguous": "la opción {} es ambigua: podría ser {}",
+    "argparse.ignored": "no admite ningún valor, y se le dio {}",
+    # Maps and lakes
+    "map.too_large": (
+        "el mapa supera el límite de {:,} casillas, porque tiene {:,} filas de {:,}; usa uno más "
+        "pequeño"
+    ),
+    "map.several": (
+        "contiene {} mapas, cada uno con su salida y su meta; deja solo uno o, si son un mismo "
+        "mapa, quita las líneas que hay entre sus filas"
+    ),
+    "map.empty_cell": "la fila {}, columna {} del mapa está vacía; escribe F para el hielo",
+    "map.unknown_letter": "la fila {}, columna {} del mapa tiene la letra desconocida {!r}; usa {}",
+    "map.ragged": (
+        "la fila {} del mapa tiene {} casillas, pero la fila {} tiene {}; haz que todas las filas "
+        "midan lo mismo"
+    ),
+    "map.lacks": "el mapa no tiene {}; pon la letra {} en una de sus {} x {} casillas",
+    "map.side_by_side": (
+        "una línea contiene varias filas, como ocurre con dos mapas puestos uno junto a otro; "
+        "escribe un solo mapa, con una fila en cada línea"
+    ),
+    "map.not_rows": "desc debe ser una lista de filas de letras, no {}",
+    "map.list_of_maps": (
+        "esto es una lista de varios mapas; pasa un solo mapa, como la lista de sus filas"
+    ),
+    "lake.rewards": "reward_schedule debe tener tres números (meta, agujero, hielo), no {!r}",
+    "lake.needs.slip": "hielo resbaladizo",
+    "lake.needs.thin_ice": "una T en el mapa",
+    "map.size_twice": "indica size, para un mapa cuadrado, o bien rows y cols, pero no ambas cosas",
+    "map.too_small": "en un mapa de 1 x 1 no caben una salida y una meta; pide uno más grande",
+    "map.file_too_large": "el mapa supera el límite de {:,} casillas; usa uno más pequeño",
+    "file.not_json": "no es un JSON válido",
+    "map.json_key": 'pon las filas del mapa en una lista, sola o bajo la clave "desc"',
+    "map.blank_edge": (
+        "el hielo está en blanco, así que una {} vacía en el borde podría ser hielo o un margen; "
+        "escribe F en cada casilla de hielo"
+    ),
+    "map.empty": "el mapa está vacío; escribe filas de letras, como ['SF', 'HG']",
+    "map.tile.S": "salida",
+    "map.tile.F": "hielo",
+    "map.tile.H": "agujero",
+    "map.tile.G": "meta",
+    "map.tile.T": "hielo fino",
+    "map.tile.W": "muro",
+    "lake.needs.wind": "viento",
+    "word.row": "fila",
+    "word.column": "columna",
+    # Envs
+    "env.unknown": "no existe el entorno {}; `frozenq list` muestra nuestros ids",
+    "env.no_setting": "{} no admite {}; quítalo",
+    "env.idle": "{} no puede tener efecto sin {}; añade eso, o quita el ajuste",
+    "env.idle_warning": "{} no tiene efecto sin {}.",
+    "env.two_maps": "map_size no tiene efecto, porque desc ya da el mapa.",
+    "env.not_random": "map_seed necesita un lago aleatorio, como FrozenQ/Random8x8-v0",
+    "env.unreachable": (
+        "No se puede llegar a la meta: los agujeros o los muros la separan de todas las salidas, "
+        "así que ningún agente puede ganar. Cambia algunos por F."
+    ),
+    "env.starts": "initial_state_distrib debe tener {} probabilidades que sumen 1",
+    "env.start_in_wall": "options['state'] es {}, que es un muro; elige otra casilla",
+    "env.step_first": "No se puede llamar a env.step() antes de llamar a env.reset()",
+    "env.no_render_mode": (
+        'render() necesita un modo de dibujo: gym.make(..., render_mode="rgb_array")'
+    ),
+    "env.render_first": "No se puede llamar a env.render() antes de llamar a env.reset()",
+    "envs.mask": "options['reset_mask'] debe ser un array de {} valores booleanos",
+    "envs.reset_all": (
+        "el primer reinicio, y cualquiera que lleve map_seed, debe reiniciar todas las copias"
+    ),
+    "envs.step_first": "No se puede llamar a envs.step() antes de llamar a envs.reset()",
+    "envs.ended": (
+        "la copia {} ha terminado y el reinicio automático está desactivado; llama a "
+        'envs.reset(options={{"reset_mask": terminated | truncated}})'
+    ),
+    "envs.actions": "las acciones deben ser {} enteros entre 0 y 3, no {!r}",
+    "envs.render_first": "No se puede llamar a envs.render() antes de llamar a envs.reset()",
+    "env.writes": (
+        "el entorno escribe en {} a cada paso, y el análisis no debe cambiar tus archivos; pasa "
+        "el entorno que hay dentro del envoltorio que escribe"
+    ),
+    "env.no_model": (
+        "esto necesita un entorno con estados y acciones Discrete que enumere sus transiciones en "
+        "P, y {} no lo hace; usa FrozenLake, CliffWalking o Taxi, o dale a tu entorno un "
+        "P[estado][acción] de (probabilidad, estado siguiente, recompensa, terminated)"
+    ),
+    "env.unnamed": (
+        "su entorno se editó, se envolvió o es tuyo, así que el archivo no puede nombrarlo"
+    ),
+    "env.bad_p": (
+        "P[estado][acción] debe ser una lista de (probabilidad, estado siguiente, recompensa, "
+        "terminated) para cada estado y cada acción ({})"
+    ),
+    "env.bad_p_entry": (
+        "P[{}][{}] es {}; sus probabilidades deben sumar 1, sus estados deben estar entre 0 y {} "
+        "y sus recompensas deben ser finitas"
+    ),
+    "env.comes_first": "; primero va el entorno, y después el agente o la tabla",
+    "env.not_an_env": "se esperaba un entorno de gym.make(...), no {!r}{}",
+    "env.not_discrete": (
+        "una tabla Q necesita estados y acciones Discrete, pero este entorno tiene {} y {}; usa "
+        "un entorno como FrozenQ/FrozenLake-v1 o Taxi, o envuelve este para que cada observación "
+        "y cada acción sean un entero"
+    ),
+    "env.action": "la acción (0 izquierda, 1 abajo, 2 derecha, 3 arriba)",
+    "env.no_module": "no existe el módulo {}; ponlo en esta carpeta, o instálalo",
+    "env.other_version": "en este Gymnasium no existe el entorno {}; usa {}",
+    # Reading and writing files
+    "file.format": "no se puede escribir {} en ese formato; termina el nombre en {}",
+    "word.or": " o ",
+    "file.kept": ". El archivo terminado se conserva como {}",
+    "file.cannot_write": (
+        "no se puede escribir {} ({}); elige una carpeta en la que puedas escribir, en un disco "
+        "con espacio{}"
+    ),
+    "file.not_a_folder": "es un archivo, no una carpeta",
+    "file.too_large": (
+        "con {:,.0f} MB supera el límite de {:,.0f} MB para este tipo de archivo; comprueba que "
+        "sea el correcto"
+    ),
+    "file.not_text": "no es texto UTF-8; guárdalo como texto sin formato o como CSV UTF-8",
+    "file.is_a_folder": "es una carpeta",
+    "file.busy": "otro proceso está trabajando en {}; espera a que termine, o detenlo",
+    "file.large_array": "declara un array de forma {}, que supera el límite de {} MB",
+    "file.objects": "contiene objetos de Python; guarda un array numérico, o usa pickle.dump",
+    "file.large_agent": (
+        "los arrays del agente superan el límite, así que {} no se podría volver a leer"
+    ),
+    "file.large_contents": "su contenido supera el límite para un agente o una tabla",
+    "file.newer_agent": (
+        "está en el formato {}, de un gym-frozenq más nuevo que este, que lee hasta el formato "
+        "{}; actualiza el paquete"
+    ),
+    "file.uneven_agent": "sus tablas tienen formas distintas",
+    "frame.not_pixels": (
+        "un fotograma debe ser un array uint8 de alto x ancho x 3, no {} {}; revisa lo que "
+        "devuelve el render() del entorno"
+    ),
+    "frame.too_large": (
+        "un fotograma de {} x {} supera el límite de {} píxeles por lado; dibuja uno más pequeño"
+    ),
+    "video.missing": "MP4 necesita el extra `video` de este paquete: pip install imageio-ffmpeg",
+    "video.failed": "FFmpeg no pudo codificar el video",
+    "log.no_header": "no es un registro de episodios: falta el encabezado r,l,t",
+    "log.columns": "no es un registro de episodios: el encabezado necesita las columnas r, l y t",
+    "log.not_csv": "no se puede leer como CSV ({})",
+    "log.cells": "la línea {} tiene {} celdas; el encabezado tiene {}",
+    "log.outcome": "la columna outcome debe contener unas pocas palabras, como goal y hole",
+    "log.lengths": "la columna l debe contar pasos",
+    "log.newer": "está en el formato {}, de un gym-frozenq más nuevo; actualiza el paquete",
+    "file.damaged": (
+        "el archivo está dañado o incompleto, o no es un agente guardado; usa otra copia"
+    ),
+    "file.foreign": "un error de tipo {}",
+    # Tables, policies and values
+    "table.workbook": "los libros de hojas de cálculo no se leen; guarda la hoja como CSV",
+    "table.cut_short": "el array no se puede leer o está incompleto",
+    "table.pickle": "este pickle se rechaza; guarda solo la tabla con np.save",
+    "table.network": (
+        "contiene una red neuronal, y cargarla ejecuta código; cárgala en Python, con PyTorch o "
+        "Stable-Baselines3, y pásasela a evaluate o a QValueOverlay"
+    ),
+    "table.empty": "no contiene ningún valor; guarda la tabla después de entrenar, no antes",
+    "table.its_discount": "su descuento",
+    "table.split": "sus datos no coinciden con su índice y sus columnas",
+    "table.is_text": (
+        "q es el texto {}, que no es una acción para cada uno de los {} estados; para cargar un "
+        "archivo, usa read_q(ruta, env)"
+    ),
+    "table.too_deep": "sus listas están demasiado anidadas",
+    "table.holds": "contiene {}",
+    "table.not_numbers": (
+        "una tabla Q debe tener filas de números, todas de la misma longitud, y esto no las "
+        "tiene: {}"
+    ),
+    "table.transposed": "parece transpuesta, así que pasa su .T",
+    "table.stack": "parece una pila de ejecuciones, así que pasa una de ellas, como {}",
+    "table.reshape": "tiene el tamaño correcto, así que prueba con .reshape{}",
+    "table.one_row_off": (
+        "falta o sobra una fila; comprueba que la primera y la última solo contengan números"
+    ),
+    "table.cells": "{} casillas",
+    "table.other_lake": "parece hecha para otro lago ({}); usa el lago en el que aprendió",
+    "table.layout": (
+        "Q necesita una fila por estado y una columna por acción, y una política o V necesitan "
+        "una entrada por estado"
+    ),
+    "table.shape": "la tabla tiene la forma {}, pero este entorno necesita {}: {}",
+    "table.one_number": "cada celda de la tabla debe ser un solo número",
+    "table.keys": "todas las filas de la tabla necesitan las claves {}",
+    "table.wants_row": "una fila de {} números",
+    "table.wants_number": "un número por acción",
+    "table.entry": "el estado {} contiene {}; necesita {}",
+    "table.stranger": (
+        "la tabla tiene {} {}, pero en este entorno van de 0 a {}; puede que sea de otro lago"
+    ),
+    "pickle.not_numeric": "contiene un array de tipo {!r}, que no es numérico",
+    "pickle.object": "contiene un {}.{}, y solo se cargan datos simples",
+    "pickle.damaged": "está dañado",
+    "pickle.code": "contiene una clase o una función, y solo se cargan datos simples",
+    "table.action_names": (
+        "las columnas son {}; nombra una sola vez cada una de las acciones {}, en español o en "
+        "inglés"
+    ),
+    "table.state_column": "la columna 1 numera los estados, lo que deja {} acciones",
+    "table.by_name": "llámalas {}, o bien ",
+    "table.unknown_columns": "las columnas {} no dicen qué acción es cada una; {}numéralas desde 0",
+    "table.row_labels": (
+        "las filas tienen las etiquetas {}; numera los {} estados una vez cada uno, desde 0 o "
+        "desde 1, o quita esa columna de más"
+    ),
+    "table.abridged": "se imprimió con ... en lugar de algunas filas; guárdala con np.save",
+    "table.no_rows": (
+        "no contiene filas de números, ni una acción para cada uno de los {} estados; da una "
+        "tabla Q, o una política o unos valores en una lista o con la forma del mapa"
+    ),
+    "table.only_header": "contiene un encabezado y ninguna fila de números",
+    "table.extra_cell": "una celda de más",
+    "table.empty_cell": "una celda vacía",
+    "table.bad_line": (
+        "la línea {} tiene {} en la columna {}; cada fila necesita {} celdas, y un número para "
+        "cada acción"
+    ),
+    "table.not_csv": "no se puede leer como CSV ({}); busca alguna comilla suelta",
+    "table.header": "el encabezado tiene {} nombres, pero las filas tienen {} celdas",
+    "table.not_a_number": (
+        "la línea {}, columna {} contiene {!r}, que no es un número; escríbelo como 0{}25"
+    ),
+    "table.thousands": (
+        "{!r} podría ser un decimal o un número con separador de miles; guarda los números con "
+        "otra cantidad de decimales y sin separador de miles"
+    ),
+    "table.no_action": (
+        "el estado {} contiene {}, que no es una acción de este entorno; usa {}, sus números o "
+        "sus iniciales en inglés"
+    ),
+    "q.none": "q es None; pasa un agente, una tabla, una política o unos valores",
+    "q.other_lake": (
+        "Este agente se creó para otro lago del mismo tamaño. Crea uno a partir de este entorno "
+        "o, si de verdad quieres reutilizar la tabla, pasa agent.q (como initial_q= para seguir "
+        "entrenando)."
+    ),
+    "q.not_chances": (
+        "cada fila de una Policy debe tener probabilidades que sumen 1; si son valores Q, pasa la "
+        "tabla tal cual"
+    ),
+    "q.not_actions": (
+        "el estado {} contiene {:g}, pero una política contiene acciones, y las de este entorno "
+        "van de 0 a {}; si los números son valores, indícalo con Values(...), o en la línea de "
+        "comandos con --holds values"
+    ),
+    "word.and": " y ",
+    "q.either": (
+        "solo contiene {}, así que podría ser una política o unos valores; indica qué es con "
+        "Policy(...) o Values(...), o en la línea de comandos con --holds"
+    ),
+    "q.bad_answer": (
+        "{} devolvió {} números para una observación; debe devolver una acción, o una fila con un "
+        "número para cada una de las {} acciones"
+    ),
+    "q.needs_q": (
+        "un agente necesita valores Q, con la forma {}; una política, V o una función no los tienen"
+    ),
+    "q.holds": "holds debe ser Policy o Values, no {!r}",
+    "network.other_env": (
+        "este modelo se creó para otro entorno, con {} y {}; usa el entorno en el que aprendió"
+    ),
+    "network.mixes": "su respuesta depende del resto del lote",
+    "network.shape": "devolvió la forma {} para {} observaciones",
+    "network.no_row": (
+        "{} no da una fila de {} números para un vector one-hot ni para el número de un estado "
+        "({}); pasa una función que le prepare la entrada, como lambda obs: net(encode(obs))"
+    ),
+    "network.lazy": (
+        "esta red tiene una capa diferida que aún no tiene pesos; llámala antes una vez"
+    ),
+    "table.the.state": "el estado",
+    "table.the.action": "la acción",
+    "q.blanks": "huecos",
+    # Solving and evaluating
+    "solve.no_action": (
+        "la política llega al estado {}, pero no tiene ninguna acción para él; dale una"
+    ),
+    "solve.unsettled": "con discount={:g} los valores no convergen; usa un descuento menor",
+    "solve.hidden_state": (
+        "las observaciones de este entorno no dicen cuál es el estado, así que una tabla por "
+        "estados no puede actuar; pasa una función de la observación"
+    ),
+    "solve.no_answer": "la política no tiene ninguna acción para {!r}; dale una",
+    "solve.not_exact": (
+        "este entorno no tiene una solución exacta, porque {}; resuelve el entorno sin esa parte, "
+        "o usa evaluate, que toma muestras"
+    ),
+    "solve.look_alike": (
+        "un envoltorio de observaciones hace que estados distintos parezcan iguales, así que "
+        "ninguna tabla por observaciones es la óptima; resuelve el entorno que hay dentro de ese "
+        "envoltorio"
+    ),
+    "solve.endless_gain": (
+        "con discount=1 los valores no convergen, porque un recorrido puede ganar sin fin; usa un "
+        "descuento menor, como 0.999"
+    ),
+    "solve.endless_cost": (
+        "con discount=1 los valores no convergen, porque un recorrido tiene que pagar sin fin; "
+        "usa un descuento menor, como 0.999"
+    ),
+    # Agents
+    "agent.unsaveable": (
+        "agent.{} contiene {}, que no se puede guardar; guarda en él arrays, números y texto o, "
+        'para omitirlo, añade not_saved = ("{}",) a la clase'
+    ),
+    "agent.schedule_to_save": "para poder guardarse, el esquema de {}",
+    "agent.damaged": "los ajustes del agente están dañados",
+    "agent.other_kind": "contiene un {}; usa QLearningAgent.load",
+    "agent.other_class": (
+        "Este archivo lo guardó un {}, pero se carga como un {}, que puede aprender con otra "
+        "regla. Para seguir como antes, usa {}.load."
+    ),
+    "agent.usual_settings": "learning_rate=, epsilon=, discount= o initial_q=",
+    "agent.no_setting": "{} no tiene el ajuste {}; escribe {}",
+    "agent.idle_rate": "learning_rate no tiene efecto en {}.",
+    "agent.idle": "{} no puede tener efecto en este agente; quítalo, o elige el agente {}",
+    "agent.no_attribute": "un agente no tiene {}; escribe agent.{}",
+    "agent.misnomer": "asignar agent.{} no cambiaría nada; escribe agent.{}",
+    "agent.end_above_start": "el valor end de Exponential, que no puede superar a start,",
+    "agent.by_visits": "ByVisits es para learning_rate; dale a {} un número u otro esquema",
+    "agent.not_a_schedule": (
+        "{} debe ser un número o un esquema ({}), para que se pueda guardar; para usar una regla "
+        "tuya, asigna agent.{} en tu bucle"
+    ),
+    "agent.no_learn": "{} necesita un método learn",
+    "agent.pair": (
+        "la observación debe ser un entero, no {}; reset() devuelve un par, así que "
+        "desempaquétalo: obs, info = env.reset()"
+    ),
+    "agent.outside": (
+        "el estado {} queda fuera de la tabla de {} estados de este agente; el agente se creó "
+        "para otro lago, así que crea uno a partir de este entorno: QLearningAgent(env)"
+    ),
+    "agent.order": (
+        "el orden es agent.update(obs, action, reward, terminated, next_obs), pero terminated es "
+        "{!r} y next_obs es {!r}"
+    ),
+    "agent.a_thing": "un {} ({})",
+    "agent.part_of": "el valor {name} de {schedule}",
+    # Training and sweeps
+    "train.each_checkpoint": "cada punto de control",
+    "sweep.needs_id": (
+        "cada ejecución necesita un entorno nuevo, así que pasa su id o una función que lo cree"
+    ),
+    "sweep.empty_grid": "no hay nada que ejecutar: una lista de grid está vacía",
+    "sweep.each_key": "cada clave de grid",
+    "history.mean": ", retorno medio de {:.3g} en los últimos {}",
+    "history.title": "<Historial de {:,} episodios{}>",
+    "train.env_first": "primero va el entorno: train(env, agent, episodes)",
+    "train.unit": " episodios",
+    "train.not_compiled": "compiled=True no es posible: {}",
+    "train.could_compile": (
+        "{} tiene código tuyo, así que se ejecuta como Python normal. Con compiled=True se podría "
+        "compilar, y sería unas cien veces más rápido."
+    ),
+    "train.other_lake": (
+        "este agente se creó para otro lago: su tabla es {} y este entorno necesita {}; crea uno "
+        "a partir de este entorno: {}(env)"
+    ),
+    "obstacle.no_numba": "falta Numba; instala el extra `fast` de este paquete",
+    "obstacle.broken_numba": "Numba está instalado, pero no se puede usar ({})",
+    "obstacle.no_jit": "NUMBA_DISABLE_JIT está definida",
+    "obstacle.own_step": "{} tiene su propio step o su propio reset",
+    "obstacle.wrapper": "{} no vería los pasos",
+    "obstacle.watched": "una ventana o `enrich` no verían los pasos",
+    "obstacle.fickle": "el pasajero indeciso actúa fuera de P",
+    "obstacle.generator": "el generador del entorno no es del tipo predeterminado de NumPy",
+    "obstacle.not_ours": "{} no es una subclase de QLearningAgent ni de otro de nuestros agentes",
+    "obstacle.not_finite": "la tabla contiene NaN o inf",
+    "obstacle.offset": "los estados o las acciones del agente no se cuentan desde 0",
+    "obstacle.schedule": "uno de los esquemas no es de los nuestros",
+    "sweep.success": ", éxito del {:.1%} (de {:.1%} a {:.1%})",
+    "sweep.return": ", retorno de {:.3g} (de {:.3g} a {:.3g})",
+    "sweep.line_failed": "{}; fallaron {} con {}",
+    "sweep.each_seed": "cada semilla",
+    "sweep.no_seeds": "no hay nada que ejecutar: seeds está vacío",
+    "sweep.workers": "workers no puede tener efecto junto con executor; quita uno de los dos",
+    "sweep.unit": " ejecuciones",
+    "sweep.failed": "Fallaron {} de {} ejecuciones, la primera con {}",
+    "sweep.busy": "Otro barrido está trabajando en {}, así que este va a {}",
+    "sweep.earlier": "El estudio anterior de {} está ahora en {}",
+    "sweep.cancelled": "el barrido se detuvo",
+    "train.busy": "Otra ejecución está trabajando en {}, así que esta va a {}",
+    "train.earlier": "La ejecución anterior de {} está ahora en {}",
+    "train.nothing_to_resume": (
+        "no hay ningún {} que reanudar en {}; indica con --out la carpeta de esa ejecución"
+    ),
+    "train.damaged_plan": "está dañado; bórralo",
+    "train.resume_flag": (
+        "{} no puede tener efecto, porque --resume continúa con el entorno, los ajustes y la "
+        "semilla guardados; quítalo, o empieza una ejecución nueva"
+    ),
+    "train.cannot_make": "no se puede crear su entorno; nómbralo con --env, o usa Python",
+    "train.interrupted": (
+        'Se detuvo tras {:,} episodios, y se guardó. Para seguir: frozenq train --resume --out "{}"'
+    ),
+    "train.surplus": "Las filas de las que el agente guardado no había aprendido están ahora en {}",
+    "train.lacking": (
+        "Al registro le faltan las filas de {} episodios de los que el agente ha aprendido"
+    ),
+    "train.spare": "{}. El agente se guardó como {}",
+    "run.bad_name": "q debe ser el nombre de una variable, como Q o agent.table, no {!r}",
+    "run.no_ipython": 'un cuaderno necesita IPython; pip install "gym-frozenq[notebook]"',
+    "run.bad_notebook": (
+        "esto no es un cuaderno de Jupyter de formato 4; guárdalo otra vez desde Jupyter"
+    ),
+    "train.return": "retorno {:.2f}",
+    "sweep.runs": "{}: {} ejecuciones",
+    "sweep.defaults": "ajustes por defecto",
+    # Words that are recognised in users' files, whatever the current language is
+    "words.map": "mapa",
+    "words.state": "estado estados",
+    "words.policy": "política politica acción accion acciones",
+    "words.values": "valor valores",
+    "words.ending": "agujero meta",
+    "words.everyday": "la el de con tras mi tabla final episodios lago",
+    "words.policy_variable": "politica",
+    "words.value_variable": "valor",
 }

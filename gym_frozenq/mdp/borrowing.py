@@ -18,6 +18,7 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
+from gym_frozenq.locales import message
 from gym_frozenq.mdp.stack import Env, changers, layers, only_reports, swap_rng
 from gym_frozenq.mdp.traces import Inert, Traces, is_users, leaving_no_trace, writes_out
 
@@ -98,10 +99,7 @@ def _guard_files() -> None:
             path = arguments[0]
             is_reading = event == "open" and not arguments[2] & (os.O_WRONLY | os.O_RDWR)
             if not (is_reading or isinstance(path, int) or path == os.devnull):
-                raise PermissionError(
-                    f"the env writes to {path} as it steps, and analysis must not change your "
-                    "files; pass the env inside the wrapper that writes"
-                )
+                raise PermissionError(message("env.writes", path))
 
     sys.addaudithook(refuse)
 

@@ -14,6 +14,7 @@ import numpy as np
 
 from gym_frozenq.formats.tables.containers import contents_of
 from gym_frozenq.formats.tables.shape import Shape
+from gym_frozenq.locales import message
 from gym_frozenq.mdp.layout import Layout
 from gym_frozenq.mdp.traces import leaving_no_trace
 
@@ -82,8 +83,7 @@ def as_code(source: Any, layout: Layout) -> Code | None:
             layout.actions
         ):
             raise ValueError(
-                f"this model was made for another env, with {policy.observation_space} and "
-                f"{policy.action_space}; use the env that it learnt on"
+                message("network.other_env", policy.observation_space, policy.action_space)
             )
         ask = _in_batches(lambda seen: _ask_baselines(policy, seen))
         return Code(source, ask, "values" if has_q else "policy", not has_q, not has_q)
@@ -147,18 +147,16 @@ def _ask_module(module: Any, observations: list[Any], layout: Layout) -> Any:
                     if count > 2 and not np.allclose(
                         _plain(module(batch[:2])), answers[:2], atol=1e-5
                     ):
-                        raise ValueError("its answer depends on the rest of the batch")
+                        raise ValueError(message("network.mixes"))
             except (RuntimeError, IndexError, TypeError, ValueError) as error:
                 faults.append(str(error))
                 continue
             for width in (len(layout.actions), 1):
                 if answers.size == count * width and (count == 1 or len(answers) == count):
                     return answers.reshape(count, width) if width > 1 else answers.reshape(count)
-            faults.append(f"it returned shape {answers.shape} for {count} observations")
+            faults.append(message("network.shape", answers.shape, count))
     raise ValueError(
-        f"{type(module).__name__} gives no row of {len(layout.actions)} numbers for a one-hot "
-        f"vector or a state's number ({faults[0]}); pass a function that feeds it, such as "
-        "lambda obs: net(encode(obs))"
+        message("network.no_row", type(module).__name__, len(layout.actions), faults[0])
     )
 
 

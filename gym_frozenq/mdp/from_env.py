@@ -14,6 +14,7 @@ from gym_frozenq.lake.dynamics import Dynamics
 from gym_frozenq.lake.maps import parse_map
 from gym_frozenq.lake.outcomes import GOES_ON, OUTCOMES
 from gym_frozenq.lake.tiles import TILES, Grid
+from gym_frozenq.locales import message
 from gym_frozenq.mdp import probing, stack
 from gym_frozenq.mdp.borrowing import borrowed
 from gym_frozenq.mdp.layout import CliffLayout, Layout, ListLayout, TaxiLayout, ending_of
@@ -75,11 +76,7 @@ class Reading:
         """The model of the whole stack, as it is now."""
         env = self.env
         if not has_model(env):
-            raise ValueError(
-                f"this needs an env with Discrete states and actions that lists its transitions "
-                f"in P, and {env.unwrapped} does not; use FrozenLake, CliffWalking or Taxi, or "
-                "give your env a P[state][action] of (probability, next state, reward, terminated)"
-            )
+            raise ValueError(message("env.no_model", env.unwrapped))
         layout, declared = self.bare_layout, stack.declared_starts(env)
         start = np.zeros(layout.n_states) if declared is None else np.array(declared, float).ravel()
         plain = Model(layout, self._dynamics, start, stack.time_limit_of(env))

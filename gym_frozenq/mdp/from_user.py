@@ -12,6 +12,7 @@ from gym_frozenq.formats.tables.any_file import TableFile, read_table_file
 from gym_frozenq.formats.tables.containers import contents_of
 from gym_frozenq.formats.tables.shape import Contents, Shape
 from gym_frozenq.lake.dynamics import Floats
+from gym_frozenq.locales import message
 from gym_frozenq.mdp import from_code
 from gym_frozenq.mdp.estimate import ACTIONS, CHANCES, VALUES, Estimate, Policy, Q, Values, one_hot
 from gym_frozenq.mdp.from_env import Reading, has_model
@@ -21,7 +22,6 @@ from gym_frozenq.mdp.stack import Env, first_of
 from gym_frozenq.rendering.views import is_best
 
 _ROUNDING_OF_CHANCES = 0.021  # chances that were written with two decimals still sum to 1
-_EITHER = "say which it is with Policy(...) or Values(...), or on the command line with --holds"
 
 
 def unwrap(q: Any) -> Any:
@@ -59,7 +59,7 @@ def estimate_of(q: Any, reading: Reading, discount: float | None = None) -> Esti
         (source,) = vars(source).values()
         source = source() if is_getter(source) else source
     if source is None:
-        raise ValueError("q is None; pass an agent, a table, a policy or values")
+        raise ValueError(message("q.none"))
     if hasattr(source, "as_estimate") and not says:
         estimate: Estimate = source.as_estimate()
         if estimate.table.shape != layout.shape.table:
@@ -84,8 +84,7 @@ def warn_of_another_lake(made_for: list[str] | None, given: list[str] | None) ->
     """Warns if an agent was made for another map of the same size."""
     if made_for and given and made_for != given:
         warnings.warn(
-            "This agent was made for another lake of the same size. Make one from this env or, "
-            "to carry the table over on purpose, pass agent.q (as initial_q= to train on).",
+            message("q.other_lake"),
             stacklevel=4,
         )
 
@@ -134,10 +133,7 @@ def _interpreted(contents: Contents, live: Mask, reading: Reading) -> Estimate:
             chances = np.divide(found, sums, out=np.zeros(found.shape), where=sums > 0)
             return Estimate(ACTIONS if (chances[live].max(axis=1) == 1).all() else CHANCES, chances)
         if contents.says == "policy":
-            raise ValueError(
-                "each row of a Policy must be chances that sum to 1; for Q-values, pass the table "
-                "as it is"
-            )
+            raise ValueError(message("q.not_chances"))
         return Estimate(Q, found, dtype=contents.dtype)
     found = found - first_of(reading.env.action_space) * (contents.says != "values")
     if (contents.says or _policy_or_values(contents, found, live, reading)) == "values":
@@ -148,10 +144,7 @@ def _interpreted(contents: Contents, live: Mask, reading: Reading) -> Estimate:
     strangers = live & ~np.isnan(found) & ~np.isin(found, range(count))
     if strangers.any():
         state = strangers.argmax()
-        raise ValueError(
-            f"state {state} holds {contents.numbers[state]:g}, but a policy holds actions, and "
-            f"this env's are 0 to {count - 1}; if the numbers are values, {_EITHER}"
-        )
+        raise ValueError(message("q.not_actions", state, contents.numbers[state], count - 1))
     return Estimate(ACTIONS, one_hot(found, count))
 
 
@@ -181,8 +174,8 @@ def _policy_or_values(contents: Contents, found: Floats, live: Mask, reading: Re
     is_integer = contents.dtype is not None and contents.dtype.kind in "iu"
     if not np.isin(held, rewards).all() or (is_integer and len(set(found)) in (1, count)):
         return "policy"
-    listed = " and ".join(f"{each:g}" for each in sorted(set(found[~np.isnan(found)]))) or "nothing"
-    raise ValueError(f"it holds only {listed}, so it could be a policy or values; {_EITHER}")
+    listed = message("word.and").join(f"{x:g}" for x in sorted(set(found[~np.isnan(found)])))
+    raise ValueError(message("q.either", listed or message("q.blanks")))
 
 
 def _looking_ahead(estimate: Estimate, reading: Reading, discount: float | None) -> Estimate:
@@ -201,8 +194,7 @@ def _of_code(code: from_code.Code, reading: Reading) -> Estimate:
         given = np.asarray(answers)
         if given.shape[1:] not in ((), by_state.table[1:]):
             raise ValueError(
-                f"{code.name} returned {given.shape[1:]} numbers for one observation; it must "
-                f"return one action, or a row with a number for each of {len(layout.actions)}"
+                message("q.bad_answer", code.name, given.shape[1:], len(layout.actions))
             )
         full = np.zeros((layout.n_states, *given.shape[1:]), given.dtype)
         full[states] = given
@@ -243,9 +235,7 @@ def table_of(q: Any, shape: Shape) -> Floats:
     is_code = callable(source) or isinstance(source, Policy)
     table = None if is_code else contents_of(getattr(source, "q", source), shape).numbers
     if table is None or table.ndim != 2:
-        raise ValueError(
-            f"an agent needs Q-values, shaped {shape.table}; a policy, V or a function has none"
-        )
+        raise ValueError(message("q.needs_q", shape.table))
     return table
 
 
@@ -272,7 +262,7 @@ def read_q(path: PathLike, env: Env, *, holds: type[Policy | Values] | None = No
 def contents_of_file(file: TableFile, reading: Reading, holds: type | None = None) -> Any:
     """Does what `read_q` does, for a file that is already open. Integers stay integers."""
     if holds not in (None, Policy, Values):
-        raise ValueError(f"holds must be Policy or Values, not {holds!r}")
+        raise ValueError(message("q.holds", holds))
     contents = contents_of(file.table, reading.layout.shape)
     said = holds.__name__.lower() if holds else "values" if file.is_agent else file.says
     live = reading.layout.live_rows

@@ -21,7 +21,7 @@ class Doubt(NamedTuple):
     kind: str
     culprit: str
 
-    def text(self, language: str = "en") -> str:
+    def text(self, language: str | None = None) -> str:
         """Returns the cause as a clause."""
         return say(f"doubt.{self.kind}", language, self.culprit)
 

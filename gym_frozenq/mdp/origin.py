@@ -12,6 +12,7 @@ from gym_frozenq.envs.making import make_lake
 from gym_frozenq.lake.dynamics import Dynamics, build_dynamics
 from gym_frozenq.lake.physics import Physics
 from gym_frozenq.lake.tiles import start_cells
+from gym_frozenq.locales import message
 from gym_frozenq.mdp import stack
 from gym_frozenq.mdp.from_env import Reading, has_model
 from gym_frozenq.mdp.model import Model
@@ -46,7 +47,7 @@ class Origin(NamedTuple):
             # Only ids that are known already: "module:Env-v0" would import whatever it names.
             env = gym.make(**{**self.env, **changes})
         else:
-            raise ValueError("its env was edited, wrapped, or is your own, so it cannot name it")
+            raise ValueError(message("env.unnamed"))
         if self.starts:
             chances = np.zeros(stack.table_shape(env)[0])
             for state, chance in self.starts:

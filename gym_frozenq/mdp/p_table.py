@@ -8,6 +8,7 @@ import numpy as np
 
 from gym_frozenq.lake.actions import MOVES, NO_MOVE
 from gym_frozenq.lake.dynamics import PADDING, Dynamics
+from gym_frozenq.locales import message
 
 Transition = tuple[float, int, float, bool]  # probability, next state, reward, terminated
 PTable = dict[int, dict[int, list[Transition]]]
@@ -40,10 +41,7 @@ def from_p_table(
         flat = np.fromiter(chain.from_iterable(chain.from_iterable(entries)), float)
         flat = flat.reshape(counts.sum(), 4)
     except (LookupError, TypeError, ValueError) as error:
-        raise ValueError(
-            "P[state][action] must be a list of (probability, next state, reward, terminated) "
-            f"for every state and action ({error!r})"
-        ) from error
+        raise ValueError(message("env.bad_p", repr(error))) from error
     listed = np.arange(counts.max()) < counts[:, None]
     padded = np.zeros((4, *listed.shape))
     padded[:, listed] = flat.T
@@ -53,9 +51,13 @@ def from_p_table(
     if faulty.any():
         first = int(faulty.argmax())
         raise ValueError(
-            f"P[{states[first // n_actions]}][{first % n_actions}] is {entries[first]}; its "
-            f"probabilities must sum to 1, its states be from 0 to {n_states - 1} and its "
-            "rewards be finite"
+            message(
+                "env.bad_p_entry",
+                states[first // n_actions],
+                first % n_actions,
+                entries[first],
+                n_states - 1,
+            )
         )
     move = np.where(listed, NO_MOVE, PADDING).astype(np.int8)
     columns = (prob, next_state.astype(np.int32), reward, done.astype(bool), move)

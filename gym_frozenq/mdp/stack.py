@@ -9,6 +9,7 @@ import numpy as np
 from gym_frozenq.envs.lake_env import LakeEnv
 from gym_frozenq.lake.physics import Physics
 from gym_frozenq.lake.tiles import Grid
+from gym_frozenq.locales import message
 
 Env = gym.Env[Any, Any]
 
@@ -165,8 +166,8 @@ def swap_rng(base: Env, rng: Any) -> Any:
 def check_env(env: object) -> None:
     """Refuses anything but one env."""
     if not isinstance(env, gym.Env):
-        order = "; the env comes first, and then the agent or table" * hasattr(env, "q")
-        raise ValueError(f"expected one env from gym.make(...), not {env!r}{order}")
+        order = message("env.comes_first") * hasattr(env, "q")
+        raise ValueError(message("env.not_an_env", env, order))
 
 
 def table_shape(env: Env) -> tuple[int, int]:
@@ -174,11 +175,7 @@ def table_shape(env: Env) -> tuple[int, int]:
     check_env(env)
     states, actions = env.observation_space, env.action_space
     if not isinstance(states, gym.spaces.Discrete) or not isinstance(actions, gym.spaces.Discrete):
-        raise ValueError(
-            f"a Q-table needs Discrete states and actions, but this env has {states} and "
-            f"{actions}; use an env such as FrozenQ/FrozenLake-v1 or Taxi, or wrap this one so "
-            "that each observation and action is one integer"
-        )
+        raise ValueError(message("env.not_discrete", states, actions))
     return int(states.n), int(actions.n)
 
 

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from gym_frozenq.envs.draws import Draws
+from gym_frozenq.locales import message
 
 _LIBRARY_FOLDERS = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
 _PACKAGES_WITH_STATE = ("gymnasium.", "gym_frozenq.", "stable_baselines3.")
@@ -161,9 +162,7 @@ class Traces:
     def _keep_network(self, network: Any) -> list[Any]:
         found: list[Any] = []
         if any(map(self._torch.nn.parameter.is_lazy, network.parameters())):
-            raise ValueError(
-                "this network has a lazy layer with no weights yet; call it once first"
-            )
+            raise ValueError(message("network.lazy"))
         for buffer in network.buffers():
             self._undo.callback(buffer.data.copy_, buffer.clone())
         for part in network.modules():

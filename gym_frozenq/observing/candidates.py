@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from gym_frozenq.locales import words as known_words
 from gym_frozenq.mdp.estimate import Policy, Values
 from gym_frozenq.observing.holdings import Numbers, is_agent
 from gym_frozenq.observing.search import Sighting
 
-_POLICY_WORDS = {"policy", "pi", "pol", "politica", "actor"}
-_LEARNT_WORDS = _POLICY_WORDS | {"q", "v", "u", "qtable", "qvalue", "qval", "value", "val", "valor"}
+_POLICY_WORDS = {"pi", "pol", "actor", *known_words("words.policy_variable")}
+_LEARNT_WORDS = _POLICY_WORDS | {"q", "v", "u", "qtable", "qvalue", "qval", "val"}
+_LEARNT_WORDS |= known_words("words.value_variable")
 _SECOND_WORDS = {"target", "old", "prev", "previous", "last", "best", "copy", "behavior", "critic"}
 _TALLY_WORDS = {"count", "counter", "visit", "visited", "n", "c", "num", "sum", "total", "freq"}
 _OTHER_WORDS = _TALLY_WORDS | {

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from gym_frozenq import checks
 from gym_frozenq.formats.files import PathLike, as_path, check_suffix
 from gym_frozenq.formats.monitor import CSV_SUFFIXES
-from gym_frozenq.locales import check_language, say
+from gym_frozenq.locales import check_language, in_its_language, message, say, speaking
 from gym_frozenq.mdp.stack import WATCHES, Env
 from gym_frozenq.observing import hooks, inline, old_gym
 from gym_frozenq.observing.folder import LOG
@@ -46,7 +46,8 @@ class Enrichment:
         self._observer.returns.stop()
         from gym_frozenq.observing.report import Report  # slow to import, and seldom needed early
 
-        return Report(self._observer)
+        with speaking(self._observer.options.language):
+            return Report(self._observer)
 
     def report(self) -> str:
         """Writes the files for the run so far, and returns the report in words."""
@@ -123,7 +124,7 @@ def options_of(
     pictures: PathLike | None,
     log: PathLike | None,
     view: str,
-    language: str,
+    language: str | None,
     *,
     is_prompt: bool,
 ) -> Options:
@@ -134,18 +135,19 @@ def options_of(
     if log_path:
         check_suffix(log_path, *CSV_SUFFIXES)
     if isinstance(q, str) and not all(map(str.isidentifier, q.split("."))):
-        raise ValueError(f"q must be a variable's name, such as Q or agent.table, not {q!r}")
+        raise ValueError(message("run.bad_name", q))
     look = checks.one_of("view", view, VIEWS), check_language(language)
     return Options(q, _absolute(out), _absolute(pictures), log_path, *look, is_prompt)
 
 
+@in_its_language
 def enrich(
     q: Any = None,
     *,
     gif_dir: PathLike | None = None,
     log: PathLike | None = None,
     view: str = "q",
-    language: str = "en",
+    language: str | None = None,
 ) -> Enrichment:
     """Observes each FrozenLake, Taxi and CliffWalking that is made from now on.
 
@@ -158,7 +160,8 @@ def enrich(
         gif_dir: A folder for the pictures, the logs and `report.json`.
         log: Another name for the monitor file. Each further env writes a numbered one beside it.
         view: The overlay's view.
-        language: The language of the overlay and the report.
+        language: The language of the overlay and the report, "en" or "es". By default, the one
+            that `set_language` chose, or English.
 
     Example:
         >>> import gymnasium as gym

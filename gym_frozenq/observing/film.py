@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from gym_frozenq.envs.lake_env import LakeEnv
-from gym_frozenq.locales import say
+from gym_frozenq.locales import say, speaking
 from gym_frozenq.mdp.from_user import estimate_of
 from gym_frozenq.rendering.display import Display
 from gym_frozenq.rendering.scene import Frame, Overlay, Scene
@@ -132,7 +132,8 @@ class Film:
         estimate = None
         try:
             if shot.q is not None:
-                estimate = estimate_of(shot.q, self.scenes.reading, finder.discount)
+                with speaking(options.language):
+                    estimate = estimate_of(shot.q, self.scenes.reading, finder.discount)
         except ValueError as error:
             finder.problem = str(error)
         if estimate is None and finder.problem and not self._has_warned and options.is_prompt:

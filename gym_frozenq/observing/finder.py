@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gym_frozenq.formats.tables.shape import Shape
-from gym_frozenq.locales import say
+from gym_frozenq.locales import in_its_language, say
 from gym_frozenq.mdp.estimate import VALUES, Estimate
 from gym_frozenq.mdp.from_env import Reading
 from gym_frozenq.mdp.from_user import estimate_of, unwrap
@@ -26,6 +26,7 @@ class Finder:
         wanted: What the user passed as `q`: a name, the thing itself, or None to search.
         shape: What a table has to fit.
         reading: Returns the env as the script's agent meets it.
+        language: That of `name` and `problem`, whatever the script's own is.
 
     Attributes:
         best: The likeliest candidate.
@@ -33,16 +34,19 @@ class Finder:
         problem: Why the last thing that was found or given could not be used.
     """
 
-    def __init__(self, wanted: Any, shape: Shape, reading: Callable[[], Reading]) -> None:
+    def __init__(
+        self, wanted: Any, shape: Shape, reading: Callable[[], Reading], language: str
+    ) -> None:
         self._wanted, self.shape, self._reading = wanted, shape, reading
+        self.language = language
         self._candidates: list[Candidate] = []
         self.best: Candidate | None = None
         self.discount: float | None = None
         self.problem: str | None = None
 
-    def name(self, language: str) -> str | None:
+    def name(self) -> str | None:
         """Returns what to call the best candidate."""
-        best = self.best
+        best, language = self.best, self.language
         if best is None:
             return None
         if not best.path:
@@ -97,6 +101,7 @@ class Finder:
         candidate.seen = seen or old
         return seen is not None or old.is_code
 
+    @in_its_language
     def _given(self, scopes: list[Scope]) -> list[Sighting]:
         path, scope, thing = "", Scope({}, None, 0), self._wanted
         try:
@@ -154,6 +159,7 @@ class Finder:
         numbers = numbers_of(self.best.seen.thing, self.shape)
         return self.best.seen.numbers if numbers is None else numbers  # a dict that is still empty
 
+    @in_its_language
     def snapshot(self) -> Any:
         """Returns what is learnt by now, as a `q` that later learning does not change."""
         if self.best is None:

@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 
 import gymnasium as gym
 
+from gym_frozenq.formats.files import reason_of
+from gym_frozenq.locales import speaking
 from gym_frozenq.mdp import stack
 from gym_frozenq.mdp.borrowing import is_borrowed
 from gym_frozenq.mdp.traces import is_users
@@ -119,10 +121,11 @@ class Observer:
     @contextmanager
     def writing(self) -> Iterator[None]:
         """Keeps a full disk from stopping the script, and keeps the cause for the report."""
-        try:
-            yield
-        except OSError as error:
-            self.write_error = self.write_error or error.strerror or str(error)
+        with speaking(self.options.language):
+            try:
+                yield
+            except OSError as error:
+                self.write_error = self.write_error or reason_of(error)
 
     def progress(self) -> tuple[int, int]:
         """Returns what changes whenever there is something new to report."""

@@ -14,6 +14,7 @@ from types import ModuleType, TracebackType
 from typing import Any
 
 from gym_frozenq.formats.files import MEGABYTE, naming, read_text
+from gym_frozenq.locales import message
 from gym_frozenq.observing import old_gym
 from gym_frozenq.observing.enrichment import Enrichment
 from gym_frozenq.observing.observer import Options
@@ -91,8 +92,8 @@ def _run_file(path: Path) -> None:
 
 def _cells_of(path: Path) -> list[str]:
     if not find_spec("IPython"):
-        raise ImportError('a notebook needs IPython; pip install "gym-frozenq[notebook]"')
-    with naming(path, "this is not a Jupyter notebook of format 4; save it again from Jupyter"):
+        raise ImportError(message("run.no_ipython"))
+    with naming(path, message("run.bad_notebook")):
         cells = json.loads(read_text(path, _LARGEST_NOTEBOOK))["cells"]
         return ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
 

@@ -56,12 +56,13 @@ class Study:
         """Made when first needed, since a subclass may still be laying out its map before then."""
         if self._finder is None:
             shape = Reading(self.drawn_env()).layout.shape
-            self._finder = Finder(self.options.q, shape, lambda: self.film.scenes.reading)
+            wanted, language = self.options.q, self.options.language
+            self._finder = Finder(wanted, shape, lambda: self.film.scenes.reading, language)
         return self._finder
 
     def finder_name(self) -> str | None:
         """Returns what to call the thing that was found."""
-        return self._finder.name(self.options.language) if self._finder else None
+        return self._finder.name() if self._finder else None
 
     def drawn_env(self) -> Env:
         """Returns the bare env, which is the quickest to read, unless the agent sees another."""

@@ -9,6 +9,7 @@ from gym_frozenq import checks
 from gym_frozenq.analysis.evaluation import evaluate_estimate
 from gym_frozenq.analysis.solving import check_solvable, solve_model
 from gym_frozenq.lake.dynamics import Floats
+from gym_frozenq.locales import message
 from gym_frozenq.mdp.estimate import Q
 from gym_frozenq.mdp.from_env import Reading
 from gym_frozenq.mdp.from_user import estimate_of
@@ -24,7 +25,9 @@ def marks_of(checkpoints: int | Iterable[int] | None, episodes: int) -> list[int
     ([250, 500, 750, 1000], [0, 500])
     """
     if isinstance(checkpoints, Iterable):
-        return sorted({checks.integer("each checkpoint", x, 0, episodes) for x in checkpoints})
+        return sorted(
+            {checks.integer(message("train.each_checkpoint"), x, 0, episodes) for x in checkpoints}
+        )
     count = 0 if checkpoints is None else checks.integer("checkpoints", checkpoints, 1, _MOST)
     return sorted({-(-episodes * number // count) for number in range(1, count + 1)})
 

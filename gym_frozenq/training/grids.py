@@ -17,6 +17,7 @@ from gym_frozenq.envs.idle_settings import make_quietly, refuse_idle
 from gym_frozenq.envs.lake_env import LakeEnv
 from gym_frozenq.formats.files import as_path
 from gym_frozenq.lake.physics import Physics
+from gym_frozenq.locales import message
 from gym_frozenq.training.studies import plain
 
 _LAKE_SETTINGS = {*inspect.signature(LakeEnv).parameters, *(x.name for x in fields(Physics))}
@@ -34,12 +35,10 @@ class Grid:
         axes = {name: _values(values) for name, values in grid.items()}
         if not (isinstance(env_id, str | os.PathLike) or callable(env_id)):
             if isinstance(env_id, gym.Env):
-                raise ValueError(
-                    "each run needs a new env, so give its id or a function that makes it"
-                )
+                raise ValueError(message("sweep.needs_id"))
             axes = {"env": list(env_id), **axes}
         if not all(axes.values()):
-            raise ValueError("there is nothing to run: a list in grid is empty")
+            raise ValueError(message("sweep.empty_grid"))
         self._axes, self._env_id, self._fixed = axes, env_id, dict(env_kwargs)
         self._agents = [
             catalogue.agent_class(x) for x in axes.get("agent", [catalogue.DEFAULT_AGENT])
@@ -75,7 +74,7 @@ class Grid:
         ):
             known = ["agent", *self._agent_names, *sorted(_LAKE_SETTINGS)]
             for name in self._axes.keys() - {"env"}:
-                checks.one_of("each key of grid", name, known)
+                checks.one_of(message("sweep.each_key"), name, known)
         catalogue.refuse_unused(self._agents, self._axes.keys() & self._agent_names.keys(), spell)
         envs, given = {}, set[str]()
         for params, _ in self.points:

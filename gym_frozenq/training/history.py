@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.lake.outcomes import OUTCOMES
+from gym_frozenq.locales import message
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,8 +57,8 @@ class History:
 
     def __repr__(self) -> str:
         recent = self.returns[-100:]
-        mean = f", mean return {recent.mean():.3g} in the last {len(recent)}" if len(self) else ""
-        return f"<History of {len(self):,} episodes{mean}>"
+        mean = message("history.mean", recent.mean(), len(recent)) if len(self) else ""
+        return message("history.title", len(self), mean)
 
     @classmethod
     def join(cls, parts: Sequence["History"]) -> "History":

@@ -12,6 +12,7 @@ import numpy as np
 
 from gym_frozenq import checks
 from gym_frozenq.agents.tabular import TabularAgent
+from gym_frozenq.locales import message
 from gym_frozenq.mdp.from_env import Reading
 from gym_frozenq.mdp.from_user import warn_of_another_lake
 from gym_frozenq.mdp.origin import Witness
@@ -59,7 +60,7 @@ def train(
         300
     """
     if hasattr(env, "get_action"):
-        raise checks.WrongCall("the env comes first: train(env, agent, episodes)")
+        raise checks.WrongCall(message("train.env_first"))
     episodes = checks.integer("episodes", episodes)
     marks = marks_of(checkpoints, episodes)
     batches = Trainer(env, agent, compiled).batches(episodes, seed, stops=marks)
@@ -86,11 +87,11 @@ def with_progress(batches: Iterator[History], episodes: int) -> Iterator[History
     """Passes batches on, while a bar shows how far training is and how well it goes."""
     from tqdm import tqdm
 
-    with tqdm(total=episodes, unit=" episodes", delay=0.5) as bar:
+    with tqdm(total=episodes, unit=message("train.unit"), delay=0.5) as bar:
         recent = np.empty(0)
         for batch in batches:
             recent = np.append(recent, batch.returns[-200:])[-200:]
-            bar.set_postfix_str(f"return {recent.mean():.2f}", refresh=False)
+            bar.set_postfix_str(message("train.return", recent.mean()), refresh=False)
             bar.total = max(episodes, bar.n + len(batch))
             bar.update(len(batch))
             yield batch
@@ -105,7 +106,7 @@ def compiled_loop(env: Env, agent: Any, *, insists: bool) -> CompiledLoop | None
     obstacle = obstacle or obstacles.numba_fault()
     if obstacle or not blueprint:
         if insists:
-            raise ValueError(f"compiled=True is not possible: {obstacle}")
+            raise ValueError(message("train.not_compiled", obstacle))
         return None
     if not blueprint.is_ours:
         from gym_frozenq.training.trial import tried
@@ -119,9 +120,7 @@ def say_it_could_be_compiled(kind: type) -> None:
     if kind not in _told_of_compiling and issubclass(kind, TabularAgent):
         _told_of_compiling.add(kind)
         _log.warning(
-            "%s has code of your own, so it runs as plain Python. With compiled=True it could be "
-            "compiled, and run about a hundred times as fast.",
-            kind.__name__,
+            message("train.could_compile", kind.__name__),
         )
 
 
@@ -145,8 +144,7 @@ class Trainer:
         agent, shape = self.agent, table_shape(self.env)
         if agent.q.shape != shape:
             raise ValueError(
-                f"this agent was made for another lake: its table is {agent.q.shape} and this env "
-                f"needs {shape}; make one from this env: {type(agent).__name__}(env)"
+                message("train.other_lake", agent.q.shape, shape, type(agent).__name__)
             )
         witness = Witness(self.env)
         warn_of_another_lake(agent.map, witness.map)

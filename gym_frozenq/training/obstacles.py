@@ -12,6 +12,7 @@ import numpy as np
 
 from gym_frozenq.agents.schedules import SCHEDULES
 from gym_frozenq.agents.tabular import TabularAgent
+from gym_frozenq.locales import current_language, message, say
 from gym_frozenq.mdp import stack
 from gym_frozenq.mdp.stack import Env
 from gym_frozenq.training.blueprint import Blueprint, Refusal, line_of, outside_values
@@ -38,34 +39,38 @@ def repays(episodes: int, seconds_each: float | None) -> bool:
     return seconds_each is not None and episodes * seconds_each > _START_UP_SECONDS
 
 
-@cache
 def numba_fault() -> str | None:
     """Loads Numba, and says what is wrong with it if anything is."""
+    return _numba_fault(current_language())
+
+
+@cache
+def _numba_fault(language: str) -> str | None:
     try:
         from gym_frozenq.training import translation
     except Exception as error:  # such as a NumPy that is newer than it allows
         if isinstance(error, ModuleNotFoundError) and error.name == "numba":
-            return "Numba is missing; install this package's `fast` extra"
-        return f"Numba is installed but cannot be used ({error})"
-    return None if translation.is_usable() else "NUMBA_DISABLE_JIT is set"
+            return say("obstacle.no_numba", language)
+        return say("obstacle.broken_numba", language, error)
+    return None if translation.is_usable() else say("obstacle.no_jit", language)
 
 
 def in_the_env(env: Env) -> str | None:
     """Says what in the env would miss the steps that the compiled loop takes without it."""
     *wrappers, base = stack.layers(env)
     if changers := stack.changers(env):
-        return f"{type(changers[-1]).__name__} has a step or a reset of its own"
+        return message("obstacle.own_step", type(changers[-1]).__name__)
     for wrapper in wrappers:
         if type(wrapper) not in _IDLE_WRAPPERS:
             can_skip = getattr(wrapper, "can_skip_episodes", None)
             if not can_skip or not can_skip():
-                return f"{type(wrapper).__name__} would miss the steps"
+                return message("obstacle.wrapper", type(wrapper).__name__)
     if base.render_mode == "human" or stack.is_watched(env):
-        return "a window or `enrich` would miss the steps"
+        return message("obstacle.watched")
     if stack.has_fickle_passenger(env):
-        return "the fickle passenger acts outside P"
+        return message("obstacle.fickle")
     if not stack.is_unseeded(env) and not _is_pcg64(stack.borrow_rng(env)):
-        return "the env's generator is not NumPy's default kind"
+        return message("obstacle.generator")
     return None
 
 
@@ -76,15 +81,13 @@ def _is_pcg64(rng: np.random.Generator) -> bool:
 def in_the_agent(agent: object) -> str | None:
     """Says what, besides its code, keeps an agent from being compiled."""
     if not isinstance(agent, TabularAgent):
-        return (
-            f"{type(agent).__name__} is not a subclass of QLearningAgent or another of our agents"
-        )
+        return message("obstacle.not_ours", type(agent).__name__)
     if not np.isfinite(agent.q).all():
-        return "the table holds NaN or inf"
+        return message("obstacle.not_finite")
     if agent._first_state or agent._first_action:
-        return "the agent's states or actions do not count from 0"
+        return message("obstacle.offset")
     if not all(type(each) in SCHEDULES.values() for each in agent.schedules.values()):
-        return "a schedule is not one of ours"
+        return message("obstacle.schedule")
     return None
 
 

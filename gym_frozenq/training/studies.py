@@ -14,6 +14,7 @@ from gym_frozenq.formats.files import PathLike, as_path, check_suffix
 from gym_frozenq.formats.monitor import CSV_SUFFIXES, csv_cell
 from gym_frozenq.formats.outputs import writing
 from gym_frozenq.lake.dynamics import Floats
+from gym_frozenq.locales import message
 from gym_frozenq.training.history import History
 
 
@@ -122,11 +123,14 @@ class Sweep:
             done = [run.evaluation for run in runs if run.evaluation]
             scores = [each.success for each in done if each.success is not None]
             errors = [run.error for run in runs if run.error]
-            line = f"{label}: {len(runs) - len(errors)} runs"
+            name = label if runs[0].settings else message("sweep.defaults")
+            line = message("sweep.runs", name, len(runs) - len(errors))
             if scores:
-                line += f", success {fmean(scores):.1%} ({min(scores):.1%} to {max(scores):.1%})"
+                line += message("sweep.success", fmean(scores), min(scores), max(scores))
             returns = [each.mean_return for each in done]
             if len(scores) < len(returns) or not np.allclose(scores, returns):
-                line += f", return {fmean(returns):.3g} ({min(returns):.3g} to {max(returns):.3g})"
-            lines.append(f"{line}; {len(errors)} failed with {errors[0]}" if errors else line)
+                line += message("sweep.return", fmean(returns), min(returns), max(returns))
+            lines.append(
+                message("sweep.line_failed", line, len(errors), errors[0]) if errors else line
+            )
         return "\n".join(lines)

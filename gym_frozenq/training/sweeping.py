@@ -11,6 +11,7 @@ from typing import Any
 from gym_frozenq import checks
 from gym_frozenq.agents.catalogue import AGENTS, agent_class
 from gym_frozenq.formats.files import PathLike, as_path
+from gym_frozenq.locales import message
 from gym_frozenq.training import obstacles
 from gym_frozenq.training.checkpoints import marks_of
 from gym_frozenq.training.grids import Grid
@@ -67,11 +68,11 @@ def sweep(
 
     episodes = checks.integer("episodes", episodes, 1)
     seeds = seeds if isinstance(seeds, Iterable) else range(checks.integer("seeds", seeds, 1))
-    seeds = [checks.integer("each seed", seed) for seed in seeds]
+    seeds = [checks.integer(message("sweep.each_seed"), seed) for seed in seeds]
     if not seeds:
-        raise ValueError("there is nothing to run: seeds is empty")
+        raise ValueError(message("sweep.no_seeds"))
     if workers is not None and executor is not None:
-        raise ValueError("workers can have no effect beside an executor; leave one of them out")
+        raise ValueError(message("sweep.workers"))
     workers = None if workers is None else checks.integer("workers", workers, 1)
     points, marks = Grid(env_id, grid or {}, env_kwargs or {}), marks_of(checkpoints, episodes)
     points.check()
@@ -87,7 +88,12 @@ def sweep(
         stack.enter_context(closing(results))
         done = len(runs) - len(missing)
         bar = tqdm(
-            results, total=len(runs), initial=done, unit=" runs", delay=0.5, disable=not progress
+            results,
+            total=len(runs),
+            initial=done,
+            unit=message("sweep.unit"),
+            delay=0.5,
+            disable=not progress,
         )
         for number, result in bar:
             runs[number] = replace(runs[number], **result._asdict())
@@ -98,7 +104,7 @@ def sweep(
     whole = Sweep(runs, study.folder if study else None)
     if failures := whole.failures:
         first = failures[0].error
-        _log.warning("%d of %d runs failed, the first with %s", len(failures), len(runs), first)
+        _log.warning(message("sweep.failed", len(failures), len(runs), first))
     return whole
 
 
@@ -110,13 +116,13 @@ def _open_study(
 
     folder = stack.enter_context(working_in(as_path(out), "study", may_go_elsewhere=True))
     if folder != as_path(out):
-        _log.warning("Another sweep is at work in %s, so this one goes to %s", out, folder)
+        _log.warning(message("sweep.busy", out, folder))
     plan = [
         (x.source, x.env_kwargs, x.agent, x.agent_kwargs, x.episodes, x.marks) for x in settings
     ]
     study = StudyFolder(folder, (plan, seeds))
     if study.moved_aside:
-        _log.warning("The earlier study in %s is now in %s", out, study.moved_aside)
+        _log.warning(message("sweep.earlier", out, study.moved_aside))
     runs[:] = [study.load(number, run) or run for number, run in enumerate(runs)]
     study.write_table([run for run in runs if run.history])
     return study

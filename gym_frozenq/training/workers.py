@@ -20,6 +20,7 @@ from gym_frozenq.analysis.figures import Evaluation
 from gym_frozenq.envs.making import make_env
 from gym_frozenq.envs.registry import Preset
 from gym_frozenq.lake.dynamics import Floats
+from gym_frozenq.locales import current_language, in_its_language, message
 from gym_frozenq.mdp.from_env import Reading, has_model
 from gym_frozenq.mdp.from_user import estimate_of
 from gym_frozenq.mdp.stack import Env, layers
@@ -51,6 +52,7 @@ class Setting:
         marks: The episodes after which to take a checkpoint.
         compiled: As for `train`.
         is_long: Whether the whole sweep is long enough to repay Numba's start-up.
+        language: The caller's, which another thread or process would not know.
     """
 
     source: Any
@@ -61,6 +63,7 @@ class Setting:
     marks: list[int]
     compiled: bool | None
     is_long: bool = False
+    language: str = field(default_factory=current_language)
     _shared: Any = field(default=None, repr=False)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -86,6 +89,7 @@ class Setting:
             self._shared = (is_wanted and _Shared.of(self)) or False
         return self._shared or None
 
+    @in_its_language
     def run(self, seeds: list[int], stop: Any = None) -> list[Result]:
         """Runs some seeds, and catches what goes wrong with each."""
         results, stop = [], stop or _stop_of_this_process
@@ -137,7 +141,7 @@ def _unpickled(data: bytes) -> Setting:
 def _until(stop: Any, batches: Iterator[History]) -> Iterator[History]:
     for batch in batches:
         if stop is not None and stop.is_set():
-            raise InterruptedError("the sweep was stopped")
+            raise InterruptedError(message("sweep.cancelled"))
         yield batch
 
 

@@ -13,6 +13,7 @@ from gym_frozenq.envs.idle_settings import make_quietly
 from gym_frozenq.formats.files import naming
 from gym_frozenq.formats.folders import working_in
 from gym_frozenq.formats.outputs import move_into_folder, writing
+from gym_frozenq.locales import message
 from gym_frozenq.mdp.stack import Env
 
 AGENT, LOG = "agent.npz", "monitor.csv"
@@ -49,12 +50,12 @@ def new_run(out: Path, env: Env, agent: QLearningAgent, flags: dict[str, Any]) -
     """Begins a run in `out`. An earlier one there moves to `out/run-1`, `out/run-2` and so on."""
     with working_in(out, "run", may_go_elsewhere=True) as folder:
         if folder != out:
-            _log.warning("Another run is at work in %s, so this one goes to %s", out, folder)
+            _log.warning(message("train.busy", out, folder))
         renewed = [Path(name) for name in (*PICTURES, "surplus.csv")]
         files = [folder / name for name in (*FILES, _PLAN, "surplus.csv")]
         files += [x for name in renewed for x in folder.glob(f"{name.stem}-[0-9]*{name.suffix}")]
         if earlier := move_into_folder(files, folder / "run"):
-            _log.warning("The earlier run in %s is now in %s", folder, earlier)
+            _log.warning(message("train.earlier", folder, earlier))
         yield Run(folder, env, agent, {"episodes": 0, "flags": flags})
 
 
@@ -62,23 +63,18 @@ def new_run(out: Path, env: Env, agent: QLearningAgent, flags: dict[str, Any]) -
 def resumed_run(folder: Path, flags: dict[str, Any], spell: Callable[[str], str]) -> Iterator[Run]:
     """Takes up the run in `folder`. `flags` may only repeat those that it began with."""
     if not (folder / AGENT).exists():
-        raise ValueError(
-            f"there is no {AGENT} to resume in {folder}; give that run's folder as --out"
-        )
+        raise ValueError(message("train.nothing_to_resume", AGENT, folder))
     with working_in(folder, "run", may_go_elsewhere=False):
         agent, plan = QLearningAgent.load(folder / AGENT), {"episodes": 0, "flags": {}}
         if (folder / _PLAN).exists():
-            with naming(folder / _PLAN, "it is damaged; delete it"):
+            with naming(folder / _PLAN, message("train.damaged_plan")):
                 plan |= dict(json.loads((folder / _PLAN).read_bytes()))
         first: dict[str, Any] = {"seed": 0, "env": flags.get("env"), **plan["flags"]}  # type: ignore[dict-item]
         for name, value in json.loads(json.dumps(flags, default=str)).items():
             if first.get(name) != value:
-                raise ValueError(
-                    f"{spell(name)} can have no effect, because --resume goes on with the saved "
-                    "env, settings and seed; leave it out, or start a new run"
-                )
+                raise ValueError(message("train.resume_flag", spell(name)))
         if "env" in flags:  # a user's own env is imported only when they name it
             make_quietly(flags["env"], {})
-        with naming(folder / AGENT, "its env cannot be made; name it with --env, or use Python"):
+        with naming(folder / AGENT, message("train.cannot_make")):
             env = agent.origin.make()
         yield Run(folder, env, agent, plan)

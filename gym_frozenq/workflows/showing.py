@@ -11,11 +11,13 @@ import numpy as np
 from gym_frozenq.agents.q_learning import QLearningAgent
 from gym_frozenq.analysis.evaluation import evaluate
 from gym_frozenq.envs.idle_settings import make_quietly
+from gym_frozenq.envs.making import newest_id
+from gym_frozenq.envs.registry import DEFAULT_LAKE
 from gym_frozenq.formats.files import naming
 from gym_frozenq.formats.tables.any_file import TableFile, read_table_file
 from gym_frozenq.formats.tables.containers import contents_of
 from gym_frozenq.lake.tiles import start_cells
-from gym_frozenq.locales import say
+from gym_frozenq.locales import message
 from gym_frozenq.mdp import stack
 from gym_frozenq.mdp.estimate import Q
 from gym_frozenq.mdp.from_env import Reading
@@ -43,57 +45,69 @@ def open_shown(
     *,
     discount: float | None = None,
     holds: type | None = None,
-    language: str = "en",
 ) -> Shown:
     """Reads a file for the given env (an id or a map's path) or, if None, the one that it tells."""
-    file = read_table_file(path)
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "This file was saved by")  # nothing will learn here
-        agent = QLearningAgent.load(path) if file.is_agent else None
+    file, agent = read_saved(path)
     if source is not None:
         env, why = make_quietly(source, settings), "given"
     elif file.env_id or (agent and (agent.map or agent.origin.env or not _is_stock_size(agent))):
-        with naming(path, "the env that it names cannot be made; give it with --env or --map"):
+        with naming(path, message("show.cannot_make")):
             env = agent.origin.make(settings) if agent else _course_env(file, settings)
         is_lake = stack.family_of(env) == stack.LAKE
         is_told = agent or not is_lake or "is_slippery" in {**(file.env_kwargs or {}), **settings}
         why = "told" if is_told else "ice_assumed"
     else:
         with naming(path):
-            env, why = _env_that_fits(file.table, settings), "assumed"
+            env, why = _assumed_env(file.table, settings), "assumed"
     reading = Reading(env)
     with naming(path):
-        q = contents_of_file(file, reading, holds)
-        q = agent if agent and not holds else q
+        q = learnt_in(file, agent, reading, holds)
         estimate = estimate_of(q, reading, discount)
     gamma_why = "given" if discount is not None else "default" if file.discount is None else "told"
     discount = file.discount if discount is None else discount
     about = [
-        f"{describe(reading, language)} ({say(f'show.{why}', language)})",
-        say(f"show.holds.{estimate.kind}", language),
-        say(f"show.discount.{gamma_why}", language, estimate.discount_or(discount)),
+        f"{describe(reading)} ({message(f'show.{why}')})",
+        message(f"show.holds.{estimate.kind}"),
+        message(f"show.discount.{gamma_why}", estimate.discount_or(discount)),
     ]
-    if reading.layout.is_lake and why.endswith("assumed") and "is_slippery" not in settings:
-        about += _on_other_ice(env, q, discount, language)
+    is_ice_assumed = why.endswith("assumed") and "is_slippery" not in settings
+    if reading.layout.is_lake and is_ice_assumed:  # noqa: SIM102
+        if success := success_on_other_ice(env, q, discount):
+            is_slippery = reading.layout.physics.is_slippery
+            about.append(message("show.try_firm" if is_slippery else "show.try_slippery", success))
     is_guess = source is None and not agent and reading.layout.is_lake and estimate.kind == Q
     if is_guess and _fits_another_map(estimate.table, reading.layout.live):
-        about.append(say("show.other_map", language))
+        about.append(message("show.other_map"))
     return Shown(q, env, discount, about)
 
 
-def describe(reading: Reading, language: str) -> str:
+def read_saved(path: Path) -> tuple[TableFile, QLearningAgent | None]:
+    """Reads a file and, if it is an agent file, its agent."""
+    file = read_table_file(path)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", UserWarning)  # of another class, but nothing learns here
+        return file, QLearningAgent.load(path) if file.is_agent else None
+
+
+def learnt_in(file: TableFile, agent: Any, reading: Reading, holds: type | None) -> Any:
+    """Returns the agent, table, policy or values of a file, if they fit the env."""
+    q = contents_of_file(file, reading, holds)
+    return agent if agent and not holds else q
+
+
+def describe(reading: Reading) -> str:
     """Says in a line which env this is."""
     layout, model = reading.layout, reading.model
     limit = model.time_limit
-    parts = [say("show.steps", language, limit) if limit else say("show.unlimited", language)]
+    parts = [message("show.steps", limit) if limit else message("show.unlimited")]
     if not layout.is_lake:
         spec = reading.env.unwrapped.spec
         given = spec.kwargs.items() if spec else ()
         named = [f"{name}={value}" for name, value in given if name != "render_mode"]
         name = spec.id if spec else type(reading.env.unwrapped).__name__
-        return say("show.env", language, ", ".join([name, *named, *parts]))
+        return message("show.env", ", ".join([name, *named, *parts]))
     physics, usual = layout.physics, type(layout.physics)()
-    ice = say("show.slippery" if physics.is_slippery else "show.firm", language)
+    ice = message("show.slippery" if physics.is_slippery else "show.firm")
     idle = {"is_slippery", *physics.idle_settings(layout.desc)}
     parts += [
         f"{name}={value}"
@@ -103,8 +117,8 @@ def describe(reading: Reading, language: str) -> str:
     if not np.allclose(model.start * start_cells(layout.desc).sum(), start_cells(layout.desc)):
         starts = list(map(str, np.flatnonzero(model.start)))
         named = starts[:_MOST_STARTS_NAMED] + ["…"] * (len(starts) > _MOST_STARTS_NAMED)
-        parts.append(say("show.starts", language, " ".join(named)))
-    return say("show.lake", language, ", ".join(["{}x{}".format(*layout.desc.shape), ice, *parts]))
+        parts.append(message("show.starts", " ".join(named)))
+    return message("show.lake", ", ".join(["{}x{}".format(*layout.desc.shape), ice, *parts]))
 
 
 def _is_stock_size(agent: QLearningAgent) -> bool:
@@ -112,44 +126,49 @@ def _is_stock_size(agent: QLearningAgent) -> bool:
     return agent.q.shape in ((48, 4), (500, 6))
 
 
-def _newest(name: str) -> str:
-    """Returns the id that this Gymnasium has for one of its own envs."""
-    return max(each for each in gym.registry if each.startswith(f"{name}-v"))
-
-
 def _course_env(file: TableFile, settings: Mapping[str, Any]) -> Env:
     # Only envs that we know: an id such as "module:Env-v0" would import whatever it names.
     env_id, kwargs = _TWINS.get(str(file.env_id), str(file.env_id)), dict(file.env_kwargs or {})
     name = env_id.partition("-")[0]
     if name in ("Taxi", "CliffWalking"):
-        env_id = _newest(name)
+        env_id = str(newest_id(name))
         kwargs = {key: kwargs[key] for key in ["max_episode_steps"] if key in kwargs}
     elif not env_id.startswith("FrozenQ/") or env_id not in gym.registry:
-        raise ValueError(f"{file.env_id!r} is not FrozenLake, CliffWalking or Taxi")
+        raise ValueError(message("show.unknown_env", file.env_id))
     return make_quietly(env_id, {**kwargs, **settings})
 
 
-def _env_that_fits(table: Any, settings: Mapping[str, Any]) -> Env:
-    errors = []
-    for env_id in (*_TWINS.values(), _newest("CliffWalking"), _newest("Taxi")):
-        try:
-            contents_of(table, Reading(gym.make(env_id)).layout.shape)
-        except ValueError as error:
-            errors.append(error)
-        else:
-            return make_quietly(env_id, settings)
-    raise ValueError(f"{errors[0]} (if it is for another env, give that with --env or --map)")
+def fits(table: Any, reading: Reading) -> bool:
+    """Whether a file's table can be read for an env."""
+    try:
+        contents_of(table, reading.layout.shape)
+    except ValueError:
+        return False
+    return True
 
 
-def _on_other_ice(env: Env, q: Any, discount: float | None, language: str) -> list[str]:
+def stock_env_that_fits(table: Any) -> str | None:
+    """Returns the id of the env of Gymnasium's that has this table's size, if one has."""
+    ids = (*_TWINS.values(), newest_id("CliffWalking"), newest_id("Taxi"))
+    return next((each for each in ids if each and fits(table, Reading(gym.make(each)))), None)
+
+
+def _assumed_env(table: Any, settings: Mapping[str, Any]) -> Env:
+    env_id = stock_env_that_fits(table) or DEFAULT_LAKE
+    try:
+        contents_of(table, Reading(gym.make(env_id)).layout.shape)
+    except ValueError as error:
+        raise ValueError(message("show.no_fit", error)) from None
+    return make_quietly(env_id, settings)
+
+
+def success_on_other_ice(env: Env, q: Any, discount: float | None) -> float | None:
+    """Returns the success on firm ice for a slippery lake, or the reverse, if it is far better."""
     assert env.spec is not None
-    is_slippery = stack.physics_of(env).is_slippery
-    other = make_quietly(env.spec, {"is_slippery": not is_slippery})
+    other = make_quietly(env.spec, {"is_slippery": not stack.physics_of(env).is_slippery})
     here, there = (evaluate(each, q, discount=discount) for each in (env, other))
     shares = [(each.success or 0) / (each.best_success or 1) for each in (here, there)]
-    if shares[1] < shares[0] + _FAR_BETTER:
-        return []
-    return [say("show.try_firm" if is_slippery else "show.try_slippery", language, there.success)]
+    return there.success if shares[1] >= shares[0] + _FAR_BETTER else None
 
 
 def _fits_another_map(q: Any, live: Any) -> bool:

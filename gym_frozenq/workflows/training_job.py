@@ -15,7 +15,9 @@ from gym_frozenq.analysis.diagnosis import diagnose
 from gym_frozenq.analysis.evaluation import at_random, evaluate, evaluate_estimate
 from gym_frozenq.analysis.figures import Evaluation
 from gym_frozenq.analysis.findings import Finding
+from gym_frozenq.formats.files import reason_of
 from gym_frozenq.formats.monitor import MonitorWriter
+from gym_frozenq.locales import message
 from gym_frozenq.mdp.from_env import Reading
 from gym_frozenq.rendering.reels import Reel
 from gym_frozenq.training.history import History
@@ -101,21 +103,16 @@ class _Training:
             policy_pictures.write_reels(run.folder / "learning.gif", [time_lapse], _TIME_LAPSE_FPS)
         if signals:
             raise Interrupted(
-                f"Stopped after {agent.episodes:,} episodes, and saved. To go on: "
-                f'frozenq train --resume --out "{run.folder}"',
+                message("train.interrupted", agent.episodes, run.folder),
                 signals[0],
             )
         return self.stopped
 
     def _tell_of_the_log(self, is_resumed: bool) -> None:
         if is_resumed and self.log.moved_aside:
-            _log.warning(
-                "Rows that the saved agent had not learnt from are now in %s", self.log.moved_aside
-            )
+            _log.warning(message("train.surplus", self.log.moved_aside))
         if is_resumed and (lacking := self.run.agent.episodes - self.log.kept_rows):
-            _log.warning(
-                "The log lacks the rows of %d episodes that the agent has learnt from", lacking
-            )
+            _log.warning(message("train.lacking", lacking))
 
     def _batches(self, time_lapse: Reel) -> Iterator[History]:
         agent, plan = self.run.agent, self.run.plan
@@ -155,9 +152,7 @@ class _Training:
         except OSError as error:
             spare = Path(tempfile.mkdtemp(prefix="frozenq-")) / AGENT
             self.run.agent.save(spare)
-            raise OSError(
-                error.errno, f"{error.strerror}. The agent is saved as {spare}"
-            ) from error
+            raise OSError(error.errno, message("train.spare", reason_of(error), spare)) from error
         self._save_due = started + _SAVE_SECONDS
 
 

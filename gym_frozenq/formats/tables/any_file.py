@@ -10,7 +10,7 @@ from zipfile import ZipFile
 import numpy as np
 
 from gym_frozenq import checks
-from gym_frozenq.formats.agent_files import DAMAGED, parse_agent_file, read_npz
+from gym_frozenq.formats.agent_files import parse_agent_file, read_npz
 from gym_frozenq.formats.arrays import read_array
 from gym_frozenq.formats.files import (
     MEGABYTE,
@@ -19,10 +19,12 @@ from gym_frozenq.formats.files import (
     check_file_size,
     naming,
     read_text,
+    translating_os_errors,
 )
 from gym_frozenq.formats.tables.labels import kind_named
 from gym_frozenq.formats.tables.pickles import read_pickle
 from gym_frozenq.formats.tables.shape import Sheet, Text
+from gym_frozenq.locales import message
 
 MAX_TABLE_BYTES = 256 * MEGABYTE
 _TABLE_KEYS = ("q", "qtable", "q_table", "q_values")
@@ -54,6 +56,7 @@ class TableFile(NamedTuple):
     says: str | None = None
 
 
+@translating_os_errors()
 def read_table_file(path: PathLike) -> TableFile:
     """Reads a table. The first bytes tell the kind of file, since names often do not."""
     path = as_path(path)
@@ -61,20 +64,20 @@ def read_table_file(path: PathLike) -> TableFile:
         start = file.read(6)
     with naming(path):
         if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
-            raise ValueError("workbooks are not read; save the sheet as CSV")
+            raise ValueError(message("table.workbook"))
         if start.startswith(b"PK"):
             return _from_npz(path)
         if start == b"\x93NUMPY":
-            with path.open("rb") as file, naming(path, "the array cannot be read or is cut short"):
+            with path.open("rb") as file, naming(path, message("table.cut_short")):
                 return TableFile(read_array(file))
         if start.startswith(b"\x80") or path.suffix.lower() in (".pkl", ".pickle"):
             check_file_size(path, MAX_TABLE_BYTES)
-            with naming(path, "this pickle is refused; save the table alone with np.save"):
+            with naming(path, message("table.pickle")):
                 data = read_pickle(path.read_bytes())
             return _from_data(data)
         text = read_text(path, MAX_TABLE_BYTES)
         if text.lstrip().startswith("{") or path.suffix.lower() == ".json":
-            with naming(path, "it is not valid JSON"):
+            with naming(path, message("file.not_json")):
                 data = (
                     _printed_dict(text)
                     if re.match(r"\s*{\s*(np\.|[\d('])", text)
@@ -90,13 +93,10 @@ def _printed_dict(text: str) -> Any:
 
 
 def _from_npz(path: Path) -> TableFile:
-    with path.open("rb") as file, naming(path, DAMAGED), ZipFile(file) as archive:
+    with path.open("rb") as file, naming(path, message("file.damaged")), ZipFile(file) as archive:
         is_network = any(name.endswith((".pth", "data.pkl")) for name in archive.namelist())
     if is_network:
-        raise ValueError(
-            "it holds a network, and loading one runs code; load it in Python, with PyTorch or "
-            "Stable-Baselines3, and pass it to evaluate or QValueOverlay"
-        )
+        raise ValueError(message("table.network"))
     arrays = read_npz(path)
     if "format_version" in arrays:
         agent = parse_agent_file(path, arrays)
@@ -131,18 +131,18 @@ def _from_data(data: Any) -> TableFile:
 
 def _not_empty(table: Any) -> Any:
     if table is None or (isinstance(table, dict | list) and not table):
-        raise ValueError("it holds no values at all; save the table after training, not before")
+        raise ValueError(message("table.empty"))
     return table
 
 
 def _discount(named: dict[str, Any]) -> float | None:
     given = [named[key] for key in ("discount", "gamma", "discount_factor") if key in named]
-    return checks.fraction("its discount", given[0]) if given else None
+    return checks.fraction(message("table.its_discount"), given[0]) if given else None
 
 
 def _from_split(frame: dict[str, Any]) -> Sheet:
     """Reads pandas' `orient="split"`."""
     values, index = np.array(frame["data"], dtype=object), np.array(frame["index"], dtype=str)
     if index.ndim != 1 or values.shape != (len(index), len(frame["columns"])):
-        raise ValueError("its data does not match its index and columns")
+        raise ValueError(message("table.split"))
     return Sheet(values, frame["columns"], index)

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from gym_frozenq.formats.files import reason_of
 from gym_frozenq.formats.tables.labels import (
     action_columns,
     kind_named,
@@ -21,6 +22,7 @@ from gym_frozenq.formats.tables.numbers_in_text import parse_sheet, unprinted
 from gym_frozenq.formats.tables.per_state import from_entries, per_state_in_text
 from gym_frozenq.formats.tables.shape import Contents, Shape, Sheet, Text
 from gym_frozenq.lake.dynamics import Floats
+from gym_frozenq.locales import message
 
 
 def contents_of(source: Any, shape: Shape) -> Contents:
@@ -55,10 +57,7 @@ def contents_of(source: Any, shape: Shape) -> Contents:
 def _from_words(words: str | os.PathLike[str], shape: Shape) -> Contents:
     found = per_state_in_text(words, shape) if isinstance(words, str) else None
     if found is None:
-        raise ValueError(
-            f"q is the text {reprlib.repr(words)}, which is not one action for each of "
-            f"{shape.n_states} states; to load a file, use read_q(path, env)"
-        )
+        raise ValueError(message("table.is_text", reprlib.repr(words), shape.n_states))
     return found
 
 
@@ -70,7 +69,7 @@ def _array(values: Any) -> Any:
             innermost, size = innermost[0], size * len(innermost)
     try:
         if (isinstance(innermost, list | tuple) and (innermost or size > 1)) or size > 1e8:
-            raise TypeError("its lists are nested too deeply")
+            raise TypeError(message("table.too_deep"))
         return np.asarray(values.detach().cpu() if hasattr(values, "detach") else values)
     except (TypeError, ValueError, OverflowError) as error:
         raise _not_numbers(error) from error
@@ -82,16 +81,14 @@ def _numbers(values: Any) -> Floats:
         if array.dtype.kind == "c" or (
             array.dtype == object and any(x is None for x in array.flat)
         ):
-            raise TypeError(f"it holds {reprlib.repr(values)}")
+            raise TypeError(message("table.holds", reprlib.repr(values)))
         return np.asarray(array, float)
     except (TypeError, ValueError, OverflowError) as error:
         raise _not_numbers(error) from error
 
 
 def _not_numbers(error: Exception) -> ValueError:
-    return ValueError(
-        f"a Q-table must be rows of numbers, all of one length, but this is not: {error}"
-    )
+    return ValueError(message("table.not_numbers", reason_of(error)))
 
 
 def _from_array(values: Any, shape: Shape) -> Contents:
@@ -110,30 +107,27 @@ def _fitted(table: Floats, shape: Shape) -> Floats:
     if table.shape == wanted:
         return table
     if table.shape == wanted[::-1]:
-        cause = "it looks transposed, so pass its .T"
+        cause = message("table.transposed")
     elif table.ndim == 3 and wanted in (table.shape[1:], table.shape[:2]):
         one = "q[0]" if table.shape[1:] == wanted else "q[..., 0]"
-        cause = f"it looks like a stack of runs, so pass one of them, such as {one}"
+        cause = message("table.stack", one)
     elif table.size == states * actions and table.shape != (math.isqrt(table.size),) * 2:
-        cause = f"it has the right size, so try .reshape{wanted}"
+        cause = message("table.reshape", wanted)
     elif table.ndim == 2 and table.shape[1] == actions and abs(len(table) - states) == 1:
-        cause = "a row is missing or extra; check that the first and the last hold only numbers"
+        cause = message("table.one_row_off")
     elif table.ndim == 2 and table.shape[1] == actions:
         side = math.isqrt(len(table))
-        size = f"{side}x{side}" if side * side == len(table) else f"{len(table)} cells"
-        cause = f"it looks made for another lake ({size}); use the lake that it learnt on"
+        size = f"{side}x{side}" if side * side == len(table) else message("table.cells", len(table))
+        cause = message("table.other_lake", size)
     else:
-        cause = (
-            "Q needs one row for each state and one column for each action, and a policy or V "
-            "one entry for each state"
-        )
-    raise ValueError(f"the table has shape {table.shape} but this env needs {wanted}: {cause}")
+        cause = message("table.layout")
+    raise ValueError(message("table.shape", table.shape, wanted, cause))
 
 
 def _from_sheet(sheet: Sheet, shape: Shape) -> Contents:
     values = np.asarray(sheet.values)
     if values.ndim != 2:
-        raise ValueError("each cell of the table must be one number")
+        raise ValueError(message("table.one_number"))
     labels = [str(label).strip() for label in sheet.columns or []]
     names_actions = sum(named_action(label, shape.actions) is not None for label in labels) > 1
     if shape.holds_one_each(values.shape) and not names_actions:
@@ -152,7 +146,7 @@ def _from_sheet(sheet: Sheet, shape: Shape) -> Contents:
 def _from_records(records: list[Any], shape: Shape) -> Contents:
     columns = list(records[0])
     if any(not isinstance(row, Mapping) or row.keys() != records[0].keys() for row in records):
-        raise ValueError(f"every row of the table needs the keys {reprlib.repr(columns)}")
+        raise ValueError(message("table.keys", reprlib.repr(columns)))
     values = np.stack([_numbers([row[column] for row in records]) for column in columns], axis=1)
     return _from_sheet(Sheet(values, columns), shape)
 
@@ -225,8 +219,8 @@ def _from_mapping(mapping: Mapping[Any, Any], shape: Shape) -> Contents:
 def _entry(state: object, values: Any, shape: tuple[int, ...]) -> Floats:
     entry = _numbers(values)
     if entry.shape != shape:
-        wanted = f"a row of {shape[0]} numbers" if shape else "one number for each action"
-        raise ValueError(f"state {state} holds {reprlib.repr(values)}; it needs {wanted}")
+        wanted = message("table.wants_row", shape[0]) if shape else message("table.wants_number")
+        raise ValueError(message("table.entry", state, reprlib.repr(values), wanted))
     return entry
 
 
@@ -238,6 +232,5 @@ def _position(kind: str, key: object, shape: Shape) -> int:
     if isinstance(position, int | np.integer) and 0 <= position < count:
         return int(position)
     raise ValueError(
-        f"the table has the {kind} {reprlib.repr(key)}, but this env's are 0 to {count - 1}; it "
-        "may be made for another lake"
+        message("table.stranger", message(f"table.the.{kind}"), reprlib.repr(key), count - 1)
     )

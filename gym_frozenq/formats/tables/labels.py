@@ -9,14 +9,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gym_frozenq.lake.actions import Actions, actions_by_word
+from gym_frozenq.lake.actions import Actions, action_words, actions_by_word
+from gym_frozenq.locales import message, words
 
-_STATE_NAMES = {"", "state", "states", "s", "estado", "estados", "index", "obs", "unnamed: 0"}
+_STATE_NAMES = {"", "s", "index", "obs", "unnamed: 0", *words("words.state")}
 _OTHER_ARROWS = str.maketrans("<>^⬅⬇➡⬆⇦⇩⇨⇧◀▼▶▲", "←→↑" + "←↓→↑" * 3, "\ufe0f")
 _NUMBERED = re.compile(r"(?:[^\W\d]|[\s(\[:#,=])*(\d+)(?:\.0+)?[)\]]?")  # 2, 2.0, a2, Q(s, 2)
 _NAMES_OF = {
-    "policy": ("policy", "pi", "π", "action", "actions", "best_action", "política", "acción"),
-    "values": ("v", "v(s)", "value", "values", "state_values", "value_function", "valor"),
+    "policy": {"pi", "π", *words("words.policy")},
+    "values": {"v", "v(s)", *words("words.values")},
 }
 
 
@@ -34,8 +35,8 @@ def _vocabulary(actions: Actions) -> tuple[dict[str, int], dict[str, int]]:
         for number, letter in enumerate(initials)
         if letter.isalpha() and initials.count(letter) == 1
     }
-    words = actions_by_word(actions)
-    return words, letters | ({"v": words["↓"]} if "↓" in words else {})
+    by_word = actions_by_word(actions)
+    return by_word, letters | ({"v": by_word["↓"]} if "↓" in by_word else {})
 
 
 def named_action(label: object, actions: Actions) -> int | None:
@@ -44,16 +45,16 @@ def named_action(label: object, actions: Actions) -> int | None:
     >>> named_action("Q_left", ("up", "right", "down", "left"))
     3
     """
-    words, letters = _vocabulary(actions)
+    by_word, letters = _vocabulary(actions)
     text = str(label).strip().casefold().translate(_OTHER_ARROWS)
     text = re.sub(r"(pick|drop)[ _-](up|off)", r"\1\2", text)
-    named = {words[word] for word in re.findall(r"[a-z]+|[←↓→↑]", text) if word in words}
+    named = {by_word[word] for word in re.findall(r"[a-z]+|[←↓→↑]", text) if word in by_word}
     return named.pop() if len(named) == 1 else letters.get(text)
 
 
 def action_columns(labels: Sequence[str], width: int, actions: Actions) -> list[int] | None:
     """Returns the column of each action, or None if the table is not of a width to tell."""
-    count = len(actions)
+    count, listed = len(actions), ", ".join(action_words(actions))
     named = [named_action(label, actions) for label in labels]
     # A lone letter may be something else, such as s for the state or v for its value.
     spelt = [each if len(label) > 1 else None for each, label in zip(named, labels, strict=True)]
@@ -61,26 +62,20 @@ def action_columns(labels: Sequence[str], width: int, actions: Actions) -> list[
         if sorted(each for each in reading if each is not None) == list(range(count)):
             return [reading.index(action) for action in range(count)]
     if any(each is not None for each in spelt):
-        raise ValueError(
-            f"the columns are {reprlib.repr(labels)}; name each of {', '.join(actions)} once, "
-            "in English or Spanish"
-        )
+        raise ValueError(message("table.action_names", reprlib.repr(labels), listed))
     if width not in (count, count + 1):
         return None
     columns, names = list(range(width - count, width)), labels[-count:]
     if not any(names):
         return columns
     if names[0].casefold() in _STATE_NAMES and count > 1:
-        raise ValueError(f"column 1 numbers the states, which leaves {count - 1} actions")
+        raise ValueError(message("table.state_column", count - 1))
     numbers = [int(found[1]) if (found := _NUMBERED.fullmatch(name)) else -1 for name in names]
     for first in (0, 1):
         if sorted(numbers) == list(range(first, first + count)):
             return [columns[numbers.index(first + action)] for action in range(count)]
-    by_name = "" if actions[0].isdecimal() else f"name them {', '.join(actions)}, or "
-    raise ValueError(
-        f"the columns {reprlib.repr(labels)} do not say which action each is; {by_name}number "
-        "them from 0"
-    )
+    by_name = "" if actions[0].isdecimal() else message("table.by_name", listed)
+    raise ValueError(message("table.unknown_columns", reprlib.repr(labels), by_name))
 
 
 def state_column(labels: Sequence[str], values: NDArray[Any], actions: list[int]) -> int | None:
@@ -93,7 +88,7 @@ def state_column(labels: Sequence[str], values: NDArray[Any], actions: list[int]
         return 0
     counts_up = len(values) > 4 and np.array_equal(values[:, 0], np.arange(len(values)))
     if counts_up and not any(labels[:1]):
-        raise ValueError(f"column 1 numbers the states, which leaves {len(actions) - 1} actions")
+        raise ValueError(message("table.state_column", len(actions) - 1))
     return None
 
 
@@ -109,8 +104,5 @@ def row_order(states: NDArray[Any]) -> NDArray[np.intp]:
         states = np.array(found, dtype=float)[:, 0]
     order = np.argsort(states)
     if states.min() not in (0, 1) or not (np.diff(states[order]) == 1).all():
-        raise ValueError(
-            f"the rows are labelled {reprlib.repr(states.tolist())}; number the {len(states)} "
-            "states once each, from 0 or from 1, or drop that extra column"
-        )
+        raise ValueError(message("table.row_labels", reprlib.repr(states.tolist()), len(states)))
     return order

@@ -5,9 +5,11 @@ import re
 
 import numpy as np
 
+from gym_frozenq.formats.files import reason_of
 from gym_frozenq.formats.tables.labels import named_action
 from gym_frozenq.formats.tables.shape import Shape, Sheet
 from gym_frozenq.lake.dynamics import Floats
+from gym_frozenq.locales import message, words
 
 Row = tuple[int, list[str]]  # the line's number, and its cells
 
@@ -15,22 +17,7 @@ NUMBER = re.compile(r"[-+]?(\d[\d.,]*(e[-+]?\d+)?|[.,]\d+|inf(inity)?|nan)", re.
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
 _DECORATION = re.compile(r"[\[\]\xa0]")
 _SAMPLE_LINES = 40
-_EVERYDAY_WORDS = {
-    *("the", "of", "for", "on", "by", "with", "after", "my", "q", "q-table", "table", "=", "final"),
-    *(
-        "episodes",
-        "lake",
-        "frozenlake",
-        "la",
-        "el",
-        "de",
-        "con",
-        "tras",
-        "mi",
-        "tabla",
-        "episodios",
-    ),
-}
+_EVERYDAY_WORDS = {"q", "=", "frozenlake", *words("words.everyday")}
 
 
 def unprinted(text: str) -> str:
@@ -38,7 +25,7 @@ def unprinted(text: str) -> str:
     if "[" not in text:
         return text.replace("\u2212", "-").replace("\xa0", " ")
     if re.search(r"(^|[\s,])\.\.\.[\s,]", text):
-        raise ValueError("it was printed with ... in place of some rows; save it with np.save")
+        raise ValueError(message("table.abridged"))
     text = re.sub(r"(?s)^[^\[]*?(\w+\s*=\s*)?[\w.]*(array|tensor)\((?=\[)", "", text)
     text = re.sub(r"\](,\s*(dtype|shape|device|grad_fn|requires_grad)=[^\]]*)?\)\s*$", "]", text)
     text = re.sub(r"np\.\w+\(([^)]*)\)", r"\1", text)  # np.float64(0.5), in a list
@@ -58,25 +45,19 @@ def parse_sheet(text: str, shape: Shape) -> Sheet:
     rows = _without_empty_edges(split_rows(lines, separator))
     first = next((n for n, (_, cells) in enumerate(rows) if _is_data(cells)), None)
     if first is None:
-        raise ValueError(
-            f"it holds no rows of numbers, and not one action for each of {shape.n_states} states; "
-            "give a Q-table, or a policy or values as one list or in the shape of the map"
-        )
+        raise ValueError(message("table.no_rows", shape.n_states))
     if _counts_columns(rows[first][1], rows[-1][1]):
         first += 1
     above = [cells for _, cells in rows[:first]]
     rows = [row for row in rows[first:] if not _is_comment(row[1])]
     if not rows:
-        raise ValueError("it holds a header and no rows of numbers")
+        raise ValueError(message("table.only_header"))
     width = max(len(cells) for _, cells in rows[:_SAMPLE_LINES])
     for line, cells in rows:
         if len(cells) != width or "" in cells:
             place = cells.index("") if "" in cells else min(len(cells), width)
-            fault = "one cell too many" if place == width else "an empty cell"
-            raise ValueError(
-                f"line {line} has {fault} in column {place + 1}; each row needs {width} cells, and "
-                "a number for every action"
-            )
+            fault = message("table.extra_cell") if place == width else message("table.empty_cell")
+            raise ValueError(message("table.bad_line", line, fault, place + 1, width))
     header = _header(above, width, shape)
     # Columns of words, such as row labels or the best action's name, are no values.
     is_text = [
@@ -100,7 +81,7 @@ def split_rows(lines: list[str], separator: str) -> list[Row]:
         )
         rows = [(n, [cell.strip(" \t'") for cell in cells]) for n, cells in enumerate(split, 1)]
     except csv.Error as error:
-        raise ValueError(f"it cannot be read as CSV ({error}); look for a stray quote") from error
+        raise ValueError(message("table.not_csv", reason_of(error))) from error
     return [row for row in rows if any(row[1])]
 
 
@@ -141,11 +122,11 @@ def _counts_columns(cells: list[str], last_row: list[str]) -> bool:
 def _header(above: list[list[str]], width: int, shape: Shape) -> list[str] | None:
     """Picks the column names: the last line that names actions, or else the line just above."""
     for cells in reversed(above):
-        words = re.split(r"[\s,;|]+", " ".join(cells).strip("# "))
-        named = sum(named_action(word, shape.actions) is not None for word in words)
+        parts = re.split(r"[\s,;|]+", " ".join(cells).strip("# "))
+        named = sum(named_action(word, shape.actions) is not None for word in parts)
         if named >= min(3, len(shape.actions)):
             # np.savetxt's header starts with # and need not use the numbers' separator.
-            names = words if len(cells) < width - 1 or cells[0] == "#" else cells
+            names = parts if len(cells) < width - 1 or cells[0] == "#" else cells
             break
     else:
         names = above[-1] if above else []
@@ -158,7 +139,7 @@ def _header(above: list[list[str]], width: int, shape: Shape) -> list[str] | Non
             return None
     if len(names) < width - 1 or any(names[width:]):
         count = sum(map(bool, names))
-        raise ValueError(f"the header has {count} names but the rows have {width} cells")
+        raise ValueError(message("table.header", count, width))
     return [""] * (width - len(names)) + names[:width]
 
 
@@ -178,8 +159,7 @@ def to_numbers(rows: list[Row], columns: list[int], separator: str) -> Floats:
         except ValueError:
             row, column = divmod(position, len(columns))
             raise ValueError(
-                f"line {rows[row][0]}, column {columns[column] + 1} holds {cell!r}, which is not a "
-                f"number; write it like 0{decimal}25"
+                message("table.not_a_number", rows[row][0], columns[column] + 1, cell, decimal)
             ) from None
     return np.array(values).reshape(len(rows), len(columns))
 
@@ -193,8 +173,5 @@ def _decimal_mark(cells: list[str], separator: str) -> str:
         if mark in cell and (mark == "," or separator == ";"):
             doubtful = cell
     if doubtful:
-        raise ValueError(
-            f"{doubtful!r} could be a decimal or a number of thousands; save the numbers with "
-            "another count of decimals and no thousands separator"
-        )
+        raise ValueError(message("table.thousands", doubtful))
     return "."

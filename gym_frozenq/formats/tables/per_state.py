@@ -10,9 +10,11 @@ import numpy as np
 from gym_frozenq.formats.tables.labels import kind_named, named_action, row_order
 from gym_frozenq.formats.tables.numbers_in_text import NUMBER, Row, split_rows, to_numbers
 from gym_frozenq.formats.tables.shape import Contents, Shape
+from gym_frozenq.lake.actions import action_words
 from gym_frozenq.lake.tiles import TILES
+from gym_frozenq.locales import message, words
 
-_BLANKS = {"", "-", ".", "·", "*", "_", "x", "none", "nan", "hole", "goal"}
+_BLANKS = {"", "-", ".", "·", "*", "_", "x", "none", "nan", *words("words.ending")}
 _MOST_CELLS_EACH = 64  # characters for one state; a longer text is a whole table
 _LINES_ABOVE = 40
 
@@ -23,8 +25,12 @@ def from_entries(entries: Sequence[Any], shape: Shape) -> Contents:
     for state, entry in enumerate(map(_as_text, entries)):
         if numbers[entry] is None:
             raise ValueError(
-                f"state {state} holds {reprlib.repr(entry)}, which is no action of this env; use "
-                f"{', '.join(shape.actions)}, their first letters, or their numbers"
+                message(
+                    "table.no_action",
+                    state,
+                    reprlib.repr(entry),
+                    ", ".join(action_words(shape.actions)),
+                )
             )
     has_names = any(named_action(entry, shape.actions) is not None for entry in numbers)
     read = np.array([numbers[_as_text(entry)] for entry in entries], float)

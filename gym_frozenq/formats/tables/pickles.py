@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gym_frozenq.locales import message
+
 _PLAIN = (str, bytes, bytearray, int, float, type(None), np.ndarray)
 
 
@@ -18,7 +20,7 @@ class _Dtype:
 
     def __init__(self, code: str, *_: object) -> None:
         if not re.fullmatch(r"[biuf]\d+", code):
-            raise ValueError(f"it holds an array of type {code!r}, which is not numeric")
+            raise ValueError(message("pickle.not_numeric", code))
         self.dtype = np.dtype(code)
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
@@ -66,7 +68,7 @@ class _Unpickler(pickle.Unpickler):
             "__builtin__", "builtins"
         )
         if usual not in _STAND_INS:
-            raise ValueError(f"it holds a {module}.{name}, and nothing but plain data is loaded")
+            raise ValueError(message("pickle.object", module, name))
         return _STAND_INS[usual]()
 
 
@@ -76,7 +78,7 @@ def read_pickle(data: bytes) -> Any:
     # lengths that the file does not hold, and we check the memo's indices.
     for opcode, argument, _ in pickletools.genops(data):
         if opcode.name.endswith(("PUT", "FRAME")) and int(argument or 0) > len(data):
-            raise ValueError("it is damaged")
+            raise ValueError(message("pickle.damaged"))
     return _plain(_Unpickler(io.BytesIO(data), encoding="latin1").load(), {})
 
 
@@ -92,5 +94,5 @@ def _plain(value: Any, seen: dict[int, Any]) -> Any:
         elif isinstance(value, list | tuple | set | frozenset):
             seen[id(value)] = [_plain(each, seen) for each in value]
         else:
-            raise ValueError("it holds a class or a function, and nothing but plain data is loaded")
+            raise ValueError(message("pickle.code"))
     return seen[id(value)]

@@ -1,0 +1,123 @@
+"""Finds the files that a class has handed in, and writes the spreadsheet of their grades."""
+
+import codecs
+import math
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from gym_frozenq.formats.files import MEGABYTE, check_file_size
+from gym_frozenq.formats.monitor import csv_cell
+from gym_frozenq.formats.outputs import move_aside, writing
+from gym_frozenq.locales import LANGUAGES, message, say
+
+COLUMNS = (
+    *("file", "holds", "success", "share", "findings", "notes", "error"),
+    *("mean_return", "value", "best_success", "best_value"),
+)
+
+_LEFT_BY_SYSTEMS = re.compile(r"(?i)\..*|~\$.*|__macosx|__pycache__|thumbs\.db|desktop\.ini")
+_ARCHIVE = re.compile(r"(?i).*\.(zip|rar|7z|tar|gz|tgz)")
+_OTHER_WORK = re.compile(
+    r"(?i).*(\.(py|pyc|ipynb|pdf|docx?|odt|rtf|pptx?|tex|md|html?|png|jpe?g|gif|svg|webp|mp4|mov)"
+    r"|monitor\.csv)"
+)
+_ROOM_FOR_THE_REST, _BYTES_PER_ENTRY = 32 * MEGABYTE, 100
+_LONGEST_CELL = 2000
+_SUFFIX = re.compile(r"\.[^\W\d_]\w*$")
+# A spreadsheet that expects the other separator would start a cell here, with a formula.
+_FORMULA_INSIDE = re.compile(r'(?<=[,;])(?="*[=+\-@])')
+
+
+def handed_in(paths: Sequence[Path]) -> dict[str, Path]:
+    """Returns each file once, under a name that tells it from the others."""
+    found: dict[str, Path] = {}
+    for given in paths:
+        # os.path, because Path.is_dir raises in a folder that we may not enter.
+        for path in _files_in(given) if os.path.isdir(given) else [given]:  # noqa: PTH112
+            if not _is_grades_file(path):
+                found.setdefault(os.path.abspath(path), path)  # noqa: PTH100 - links stay apart
+    if not any(map(os.path.lexists, found)):
+        raise ValueError(message("grade.no_files", ", ".join(map(str, paths))))
+    top = paths[0] if len(paths) == 1 and paths[0] not in found.values() else None
+    return {(x.relative_to(top) if top else x).as_posix(): x for x in found.values()}
+
+
+def _files_in(folder: Path) -> Iterator[Path]:
+    """Yields what is in a folder and below it. Links, and folders that do not open, count too."""
+    try:
+        with os.scandir(folder) as listing:
+            entries = sorted(listing, key=lambda entry: (entry.name.casefold(), entry.name))
+    except OSError:
+        yield folder
+        return
+    for entry in entries:
+        if not _LEFT_BY_SYSTEMS.fullmatch(entry.name):
+            path = folder / entry.name
+            yield from _files_in(path) if entry.is_dir(follow_symlinks=False) else [path]
+
+
+def _is_grades_file(path: Path) -> bool:
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                start = file.read(100).decode("utf-8-sig", "replace")
+            first = re.split("[,;]", start.replace('"', ""))[:2]
+            return first in [_header(language)[:2] for language in LANGUAGES]
+    return False
+
+
+def _header(language: str | None) -> list[str]:
+    return [say(f"grade.column.{name}", language) for name in COLUMNS]
+
+
+def is_other_work(path: Path) -> bool:
+    """Whether a file's name says that it is code, a document, a picture or a log."""
+    return bool(_OTHER_WORK.fullmatch(path.name))
+
+
+def check_submission(path: Path, entries: int, *, is_named: bool) -> None:
+    """Refuses a file that is not to be opened, for an env whose table has so many `entries`.
+
+    A link is followed only if the teacher has named it. A student's could lead to any file.
+    """
+    if path.is_symlink() and not is_named:
+        raise ValueError(message("grade.link"))
+    if is_other_work(path):
+        raise ValueError(message("grade.other_work"))
+    if _ARCHIVE.fullmatch(path.name):
+        raise ValueError(message("grade.archive"))
+    if path.exists() and not path.is_file():  # opening a pipe would wait for ever
+        raise ValueError(message("grade.not_a_file"))
+    if path.suffix != ".npz":  # an agent keeps more than its table
+        check_file_size(path, _ROOM_FOR_THE_REST + _BYTES_PER_ENTRY * entries)
+
+
+def write_grades(path: Path, rows: Iterable[Sequence[Any]], decimal: str) -> Path | None:
+    """Writes the rows under a header. Returns where an earlier file went, if there was one."""
+    separator = ";" if decimal == "," else ","
+    # With no suffix, a spreadsheet would take a name such as 007 or 3-4 for a number or a date.
+    named = ([name if _SUFFIX.search(name) else _as_path(name), *rest] for name, *rest in rows)
+    lines = (separator.join(_cell(x, decimal) for x in row) for row in [_header(None), *named])
+    with writing(path) as file:
+        file.write(codecs.BOM_UTF8)  # without it, Excel garbles accents
+        file.write("".join(f"{line}\r\n" for line in lines).encode(errors="backslashreplace"))
+        return move_aside(path)
+
+
+def _as_path(name: str) -> str:
+    return os.path.join(".", name)  # noqa: PTH118 - Path would drop the dot
+
+
+def _cell(value: object, decimal: str) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, float):
+        # Excel would take -inf for a formula.
+        return f"{value:.6f}".replace(".", decimal) if math.isfinite(value) else ""
+    text = re.sub(r"[\x00-\x1f\x7f]", lambda found: repr(found[0])[1:-1], str(value))
+    text = text[:_LONGEST_CELL] + "…" * (len(text) > _LONGEST_CELL)
+    return csv_cell(_FORMULA_INSIDE.sub("'", text))
