@@ -13,6 +13,8 @@ import numpy as np
 import pytest
 import tqdm
 from helpers import ROOT, frozenq, lake
+from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 import gym_frozenq as fq
 from gym_frozenq import checks
@@ -184,12 +186,13 @@ def in_spanish(capsys, caplog, monkeypatch):
 @pytest.mark.parametrize(
     "command", ["", "train", "show", "grade", "run", "watch", "play", "sweep", "list"]
 )
-def test_help_is_in_spanish(command, capsys):
+def test_help_is_in_spanish(command, capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "500")
     with pytest.raises(SystemExit):
         main([*command.split(), "--help", "--language=es"])
-    told = re.sub(r"--?[a-z][\w-]*|\w+-\n *\w+|(?m:^ {4}\w+ )", "", capsys.readouterr().out)
+    told = re.sub(r"(?m)^ {4}\w+ ", "", capsys.readouterr().out)  # without the commands' names
     assert told.startswith("uso: frozenq")
-    assert_spanish(told, but=[command, "random", "expected"])
+    assert_spanish(told, but=[command, "random"])
 
 
 def test_train_show_grade_and_list_are_in_spanish(in_spanish):
@@ -209,10 +212,19 @@ def test_json_keeps_its_keys(in_spanish):
     assert figures["success"] == 0 and figures["findings"][0].startswith("La tabla es toda ceros")
 
 
-def test_a_sweep_is_in_spanish_but_for_the_header_of_its_table(in_spanish):
+def test_a_sweep_is_in_spanish_but_for_the_header_of_its_table(in_spanish, monkeypatch):
+    labels, save = [], Figure.savefig
+
+    def note_labels(figure, *arguments, **options):
+        texts = [each.get_text() for each in figure.findobj(Text)]
+        labels.append(" ".join(texts))
+        save(figure, *arguments, **options)
+
+    monkeypatch.setattr(Figure, "savefig", note_labels)
     told = in_spanish("sweep --seeds 2 --episodes 9") + in_spanish("sweep --seeds 2 --episodes 8")
     assert "ajustes por defecto: 2 ejecuciones, éxito" in told and "estudio anterior" in told
-    assert_spanish(told)
+    assert_spanish(" ".join([told, *labels]))
+    assert len(labels) == 2 and "Episodio" in labels[0]
     assert Path("frozenq-out/sweep.csv").read_text().startswith("seed,episodes,steps,success")
 
 

@@ -212,7 +212,7 @@ def sweep_command(options: Namespace) -> int:
         raise KeyboardInterrupt(message("sweep.stopped", options.out)) from None
     if not result.histories() or result.folder is None:
         return 2  # `sweep` has said why
-    charts.write_sweep(result.folder / "sweep.png", result)
+    charts.write_sweep(result.folder / "sweep.png", result, language=options.language)
     print_paragraphs(result, message("train.files", result.folder, "sweep.csv, sweep.png"))
     return 1 if result.failures else 0
 
