@@ -94,14 +94,25 @@ def test_every_key_that_is_used_exists_and_gets_its_blanks():
 
 
 def test_every_key_is_used():
-    """A key is written out, or is put together from a prefix and a name that the code has."""
+    """A key is written out, or an f-string makes it from names that the code has."""
     nodes = [node for tree in SOURCES.values() for node in ast.walk(tree)]
     texts = {x.value for x in nodes if isinstance(x, ast.Constant) and isinstance(x.value, str)}
+    patterns = {
+        "".join(re.escape(x.value) if isinstance(x, ast.Constant) else "(.+)" for x in node.values)
+        for node in nodes
+        if isinstance(node, ast.JoinedStr) and any(isinstance(x, ast.Constant) for x in node.values)
+    }
+    page = "".join(x.read_text(encoding="utf-8") for x in (ROOT / "gym_frozenq").rglob("*.js"))
     names = texts | set(all_settings()) | set(errno.errorcode.values())
-    made = {start + name for start in texts if start.endswith(".") for name in names}
-    made |= {f"{name}.remedy" for name in names} | {f"help.name.{name}" for name in names}
-    unused = CATALOGUES["en"].keys() - texts - made
-    assert {key for key in unused if not key.startswith("argparse.")} == set()
+    names |= {f"page.{word}" for word in re.findall(r"\w+", page)}
+    names |= {"success_sampled", "return_sampled"}  # the lab adds these up from two parts
+
+    def is_made(key):
+        fits = filter(None, (re.fullmatch(pattern, key) for pattern in patterns))
+        return key in names or any(all(map(is_made, found.groups())) for found in fits)
+
+    assert not is_made("grade.note.forgotten")
+    assert [key for key in CATALOGUES["en"] if not is_made(key) and "argparse." not in key] == []
 
 
 def test_spanish_is_only_in_the_catalogues():
