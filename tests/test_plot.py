@@ -84,3 +84,71 @@ def test_convergence(ax):
         [*halves[1:], 0, 0],
     )
     assert ax.figure.axes[1].collections[0].get_segments()[0][1].tolist() == [1, 1]
+
+
+def test_success_is_the_share_of_goals(ax):
+    env = lake("FrozenLake-v1")
+    history = fq.train(env, fq.RandomAgent(env, seed=0), 600, seed=0)
+    won = (history.returns == 1).astype(float)  # only the goal pays on this lake
+    assert 0 < won.mean() < 0.1
+    dots, mean = fq.plot.scores(history, measure="success", window=600, ax=ax).lines
+    assert (dots.get_ydata().tolist(), mean.get_ydata()[-1]) == (won.tolist(), won.mean())
+    (line,) = fq.plot.runs([history], measure="success", window=600, ax=Figure().subplots()).lines
+    assert line.get_ydata()[-1] == won.mean()
+
+
+def legend_of(ax):
+    return [text.get_text() for text in ax.get_legend().texts]
+
+
+@pytest.fixture(scope="module")
+def twenty():
+    grid = {
+        "agent": ["q-learning", "sarsa", "expected-sarsa", "double-q"],
+        "learning_rate": [0.1, 0.2, 1 / 3, 0.4, 0.5],
+        "epsilon": [0.1],
+    }
+    return fq.sweep("FrozenQ/Classroom-v0", episodes=30, seeds=2, grid=grid, compiled=False)
+
+
+@pytest.mark.parametrize("layout", ["own", None, "tight", "constrained"])
+def test_twenty_curves_can_be_told_apart_and_the_legend_covers_none(twenty, layout):
+    axes = None if layout == "own" else Figure((11, 3.5), layout=layout).subplots(1, 2)
+    ax = fq.plot.runs(twenty, ax=None if axes is None else axes[0])
+    ax.figure.savefig("plot.png")
+    assert legend_of(ax)[2:6] == [
+        "q-learning, α=0.333",
+        "q-learning, α=0.4",
+        "q-learning, α=0.5",
+        "sarsa, α=0.1",
+    ]
+    looks = [(line.get_color(), str(line._unscaled_dash_pattern)) for line in ax.lines]
+    assert len(set(looks)) == 20
+    assert looks[0][0] == looks[5][0]  # one colour for each learning rate
+    legend, page = ax.get_legend().get_window_extent(), ax.figure.bbox
+    assert page.contains(legend.x0, legend.y0)
+    assert page.contains(legend.x1, legend.y1)
+    assert not any(legend.overlaps(each.bbox) for each in ax.figure.axes)
+    assert ax.bbox.width > 150
+    pyplot.close("all")
+
+
+def test_your_own_labels_stay_as_they_are(ax):
+    fq.plot.runs({"_first": [0, 1, 1], "$5 or $6": [[0, 0, 1], [1, 1, 1]]}, ax=ax)
+    assert legend_of(ax) == ["_first", r"\$5 or \$6"]
+
+
+def test_a_bad_start_and_a_wild_curve_do_not_flatten_the_rest(ax):
+    calm = np.r_[[-3000.0] * 5, [-20.0] * 195]
+    wild = np.r_[calm[:100], [-9000.0] * 100]
+    fq.plot.runs({"a": calm, "b": calm - 20, "c": wild}, window=1, ax=ax)
+    low, high = ax.get_ylim()
+    assert -100 < low < -40 < -20 < high < 10
+    assert legend_of(ax) == ["a", "b", "c (off the scale)"]
+    assert "off the scale" in ax.get_xlabel()
+
+
+def test_a_quick_climb_from_zero_stays_in_sight(ax):
+    fq.plot.runs({"a": [0.0] * 3 + [0.74] * 197, "b": [0.0] * 200, "c": [0.0] * 200}, ax=ax)
+    low, high = ax.get_ylim()
+    assert (low <= 0, high >= 0.74, ax.get_xlabel()) == (True, True, "Episode")

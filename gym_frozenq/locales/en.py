@@ -124,6 +124,7 @@ TEXT = {
     "plot.no_evaluation": "no run of this sweep has an evaluation to plot",
     "plot.no_rounds": "there are no rounds; an iterator can be read once, so make it a list",
     "plot.exact_is_bool": 'exact is True or False; write measure="{}", exact=True',
+    "plot.off_scale": "{} (off the scale)",
     # Evaluations
     "figure.success": "Success",
     "figure.best_success": "Best possible",

@@ -128,6 +128,7 @@ TEXT = {
         "no hay rondas; un iterador solo se puede leer una vez, así que conviértelo en una lista"
     ),
     "plot.exact_is_bool": 'exact es True o False; escribe measure="{}", exact=True',
+    "plot.off_scale": "{} (fuera de escala)",
     # Evaluations
     "figure.success": "Éxito",
     "figure.best_success": "Máximo posible",

@@ -17,11 +17,11 @@ from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.lake.outcomes import successes
 from gym_frozenq.locales import in_its_language, message
 from gym_frozenq.plot.legends import as_text, legend_beside, line_styles, short_names
+from gym_frozenq.plot.limits import keep_readable
 from gym_frozenq.plot.style import BLUE, GREY, NAVY, ORANGE, axes_for
-from gym_frozenq.rendering.numerals import on_scale
+from gym_frozenq.rendering.numerals import figure, on_scale
 
 _MOST_POINTS = 2000  # more than a figure has pixels across
-_EARLY, _FLATTENS = 0.1, 3  # the share of episodes that may leave the axes, and at what range
 _MOST_CLEAR_BANDS = 6
 _MEASURES = ("return", "success", "length")
 _EXACT_MEASURES = {"return": "mean_return", "success": "success", "value": "value"}
@@ -60,18 +60,9 @@ def _finish(ax: Axes, across: str, measure: str, ceiling: float | None) -> None:
 
 
 def _finish_over_episodes(ax: Axes, measure: str, ceiling: float | None) -> None:
-    """Labels the axes, and leaves a bad start off them if it would flatten all that follows."""
     _finish(ax, message("plot.episode"), measure, ceiling)
-    curves = [np.asarray(line.get_xydata()) for line in ax.lines]
-    later = np.concatenate([curve[curve[:, 0] >= _EARLY * curve[-1, 0], 1] for curve in curves])
-    later = later[np.isfinite(later)]
-    # Zero counts, so that a climb from nothing to success always stays in sight.
-    low, high = later.min(initial=0), later.max(initial=0)
-    bottom, top = ax.dataLim.intervaly
-    if low < high and top - bottom > _FLATTENS * (high - low) and measure != "success":
-        room = (high - low) / 4
-        ax.set_ylim(max(low - room, bottom - room / 5), min(high + room, top + room / 5))
-        ax.set_xlabel(message("plot.early"))
+    if measure != "success":
+        keep_readable(ax, is_high_bad=measure in ("length", "distance"))
 
 
 @in_its_language
@@ -187,9 +178,10 @@ def _interval(values: Floats) -> tuple[Floats, Floats]:
     """Returns the mean over runs, and half of Student's 95% interval for it, within 0.5%."""
     mean, degrees = values.mean(axis=0), len(values) - 1
     if not degrees:
-        return mean, 0 * mean
+        return mean, np.zeros_like(mean)
     t = {1: 12.706, 2: 4.303, 3: 3.182}.get(degrees, 1.96 + 2.37 / degrees + 3.5 / degrees**2)
-    return mean, t * values.std(axis=0, ddof=1) / np.sqrt(len(values))
+    with np.errstate(invalid="ignore"):  # an endless episode has no spread
+        return mean, t * values.std(axis=0, ddof=1) / np.sqrt(len(values))
 
 
 @in_its_language
@@ -229,7 +221,11 @@ def setting(
         places = values if is_number else [tried.index(each) for each in values]
         style |= {"marker": style.get("marker") or "o", "markevery": None}
         style |= {} if is_number else {"linestyle": ""}
-        ax.errorbar(places, means, margins, capsize=3, label=as_text(label), **style)
+        line = ax.errorbar(places, means, margins, capsize=3, label=as_text(label), **style)[0]
+        for place, mean in zip(places, means, strict=True):
+            if np.isinf(mean):  # a policy that never ends has no point, so it gets a sign
+                spot, frame = (place, 0.95 if mean > 0 else 0.02), ax.get_xaxis_transform()
+                ax.text(*spot, figure(mean), color=line.get_color(), ha="center", transform=frame)
     if not is_number:
         ax.set_xticks(range(len(tried)), [as_text(each) for each in tried])
     elif min(tried) > 0 and max(tried) >= 30 * min(tried):

@@ -62,26 +62,32 @@ def line_styles(settings: Sequence[Settings]) -> list[dict[str, Any]]:
     """Gives each curve a look of its own. In a grid, colour is one setting and dash the others."""
     differing, count = _differing(settings), len(settings)
     main = max(differing, key=lambda name: len(differing[name]), default="")
+    colours: list[Any]
     tried, usual = differing.get(main, []), matplotlib.color_sequences["tab10"]
     if len(differing) <= 1 and count <= len(usual):
         return [{} for _ in settings]  # the Axes' own colours, which go on from earlier curves
-    rests = [tuple(value for name, value in each.items() if name != main) for each in settings]
-    kinds = list(dict.fromkeys(rests))
     if len(tried) <= len(usual):
-        pairs = [
-            (tried.index(x[main]), kinds.index(y)) for x, y in zip(settings, rests, strict=True)
-        ]
+        rests = [tuple(value for name, value in x.items() if name != main) for x in settings]
+        kinds = list(dict.fromkeys(rests))
+        colours = [usual[_COLOURS[tried.index(each[main])]] for each in settings]
+        styles = [kinds.index(rest) for rest in rests]
+    elif main and len(differing) == 1 and all(isinstance(x, int | float) for x in tried):
+        ramp, order = matplotlib.colormaps["turbo"], sorted(tried)  # many values read as a ramp
+        ranks = [order.index(each[main]) for each in settings]
+        colours = [ramp(0.04 + 0.92 * rank / (len(order) - 1)) for rank in ranks]
+        styles = [rank % 2 for rank in ranks]
     else:
-        pairs = [divmod(number, len(usual))[::-1] for number in range(count)]
+        colours = [usual[_COLOURS[number % len(usual)]] for number in range(count)]
+        styles = [number // len(usual) for number in range(count)]
     return [
         {
-            "color": usual[_COLOURS[colour]],
+            "color": colour,
             "linestyle": _DASHES[kind % len(_DASHES)],
             "marker": _MARKERS[kind // len(_DASHES) % len(_MARKERS)],
             "markevery": 0.15,
             "markersize": 5,
         }
-        for colour, kind in pairs
+        for colour, kind in zip(colours, styles, strict=True)
     ]
 
 

@@ -8,15 +8,15 @@ from gym_frozenq.lake.tiles import goal_cells, tile_at
 from gym_frozenq.rendering import art, taxi_art
 from gym_frozenq.rendering.arrangement import Arrangement
 from gym_frozenq.rendering.cell_plan import HEADER
-from gym_frozenq.rendering.cells import state_tag
-from gym_frozenq.rendering.colours import NIGHT, ORANGE, PINK, RED, SNOW
+from gym_frozenq.rendering.cells import Shading, state_tag
+from gym_frozenq.rendering.colours import NIGHT, ORANGE, PINK, RED, SNOW, Colour
 from gym_frozenq.rendering.pieces import Block, Piece, Sticker, outline
 from gym_frozenq.rendering.scene import Overlay, Scene, Step
 from gym_frozenq.rendering.views import ONE_NUMBER, Marks
 
 # In pixels. On a large lake the penguin and the flag outgrow their cells.
 _SMALLEST_FIGURE, _SMALLEST_SPOTLIGHT = 18, 36
-_GOLD = (255, 176, 32)
+_GOLD, _VIOLET = (255, 176, 32), (150, 40, 230)
 _MOST_FLAGS = 20
 
 
@@ -44,9 +44,11 @@ class Foreground:
         left, top = x + self._inner * across - side / 2, y + self._inner * down - side / 2
         return round(left), round(top), side
 
-    def pieces(self, scene: Scene, marks: Marks | None) -> Iterator[Piece]:
+    def pieces(self, scene: Scene, shading: Shading | None) -> Iterator[Piece]:
         """Yields the pieces, the lowest first."""
         size, inner, overlay = self._size, self._inner, scene.overlay
+        marks = shading.marks if shading else None
+        is_on_orange = shading and shading.scale and shading.scale.diverges
         yield from self._large_flags
         for x, y in map(self._corner, scene.scenery.fences):
             reach = max(1, size // 64)
@@ -57,10 +59,15 @@ class Foreground:
             yield from self._marked(overlay)
         if overlay and overlay.step and marks and marks.values.shape[1] > 1:
             yield from self._chosen_action(overlay.step)
-            origin = overlay.step.origin  # its number goes back on top
-            yield from self._cells.tag(overlay.states[origin], *self._corner(origin))
+            yield from self._tags_again(overlay, overlay.step.origin)
         if scene.cell is not None:
-            yield from self._walker(scene, scene.cell, marks)
+            yield from self._walker(scene, scene.cell, marks, _VIOLET if is_on_orange else ORANGE)
+
+    def _tags_again(self, overlay: Overlay, *cells: int) -> Iterator[Piece]:
+        """Puts the states' numbers back on top of an outline."""
+        for cell in cells:
+            if cell < len(overlay.states):
+                yield from self._cells.tag(overlay.states[cell], *self._corner(cell))
 
     def _marked(self, overlay: Overlay) -> Iterator[Piece]:
         """Outlines the marked states, and numbers them where their cells have no room to."""
@@ -85,13 +92,16 @@ class Foreground:
         else:
             yield Sticker(art.chosen_triangle(plan.moves[step.action]), x, y, self._inner)
 
-    def _walker(self, scene: Scene, cell: int, marks: Marks | None) -> Iterator[Piece]:
-        size, inner, colour = self._size, self._inner, RED if scene.fell else ORANGE
+    def _walker(
+        self, scene: Scene, cell: int, marks: Marks | None, ring: Colour
+    ) -> Iterator[Piece]:
+        size, inner, colour = self._size, self._inner, RED if scene.fell else ring
         if scene.overlay and size >= ONE_NUMBER:
-            line = max(4, size // 26)
-            side = inner + 2 * (line - 1)  # outwards, so that it covers no number
-            yield from outline(NIGHT, *self._square(cell, side + 4), side + 4, 2)
-            yield from outline(colour, *self._square(cell, side), side, line)
+            side = 2 * size - inner + 2  # mostly on the grid lines, so that it covers no number
+            yield from outline(NIGHT, *self._square(cell, side + 2), side + 2, 1)
+            yield from outline(colour, *self._square(cell, side), side, size - inner + 3)
+            neighbours = (cell, cell + 1, cell + scene.desc.shape[1])
+            yield from self._tags_again(scene.overlay, *neighbours)
         share, across, down = 0.8 if scene.overlay else 0.62, 0.5, 0.5
         if tile_at(scene.desc, cell).wins:  # beside the flag
             share, across, down = 0.52, 0.7, 0.7

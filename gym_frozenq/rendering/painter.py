@@ -32,7 +32,7 @@ class Painter:
             for row in panels.rows(scene, shading):
                 self._write(row)
         frame = self._canvas.copy()
-        for piece in self._foreground.pieces(scene, shading.marks if shading else None):
+        for piece in self._foreground.pieces(scene, shading):
             draw(frame, piece)
         return frame
 

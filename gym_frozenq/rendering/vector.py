@@ -78,7 +78,7 @@ def _scene(
     for places, piece in cells.details(every, colours, shading, scene.overlay.states):
         _piece(ax, piece, corners[list(places)])
     lines = [piece for row in whole.panels.rows(scene, shading) for piece in row.pieces]
-    for piece in (*whole.border(), *lines, *Foreground(scene, whole).pieces(scene, shading.marks)):
+    for piece in (*whole.border(), *lines, *Foreground(scene, whole).pieces(scene, shading)):
         _piece(ax, piece, corner)
 
 
