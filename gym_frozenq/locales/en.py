@@ -76,6 +76,18 @@ TEXT = {
         'render_mode="human"'
     ),
     "picture.reset_needed": "Cannot call env.render() before calling env.reset()",
+    "recording.trigger": "{} must be a function, such as lambda n: n % 100 == 0",
+    "recording.prefix": (
+        'name_prefix must be a plain name, without <>:"/\\|?*, not {}; choose the place with folder'
+    ),
+    "recording.no_frames": (
+        "{} needs frames, and render_mode={} gives none here; make the env with gym.make(..., "
+        'render_mode="rgb_array")'
+    ),
+    "recording.capped": "{} ends at the cap of {} frames; pass a larger max_frames to record more",
+    "recording.alt": "A recorded episode",
+    "recording.clash": "info_keywords cannot hold {}: the log has that column",
+    "recording.earlier": "The earlier {} is now {}",
     # The window
     "window.watch": "Space pause    N one step    + faster    − slower    S skip 100 episodes",
     "window.play": "← ↓ → ↑ walk    R start again",

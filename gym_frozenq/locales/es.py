@@ -75,6 +75,20 @@ TEXT = {
         'render_mode="human"'
     ),
     "picture.reset_needed": "No se puede llamar a env.render() antes de llamar a env.reset()",
+    "recording.trigger": "{} debe ser una función, como lambda n: n % 100 == 0",
+    "recording.prefix": (
+        'name_prefix debe ser un nombre simple, sin <>:"/\\|?*, y no {}; elige el lugar con folder'
+    ),
+    "recording.no_frames": (
+        "{} necesita fotogramas, y render_mode={} no da ninguno aquí; crea el entorno con "
+        'gym.make(..., render_mode="rgb_array")'
+    ),
+    "recording.capped": (
+        "{} termina en el tope de {} fotogramas; pasa un max_frames mayor para grabar más"
+    ),
+    "recording.alt": "Un episodio grabado",
+    "recording.clash": "info_keywords no puede contener {}: el registro ya tiene esa columna",
+    "recording.earlier": "El archivo {} anterior es ahora {}",
     # The window
     "window.watch": "Espacio pausa    N un paso    + rápido    − lento    S salta 100 episodios",
     "window.play": "← ↓ → ↑ camina    R reinicia",

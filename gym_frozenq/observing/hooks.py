@@ -57,8 +57,8 @@ def _on_render(original: Method, owner: type) -> Method:
         is_picture = env.render_mode in ("human", "rgb_array") and not (given or named)
         if study is not None and is_picture and not is_borrowed():
             if env.render_mode == "human" and sys._getframe(1).f_code.co_name in ("step", "reset"):
-                return study.show_later()  # once we know what the step did
-            is_drawn, frame = study.render()
+                return study.camera.show_later()  # once we know what the step did
+            is_drawn, frame = study.camera.render()
             if is_drawn:
                 return frame
         return original(env, *given, **named)

@@ -185,7 +185,7 @@ class Report:
         }
         try:
             with self._observer.writing():
-                study.film_the_start()
+                study.camera.film_the_start()
                 study.film.write_episodes(entry.number)
                 if entry.q is None:
                     return

@@ -1,4 +1,4 @@
-"""The close watch on one env: where its table is, how that changes, and what to draw."""
+"""The close watch on one env: where its table is, and how that changes."""
 
 import sys
 import time
@@ -15,8 +15,9 @@ from gym_frozenq.mdp.from_env import Reading
 from gym_frozenq.mdp.stack import Env
 from gym_frozenq.observing import hooks
 from gym_frozenq.observing.callers import callers, scopes_of, stepped_stack
+from gym_frozenq.observing.camera import Camera
 from gym_frozenq.observing.evidence import FELL, MOVED, STAYED, TIMED_OUT, WON, Evidence, Transition
-from gym_frozenq.observing.film import Film, Shot
+from gym_frozenq.observing.film import Film
 from gym_frozenq.observing.finder import Finder
 
 if TYPE_CHECKING:
@@ -41,14 +42,13 @@ class Study:
     def __init__(self, watch: "Watch", base: Env) -> None:
         self.watch, self.options, self.base, self.env = watch, watch.observer.options, base, base
         self.changer: Env | None = None
-        self.evidence, self.film = Evidence(), Film(self)
+        self.evidence, self.film, self.camera = Evidence(), Film(self), Camera(self)
         self._finder: Finder | None = None
         self._round, self._looked_at_episode, self._seconds = _FIRST, 0, 0.0
         self._table: Any = None
         self._holders = 0
         self._start: Any = None
-        self._last: Any = None
-        self._owes_frame = self._was_paid = False
+        self._was_paid = False
         self._kept: tuple[int, Any] | None = None
 
     @property
@@ -101,15 +101,14 @@ class Study:
     def reset(self) -> None:
         """Takes note of a new episode."""
         watch = self.watch
-        self._start, self._last = getattr(self.base, "s", watch.state), None
+        self._start = getattr(self.base, "s", watch.state)
         if self._table is not None and sys.getrefcount(self._table) < self._holders:
             self._round = _FIRST  # the script has let go of it, perhaps for a new run
         if self._round:
             watch.is_attentive = True
         if self.film.cut(watch.episodes):
             watch.is_attentive = True
-        if self._owes_frame:
-            self._show()
+        self.camera.reset()
 
     def step(
         self, origin: Any, action: Any, result: Any, is_cut: bool, outcome: str | None
@@ -135,7 +134,7 @@ class Study:
                 )
         is_drawn = self.base.render_mode in ("human", "rgb_array") or film.counts_visits
         if is_drawn or film.is_rolling:
-            self._film(origin, action, (*result[:3], is_cut, result[4]), outcome)
+            self.camera.step(origin, action, (*result[:3], is_cut, result[4]), outcome)
         wants = self.evidence.open or self.evidence.allowance[MOVED] > 0
         watch.is_attentive = bool(wants or is_drawn or film.is_rolling or self._round == _SECOND)
 
@@ -254,50 +253,3 @@ class Study:
         """Looks once more, while the function that closes the env is still running."""
         self.look(is_plan=not self.watch.steps)
         self.film.close()
-
-    def film_the_start(self) -> None:
-        """Films the only frame of an env that was reset and never stepped."""
-        if not self.watch.steps and self.watch.state is not None:
-            self.film.keep([self._shot()])
-
-    def _shot(self) -> Shot:
-        watch = self.watch
-        state = getattr(self.base, "s", watch.state)
-        episode = watch.episodes - bool(watch.length)
-        figures = episode, watch.length, float(watch.total)
-        return Shot(self.snapshot(), self.finder_name(), state, self._last, *figures)
-
-    def _film(self, origin: int, action: int, result: Any, outcome: str | None) -> None:
-        film = self.film
-        self._last = origin, action, result
-        film.count_visit(origin, action)
-        if film.is_rolling:
-            if self.options.q is not None or not film.has_shots:
-                self.look()  # a function may return another table each time
-            shot = self._shot()
-            if not film.has_shots:
-                film.add(shot._replace(state=origin, last=None, steps=0, total=0.0))
-            film.add(shot)
-            if outcome:
-                film.cut(None)
-        if self._owes_frame:
-            self._show()
-
-    def show_later(self) -> None:
-        """Puts off a frame that the env wants to show from inside its `step` or `reset`."""
-        self._owes_frame = self.watch.is_attentive = True
-
-    def _show(self) -> None:
-        self._owes_frame = False
-        self.render()
-
-    def render(self) -> tuple[bool, Any]:
-        """Draws the overlay. Returns whether it could, and what `render` is to return."""
-        try:
-            if getattr(self.base, "s", None) is None:
-                return False, None
-            self.look()
-            return True, self.film.render(self._shot())
-        except Exception as error:
-            self.watch.fail(error)
-            return False, None

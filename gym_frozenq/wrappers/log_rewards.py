@@ -16,6 +16,7 @@ import numpy as np
 from gym_frozenq.formats.files import PathLike
 from gym_frozenq.formats.monitor import COLUMNS, MonitorWriter
 from gym_frozenq.lake.outcomes import ABANDONED, GOAL, OUTCOMES, TERMINATED
+from gym_frozenq.locales import message
 from gym_frozenq.mdp.borrowing import is_borrowed
 from gym_frozenq.mdp.from_env import Outcomes
 from gym_frozenq.mdp.stack import LAKE, Env, autoreset_in, family_of
@@ -71,11 +72,11 @@ class LogRewards(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArg
         is_lake = family_of(env) == LAKE
         columns = [key for key in dict.fromkeys(keywords) if not (is_lake and key == "outcome")]
         if clash := set(columns) & set(COLUMNS):
-            raise ValueError(f"info_keywords cannot hold {clash.pop()!r}: the log has that column")
+            raise ValueError(message("recording.clash", repr(clash.pop())))
         spec = env.unwrapped.spec
         writer = MonitorWriter(path, spec.id if spec else None, columns)
         if writer.moved_aside:
-            _log.warning("The earlier %s is now %s", path, writer.moved_aside.name)
+            _log.warning("%s", message("recording.earlier", path, writer.moved_aside.name))
         self._ledger, self._is_guarded = _Ledger(writer, columns), False
 
     def __getstate__(self) -> dict[str, Any]:

@@ -1,20 +1,16 @@
 """The wrapper that draws what has been learnt on the env's map."""
 
-from array import array
 from collections.abc import Sequence
-from typing import Any, SupportsFloat
+from typing import Any
 
 import gymnasium as gym
-import numpy as np
-from numpy.typing import NDArray
 
 from gym_frozenq import checks
 from gym_frozenq.locales import check_language, in_its_language, say
 from gym_frozenq.mdp.borrowing import is_borrowed
 from gym_frozenq.mdp.estimate import Estimate
 from gym_frozenq.mdp.from_user import estimate_of, is_getter, unwrap, warn_of_another_lake
-from gym_frozenq.mdp.layout import key_of
-from gym_frozenq.mdp.stack import Env, autoreset_in, family_of, first_of, layers
+from gym_frozenq.mdp.stack import Env
 from gym_frozenq.rendering.arrangement import BoardPlace, cell_size_for
 from gym_frozenq.rendering.colours import THEMES
 from gym_frozenq.rendering.display import Display
@@ -24,11 +20,10 @@ from gym_frozenq.rendering.screens import png_bytes
 from gym_frozenq.rendering.text import overlay_text
 from gym_frozenq.rendering.views import VIEWS
 from gym_frozenq.wrappers.by_reference import ByReference, dereferenced
-from gym_frozenq.wrappers.scenes import LastStep, Scenes
-from gym_frozenq.wrappers.text_mode import TextMode
+from gym_frozenq.wrappers.following import Follower
 
 
-class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs):
+class QValueOverlay(Follower, gym.utils.RecordConstructorArgs):
     """Draws Q-values, values or a policy on any env with discrete states, in every render mode.
 
     It changes nothing that `step` or `reset` return, and draws only when a frame is wanted.
@@ -75,10 +70,9 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
         theme: str = "dark",
         scale: tuple[float, float] | None = None,
     ) -> None:
-        self.q = dereferenced(q)
         gym.utils.RecordConstructorArgs.__init__(
             self,
-            q=q if isinstance(q, ByReference) else ByReference(self.q),
+            q=q if isinstance(q, ByReference) else ByReference(dereferenced(q)),
             view=view,
             language=language,
             cell_size=cell_size,
@@ -87,9 +81,7 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
             theme=theme,
             scale=scale,
         )
-        self._scenes = Scenes(env)
-        gym.Wrapper.__init__(self, env)
-        self._base: Any = env.unwrapped
+        Follower.__init__(self, env, dereferenced(q))
         layout = self._scenes.layout
         self.view = checks.one_of("view", view, VIEWS)
         self.language = check_language(language)
@@ -100,111 +92,12 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
         self.title: str | None = None
         self.marked: Sequence[int] = ()
         self.hints = (hints,) if isinstance(hints, str) else tuple(hints)
-        self.episode = -1
         self.shows_learning = True
 
-        self._collector: Any = None
-        for layer in layers(env):
-            if isinstance(layer, gym.wrappers.RenderCollection):
-                self._collector = layer
-            elif isinstance(layer, gym.wrappers.HumanRendering):
-                raise ValueError(say("picture.human_rendering", self.language))
-        self._draws_each_step = self._base.render_mode == "human" or self._collector is not None
         self._display = Display()
-        self._tells_state = family_of(env) is not None
-        self._first_action = first_of(env.action_space)
-        self._n_actions = len(layout.actions)
-        self._forget_visits()
-        self._observation: Any = None
-        self._autoreset = autoreset_in(env)
-        self._learner = self.q if hasattr(self.q, "latest_step") else None
-        self._start_episode()
         if not is_getter(self.q):  # a function may refer to a table that is not there yet
             estimate = estimate_of(self.q, self._scenes.reading, self.discount)
             warn_of_another_lake(estimate.map, layout.map)
-
-    def _forget_visits(self) -> None:
-        # A plain array, in which counting is three times as fast as in NumPy's.
-        self._visits = array("q", bytes(8 * self._scenes.last_layout.n_states * self._n_actions))
-
-    def _start_episode(self) -> None:
-        self._steps, self._total_reward = 0, 0.0
-        self._last: LastStep | None = None
-        # What the agent had last learnt from before this step, and before the one before it
-        self._learnt = self._stale = getattr(self._learner, "latest_step", None)
-
-    def _state(self) -> Any:
-        """Returns the state of the unwrapped env, or None before the first reset."""
-        if self._tells_state:
-            return getattr(self._base, "s", None)
-        sight = self._scenes.last_layout.sight
-        if sight is None or self._observation is None:
-            return self._observation
-        return sight.states.get(key_of(self._observation))
-
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Any, dict[str, Any]]:
-        """Starts an episode."""
-        with self._inner_drawing_off():
-            result = self.env.reset(seed=seed, options=options)
-        if options and "map_seed" in options:
-            self._forget_visits()
-        self._begin_episode(result[0])
-        return result
-
-    def _begin_episode(self, observation: Any) -> None:
-        self._observation = observation
-        trained_for = (
-            self.q.episodes if hasattr(self.q, "as_estimate") and hasattr(self.q, "episodes") else 0
-        )
-        self.episode = max(self.episode + 1, trained_for)
-        self._start_episode()
-        self._scenes.forget()  # a new episode may have a new map or P
-        if self._draws_each_step:
-            self._draw_unasked()
-
-    def step(self, action: Any) -> tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]:
-        """Steps, and notes what happened for the next frame."""
-        origin, is_reset = self._state(), self._autoreset and self._autoreset.autoreset
-        if self._draws_each_step:
-            with self._inner_drawing_off():
-                result = self.env.step(action)
-        else:
-            result = self.env.step(action)
-        if is_reset:
-            self._begin_episode(result[0])
-            return result
-        if self._learner:
-            self._stale, self._learnt = self._learnt, self._learner.latest_step
-        self._observation = result[0]
-        self._steps += 1
-        self._total_reward += float(result[1])
-        column = int(action) - self._first_action
-        if origin is not None:
-            self._last = (origin, column, result)
-            self._visits[int(origin) * self._n_actions + column] += 1
-        if self._draws_each_step:
-            self._draw_unasked()
-        return result
-
-    def can_skip_episodes(self) -> bool:
-        """Whether compiled training may run episodes without this wrapper, and report them."""
-        return not self._draws_each_step
-
-    def episodes_to_skip(self, at_most: int) -> int:
-        """Returns how many of the coming episodes it does not need to see."""
-        return at_most
-
-    def skip_episodes(self, batch: Any, visits: Any) -> None:
-        """Counts episodes that were run without it."""
-        np.frombuffer(self._visits, np.int64)[:] += visits.ravel()
-        self.episode += len(batch)
-
-    def _inner_drawing_off(self) -> TextMode:
-        # A wrapper between us and the collector may want the plain frames.
-        is_unwanted = self._draws_each_step and self._collector in (None, self.env)
-        return TextMode(self._base if is_unwanted else None)
 
     def _draw_unasked(self) -> None:
         if is_borrowed():
@@ -218,14 +111,18 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
         """Returns what the render mode promises, with the overlay in it."""
         if self.render_mode is None or self._collector is not None:
             return self.env.render()
-        if self._state() is None:
+        if self.current_state() is None:
             raise gym.error.ResetNeeded(say("picture.reset_needed", self.language))
         if self.render_mode == "human":
             return self._display.show(self.draw_frame, self.metadata.get("render_fps", 4))
         return self._draw_for(self.render_mode)
 
     def _draw_for(self, mode: str) -> Any:
-        return overlay_text(self.scene(), self._state()) if mode == "ansi" else self.draw_frame()
+        return (
+            overlay_text(self.scene(), self.current_state())
+            if mode == "ansi"
+            else self.draw_frame()
+        )
 
     def draw_frame(self) -> Frame:
         """Returns the overlay as pixels, whatever the render mode, even before `reset`."""
@@ -267,7 +164,9 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
         """Describes what `draw_still` draws, with a `note` beside the title."""
         title = self.title if episode is None else say("overlay.episode", self.language, episode)
         overlay, last = self._look()._replace(title=title, note=note), self._scenes.layout.n_states
-        state = self._state() if state is None else checks.integer("state", state, 0, last - 1)
+        state = (
+            self.current_state() if state is None else checks.integer("state", state, 0, last - 1)
+        )
         scene = self._scenes.of(overlay, self._estimate(), state, self._counts(), self.discount)
         return scene._replace(cell_size=self.cell_size)
 
@@ -277,9 +176,6 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
     def _estimate(self) -> Estimate | None:
         source = unwrap(self.q)
         return None if source is None else estimate_of(source, self._scenes.reading, self.discount)
-
-    def _counts(self) -> NDArray[np.int64]:
-        return np.frombuffer(self._visits, np.int64).reshape(-1, self._n_actions)
 
     def scene(self) -> Scene:
         """Describes what `draw_frame` draws."""
@@ -297,7 +193,7 @@ class QValueOverlay(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
         # A script may put the walker elsewhere and clear `lastaction`, as a reset does.
         last = None if getattr(self._base, "lastaction", 0) is None else self._last
         scene = self._scenes.of_walk(
-            overlay, estimate, self._state(), last, self._counts(), self.discount
+            overlay, estimate, self.current_state(), last, self._counts(), self.discount
         )
         return scene._replace(cell_size=self.cell_size)
 

@@ -14,6 +14,7 @@ from gym_frozenq.formats.animations import AnimationWriter, check_fps
 from gym_frozenq.formats.files import PathLike, as_path, make_folder
 from gym_frozenq.formats.gif import GifWriter
 from gym_frozenq.formats.video import Mp4Writer, require_ffmpeg
+from gym_frozenq.locales import message
 from gym_frozenq.mdp.borrowing import is_borrowed
 from gym_frozenq.mdp.stack import Env, autoreset_in, layers
 from gym_frozenq.training.history import History
@@ -70,12 +71,9 @@ class RecordGif(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs
         self._check_render_mode()
         for name, trigger in (("episode_trigger", episode_trigger), ("step_trigger", step_trigger)):
             if trigger is not None and not callable(trigger):
-                raise ValueError(f"{name} must be a function, such as lambda n: n % 100 == 0")
+                raise ValueError(message("recording.trigger", name))
         if re.search(r'[<>:"/\\|?*\0-\x1f]', name_prefix):
-            raise ValueError(
-                f'name_prefix must be a plain name, without <>:"/\\|?*, not {name_prefix!r}; '
-                "choose the place with folder"
-            )
+            raise ValueError(message("recording.prefix", repr(name_prefix)))
         if episode_trigger is None and step_trigger is None:
             episode_trigger = cubes_then_thousands
         self.episode_trigger, self.step_trigger = episode_trigger, step_trigger
@@ -95,8 +93,7 @@ class RecordGif(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs
         modes = ["rgb_array", "rgb_array_list", *(self._painted_modes if paints else ())]
         if self.render_mode not in modes:
             raise ValueError(
-                f"{type(self).__name__} needs frames, and render_mode={self.render_mode!r} gives "
-                'none here; make the env with gym.make(..., render_mode="rgb_array")'
+                message("recording.no_frames", type(self).__name__, repr(self.render_mode))
             )
         offered = self.metadata.get("render_modes", [])
         if not set(offered) <= set(modes):  # Gymnasium's checker remakes us in each mode offered
@@ -176,11 +173,7 @@ class RecordGif(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs
         assert writer is not None
         if writer.n_frames == self.max_frames:
             self._finish()
-            _log.warning(
-                "%s ends at the cap of %d frames; pass a larger max_frames to record more",
-                writer.path,
-                self.max_frames,
-            )
+            _log.warning("%s", message("recording.capped", writer.path, self.max_frames))
             return
         frame = self._frame()
         try:
@@ -212,7 +205,7 @@ class RecordGif(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs
             return None
         data = base64.b64encode(self.last_path.read_bytes()).decode()
         if self._suffix == ".gif":
-            return f'<img alt="A recorded episode" src="data:image/gif;base64,{data}">'
+            return f'<img alt="{message("recording.alt")}" src="data:image/gif;base64,{data}">'
         return f'<video controls loop src="data:video/mp4;base64,{data}"></video>'
 
 

@@ -1,0 +1,148 @@
+"""Follows the episodes of an env, and notes what a frame will have to show of them."""
+
+from abc import ABC, abstractmethod
+from array import array
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from typing import Any, SupportsFloat
+
+import gymnasium as gym
+import numpy as np
+from numpy.typing import NDArray
+
+from gym_frozenq.locales import message
+from gym_frozenq.mdp.layout import key_of
+from gym_frozenq.mdp.stack import Env, autoreset_in, family_of, first_of, layers
+from gym_frozenq.wrappers.scenes import LastStep, Scenes
+
+_AS_IT_IS = nullcontext()
+
+
+class Follower(gym.Wrapper[Any, Any, Any, Any], ABC):
+    """The half of the overlay that runs at every step. The other half draws."""
+
+    def __init__(self, env: Env, q: Any) -> None:
+        self._scenes = Scenes(env)
+        gym.Wrapper.__init__(self, env)
+        self.q, self.episode = q, -1
+        self._base: Any = env.unwrapped
+        self._collector: Any = None
+        for layer in layers(env):
+            if isinstance(layer, gym.wrappers.RenderCollection):
+                self._collector = layer
+            elif isinstance(layer, gym.wrappers.HumanRendering):
+                raise ValueError(message("picture.human_rendering"))
+        self._draws_each_step = self._base.render_mode == "human" or self._collector is not None
+        self._tells_state = family_of(env) is not None
+        self._first_action = first_of(env.action_space)
+        self._n_actions = len(self._scenes.layout.actions)
+        self._forget_visits()
+        self._observation: Any = None
+        self._autoreset = autoreset_in(env)
+        self._learner = self.q if hasattr(self.q, "latest_step") else None
+        self._start_episode()
+
+    def _forget_visits(self) -> None:
+        # A plain array, in which counting is three times as fast as in NumPy's.
+        self._visits = array("q", bytes(8 * self._scenes.last_layout.n_states * self._n_actions))
+
+    def _start_episode(self) -> None:
+        self._steps, self._total_reward = 0, 0.0
+        self._last: LastStep | None = None
+        # What the agent had last learnt from before this step, and before the one before it
+        self._learnt = self._stale = getattr(self._learner, "latest_step", None)
+
+    def current_state(self) -> Any:
+        """Returns the state of the unwrapped env, or None before the first reset."""
+        if self._tells_state:
+            return getattr(self._base, "s", None)
+        sight = self._scenes.last_layout.sight
+        if sight is None or self._observation is None:
+            return self._observation
+        return sight.states.get(key_of(self._observation))
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        """Starts an episode."""
+        with self._inner_drawing_off() if self._draws_each_step else _AS_IT_IS:
+            result = self.env.reset(seed=seed, options=options)
+        if options and "map_seed" in options:
+            self._forget_visits()
+        self._begin_episode(result[0])
+        return result
+
+    def _begin_episode(self, observation: Any) -> None:
+        self._observation = observation
+        trained_for = (
+            self.q.episodes if hasattr(self.q, "as_estimate") and hasattr(self.q, "episodes") else 0
+        )
+        self.episode = max(self.episode + 1, trained_for)
+        self._start_episode()
+        self._scenes.forget()  # a new episode may have a new map or P
+        if self._draws_each_step:
+            self._draw_unasked()
+
+    def step(self, action: Any) -> tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]:
+        """Steps, and notes what happened for the next frame."""
+        origin, is_reset = self.current_state(), self._autoreset and self._autoreset.autoreset
+        if self._draws_each_step:
+            with self._inner_drawing_off():
+                result = self.env.step(action)
+        else:
+            result = self.env.step(action)
+        if is_reset:
+            self._begin_episode(result[0])
+            return result
+        if self._learner:
+            self._stale, self._learnt = self._learnt, self._learner.latest_step
+        self._observation = result[0]
+        self._steps += 1
+        self._total_reward += float(result[1])
+        column = int(action) - self._first_action
+        if origin is not None:
+            self._last = (origin, column, result)
+            self._visits[int(origin) * self._n_actions + column] += 1
+        if self._draws_each_step:
+            self._draw_unasked()
+        return result
+
+    def can_skip_episodes(self) -> bool:
+        """Whether compiled training may run episodes without this wrapper, and report them."""
+        return not self._draws_each_step
+
+    def episodes_to_skip(self, at_most: int) -> int:
+        """Returns how many of the coming episodes it does not need to see."""
+        return at_most
+
+    def skip_episodes(self, batch: Any, visits: Any) -> None:
+        """Counts episodes that were run without it."""
+        np.frombuffer(self._visits, np.int64)[:] += visits.ravel()
+        self.episode += len(batch)
+
+    def _state(self) -> Any:
+        return self.current_state()
+
+    def read_env_again(self) -> None:
+        """Makes the next frame show a map or rules that were changed in mid-episode."""
+        self._scenes.forget()
+
+    def _counts(self) -> NDArray[np.int64]:
+        return np.frombuffer(self._visits, np.int64).reshape(-1, self._n_actions)
+
+    @contextmanager
+    def _inner_drawing_off(self) -> Iterator[None]:
+        """Holds the env in `ansi` mode for one call, so it opens no window and paints nothing."""
+        # A wrapper between us and the collector may want the plain frames.
+        if self._collector not in (None, self.env):
+            yield
+            return
+        mode, self._base.render_mode = self._base.render_mode, "ansi"
+        try:
+            yield
+        finally:
+            self._base.render_mode = mode
+
+    @abstractmethod
+    def _draw_unasked(self) -> None:
+        """Draws the frame that the render mode wants after each `step` and `reset`."""
