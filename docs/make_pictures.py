@@ -108,7 +108,7 @@ def annotated_overlay():
 
 def handout():
     """The example at the top of pictures.md."""
-    cliff = gym.make("CliffWalking-v1")
+    cliff = gym.make("FrozenQ/Cliff-v0")
     kinds = {"SARSA": fq.SarsaAgent, "Q-learning": fq.QLearningAgent}
     agents = {label: trained(cliff, kind, 1000, epsilon=0.1) for label, kind in kinds.items()}
     return fq.plot.board(cliff, agents, view="value")
