@@ -223,6 +223,27 @@ def test_what_a_platform_s_export_holds_besides():
     assert graded("class/s/copy.npy", "class/s/q.npy").success.count() == 2
 
 
+def test_rows_are_in_the_order_of_a_class_list():
+    names = ["Abad.npy", "Álvarez.npy", "azul.npy", "group 2.npy", "group 10.npy"]
+    for name in names:
+        hand_in(name)
+    assert list(graded().index) == names
+
+
+@pytest.mark.parametrize("text", [json.dumps(BEST.q.tolist()), pd.DataFrame(BEST.q).to_csv()])
+def test_a_table_that_was_copied_from_markdown(text):
+    hand_in("q.txt", f"```text\n{text}\n```\n".encode())
+    assert graded().success["q.txt"] == 0.740165
+
+
+def test_an_agent_that_was_given_its_table_is_not_told_that_it_never_saw_the_goal():
+    q = BEST.q.copy()
+    q[4] = [0.3, 0.5, 0.3, 0.3]
+    hand_in("agent.npz", fq.QLearningAgent(lake("FrozenLake-v1"), initial_q=q))
+    row = graded().iloc[0]
+    assert 0 < row.success < 0.6 and "costliest choice" in row.findings
+
+
 def test_earlier_grades_are_kept_and_are_not_graded(capsys):
     hand_in("q.npy")
     for language in ("es", "en", "en"):

@@ -4,6 +4,7 @@ import json
 import pickle
 import re
 import string
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from pathlib import Path
@@ -416,6 +417,17 @@ def test_a_wrong_call_is_refused_in_the_program_s_language(call, spanish_program
     with pytest.raises((ValueError, OSError, AttributeError, UserWarning, gym.error.Error)) as got:
         eval(call, names)
     assert_spanish(re.sub(r"<.*>", "", str(got.value)))
+
+
+@pytest.mark.parametrize("line", ["show q.npy --gif a.mp4", "run a.ipynb"])
+def test_a_missing_extra_is_named_in_spanish(line, in_spanish, monkeypatch):
+    np.save("q.npy", np.zeros((16, 4)))
+    Path("a.ipynb").write_text("{}")
+    for module in ("imageio_ffmpeg", "IPython"):
+        monkeypatch.setitem(sys.modules, module, None)
+    told = in_spanish(line, code=2)
+    assert "pip install" in told
+    assert_spanish(told)
 
 
 def test_a_missing_file_is_still_python_s_own_error(spanish_program):

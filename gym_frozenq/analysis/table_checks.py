@@ -37,7 +37,10 @@ def unlearnt(case: Case) -> Iterator[Finding]:
 
 def _knows_no_goal(case: Case) -> bool:
     wins, untried = case.win_chances > 0, case.estimate.untried
-    if untried is not None and wins.any() and untried[wins].all():
+    # An agent that was given a learnt table to start from knows the goal without trying it.
+    initial = case.estimate.initial
+    began_level = initial is None or not np.ptp(initial[case.live], axis=1).any()
+    if untried is not None and began_level and wins.any() and untried[wins].all():
         return True
     paying = wins & (case.rewards > 0)
     return bool(paying.any() and (np.broadcast_to(case.held, wins.shape)[paying] <= 0).all())

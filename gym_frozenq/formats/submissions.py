@@ -4,6 +4,7 @@ import codecs
 import math
 import os
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -50,7 +51,7 @@ def _files_in(folder: Path) -> Iterator[Path]:
     """Yields what is in a folder and below it. Links, and folders that do not open, count too."""
     try:
         with os.scandir(folder) as listing:
-            entries = sorted(listing, key=lambda entry: (entry.name.casefold(), entry.name))
+            entries = sorted(listing, key=lambda entry: _sorting_key(entry.name))
     except OSError:
         yield folder
         return
@@ -58,6 +59,12 @@ def _files_in(folder: Path) -> Iterator[Path]:
         if not _LEFT_BY_SYSTEMS.fullmatch(entry.name):
             path = folder / entry.name
             yield from _files_in(path) if entry.is_dir(follow_symlinks=False) else [path]
+
+
+def _sorting_key(name: str) -> tuple[str, str]:
+    """Puts student 2 before student 10, and Álvarez among the other names with an A."""
+    plain = unicodedata.normalize("NFD", name.casefold()).replace("\u0301", "")
+    return re.sub(r"\d+", lambda number: number[0].zfill(20), plain), name
 
 
 def _is_grades_file(path: Path) -> bool:

@@ -873,8 +873,7 @@ TEXT = {
     "table.too_deep": "sus listas están demasiado anidadas",
     "table.holds": "contiene {}",
     "table.not_numbers": (
-        "una tabla Q debe tener filas de números, todas de la misma longitud, y esto no las "
-        "tiene: {}"
+        "una tabla Q debe tener solo números, en filas de la misma longitud, y esta no es así ({})"
     ),
     "table.transposed": "parece transpuesta, así que pasa su .T",
     "table.stack": "parece una pila de ejecuciones, así que pasa una de ellas, como {}",
@@ -1080,12 +1079,12 @@ TEXT = {
     "obstacle.schedule": "uno de los esquemas no es de los nuestros",
     "sweep.success": ", éxito del {:.1%} (de {:.1%} a {:.1%})",
     "sweep.return": ", retorno de {:.3g} (de {:.3g} a {:.3g})",
-    "sweep.line_failed": "{}; fallaron {} con {}",
+    "sweep.line_failed": "{}; fallidas: {}, con {}",
     "sweep.each_seed": "cada semilla",
     "sweep.no_seeds": "no hay nada que ejecutar: seeds está vacío",
     "sweep.workers": "workers no puede tener efecto junto con executor; quita uno de los dos",
     "sweep.unit": " ejecuciones",
-    "sweep.failed": "Fallaron {} de {} ejecuciones, la primera con {}",
+    "sweep.failed": "Ejecuciones fallidas: {} de {}. La primera falló con {}",
     "sweep.busy": "Otro barrido está trabajando en {}, así que este va a {}",
     "sweep.earlier": "El estudio anterior de {} está ahora en {}",
     "sweep.cancelled": "el barrido se detuvo",
@@ -1101,7 +1100,8 @@ TEXT = {
     ),
     "train.cannot_make": "no se puede crear su entorno; nómbralo con --env, o usa Python",
     "train.interrupted": (
-        'Se detuvo tras {:,} episodios, y se guardó. Para seguir: frozenq train --resume --out "{}"'
+        "Se detuvo tras {:,} episodios, y se guardó. Para seguir: frozenq train --resume "
+        '--language es --out "{}"'
     ),
     "train.surplus": "Las filas de las que el agente guardado no había aprendido están ahora en {}",
     "train.lacking": (

@@ -27,6 +27,7 @@ from gym_frozenq.formats.tables.shape import Sheet, Text
 from gym_frozenq.locales import message
 
 MAX_TABLE_BYTES = 256 * MEGABYTE
+_FENCE = re.compile(r"(?m)^```\w*$")  # around a table that was copied from Markdown
 _TABLE_KEYS = ("q", "qtable", "q_table", "q_values")
 _COURSE_KEYS = {
     "map_name": "map_name",
@@ -75,7 +76,7 @@ def read_table_file(path: PathLike) -> TableFile:
             with naming(path, message("table.pickle")):
                 data = read_pickle(path.read_bytes())
             return _from_data(data)
-        text = read_text(path, MAX_TABLE_BYTES)
+        text = _FENCE.sub("", read_text(path, MAX_TABLE_BYTES))
         if text.lstrip().startswith("{") or path.suffix.lower() == ".json":
             with naming(path, message("file.not_json")):
                 data = (
