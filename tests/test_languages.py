@@ -56,7 +56,9 @@ def assert_spanish(text, *, but=()):
 
 def blanks(text):
     found = [each[1:] for each in string.Formatter().parse(text) if each[1] is not None]
-    numbered = [(name or str(n), form, how or "") for n, (name, form, how) in enumerate(found)]
+    numbered = [
+        (name or str(n), form.strip(","), how or "") for n, (name, form, how) in enumerate(found)
+    ]
     return sorted(numbered), re.findall(r"%\(\w+\)s", text)
 
 
@@ -216,6 +218,18 @@ def test_train_show_grade_and_list_are_in_spanish(in_spanish):
     told += in_spanish("show frozenq-out/taxi.npy")
     told += in_spanish("grade frozenq-out") + Path("grades.csv").read_text(encoding="utf-8")
     assert_spanish(told + in_spanish("list"))
+
+
+def test_thousands_do_not_look_like_decimals(in_spanish):
+    assert "durante 1200 episodios" in in_spanish("train --episodes 1200")
+
+
+@pytest.mark.filterwarnings("default")
+def test_an_id_with_no_version_is_completed_in_spanish(in_spanish):
+    np.save("q.npy", np.zeros((16, 4)))
+    told = in_spanish("show q.npy --env FrozenLake")
+    assert "frozenq: aviso: El id FrozenLake no lleva versión, así que se usa FrozenLake-v1" in told
+    assert_spanish(told)
 
 
 def test_json_keeps_its_keys(in_spanish):

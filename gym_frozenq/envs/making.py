@@ -2,6 +2,7 @@
 
 import os
 import re
+import warnings
 from importlib import import_module
 from typing import Any
 
@@ -51,7 +52,7 @@ def make_env(id_or_path: Any, **kwargs: Any) -> gym.Env[Any, Any]:
     if is_file or isinstance(id_or_path, os.PathLike):
         return make_lake(as_path(id_or_path), **kwargs)
     if isinstance(id_or_path, str) and id_or_path not in gym.registry:
-        _check_id(id_or_path)
+        id_or_path = _checked_id(id_or_path)
     try:
         return gym.make(id_or_path, **kwargs)
     except gym.error.UnregisteredEnv as error:
@@ -63,8 +64,8 @@ def make_env(id_or_path: Any, **kwargs: Any) -> gym.Env[Any, Any]:
         raise checks.WrongCall(message("env.no_setting", name, unknown[1])) from error
 
 
-def _check_id(env_id: str) -> None:
-    """Refuses, in the user's language, an id that Gymnasium would refuse in English."""
+def _checked_id(env_id: str) -> str:
+    """Says in the user's language what Gymnasium would say in English of an id that it lacks."""
     module, _, name = env_id.rpartition(":")
     if not ENV_ID_RE.fullmatch(name) or ":" in module or module.startswith("."):
         raise ValueError(message("env.unknown", env_id))
@@ -75,11 +76,16 @@ def _check_id(env_id: str) -> None:
             raise ModuleNotFoundError(message("env.no_module", error.name)) from error
     elif "-v" in name and (newest := newest_id(name.rpartition("-v")[0])):
         raise ValueError(message("env.other_version", env_id, newest))
+    elif newest := newest_id(name):
+        warnings.warn(message("env.no_version", env_id, newest), stacklevel=3)
+        return newest
+    return env_id
 
 
 def newest_id(name: str) -> str | None:
     """Returns the id that this Gymnasium has for a name such as "Taxi", if it has one."""
-    return max((each for each in gym.registry if each.startswith(f"{name}-v")), default=None)
+    ids = (each for each in gym.registry if each.startswith(f"{name}-v"))
+    return max(ids, key=lambda each: gym.registry[each].version or 0, default=None)
 
 
 def _is_path(given: object) -> bool:

@@ -744,6 +744,7 @@ TEXT = {
     "env.action": "action (0 left, 1 down, 2 right, 3 up)",
     "env.no_module": "there is no module named {}; put it in this folder, or install it",
     "env.other_version": "there is no env {} in this Gymnasium; use {}",
+    "env.no_version": "The id {} has no version, so {} is used.",
     # Reading and writing files
     "file.format": "cannot write {} in that format; end the name in {}",
     "word.or": " or ",

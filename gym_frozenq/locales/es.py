@@ -164,7 +164,7 @@ TEXT = {
     ),
     "verdict.no_success": "Este entorno no dice qué es un éxito, así que juzga por el retorno.",
     "verdict.sampled": (
-        "Estas cifras son una muestra de {episodes:,} episodios y no son exactas, porque {cause}. "
+        "Estas cifras son una muestra de {episodes} episodios y no son exactas, porque {cause}. "
         "Cada ± es el error de muestreo, con un 95% de confianza."
     ),
     # Why an answer cannot be exact
@@ -182,7 +182,7 @@ TEXT = {
     # Observed scripts: the report, the old gym, and the check of the update
     "run.title": "Informe de frozenq",
     "run.observing": "frozenq observa los entornos nuevos; ha visto {}",
-    "run.env": "Entorno {}: {}. Episodios: {:,}.",
+    "run.env": "Entorno {}: {}. Episodios: {}.",
     "run.local": "{} en {}()",
     "run.given": "el q que has pasado",
     "run.shown": "Se muestra {}",
@@ -420,9 +420,9 @@ TEXT = {
     "no_model.remedy": "para un diagnóstico completo, pasa el entorno sin esa parte",
     # The commands
     "wrote": "Se escribió {}",
-    "watch.after": "Tras {:,} episodios:",
-    "train.exact": "Se entrenó durante {:,} episodios. Estas cifras son exactas, no una muestra.",
-    "train.sampled": "Se entrenó durante {:,} episodios.",
+    "watch.after": "Tras {} episodios:",
+    "train.exact": "Se entrenó durante {} episodios. Estas cifras son exactas, no una muestra.",
+    "train.sampled": "Se entrenó durante {} episodios.",
     "train.files": "En {}: {}",
     "show.lake": "Lago: {}",
     "show.env": "Entorno: {}",
@@ -705,8 +705,7 @@ TEXT = {
     "argparse.ignored": "no admite ningún valor, y se le dio {}",
     # Maps and lakes
     "map.too_large": (
-        "el mapa supera el límite de {:,} casillas, porque tiene {:,} filas de {:,}; usa uno más "
-        "pequeño"
+        "el mapa supera el límite de {} casillas, porque tiene {} filas de {}; usa uno más pequeño"
     ),
     "map.several": (
         "contiene {} mapas, cada uno con su salida y su meta; deja solo uno o, si son un mismo "
@@ -732,7 +731,7 @@ TEXT = {
     "lake.needs.thin_ice": "una T en el mapa",
     "map.size_twice": "indica size, para un mapa cuadrado, o bien rows y cols, pero no ambas cosas",
     "map.too_small": "en un mapa de 1 x 1 no caben una salida y una meta; pide uno más grande",
-    "map.file_too_large": "el mapa supera el límite de {:,} casillas; usa uno más pequeño",
+    "map.file_too_large": "el mapa supera el límite de {} casillas; usa uno más pequeño",
     "file.not_json": "no es un JSON válido",
     "map.json_key": 'pon las filas del mapa en una lista, sola o bajo la clave "desc"',
     "map.blank_edge": (
@@ -808,6 +807,7 @@ TEXT = {
     "env.action": "la acción (0 izquierda, 1 abajo, 2 derecha, 3 arriba)",
     "env.no_module": "no existe el módulo {}; ponlo en esta carpeta, o instálalo",
     "env.other_version": "en este Gymnasium no existe el entorno {}; usa {}",
+    "env.no_version": "El id {} no lleva versión, así que se usa {}.",
     # Reading and writing files
     "file.format": "no se puede escribir {} en ese formato; termina el nombre en {}",
     "word.or": " o ",
@@ -818,7 +818,7 @@ TEXT = {
     ),
     "file.not_a_folder": "es un archivo, no una carpeta",
     "file.too_large": (
-        "con {:,.0f} MB supera el límite de {:,.0f} MB para este tipo de archivo; comprueba que "
+        "con {:.0f} MB supera el límite de {:.0f} MB para este tipo de archivo; comprueba que "
         "sea el correcto"
     ),
     "file.not_text": "no es texto UTF-8; guárdalo como texto sin formato o como CSV UTF-8",
@@ -1053,7 +1053,7 @@ TEXT = {
     "sweep.empty_grid": "no hay nada que ejecutar: una lista de grid está vacía",
     "sweep.each_key": "cada clave de grid",
     "history.mean": ", retorno medio de {:.3g} en los últimos {}",
-    "history.title": "<Historial de {:,} episodios{}>",
+    "history.title": "<Historial de {} episodios{}>",
     "train.env_first": "primero va el entorno: train(env, agent, episodes)",
     "train.unit": " episodios",
     "train.not_compiled": "compiled=True no es posible: {}",
@@ -1100,7 +1100,7 @@ TEXT = {
     ),
     "train.cannot_make": "no se puede crear su entorno; nómbralo con --env, o usa Python",
     "train.interrupted": (
-        "Se detuvo tras {:,} episodios, y se guardó. Para seguir: frozenq train --resume "
+        "Se detuvo tras {} episodios, y se guardó. Para seguir: frozenq train --resume "
         '--language es --out "{}"'
     ),
     "train.surplus": "Las filas de las que el agente guardado no había aprendido están ahora en {}",
