@@ -79,6 +79,7 @@ def test_the_error_is_q_minus_the_exact_answer():
 def test_no_error_is_always_neutral(error, scale):
     q = fq.solve(lake()).q
     q[6] += error
+    q[9] += [0, 1e-7, -1e-7, 0]
     assert set(colours_in(still(q, view="error", scale=scale), 9)) == {NEUTRAL}
 
 
@@ -271,3 +272,17 @@ def test_text_grows_with_the_figure():
         ax.figure.savefig("board.png")
         sizes.append(ax.texts[0].get_fontsize())
     assert sizes[1] == pytest.approx(3 * sizes[0])
+
+
+def test_the_flag_shows_what_the_agent_gets():
+    def on_the_flag(env):
+        return text_at(board({}, env), spot(15, 0.68, 0.7)).get_text()
+
+    stock = gym.make("FrozenLake-v1")
+    assert on_the_flag(stock) == "+1"
+    assert on_the_flag(gym.wrappers.TransformReward(stock, lambda r: 10 * r - 0.1)) == "+9.9"
+
+
+def test_a_table_in_the_wrong_shape_is_no_series():
+    with pytest.raises(ValueError, match="transposed"):
+        board(fq.solve(lake()).q.T)

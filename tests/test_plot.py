@@ -152,3 +152,35 @@ def test_a_quick_climb_from_zero_stays_in_sight(ax):
     fq.plot.runs({"a": [0.0] * 3 + [0.74] * 197, "b": [0.0] * 200, "c": [0.0] * 200}, ax=ax)
     low, high = ax.get_ylim()
     assert (low <= 0, high >= 0.74, ax.get_xlabel()) == (True, True, "Episode")
+
+
+def test_the_wide_band_of_two_runs_does_not_set_the_axis(ax):
+    low, high = fq.plot.runs(np.array([[0.2] * 9, [0.8] * 9]), ax=ax).get_ylim()
+    assert 0 < low < 0.5 < high < 1
+    ax.set_ylim(-5, 5)
+    assert fq.plot.runs([[0.2] * 9, [0.8] * 9], ax=ax).get_ylim() == (-5, 5)
+
+
+def test_an_endless_return_is_written_where_its_point_would_be(ax):
+    study = fq.sweep("CliffWalking-v1", episodes=6, seeds=1, checkpoints=3, compiled=False)
+    fq.plot.runs(study, exact=True, ax=ax)
+    assert [(text.get_position()[0], text.get_text()) for text in ax.texts] == [
+        (episode, "−∞") for episode in (2, 4, 6)
+    ]
+    assert ax.get_xlim()[0] <= 2 < 6 <= ax.get_xlim()[1]
+
+
+def test_a_table_too_long_for_numbers_has_a_colour_key(ax):
+    env = lake("Random16x16-v0")
+    fq.plot.table(env, fq.solve(env), ax=ax)
+    assert [label.get_text() for label in ax.figure.axes[1].get_yticklabels()] == ["0", "1"]
+
+
+def test_plots_suit_the_users_style():
+    with matplotlib.style.context(["ggplot", "dark_background"]):
+        ceiling = fq.plot.scores([0, 1], ceiling=1, ax=Figure().subplots()).lines[-1]
+        table = fq.plot.table(lake(), {}, ax=Figure().subplots())
+    assert ceiling.get_color() == "white"
+    assert not any(line.get_visible() for line in table.get_ygridlines())
+    with pytest.raises(ValueError, match=r"axes\[0\]"):
+        fq.plot.board(lake(), {}, ax=Figure().subplots(1, 2))

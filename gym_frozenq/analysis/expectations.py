@@ -1,9 +1,13 @@
-"""Which values an env makes likely, so that a colour scale can be chosen before learning."""
+"""What a picture can know of an env before any learning: its likely values, and its prize."""
 
 from contextlib import suppress
 
+import numpy as np
+
 from gym_frozenq.analysis.solving import solve_model
+from gym_frozenq.lake.tiles import GOAL_REWARD
 from gym_frozenq.mdp.from_env import Reading, has_model
+from gym_frozenq.mdp.stack import changers
 
 _MOST_STATES = 10_000  # a larger env would keep the first frame waiting
 _ROOM = 1.5  # a learner's values lie below the best ones
@@ -26,3 +30,19 @@ def expected_values(reading: Reading, discount: float) -> tuple[float, float]:
                 low, high = min(low, _ROOM * float(best.min())), float(best.max(initial=0))
                 reach = float(abs(best).max()) or reach
     return max(low, -_ROOM * reach), high  # a cliff's −100 is to stay off the scale
+
+
+def paid_at_the_goal(reading: Reading) -> float:
+    """Returns what the agent gets for a lake's goal, wrappers included, or 0 if that varies."""
+    layout = reading.layout
+    if layout.n_states > _MOST_STATES:
+        return 0.0 if changers(reading.env) else layout.physics.reward_schedule[GOAL_REWARD]
+    with suppress(ValueError):
+        model = reading.model
+        wins = model.wins & (model.dynamics.prob > 0) & layout.live[:, None, None]
+        paid = np.unique(model.dynamics.reward[wins])
+        if len(paid) == 1 and model.doubt is None:
+            return float(paid[0])
+        if not len(paid) and not changers(reading.env):  # the goal cannot be reached
+            return layout.physics.reward_schedule[GOAL_REWARD]
+    return 0.0

@@ -88,6 +88,10 @@ TEXT = {
     "recording.alt": "A recorded episode",
     "recording.clash": "info_keywords cannot hold {}: the log has that column",
     "recording.earlier": "The earlier {} is now {}",
+    "picture.walk_state": (
+        "a walk starts where the env's reset puts it, so state= cannot apply; choose another "
+        "start with seed="
+    ),
     # The window
     "window.watch": "Space pause    N one step    + faster    − slower    S skip 100 episodes",
     "window.play": "← ↓ → ↑ walk    R start again",
@@ -137,6 +141,9 @@ TEXT = {
     "plot.no_rounds": "there are no rounds; an iterator can be read once, so make it a list",
     "plot.exact_is_bool": 'exact is True or False; write measure="{}", exact=True',
     "plot.off_scale": "{} (off the scale)",
+    "plot.one_axes": (
+        "ax must be one Matplotlib Axes, and not {}; pass one of them, as in ax=axes[0]"
+    ),
     # Evaluations
     "figure.success": "Success",
     "figure.best_success": "Best possible",

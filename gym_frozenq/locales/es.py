@@ -89,6 +89,10 @@ TEXT = {
     "recording.alt": "Un episodio grabado",
     "recording.clash": "info_keywords no puede contener {}: el registro ya tiene esa columna",
     "recording.earlier": "El archivo {} anterior es ahora {}",
+    "picture.walk_state": (
+        "un recorrido empieza donde lo pone el reset del entorno, así que state= no se aplica; "
+        "elige otro inicio con seed="
+    ),
     # The window
     "window.watch": "Espacio pausa    N un paso    + rápido    − lento    S salta 100 episodios",
     "window.play": "← ↓ → ↑ camina    R reinicia",
@@ -143,6 +147,9 @@ TEXT = {
     ),
     "plot.exact_is_bool": 'exact es True o False; escribe measure="{}", exact=True',
     "plot.off_scale": "{} (fuera de escala)",
+    "plot.one_axes": (
+        "ax debe ser un solo Axes de Matplotlib, y no {}; pasa uno de ellos, como en ax=axes[0]"
+    ),
     # Evaluations
     "figure.success": "Éxito",
     "figure.best_success": "Máximo posible",

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import ListedColormap
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.ticker import PercentFormatter
 
 from gym_frozenq import checks
@@ -17,11 +18,11 @@ from gym_frozenq.mdp.estimate import VALUES, Q
 from gym_frozenq.mdp.from_env import Reading
 from gym_frozenq.mdp.from_user import estimate_of
 from gym_frozenq.mdp.stack import Env
-from gym_frozenq.plot.style import BLUE, NAVY, ORANGE, axes_for
-from gym_frozenq.rendering.colours import ink_on
-from gym_frozenq.rendering.numerals import on_scale
+from gym_frozenq.plot.style import BLUE, ORANGE, axes_for, ink
+from gym_frozenq.rendering.colours import LEVELS, NEUTRAL, THEMES, ink_on
+from gym_frozenq.rendering.numerals import brief, on_scale
 from gym_frozenq.rendering.reels import Reel, in_step
-from gym_frozenq.rendering.scales import Scales
+from gym_frozenq.rendering.scales import Scale, Scales
 from gym_frozenq.rendering.vector import Drawing
 from gym_frozenq.rendering.views import VIEWS, Marks, is_best
 from gym_frozenq.wrappers.labelled import estimate_for, is_series, panels_of
@@ -56,22 +57,34 @@ def table(env: Env, q: Any, *, language: str | None = None, ax: Axes | None = No
     ax.set_xticks(range(values.shape[1]), ["V"] if estimate.kind == VALUES else names)
     ax.set_title(message(f"plot.{estimate.kind if has_worth else 'policy'}"))
     ax.xaxis.tick_top()
-    if is_annotated:
+    ax.grid(False)
+    if not is_annotated:
+        _colour_key(ax, scale)
+    else:
         ax.set_yticks(range(len(values)))
         best = is_best(values)
         for (state, action), value in np.ndenumerate(values):
-            ink = np.divide(ink_on(*palette[codes[state, action]].tolist()), 255)
+            shade = np.divide(ink_on(*palette[codes[state, action]].tolist()), 255)
             ax.text(
                 action,
                 state,
                 on_scale(float(value), scale.size, 3),
-                color=ink,
+                color=shade,
                 ha="center",
                 va="center",
                 size=9,
                 weight="bold" if best[state, action] and not best[state].all() else None,
             )
     return ax
+
+
+def _colour_key(ax: Axes, scale: Scale) -> None:
+    shades = ScalarMappable(
+        Normalize(-0.5, LEVELS - 0.5), ListedColormap(scale.palette[:LEVELS] / 255)
+    )
+    ends = ["≤ " * scale.clips_low + brief(scale.low), "≥ " * scale.clips_high + brief(scale.high)]
+    ticks = {0: ends[0], LEVELS - 1: ends[1]} | ({NEUTRAL: "0"} if scale.diverges else {})
+    ax.figure.colorbar(shades, ax=ax, aspect=40).set_ticks([*ticks], labels=[*ticks.values()])
 
 
 @in_its_language
@@ -117,7 +130,10 @@ def board(
         reels.append(Reel())
         reels[-1].add(overlay.still_scene(state=state))
     drawing = Drawing(next(in_step(reels)))
-    return drawing.draw(axes_for(ax, drawing.inches))
+    axes = drawing.draw(axes_for(ax, drawing.inches))
+    if ax is None:
+        axes.figure.set_facecolor(np.divide(THEMES[theme].paper, 255).tolist())
+    return axes
 
 
 def policy(env: Env, q: Any, **options: Any) -> Axes:
@@ -157,7 +173,7 @@ def compare(env: Env, q: Any, *, language: str | None = None, ax: Axes | None = 
     ceiling = result.best_return if by_return else result.best_success
     if ceiling is not None:
         label = message("plot.best")
-        ax.hlines(ceiling, -0.42, 0.42, NAVY, "dashed", label=label, linewidth=1)
+        ax.hlines(ceiling, -0.42, 0.42, ink(), "dashed", label=label, linewidth=1)
     ax.set_xticks(places, [message(f"plot.{name}") for name in names.values()])
     if by_return:
         ax.margins(0.4, 0.15)

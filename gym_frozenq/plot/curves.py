@@ -17,9 +17,9 @@ from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.lake.outcomes import successes
 from gym_frozenq.locales import in_its_language, message
 from gym_frozenq.plot.legends import as_text, legend_beside, line_styles, short_names
-from gym_frozenq.plot.limits import keep_readable
-from gym_frozenq.plot.style import BLUE, GREY, NAVY, ORANGE, axes_for
-from gym_frozenq.rendering.numerals import figure, on_scale
+from gym_frozenq.plot.limits import follow_means, keep_readable, mark_endless
+from gym_frozenq.plot.style import BLUE, GREY, ORANGE, axes_for, ink
+from gym_frozenq.rendering.numerals import on_scale
 
 _MOST_POINTS = 2000  # more than a figure has pixels across
 _MOST_CLEAR_BANDS = 6
@@ -54,13 +54,15 @@ def _rolling(values: Floats, window: int | None) -> tuple[NDArray[np.intp], Floa
 def _finish(ax: Axes, across: str, measure: str, ceiling: float | None) -> None:
     if ceiling is not None:
         label = f"{message('plot.best')} ({on_scale(float(ceiling), abs(ceiling) or 1)})"
-        ax.axhline(ceiling, color=NAVY, linestyle="--", linewidth=1, label=label)
+        ax.axhline(ceiling, color=ink(), linestyle="--", linewidth=1, label=label)
     ax.set(xlabel=across, ylabel=message(f"plot.{measure}"))
     ax.spines[["top", "right"]].set_visible(False)
 
 
 def _finish_over_episodes(ax: Axes, measure: str, ceiling: float | None) -> None:
     _finish(ax, message("plot.episode"), measure, ceiling)
+    means = np.concatenate([np.asarray(line.get_ydata()) for line in ax.lines])
+    follow_means(ax, means, is_share=measure == "success")
     if measure != "success":
         keep_readable(ax, is_high_bad=measure in ("length", "distance"))
 
@@ -89,9 +91,12 @@ def scores(
     stride = getattr(history, "stride", 1)  # a very long run comes as the means of its blocks
     places, means, window = _rolling(values, window)
     ax, each = axes_for(ax), message("plot.each" if stride == 1 else "plot.mean", stride)
-    ax.plot(places * stride, values[places], ".", color=GREY, markersize=3, label=each)
+    colour = None if ax.lines else BLUE  # a second run on the same Axes gets another colour
+    ax.plot(places * stride, values[places], ".", color=GREY, markersize=3, label=colour and each)
     label = message("plot.mean", window * stride)
-    ax.plot(places * stride, means, color=BLUE, linewidth=2, label=label)
+    ax.plot(
+        places * stride, means, color=colour or f"C{len(ax.lines) // 2}", linewidth=2, label=label
+    )
     _finish_over_episodes(ax, measure, ceiling)
     ax.legend(loc="upper right" if measure == "length" else "lower right", fontsize="small")
     return ax
@@ -126,6 +131,7 @@ def runs(
         mean, margin = _interval(values)
         (line,) = ax.plot(episodes, mean, linewidth=1.5 if is_crowded else 2, **style)
         line.set_label(as_text(label))
+        mark_endless(ax, line)
         if len(values) > 1:
             band, alpha = (mean - margin, mean + margin), 0.06 if is_crowded else 0.2
             ax.fill_between(episodes, *band, color=line.get_color(), alpha=alpha, linewidth=0)
@@ -156,7 +162,7 @@ def _groups(given: Any) -> tuple[list[str], list[Any], list[Any]]:
 
 def _means(group: Any, measure: str, window: int | None) -> tuple[Any, Floats]:
     shortest = min(map(len, group), default=0)
-    rolled = [_rolling(_series(x, measure)[:shortest], window) for x in group or [[]]]
+    rolled = [_rolling(_series(x, measure)[:shortest], window) for x in [*group] or [[]]]
     return rolled[0][0], np.array([means for _, means, _ in rolled])
 
 
@@ -213,6 +219,7 @@ def setting(
     tried = list(dict.fromkeys(run.settings[name] for run in study.runs))
     is_number = all(isinstance(x, numbers.Real) and not isinstance(x, bool) for x in tried)
     is_new, ax, rests = ax is None, axes_for(ax), [dict(others) for others in lines]
+    levels = [] if ceiling is None else [ceiling]
     for label, style, points in zip(
         short_names(rests), line_styles(rests), lines.values(), strict=True
     ):
@@ -222,16 +229,15 @@ def setting(
         style |= {"marker": style.get("marker") or "o", "markevery": None}
         style |= {} if is_number else {"linestyle": ""}
         line = ax.errorbar(places, means, margins, capsize=3, label=as_text(label), **style)[0]
-        for place, mean in zip(places, means, strict=True):
-            if np.isinf(mean):  # a policy that never ends has no point, so it gets a sign
-                spot, frame = (place, 0.95 if mean > 0 else 0.02), ax.get_xaxis_transform()
-                ax.text(*spot, figure(mean), color=line.get_color(), ha="center", transform=frame)
+        mark_endless(ax, line)
+        levels += means
     if not is_number:
         ax.set_xticks(range(len(tried)), [as_text(each) for each in tried])
     elif min(tried) > 0 and max(tried) >= 30 * min(tried):
         ax.set_xscale("log")
     ax.set_title(message("plot.final"), fontsize="medium")
     _finish(ax, as_text(name), measure, ceiling)
+    follow_means(ax, levels, is_share=measure == "success")
     legend_beside(ax, may_grow=is_new)
     return ax
 

@@ -1,14 +1,26 @@
 """What the figures share."""
 
+from typing import Any
+
+import matplotlib
 from matplotlib.axes import Axes
 
-BLUE, ORANGE, GREY, NAVY = "#1e80ba", "#d9730d", "#aab3c0", "#16233c"
+from gym_frozenq.locales import message
+
+BLUE, ORANGE, GREY = "#1e80ba", "#d9730d", "#aab3c0"
 
 
 def axes_for(ax: Axes | None, size: tuple[float, float] = (7, 4)) -> Axes:
     """Returns the given Axes, or else those of a new figure."""
-    if ax is not None:
+    if isinstance(ax, Axes):
         return ax
+    if ax is not None:
+        raise ValueError(message("plot.one_axes", type(ax).__name__))
     from matplotlib import pyplot
 
     return pyplot.subplots(figsize=size, layout="constrained")[1]
+
+
+def ink() -> Any:
+    """Returns the colour of text in the user's style, which shows on that style's background."""
+    return matplotlib.rcParams["text.color"]

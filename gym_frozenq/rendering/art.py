@@ -188,8 +188,10 @@ def badge(symbols: str, ink: Colour, on_disc: bool) -> Pen:
 
 
 @cache
-def chosen_triangle(move: int) -> Pen:
-    """Returns the outline of one move's triangle."""
-    pen, points = Pen(), [(0.105, 0.095), (0.48, 0.465), (0.48, -0.465), (0.105, -0.095)]
-    pen.line(ORANGE, 0.028, *_towards(move, (0.5, 0.5), *points))
+def chosen_triangle(move: int, colour: Colour, spares_corners: bool) -> Pen:
+    """Returns the outline of one move's triangle. Other actions may have the cell's corners."""
+    pen, half = Pen(), [(0.2, 0.19), (0.48, 0.19)] if spares_corners else [(0.48, 0.465)]
+    half.insert(0, (0.105, 0.095))
+    points = half + [(ahead, -aside) for ahead, aside in half[::-1]]
+    pen.line(colour, 0.028, *_towards(move, (0.5, 0.5), *points))
     return pen

@@ -48,7 +48,8 @@ class Foreground:
         """Yields the pieces, the lowest first."""
         size, inner, overlay = self._size, self._inner, scene.overlay
         marks = shading.marks if shading else None
-        is_on_orange = shading and shading.scale and shading.scale.diverges
+        # On the diverging ramp, an orange line would be lost among the negative values.
+        line = _VIOLET if shading and shading.scale and shading.scale.diverges else ORANGE
         yield from self._large_flags
         for x, y in map(self._corner, scene.scenery.fences):
             reach = max(1, size // 64)
@@ -58,10 +59,10 @@ class Foreground:
         if overlay:
             yield from self._marked(overlay)
         if overlay and overlay.step and marks and marks.values.shape[1] > 1:
-            yield from self._chosen_action(overlay.step)
+            yield from self._chosen_action(overlay.step, line)
             yield from self._tags_again(overlay, overlay.step.origin)
         if scene.cell is not None:
-            yield from self._walker(scene, scene.cell, marks, _VIOLET if is_on_orange else ORANGE)
+            yield from self._walker(scene, scene.cell, marks, line)
 
     def _tags_again(self, overlay: Overlay, *cells: int) -> Iterator[Piece]:
         """Puts the states' numbers back on top of an outline."""
@@ -82,15 +83,16 @@ class Foreground:
             left = min(x - line, self._width - tag.width)
             yield from state_tag(overlay.states[cell], 11, left, y - line - tag.height)
 
-    def _chosen_action(self, step: Step) -> Iterator[Piece]:
+    def _chosen_action(self, step: Step, colour: Colour) -> Iterator[Piece]:
         plan, (x, y) = self._cells.plan, self._corner(step.origin)
         if not self._cells.walkable[step.origin]:
             return
         if box := plan.boxes.get(step.action):
             left, top, right, bottom = (round(edge * self._inner) for edge in box)
-            yield from outline(ORANGE, x + left, y + top, right - left, bottom - top, 2)
+            yield from outline(colour, x + left, y + top, right - left, bottom - top, 2)
         else:
-            yield Sticker(art.chosen_triangle(plan.moves[step.action]), x, y, self._inner)
+            drawing = art.chosen_triangle(plan.moves[step.action], colour, bool(plan.boxes))
+            yield Sticker(drawing, x, y, self._inner)
 
     def _walker(
         self, scene: Scene, cell: int, marks: Marks | None, ring: Colour

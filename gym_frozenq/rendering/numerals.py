@@ -9,7 +9,7 @@ def figure(value: float, decimals: int = 2) -> str:
     """Writes any number in a few characters. What is too small for the decimals is zero.
 
     >>> [figure(x) for x in (0.526, -12.34, -3e-11, 2.5e12, float("-inf"), 7)]
-    ['0.53', '−12.3', '0.00', '2e12', '−∞', '7']
+    ['0.53', '−12.3', '0.00', '2.5e12', '−∞', '7']
     """
     size = abs(value)
     if isinstance(value, int) and size < 1e6:
@@ -17,7 +17,7 @@ def figure(value: float, decimals: int = 2) -> str:
     elif not math.isfinite(value):
         text = "NaN" if math.isnan(value) else "∞" if value > 0 else "-∞"
     elif size >= 9999.5:
-        text = _with_exponent(value)
+        text = f"{value / 1000:.0f}k" if size < 999_500 else _with_exponent(value)
     else:
         decimals = max(0, decimals - (size >= 9.995) - (size >= 99.95))
         text = f"{value if size >= 0.5 * 10**-decimals else 0:.{decimals}f}"
@@ -25,8 +25,8 @@ def figure(value: float, decimals: int = 2) -> str:
 
 
 def _with_exponent(value: float) -> str:
-    digit, exponent = f"{value:.0e}".split("e")
-    return f"{digit}e{int(exponent)}".replace("-", "−")
+    digit, exponent = f"{value:.1e}".split("e")
+    return f"{digit.removesuffix('.0')}e{int(exponent)}".replace("-", "−")
 
 
 def on_scale(value: float, reach: float, decimals: int = 2, *, is_short: bool = False) -> str:

@@ -50,7 +50,9 @@ class Scale(NamedTuple):
         if self.is_log:
             share = (np.log(kept) - math.log(self.low)) / (math.log(self.high) - math.log(self.low))
         elif self.diverges:
-            share = 0.5 + 0.5 * (kept / np.where(kept < 0, -self.low or 1, self.high or 1))
+            below, above = colours.NEUTRAL, colours.LEVELS - 1 - colours.NEUTRAL
+            steps = kept / np.where(kept < 0, (-self.low or 1) / below, (self.high or 1) / above)
+            share = (colours.NEUTRAL + steps) / (colours.LEVELS - 1)
         else:
             share = (kept - self.low) / (self.high - self.low)
         codes: NDArray[np.uint8] = (share * (colours.LEVELS - 1) + 0.5).astype(np.uint8)

@@ -69,6 +69,8 @@ def animate(
     look: dict[str, Any] = {"view": view, "theme": theme, "scale": scale, "cell_size": cell_size}
     overlays = [QValueOverlay(env, lambda: None, discount=discount, **look) for _ in panels]
     is_walk = not any(is_series(contents, reading) for _, contents in panels)
+    if is_walk and state is not None:
+        raise ValueError(message("picture.walk_state"))
     reels, usual_fps = [], float(_SERIES_FPS)
     for overlay, (label, contents) in zip(overlays, panels, strict=True):
         overlay.title = label

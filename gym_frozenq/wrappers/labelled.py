@@ -1,5 +1,6 @@
 """Tells one table from a series of them, and from several with labels."""
 
+import math
 from collections import deque
 from collections.abc import Iterator, Mapping, ValuesView
 from typing import Any
@@ -26,7 +27,9 @@ def _is_estimate(thing: Any, reading: Reading) -> bool:
 def is_series(thing: Any, reading: Reading) -> bool:
     """Whether this is one estimate after another, and not the rows of one table."""
     if isinstance(thing, np.ndarray):
-        return thing.ndim > 1 and not _is_estimate(thing, reading) and is_series([*thing], reading)
+        # With just as many numbers as a table has, it is a table in the wrong shape.
+        is_a_table = thing.ndim < 2 or thing.size == math.prod(reading.layout.shape.table)
+        return not (is_a_table or _is_estimate(thing, reading)) and is_series([*thing], reading)
     if isinstance(thing, list | tuple):
         if not thing or _is_estimate(thing[0], reading):
             return True

@@ -1,15 +1,17 @@
 """Puts an estimate on an env's map, as a scene for the renderer."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gym_frozenq.analysis.expectations import expected_values
+from gym_frozenq.analysis.expectations import expected_values, paid_at_the_goal
 from gym_frozenq.analysis.solving import solve_model
 from gym_frozenq.lake.actions import NO_MOVE, move_between, move_of
 from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.lake.outcomes import HOLE
+from gym_frozenq.lake.physics import Physics
 from gym_frozenq.locales import say
 from gym_frozenq.mdp.estimate import CHANCES, Estimate
 from gym_frozenq.mdp.from_env import Outcomes, Reading
@@ -31,6 +33,7 @@ class Scenes:
         self._env, self._outcomes = env, Outcomes(env)
         self._reading: Reading | None = None
         self._optimal: dict[float, Floats] = {}
+        self._shown: dict[Physics, Physics] = {}
         self._expected: dict[tuple[float, object], tuple[float, float]] = {}
         self.last_layout = self.reading.layout
 
@@ -78,7 +81,7 @@ class Scenes:
         )
         return Scene(
             layout.desc,
-            layout.physics,
+            self._physics_shown(layout),
             None,
             False,
             overlay,
@@ -148,3 +151,11 @@ class Scenes:
         if key not in self._expected:
             self._expected = {key: expected_values(self.reading, discount)}
         return self._expected[key]
+
+    def _physics_shown(self, layout: Layout) -> Physics:
+        """Returns the lake's rules, with the prize on the flag as the wrappers or `P` make it."""
+        physics = layout.physics
+        if layout.is_lake and physics not in self._shown:
+            rewards = (paid_at_the_goal(self.reading), *physics.reward_schedule[1:])
+            self._shown = {physics: replace(physics, reward_schedule=rewards)}
+        return self._shown.get(physics, physics)
