@@ -43,6 +43,7 @@ if TYPE_CHECKING:
     from gym_frozenq.interactive.lab import Lab as Lab
     from gym_frozenq.interactive.lab import lab as lab
     from gym_frozenq.lake.random_maps import random_map as random_map
+    from gym_frozenq.locales import set_language as set_language
     from gym_frozenq.mdp.estimate import Policy as Policy
     from gym_frozenq.mdp.estimate import Values as Values
     from gym_frozenq.mdp.from_user import read_q as read_q
@@ -84,6 +85,7 @@ else:
         "formats.map_files": ["read_map"],
         "interactive.lab": ["Lab", "lab"],
         "lake.random_maps": ["random_map"],
+        "locales": ["set_language"],
         "mdp.estimate": ["Policy", "Values"],
         "mdp.from_user": ["read_q"],
         "observing.enrichment": ["Enrichment", "enrich"],

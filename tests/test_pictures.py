@@ -263,6 +263,8 @@ def test_the_command_writes_vectors_too():
     np.save("q.npy", fq.solve(lake("FrozenLake-v1")).q)
     assert frozenq("show", "q.npy", "--png", "q.pdf").returncode == 0
     assert re.findall(rb"%PDF|/Subtype /Image", Path("q.pdf").read_bytes()) == [b"%PDF"]
+    assert frozenq("show", "q.npy", "--gif", "q.gif", "--theme", "light").returncode == 0
+    assert tuple(decode("q.gif")[0][0][0, 0]) == (255, 255, 255)
 
 
 def test_text_grows_with_the_figure():

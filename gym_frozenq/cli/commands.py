@@ -30,6 +30,7 @@ def _look(options: Namespace) -> dict[str, Any]:
     return {
         "view": checks.one_of("--view", options.view or "q", VIEWS),
         "language": options.language,
+        **({"theme": options.theme} if getattr(options, "theme", None) else {}),
     }
 
 

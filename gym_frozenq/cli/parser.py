@@ -11,6 +11,7 @@ from gym_frozenq.agents.catalogue import AGENTS, all_settings
 from gym_frozenq.cli.printing import Parser
 from gym_frozenq.formats.files import as_path
 from gym_frozenq.locales import LANGUAGES, check_language, message, speaking, text_or
+from gym_frozenq.rendering.colours import THEMES
 
 Add = Callable[..., Any]
 
@@ -121,6 +122,7 @@ def build_parser() -> argparse.ArgumentParser:
     add("--episodes", "train.episodes", **_COUNT)
     add("--seed", "train.seed", **_COUNT)
     add("--out", "train.out", default=DEFAULT_OUT, **_path("folder"))
+    add("--theme", "theme", choices=tuple(THEMES))
     add("--resume", "train.resume", action="store_true")
     add("--json", "json", action="store_true")
 
@@ -128,6 +130,7 @@ def build_parser() -> argparse.ArgumentParser:
     add("file", "show.file", **_path("file"))
     add("--png", "show.png", **_path("file"))
     add("--gif", "show.gif", **_path("file"))
+    add("--theme", "theme", choices=tuple(THEMES))
     add("--discount", "show.discount", type=float, metavar="GAMMA")
     add("--holds", "holds", choices=("policy", "values"))
     add("--json", "json", action="store_true")

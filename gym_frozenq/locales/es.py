@@ -648,6 +648,7 @@ TEXT = {
         "cuántos pasos imaginados siguen a cada paso real; por defecto, 5"
     ),
     "help.view": "qué muestran las imágenes: q (por defecto), value, policy, visits o error",
+    "help.theme": "el fondo de las imágenes; por defecto dark, pero light en un PDF o un SVG",
     "help.json": "imprime el resultado en JSON",
     "help.seed": "la misma semilla da la misma ejecución",
     "help.holds": "qué contiene un archivo que podría ser una política (policy) o valores (values)",
@@ -659,7 +660,7 @@ TEXT = {
     ),
     "help.train.resume": "continúa la ejecución que hay en --out",
     "help.show.file": "un agente guardado, una tabla, una política o valores",
-    "help.show.png": "escribe una imagen: .png, .jpg, .webp o .pdf",
+    "help.show.png": "escribe una imagen: .png, .jpg o .webp, o bien .pdf o .svg para imprimir",
     "help.show.gif": "escribe un episodio voraz; un nombre que acabe en .mp4 crea un video",
     "help.show.discount": "el descuento; por defecto, el del archivo o, si no lo dice, 0.99",
     "help.grade.paths": "los archivos de los estudiantes, o carpetas que los contengan",
