@@ -217,3 +217,18 @@ def test_beginners_slips_get_the_remedy(slip, remedy):
 def test_an_agent_for_another_map_of_the_same_size_is_pointed_out():
     with pytest.warns(UserWarning, match="another lake"):
         fq.evaluate(lake("FrozenLake-v1"), fq.QLearningAgent(lake()))
+
+
+@pytest.mark.parametrize(
+    ("mistake", "cause"),
+    [
+        (lambda env: fq.train(env, fq.QLearningAgent, 10), "train needs an agent"),
+        (lambda env: fq.train(env, np.zeros((16, 4)), 10), "initial_q="),
+        (lambda env: fq.evaluate(env, fq.SarsaAgent), r"make one with SarsaAgent\(env\)"),
+        (lambda env: fq.make_lake(["SG"], slippery=True), "slippery"),
+        (lambda env: fq.plot.scores(fq.QLearningAgent(env)), "what train or read_log returns"),
+    ],
+)
+def test_a_beginners_wrong_call_names_the_remedy(mistake, cause):
+    with pytest.raises(ValueError, match=cause):
+        mistake(lake())

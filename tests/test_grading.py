@@ -296,3 +296,47 @@ def test_a_wrong_command_writes_nothing(line, told, capsys):
     hand_in("q.npy")
     assert main(["grade", *line.split()]) == 2
     assert told in capsys.readouterr().err and not list(Path().glob("grades*"))
+
+
+def test_where_steps_cost_giving_up_earns_nothing():
+    firm = gym.make("FrozenLake-v1", is_slippery=False)
+    hand_in("best.npy", fq.solve(firm).q)
+    hand_in("hole.txt", b"down left left left right" + b" left" * 11)
+    detour = fq.solve(firm).policy.copy()
+    detour[[0, 1, 2, 6, 10, 9]] = [2, 2, 1, 1, 0, 1]
+    hand_in("detour.npy", detour)
+    shares = graded("--no-slippery", "--rewards", "1", "-1", "-0.1").share_of_optimum
+
+    def worth(steps, last):
+        return -0.1 * (1 - 0.99 ** (steps - 1)) / 0.01 + last * 0.99 ** (steps - 1)
+
+    middle = (worth(8, 1) - worth(2, -1)) / (worth(6, 1) - worth(2, -1))
+    assert list(shares) == pytest.approx([1, middle, 0], abs=1e-6)
+
+
+def test_another_map_an_empty_folder_and_a_garbled_discount(capsys):
+    hand_in("a/q.npy", fq.solve(fq.make_lake(["SFHF", "FFFF", "HFFH", "FHFG"])).q)
+    Path("class/b").mkdir()
+    hand_in("c/q.pkl", {"qtable": BEST.q, "gamma": 95})
+    rows = graded()
+    assert "another map" in rows.notes["a/q.npy"]
+    assert "seem to be for another map: 1" in capsys.readouterr().out
+    assert "folder is empty" in rows.error["./b"]
+    assert rows.success["c/q.pkl"] == 0.740165
+
+
+def test_tables_under_other_names_and_among_remarks():
+    hand_in("a.pkl", {"tabla": BEST.q[:, ::-1], "columns": ["up", "right", "down", "left"]})
+    hand_in("b.txt", f"Student 7, 2027\n{BEST.q}\nSuccess: 0.74".encode())
+    hand_in("c.txt", f"up right down left\n{BEST.q[:, ::-1]}".encode())
+    hand_in("d.pkl", {"Q_first": 0 * BEST.q, "Q_last": BEST.q})
+    hand_in("e.csv", b"0.1,0.2,0.3,0.4\n" * 100_000)
+    rows = graded()
+    assert list(rows.success[:3]) == [0.740165] * 3
+    assert "['Q_first', 'Q_last']" in rows.error["d.pkl"]
+    assert "far more numbers" in rows.error["e.csv"]
+
+
+def test_a_perfect_table_is_not_accused_of_ties_at_another_discount():
+    hand_in("q.npy", fq.solve(gym.make("FrozenLake-v1", is_slippery=False)).q)
+    assert graded("--no-slippery", "--discount", "1").findings.isna().all()

@@ -85,7 +85,9 @@ def undiscounted(case: Case) -> Iterator[Finding]:
     top = case.held[start].max()
     if not 0.01 * abs(case.rewards).max() < top < np.inf:
         return
-    close = (0.02 if known else 2e-4) * top
+    # A table that plays perfectly may have been learnt with another γ than the one given.
+    is_sure = known and (estimate.discount == 1 or not case.evaluation.near_ceiling)
+    close = (0.02 if is_sure else 2e-4) * top
     tied = (abs(top - q[start]) <= close) & (abs(case.future[start] - top) <= close)
     tied &= (case.rewards[start] == 0) & (q[start] >= q[start].max() - close)
     if estimate.untried is not None:

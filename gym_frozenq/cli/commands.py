@@ -119,6 +119,8 @@ def show_command(options: Namespace) -> int:
     evaluation = fq.evaluate(env, q, discount=discount)
     findings = fq.diagnose(env, q, language=language, discount=discount)
     look["discount"] = discount
+    if look["view"] == "visits" and not hasattr(q, "as_estimate"):
+        raise ValueError(message("picture.no_visits"))
     if options.png:  # first the files, which a closed pipe must not stop
         policy_pictures.write_still(options.png, env, q, **look)
     if options.gif:
@@ -159,7 +161,7 @@ def grade_command(options: Namespace) -> int:
     files = [message("wrote", options.out)]
     files += [message("grade.comma")] * (decimal == "," and not options.decimal)
     files += [message("grade.earlier", options.out, earlier)] * bool(earlier)
-    about = grader.about(is_env_given=is_env_given)
+    about = grader.about(options.map or options.env)
     print_paragraphs(*map("\n".join, (about, summary_of(grades), files)))
     return 0
 

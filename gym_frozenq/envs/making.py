@@ -39,7 +39,7 @@ def make_lake(desc_or_path: Any, **kwargs: Any) -> gym.Env[int, int]:
     # registry so that `gym.make(spec.id, **spec.kwargs)` works too.
     if _CUSTOM not in gym.registry:
         register_lake(_CUSTOM, {})
-    return gym.make(_CUSTOM, desc=map_rows(desc), **kwargs)
+    return _made(_CUSTOM, desc=map_rows(desc), **kwargs)
 
 
 def make_env(id_or_path: Any, **kwargs: Any) -> gym.Env[Any, Any]:
@@ -53,14 +53,18 @@ def make_env(id_or_path: Any, **kwargs: Any) -> gym.Env[Any, Any]:
         return make_lake(as_path(id_or_path), **kwargs)
     if isinstance(id_or_path, str) and id_or_path not in gym.registry:
         id_or_path = _checked_id(id_or_path)
+    return _made(id_or_path, **kwargs)
+
+
+def _made(id_or_spec: Any, **kwargs: Any) -> gym.Env[Any, Any]:
     try:
-        return gym.make(id_or_path, **kwargs)
+        return gym.make(id_or_spec, **kwargs)
     except gym.error.UnregisteredEnv as error:
-        raise ValueError(message("env.unknown", id_or_path)) from error
+        raise ValueError(message("env.unknown", id_or_spec)) from error
     except TypeError as error:
         if not (unknown := re.search(r"unexpected keyword argument '(\w+)'", str(error))):
             raise
-        name = getattr(id_or_path, "id", id_or_path)
+        name = getattr(id_or_spec, "id", id_or_spec)
         raise checks.WrongCall(message("env.no_setting", name, unknown[1])) from error
 
 

@@ -28,7 +28,8 @@ def check_suffix(path: Path, *suffixes: str) -> str:
     """
     suffix = path.suffix.lower() if re.fullmatch(r"\.[a-zA-Z]\w{1,6}", path.suffix) else ""
     if suffix not in suffixes:
-        offered = message("word.or").join(each for each in suffixes if each)
+        *others, last = filter(None, suffixes)
+        offered = message("word.or").join(filter(None, [", ".join(others), last]))
         raise ValueError(message("file.format", path, offered))
     return suffix
 

@@ -48,7 +48,7 @@ def handed_in(paths: Sequence[Path]) -> dict[str, Path]:
 
 
 def _files_in(folder: Path) -> Iterator[Path]:
-    """Yields what is in a folder and below it. Links, and folders that do not open, count too."""
+    """Yields the files in a folder and below it, and also links and empty or locked folders."""
     try:
         with os.scandir(folder) as listing:
             entries = sorted(listing, key=lambda entry: _sorting_key(entry.name))
@@ -58,7 +58,8 @@ def _files_in(folder: Path) -> Iterator[Path]:
     for entry in entries:
         if not _LEFT_BY_SYSTEMS.fullmatch(entry.name):
             path = folder / entry.name
-            yield from _files_in(path) if entry.is_dir(follow_symlinks=False) else [path]
+            inside = list(_files_in(path)) if entry.is_dir(follow_symlinks=False) else []
+            yield from inside or [path]
 
 
 def _sorting_key(name: str) -> tuple[str, str]:
@@ -97,6 +98,8 @@ def check_submission(path: Path, entries: int, *, is_named: bool) -> None:
         raise ValueError(message("grade.other_work"))
     if _ARCHIVE.fullmatch(path.name):
         raise ValueError(message("grade.archive"))
+    if path.is_dir() and os.access(path, os.R_OK):
+        raise ValueError(message("grade.empty_folder"))
     if path.exists() and not path.is_file():  # opening a pipe would wait for ever
         raise ValueError(message("grade.not_a_file"))
     if path.suffix != ".npz":  # an agent keeps more than its table

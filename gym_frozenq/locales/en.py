@@ -138,6 +138,10 @@ TEXT = {
         "these runs have their checkpoints at different episodes; plot them apart"
     ),
     "plot.no_evaluation": "no run of this sweep has an evaluation to plot",
+    "plot.no_history": (
+        "this plot needs what train or read_log returns, and not {}; write history = train(env, "
+        "agent, episodes), and pass that"
+    ),
     "plot.no_rounds": "there are no rounds; an iterator can be read once, so make it a list",
     "plot.exact_is_bool": 'exact is True or False; write measure="{}", exact=True',
     "plot.off_scale": "{} (off the scale)",
@@ -504,6 +508,16 @@ TEXT = {
     "grade.note.other_env": "The file says that it was learnt on another env, with {}.",
     "grade.note.other_size": "It has the size of {}.",
     "grade.note.discount": "It was learnt with γ = {:g}, and is graded with γ = {:g}.",
+    "grade.note.other_map": (
+        "It has values in this map's holes and none on some of its ice, so it may be for another "
+        "map."
+    ),
+    "grade.noted.other_map": (
+        "Files that seem to be for another map: {}. If the task was on that map, give it with "
+        "--map."
+    ),
+    "grade.given": "as given by {}",
+    "grade.empty_folder": "this folder is empty, so there is nothing to grade",
     "grade.note.firm": "It does far better on firm ice, with a success of {:.1%}.",
     "grade.noted.other_env": (
         "Files that say they were learnt on another env: {}. See their notes, and check the env "
@@ -803,8 +817,14 @@ TEXT = {
         "it holds a network, and loading one runs code; load it in Python, with PyTorch or "
         "Stable-Baselines3, and pass it to evaluate or QValueOverlay"
     ),
+    "table.several": (
+        "it holds several tables, {}; save only one, or give the name Q to the one that counts"
+    ),
+    "table.far_too_long": (
+        "it holds far more numbers than a table for {} states and {} actions; check that it is "
+        "the right file, and for this env"
+    ),
     "table.empty": "it holds no values at all; save the table after training, not before",
-    "table.its_discount": "its discount",
     "table.split": "its data does not match its index and columns",
     "table.is_text": (
         "q is the text {}, which is not one action for each of {} states; to load a file, use "
@@ -907,6 +927,7 @@ TEXT = {
     "network.lazy": "this network has a lazy layer with no weights yet; call it once first",
     "table.the.state": "the state",
     "table.the.action": "the action",
+    "q.is_class": "{0} is a class, and not an agent; make one with {0}(env), and train it",
     "q.blanks": "blanks",
     # Solving and evaluating
     "solve.no_action": "the policy reaches state {} but has no action for it; give one",
@@ -978,6 +999,10 @@ TEXT = {
     "sweep.each_key": "each key of grid",
     "history.mean": ", mean return {:.3g} in the last {}",
     "history.title": "<History of {:,} episodes{}>",
+    "train.not_an_agent": (
+        "train needs an agent, and not {}; make one first, as in QLearningAgent(env), and add "
+        "initial_q= to start from a table"
+    ),
     "train.env_first": "the env comes first: train(env, agent, episodes)",
     "train.unit": " episodes",
     "train.not_compiled": "compiled=True is not possible: {}",

@@ -39,7 +39,7 @@ TEXT = {
     "view.policy": "La mejor acción en cada casilla",
     "view.visits": "Veces que se probó cada acción",
     "view.error": "Distancia de Q a la solución exacta",
-    "view.values": "Valores V; las flechas miran un paso",
+    "view.values": "Valores V; las flechas miran un paso adelante",
     "view.values_error": "Distancia de V a la solución exacta",
     "view.actions": "Una política: la acción de cada casilla",
     "view.chances": "Una política: probabilidad de cada acción",
@@ -142,6 +142,10 @@ TEXT = {
         "separado"
     ),
     "plot.no_evaluation": "ninguna ejecución de este barrido tiene una evaluación que dibujar",
+    "plot.no_history": (
+        "este gráfico necesita lo que devuelve train o read_log, y no {}; escribe history = "
+        "train(env, agent, episodes) y pasa eso"
+    ),
     "plot.no_rounds": (
         "no hay rondas; un iterador solo se puede leer una vez, así que conviértelo en una lista"
     ),
@@ -239,8 +243,10 @@ TEXT = {
     "update.is": "Tu actualización es {} con {} y γ = {}.",
     "update.nearly": "Tu actualización sería {} con {} y γ = {}, pero tiene un fallo.",
     "update.constant": "α = {}",
-    "update.falling": "un α que baja de cerca de {} a {}",
-    "update.by_visits": "un α que baja con las visitas de cada entrada, de cerca de {} a {},",
+    "update.falling": "un α que baja aproximadamente de {} a {}",
+    "update.by_visits": (
+        "un α que baja con las visitas de cada entrada, aproximadamente de {} a {},"
+    ),
     "update.always_greedy": (
         "Cada acción siguiente que vimos era la mejor, así que SARSA daría los mismos números."
     ),
@@ -317,7 +323,7 @@ TEXT = {
     "unreachable": "Ningún camino lleva de la salida a la meta",
     "unreachable.remedy": "cambia algún agujero o muro por F",
     "out_of_reach": (
-        "El límite de tiempo de {limit} pasos deja fuera de alcance la meta, que está a {steps}"
+        "El límite de tiempo de {limit} pasos deja la meta fuera de alcance: está a {steps} pasos"
     ),
     "out_of_reach.remedy": "crea el entorno con max_episode_steps={fitting}",
     "time_limit": (
@@ -365,11 +371,11 @@ TEXT = {
         "a la meta"
     ),
     "no_reward.remedy": (
-        "entrena más episodios, con una tabla que empiece con la recompensa de la meta"
+        "entrena durante más episodios, con una tabla que empiece con la recompensa de la meta"
     ),
     "wall": (
-        "La política se queda sin fin en {cells}, como cuando empuja una pared, en el {share:.0%} "
-        "de los episodios"
+        "La política se queda atascada en {cells}, como al chocar contra una pared, en el "
+        "{share:.0%} de los episodios"
     ),
     "cycle": (
         "La política entra en un ciclo sin fin por {cells}, en el {share:.0%} de los episodios"
@@ -378,16 +384,16 @@ TEXT = {
         "Allí todos los valores siguen en 0, porque la recompensa aún no se ha extendido hasta ahí"
     ),
     "stuck.likely": "La causa probable es que el aprendizaje no ha terminado",
-    "stuck.remedy": "entrena más episodios y termina el bucle también con truncated",
+    "stuck.remedy": "entrena durante más episodios y termina el bucle también con truncated",
     "stuck.tied.remedy": (
         "deshaz los empates que crea γ = 1 y termina el bucle también con truncated"
     ),
     "undiscounted": (
-        "γ = 1 ha empatado los movimientos seguros: {count} acciones de {cells} valen "
+        "γ = 1 ha empatado los movimientos seguros: {count} acciones en {cells} valen "
         "{value:.2f}, así que un rodeo parece tan bueno como ir a la meta"
     ),
     "undiscounted.likely": (
-        "{count} acciones de {cells} valen {value:.2f}, lo mismo que lo que viene después, así "
+        "{count} acciones en {cells} valen {value:.2f}, lo mismo que lo que viene después, así "
         "que un rodeo parece tan bueno como ir a la meta. La causa probable es γ = 1"
     ),
     "undiscounted.remedy": "usa un descuento menor que 1, como 0.95",
@@ -412,11 +418,12 @@ TEXT = {
     ),
     "exploring.remedy": "para juzgar lo aprendido, pasa policy.argmax(axis=1)",
     "unfinished": (
-        "La política tiene {got} y la óptima {best}, y lo más costoso se elige en {cells}. La "
-        "causa probable es que el aprendizaje no ha terminado"
+        "La política tiene {got}, y la óptima, {best}; el error que más cuesta está en {cells}. "
+        "La causa probable es que el aprendizaje no ha terminado"
     ),
     "unfinished.remedy": (
-        "entrena más episodios, con una tasa de aprendizaje que baje y un descuento cercano a 0.99"
+        "entrena durante más episodios, con una tasa de aprendizaje que baje y un descuento "
+        "cercano a 0.99"
     ),
     "score.success": "un éxito del {:.0%}",
     "score.return": "un retorno medio de {:.3g}",
@@ -436,7 +443,7 @@ TEXT = {
     "show.slippery": "resbaladizo",
     "show.firm": "no resbaladizo",
     "show.steps": "{} pasos",
-    "show.unlimited": "pasos sin límite",
+    "show.unlimited": "sin límite de pasos",
     "show.starts": "empieza en {}",
     "show.given": "como se indicó",
     "show.told": "como dice el archivo",
@@ -537,9 +544,19 @@ TEXT = {
     "grade.note.other_env": "El archivo dice que se aprendió en otro entorno, con {}.",
     "grade.note.other_size": "Tiene el tamaño de {}.",
     "grade.note.discount": "Se aprendió con γ = {:g} y se califica con γ = {:g}.",
+    "grade.note.other_map": (
+        "Tiene valores en los agujeros de este mapa y ninguno en parte de su hielo, así que puede "
+        "ser de otro mapa."
+    ),
+    "grade.noted.other_map": (
+        "Archivos que parecen ser de otro mapa: {}. Si la tarea era en ese mapa, indícalo con "
+        "--map."
+    ),
+    "grade.given": "según indica {}",
+    "grade.empty_folder": "esta carpeta está vacía, así que no hay nada que calificar",
     "grade.note.firm": "Va mucho mejor en hielo firme, con un éxito del {:.1%}.",
     "grade.noted.other_env": (
-        "Archivos que dicen haberse aprendido en otro entorno: {}. Mira sus avisos y revisa el "
+        "Archivos que indican otro entorno de entrenamiento: {}. Mira sus avisos y revisa el "
         "entorno de arriba."
     ),
     "grade.noted.other_size": (
@@ -694,7 +711,7 @@ TEXT = {
     "help.name.name": "NOMBRE",
     "help.name.kind": "TIPO",
     "help.name.view": "VISTA",
-    "help.name.direction": "HACIA",
+    "help.name.direction": "DIRECCIÓN",
     "help.name.rewards": "META AGUJERO PASO",
     "help.name.command": "COMANDO",
     "help.name.arguments": "ARGUMENTOS",
@@ -759,7 +776,7 @@ TEXT = {
     # Envs
     "env.unknown": "no existe el entorno {}; `frozenq list` muestra nuestros ids",
     "env.no_setting": "{} no admite {}; quítalo",
-    "env.idle": "{} no puede tener efecto sin {}; añade eso, o quita el ajuste",
+    "env.idle": "{} no tiene efecto sin {}; añade lo que falta o quita el ajuste",
     "env.idle_warning": "{} no tiene efecto sin {}.",
     "env.two_maps": "map_size no tiene efecto, porque desc ya da el mapa.",
     "env.not_random": "map_seed necesita un lago aleatorio, como FrozenQ/Random8x8-v0",
@@ -871,8 +888,14 @@ TEXT = {
         "contiene una red neuronal, y cargarla ejecuta código; cárgala en Python, con PyTorch o "
         "Stable-Baselines3, y pásasela a evaluate o a QValueOverlay"
     ),
+    "table.several": (
+        "contiene varias tablas, {}; guarda solo una, o pon el nombre Q a la que cuenta"
+    ),
+    "table.far_too_long": (
+        "contiene muchos más números que una tabla para {} estados y {} acciones; comprueba que "
+        "es el archivo correcto, y para este entorno"
+    ),
     "table.empty": "no contiene ningún valor; guarda la tabla después de entrenar, no antes",
-    "table.its_discount": "su descuento",
     "table.split": "sus datos no coinciden con su índice y sus columnas",
     "table.is_text": (
         "q es el texto {}, que no es una acción para cada uno de los {} estados; para cargar un "
@@ -986,7 +1009,8 @@ TEXT = {
     ),
     "table.the.state": "el estado",
     "table.the.action": "la acción",
-    "q.blanks": "huecos",
+    "q.is_class": "{0} es una clase, y no un agente; crea uno con {0}(env) y entrénalo",
+    "q.blanks": "celdas vacías",
     # Solving and evaluating
     "solve.no_action": (
         "la política llega al estado {}, pero no tiene ninguna acción para él; dale una"
@@ -1019,7 +1043,7 @@ TEXT = {
         "agent.{} contiene {}, que no se puede guardar; guarda en él arrays, números y texto o, "
         'para omitirlo, añade not_saved = ("{}",) a la clase'
     ),
-    "agent.schedule_to_save": "para poder guardarse, el esquema de {}",
+    "agent.schedule_to_save": "para poder guardarse, el plan de variación de {}",
     "agent.damaged": "los ajustes del agente están dañados",
     "agent.other_kind": "contiene un {}; usa QLearningAgent.load",
     "agent.other_class": (
@@ -1029,14 +1053,16 @@ TEXT = {
     "agent.usual_settings": "learning_rate=, epsilon=, discount= o initial_q=",
     "agent.no_setting": "{} no tiene el ajuste {}; escribe {}",
     "agent.idle_rate": "learning_rate no tiene efecto en {}.",
-    "agent.idle": "{} no puede tener efecto en este agente; quítalo, o elige el agente {}",
+    "agent.idle": "{} no tiene efecto en este agente; quítalo, o elige el agente {}",
     "agent.no_attribute": "un agente no tiene {}; escribe agent.{}",
     "agent.misnomer": "asignar agent.{} no cambiaría nada; escribe agent.{}",
     "agent.end_above_start": "el valor end de Exponential, que no puede superar a start,",
-    "agent.by_visits": "ByVisits es para learning_rate; dale a {} un número u otro esquema",
+    "agent.by_visits": (
+        "ByVisits es para learning_rate; dale a {} un número u otro plan de variación"
+    ),
     "agent.not_a_schedule": (
-        "{} debe ser un número o un esquema ({}), para que se pueda guardar; para usar una regla "
-        "tuya, asigna agent.{} en tu bucle"
+        "{} debe ser un número o un plan de variación ({}), para que se pueda guardar; para usar "
+        "una regla tuya, asigna agent.{} en tu bucle"
     ),
     "agent.no_learn": "{} necesita un método learn",
     "agent.pair": (
@@ -1062,6 +1088,10 @@ TEXT = {
     "sweep.each_key": "cada clave de grid",
     "history.mean": ", retorno medio de {:.3g} en los últimos {}",
     "history.title": "<Historial de {} episodios{}>",
+    "train.not_an_agent": (
+        "train necesita un agente, y no {}; crea uno primero, como en QLearningAgent(env), y "
+        "añade initial_q= para partir de una tabla"
+    ),
     "train.env_first": "primero va el entorno: train(env, agent, episodes)",
     "train.unit": " episodios",
     "train.not_compiled": "compiled=True no es posible: {}",
@@ -1084,13 +1114,13 @@ TEXT = {
     "obstacle.not_ours": "{} no es una subclase de QLearningAgent ni de otro de nuestros agentes",
     "obstacle.not_finite": "la tabla contiene NaN o inf",
     "obstacle.offset": "los estados o las acciones del agente no se cuentan desde 0",
-    "obstacle.schedule": "uno de los esquemas no es de los nuestros",
+    "obstacle.schedule": "uno de los planes de variación no es de los nuestros",
     "sweep.success": ", éxito del {:.1%} (de {:.1%} a {:.1%})",
     "sweep.return": ", retorno de {:.3g} (de {:.3g} a {:.3g})",
     "sweep.line_failed": "{}; fallidas: {}, con {}",
     "sweep.each_seed": "cada semilla",
     "sweep.no_seeds": "no hay nada que ejecutar: seeds está vacío",
-    "sweep.workers": "workers no puede tener efecto junto con executor; quita uno de los dos",
+    "sweep.workers": "workers no tiene efecto junto con executor; quita uno de los dos",
     "sweep.unit": " ejecuciones",
     "sweep.failed": "Ejecuciones fallidas: {} de {}. La primera falló con {}",
     "sweep.busy": "Otro barrido está trabajando en {}, así que este va a {}",
@@ -1103,8 +1133,8 @@ TEXT = {
     ),
     "train.damaged_plan": "está dañado; bórralo",
     "train.resume_flag": (
-        "{} no puede tener efecto, porque --resume continúa con el entorno, los ajustes y la "
-        "semilla guardados; quítalo, o empieza una ejecución nueva"
+        "{} no tiene efecto, porque --resume continúa con el entorno, los ajustes y la semilla "
+        "guardados; quítalo, o empieza una ejecución nueva"
     ),
     "train.cannot_make": "no se puede crear su entorno; nómbralo con --env, o usa Python",
     "train.interrupted": (

@@ -51,6 +51,8 @@ def estimate_of(q: Any, reading: Reading, discount: float | None = None) -> Esti
         reading: The env that it is for.
         discount: The γ with which V looks ahead, if not its own or the default.
     """
+    if isinstance(q, type) and hasattr(q, "get_action"):
+        raise ValueError(message("q.is_class", q.__name__))
     source, layout = q() if is_getter(q) else q, reading.layout
     if isinstance(source, Estimate):
         return source

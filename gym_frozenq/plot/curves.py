@@ -34,7 +34,13 @@ def _series(history: Any, measure: str) -> Floats:
         if won is None:
             raise ValueError(message("plot.untold"))
         return np.asarray(won, float)
-    given = history.lengths if measure == "length" else getattr(history, "returns", history)
+    given = (
+        getattr(history, "lengths", None)
+        if measure == "length"
+        else getattr(history, "returns", history)
+    )
+    if not isinstance(given, Iterable):
+        raise ValueError(message("plot.no_history", type(history).__name__))
     return np.asarray(given, float)
 
 

@@ -1,6 +1,7 @@
 """`train`, which chooses between the plain loop and the compiled one as it goes."""
 
 import logging
+import reprlib
 import time
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
@@ -61,6 +62,8 @@ def train(
     """
     if hasattr(env, "get_action"):
         raise checks.WrongCall(message("train.env_first"))
+    if isinstance(agent, type) or not hasattr(agent, "get_action"):
+        raise checks.WrongCall(message("train.not_an_agent", reprlib.repr(agent)))
     episodes = checks.integer("episodes", episodes)
     marks = marks_of(checkpoints, episodes)
     batches = Trainer(env, agent, compiled).batches(episodes, seed, stops=marks)

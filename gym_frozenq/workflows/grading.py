@@ -4,6 +4,7 @@ import warnings
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
@@ -19,6 +20,7 @@ from gym_frozenq.analysis.solving import Solution
 from gym_frozenq.formats.files import reason_of
 from gym_frozenq.formats.submissions import check_submission, handed_in, is_other_work
 from gym_frozenq.formats.tables.any_file import TableFile
+from gym_frozenq.lake.outcomes import LOST
 from gym_frozenq.locales import current_language, message
 from gym_frozenq.mdp.estimate import DEFAULT_DISCOUNT
 from gym_frozenq.mdp.from_env import Reading
@@ -85,9 +87,13 @@ class Grader:
 
     def _floor(self) -> float | None:
         """Returns the value that gets a share of 0, or None if no policy is better than that."""
-        best = self.best_value
+        best, model = self.best_value, self.reading.model
+        wandering = _value_of_wandering(model, self.discount)
+        failing = (
+            wandering if best is None else max(wandering, _value_of_giving_up(model, self.discount))
+        )
         # A random walker pays so many penalties that standing still would get most of the marks.
-        for floor in (_value_of_wandering(self.reading.model, self.discount), self.random.value):
+        for floor in (failing, wandering, self.random.value):
             if best is not None and 1e-9 * abs(floor) < best - floor < np.inf:
                 return floor
         return None
@@ -107,6 +113,8 @@ class Grader:
             q = self._contents(file, agent)
             if self._is_ice_assumed and (success := self._on_other_ice(q)):
                 notes["firm"] = message("grade.note.firm", success)
+            if not notes and showing.fits_another_map(q, self.reading):
+                notes["other_map"] = message("grade.note.other_map")
             return self._judged(Grade(name, is_agent=file.is_agent, notes=notes), q, file)
         except Exception as error:  # whatever one file does, the others are graded
             return Grade(name, notes=notes, error=reason_of(error).removeprefix(f"{path}: "))
@@ -163,9 +171,9 @@ class Grader:
             *(judged.mean_return, judged.value, judged.best_success, self.best_value),
         ]
 
-    def about(self, *, is_env_given: bool) -> list[str]:
-        """Says which env and γ the files are graded by, and why."""
-        why = message("show.given" if is_env_given else "grade.default_env")
+    def about(self, source: object) -> list[str]:
+        """Says which env and γ the files are graded by, and why. `source` was given for it."""
+        why = message("grade.default_env") if source is None else message("grade.given", source)
         gamma_why = "default" if self.given_discount is None else "given"
         return [
             f"{showing.describe(self.reading)} ({why})",
@@ -184,6 +192,18 @@ def _value_of_wandering(model: Model, discount: float) -> float:
     usual = float(rewards[counts.argmax()]) if rewards.size else 0.0
     steps = 1 / (1 - discount) if discount < 1 else model.time_limit or np.inf
     return usual * steps if usual else 0.0
+
+
+def _value_of_giving_up(model: Model, discount: float) -> float:
+    """Returns the best value if a success paid no more than a failure does."""
+    dynamics = model.dynamics
+    loses = (model.endings == LOST) & (dynamics.prob > 0) & model.layout.live[:, None, None]
+    if not loses.any():
+        return -np.inf
+    rewards = np.where(
+        model.wins & ~model.resting[:, None, None], dynamics.reward[loses].min(), dynamics.reward
+    )
+    return ceilings.best_value(replace(model, dynamics=dynamics._replace(reward=rewards)), discount)
 
 
 def summary_of(grades: Sequence[Grade]) -> list[str]:

@@ -75,8 +75,7 @@ def open_shown(
         if success := success_on_other_ice(env, q, discount):
             is_slippery = reading.layout.physics.is_slippery
             about.append(message("show.try_firm" if is_slippery else "show.try_slippery", success))
-    is_guess = source is None and not agent and reading.layout.is_lake and estimate.kind == Q
-    if is_guess and _fits_another_map(estimate.table, reading.layout.live):
+    if source is None and not agent and fits_another_map(q, reading):
         about.append(message("show.other_map"))
     return Shown(q, env, discount, about)
 
@@ -171,7 +170,10 @@ def success_on_other_ice(env: Env, q: Any, discount: float | None) -> float | No
     return there.success if shares[1] >= shares[0] + _FAR_BETTER else None
 
 
-def _fits_another_map(q: Any, live: Any) -> bool:
+def fits_another_map(q: Any, reading: Reading) -> bool:
     """Learning leaves a hole's row level. Here a hole has learnt, and some ice has not."""
-    has_learnt = np.ptp(q, axis=1) > 0
-    return bool(has_learnt[~live].any() and not q[live].any(axis=1).all())
+    estimate, live = estimate_of(q, reading), reading.layout.live
+    if not reading.layout.is_lake or estimate.kind != Q:
+        return False
+    has_learnt = np.ptp(estimate.table, axis=1) > 0
+    return bool(has_learnt[~live].any() and not estimate.table[live].any(axis=1).all())

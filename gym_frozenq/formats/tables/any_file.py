@@ -3,6 +3,8 @@
 import ast
 import json
 import re
+import reprlib
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 from zipfile import ZipFile
@@ -116,18 +118,34 @@ def _from_data(data: Any) -> TableFile:
         return TableFile(_from_split(named))
     keys = [key for key in _TABLE_KEYS if key in named]
     keys += sorted((key for key in named if kind_named(key)), key=lambda key: kind_named(key) or "")
+    if not keys and not {"index", "states"} & named.keys():  # then a table is told by its shape
+        keys = [key for key, value in named.items() if key[:1].isalpha() and _has_rows(value)]
+        if len(keys) > 1:
+            names = [key for key in data if str(key).casefold() in keys]
+            raise ValueError(message("table.several", reprlib.repr(names)))
     if not keys:
         return TableFile(_not_empty(data))
     found = TableFile(
         _not_empty(named[keys[0]]), discount=_discount(named), says=kind_named(keys[0])
     )
     labels = [named[key] for key in ("actions", "columns", "action_names") if key in named]
-    if labels and keys[0] in _TABLE_KEYS and np.ndim(found.table) == 2 and np.ndim(labels[0]) == 1:
+    if (
+        labels
+        and (keys[0] in _TABLE_KEYS or not found.says)
+        and np.ndim(found.table) == 2
+        and np.ndim(labels[0]) == 1
+    ):
         found = found._replace(table=Sheet(np.array(found.table), list(labels[0])))
     if not isinstance(named.get("env_id"), str):
         return found
     kwargs = {ours: named[theirs] for theirs, ours in _COURSE_KEYS.items() if theirs in named}
     return found._replace(env_id=named["env_id"], env_kwargs=kwargs)
+
+
+def _has_rows(value: Any) -> bool:
+    if isinstance(value, np.ndarray):
+        return value.ndim > 1
+    return isinstance(value, list) and bool(value) and isinstance(value[0], list)
 
 
 def _not_empty(table: Any) -> Any:
@@ -138,7 +156,9 @@ def _not_empty(table: Any) -> Any:
 
 def _discount(named: dict[str, Any]) -> float | None:
     given = [named[key] for key in ("discount", "gamma", "discount_factor") if key in named]
-    return checks.fraction(message("table.its_discount"), given[0]) if given else None
+    with suppress(IndexError, TypeError, ValueError):  # a garbled note does not spoil a table
+        return checks.fraction("discount", float(given[0]))
+    return None
 
 
 def _from_split(frame: dict[str, Any]) -> Sheet:

@@ -18,11 +18,13 @@ from gym_frozenq.formats.tables.labels import (
     row_order,
     state_column,
 )
-from gym_frozenq.formats.tables.numbers_in_text import parse_sheet, unprinted
+from gym_frozenq.formats.tables.numbers_in_text import parse_sheet, unprinted, without_remarks
 from gym_frozenq.formats.tables.per_state import from_entries, per_state_in_text
 from gym_frozenq.formats.tables.shape import Contents, Shape, Sheet, Text
 from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.locales import message
+
+_SPARE_DIGITS, _DIGITS_PER_ENTRY = 500_000, 100
 
 
 def contents_of(source: Any, shape: Shape) -> Contents:
@@ -34,7 +36,10 @@ def contents_of(source: Any, shape: Shape) -> Contents:
     [[0.0, 0.0], [0.0, 0.5]]
     """
     if isinstance(source, Text):
-        text = unprinted(source.text)
+        digits = sum(map(source.text.count, "0123456789"))
+        if digits > _SPARE_DIGITS + _DIGITS_PER_ENTRY * math.prod(shape.table):  # before parsing
+            raise ValueError(message("table.far_too_long", *shape.table))
+        text = unprinted(without_remarks(source.text, shape))
         return per_state_in_text(text, shape) or _from_sheet(parse_sheet(text, shape), shape)
     if isinstance(source, Sheet):
         return _from_sheet(source, shape)

@@ -20,6 +20,19 @@ _SAMPLE_LINES = 40
 _EVERYDAY_WORDS = {"q", "=", "frozenlake", *words("words.everyday")}
 
 
+def without_remarks(text: str, shape: Shape) -> str:
+    """Drops the lines around a printed array, such as a name and a score, unless they label it."""
+    start, end = text.find("[["), text.rfind("]]") + 2
+    if not 0 <= start < end or "[" in text[:start] + text[end:]:
+        return text
+    first, last = text.rfind("\n", 0, start) + 1, (text + "\n").find("\n", end)
+    above = text[:first].strip().rpartition("\n")[2].split()
+    is_header = len(above) == len(shape.actions) or any(
+        named_action(word, shape.actions) is not None and not word.isdecimal() for word in above
+    )
+    return text[0 if is_header else first : last]
+
+
 def unprinted(text: str) -> str:
     """Takes away what Python writes around the numbers when it prints an array or a tensor."""
     if "[" not in text:
