@@ -13,7 +13,7 @@ import nbformat
 from helpers import wait_for
 from playwright.sync_api import expect, sync_playwright
 
-PATIENCE = 60_000  # milliseconds
+PATIENCE = 30_000  # milliseconds
 QUIET_CHROMIUM = [
     "--disable-gpu",
     "--disable-quic",

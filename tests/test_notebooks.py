@@ -2,12 +2,16 @@
 
 import base64
 import io
+import re
 
 import nbformat
 import pytest
 from helpers import ROOT
+from kernels import human_mode_in_a_kernel
 from nbclient import NotebookClient
 from PIL import Image
+
+COURSES = ["course-en.ipynb", "curso-es.ipynb"]
 
 
 class Counting(NotebookClient):
@@ -60,11 +64,35 @@ env.reset(); env.step(1); env.step(1);""",
     assert "data:image/png" in shown(report, "text/html")[0]
 
 
-@pytest.mark.parametrize("name", ["course-en.ipynb", "curso-es.ipynb"])
+@pytest.mark.parametrize("name", COURSES)
 def test_the_course_runs(name):
     notebook = nbformat.read(ROOT / "examples" / name, as_version=4)
     NotebookClient(notebook, timeout=120).execute()
     cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
-    assert sum(len(shown(cell, "image/png")) for cell in cells) == 6
-    assert " 0.0%" in cells[-3].outputs[0].text.splitlines()[0]
-    assert "γ = 1" in cells[-1].outputs[0].text
+    assert sum(len(shown(cell, "image/png")) for cell in cells) == 11
+    assert sum(len(shown(cell, "application/vnd.jupyter.widget-view+json")) for cell in cells) == 3
+
+    def printed(source):
+        (cell,) = (each for each in cells if source in each.source)
+        return cell.outputs[0].text
+
+    assert " 0.0%" in printed("beginner =").splitlines()[0]
+    assert "γ = 1" in printed("patient =")
+    # What the text says of the cliff: the shorter way is Q-learning's, the higher return SARSA's.
+    q_learning, sarsa = (
+        [float(each) for each in re.findall(r"-?[\d.]+\d", line)]
+        for line in printed("walkers =").splitlines()
+    )
+    assert (q_learning[0], sarsa[0] > 13, sarsa[1] > q_learning[1]) == (13, True, True)
+    assert "74.0" in printed("rounds =")
+
+
+def test_the_two_courses_have_the_same_cells():
+    english, spanish = (nbformat.read(ROOT / "examples" / name, 4).cells for name in COURSES)
+    assert [cell.cell_type for cell in english] == [cell.cell_type for cell in spanish]
+
+
+def test_with_no_screen_human_mode_draws_in_the_cell(monkeypatch):
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER"):
+        monkeypatch.delenv(name, raising=False)
+    assert human_mode_in_a_kernel() == (1, "SDL was left alone")

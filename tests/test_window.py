@@ -8,6 +8,7 @@ import time
 import numpy as np
 import pytest
 from helpers import frozenq, python, start, wait_for
+from kernels import human_mode_in_a_kernel
 from PIL import ImageGrab
 
 needs_x = pytest.mark.skipif(
@@ -117,6 +118,25 @@ def test_play_learns_from_the_arrow_keys(launch):
     assert "Success          100.0%" in output
 
 
+@needs_x
+@pytest.mark.parametrize("env_id", ["FrozenQ/FrozenLake-v1", "FrozenLake-v1"])
+def test_a_click_changes_a_tile(launch, env_id):
+    process = launch("-m", "gym_frozenq", "play", "--env", env_id, "--no-slippery")
+
+    def click(row, column, button):
+        x, y = 16 + 128 * column + 64, 52 + 128 * row + 64
+        before = settled()
+        xdotool("mousemove", str(x), str(y), "click", button)
+        wait_for(lambda: not np.array_equal(before, shot()))
+        return settled()[y, x - 20].sum() < 150  # dark water
+
+    assert not click(1, 1, "3")
+    assert click(3, 2, "1")  # which cuts the goal off
+    xdotool("key", "q")
+    output, _ = process.communicate(timeout=30)
+    assert "No policy can reach the goal" in output
+
+
 SHARING = """
 import os, subprocess, gymnasium as gym, gym_frozenq as fq, numpy as np, pygame
 from PIL import ImageGrab
@@ -153,6 +173,11 @@ assert shows(env)
 def test_one_window_that_reopens_and_outlives_other_envs(screen):
     result = python("-c", SHARING)
     assert result.returncode == 0, result.stderr
+
+
+@needs_x
+def test_in_a_kernel_human_mode_draws_in_the_cell_although_there_is_a_screen(screen):
+    assert human_mode_in_a_kernel() == (1, "SDL was left alone")
 
 
 def test_with_no_screen_watch_says_so():

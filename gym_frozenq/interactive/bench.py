@@ -71,6 +71,8 @@ class Bench:
         assert isinstance(lesson, Lesson)
         setattr(lesson.agent, name, rate)
         lesson.follow_schedules()
+        if name == "discount":
+            self.overlay.forget_scale()
         if self.schedule(name):
             self.set_aside.pop(name, None)
         elif schedule:

@@ -13,7 +13,7 @@ from gym_frozenq.mdp.estimate import VALUES, Estimate, Q
 from gym_frozenq.mdp.from_env import Reading, has_model
 from gym_frozenq.mdp.layout import Layout
 from gym_frozenq.mdp.model import Model
-from gym_frozenq.rendering.phrases import brief, figure
+from gym_frozenq.rendering.numerals import brief, figure
 from gym_frozenq.rendering.views import is_best
 
 _UNKNOWN = "–"
@@ -108,7 +108,8 @@ def _outcomes(model: Model, state: int, action: int) -> list[str]:
         if chance:
             chances[outcome] = chances.get(outcome, 0.0) + chance
     told = []
-    for (target, reward, ending), chance in sorted(chances.items(), key=lambda each: -each[1]):
+    likeliest_first = sorted(chances.items(), key=lambda each: (-round(each[1], 9), each[0]))
+    for (target, reward, ending), chance in likeliest_first:
         kind = {WON: "cell.goal", LOST: "cell.hole"}.get(ending, "cell.ends")
         notes = [message(kind)] * bool(ending) + [f"r = {brief(reward)}"] * bool(reward)
         percent = f"{chance:.0%}" if chance >= 0.005 else "< 1%"

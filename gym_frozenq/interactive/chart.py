@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from gym_frozenq.interactive.progress import Point
-from gym_frozenq.rendering.phrases import figure
+from gym_frozenq.rendering.numerals import figure
 
 _SHORTEST_AXIS = 10
 

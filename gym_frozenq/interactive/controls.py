@@ -44,6 +44,7 @@ def fixed_parts(lab: Lab) -> dict[str, Any]:
         "tiles": [(letter, tile_name(letter)) for letter in tile_letters()],
         "actions": [(action_words(x), action_symbol(x)) for x in lab.reading.layout.actions],
         "keys": keys_of(lab.reading.layout.actions),
+        "slips": [f"{each:.0%}" for each in STOPS["slip"]],
         "sliders": [(name, message(f"lab.{name}"), len(STOPS[name])) for name in STOPS],
     }
 
@@ -51,7 +52,7 @@ def fixed_parts(lab: Lab) -> dict[str, Any]:
 def buttons(lab: Lab) -> dict[str, str]:
     """Returns the words on the buttons whose words change."""
     unit = "round" if lab.algorithm in PLANNERS else "step"
-    is_going = lab.pace.is_running or lab.bench.lesson.count < lab.pace.skip_to
+    is_going = lab.pace.is_going(lab.bench.lesson)
     return {
         "play": message("lab.pause" if is_going else "lab.run"),
         "step": message(f"lab.one_{unit}"),

@@ -21,10 +21,11 @@ from gym_frozenq.locales import check_language, in_its_language, message, speaki
 from gym_frozenq.mdp import stack
 from gym_frozenq.mdp.from_env import Reading, has_model
 from gym_frozenq.mdp.stack import Env
+from gym_frozenq.rendering.colours import THEMES
 from gym_frozenq.rendering.scene import Frame
 from gym_frozenq.rendering.views import VIEWS
+from gym_frozenq.wrappers.text_mode import TextMode
 
-THEMES = ("dark", "light")
 _POINTS_IN_A_SKIP = 50
 
 
@@ -174,7 +175,9 @@ class Lab:
         """Returns the lab's picture as pixels, in `theme` unless the lab was given one."""
         with self.turn(changes=False):
             overlay = self.bench.overlay
-            overlay.view, overlay.language = self.view, self.language
+            if overlay.view != self.view:
+                overlay.forget_scale()
+            overlay.view, overlay.theme = self.view, self.theme or theme
             return self.bench.draw()
 
     @contextmanager
@@ -214,16 +217,9 @@ class Lab:
             if (self.map, self.reading.layout.physics) != (before.map, before.physics):
                 self.notice = self.roster.follow_lake()
 
-    @contextmanager
-    def _without_a_window(self) -> Iterator[None]:
-        base, mode = self.env.unwrapped, self.env.unwrapped.render_mode
-        if mode == "human":
-            base.render_mode = "ansi"
-        try:
-            yield
-        finally:
-            if mode == "human":
-                base.render_mode = mode
+    def _without_a_window(self) -> TextMode:
+        base = self.env.unwrapped
+        return TextMode(base if base.render_mode == "human" else None)
 
     def _position(self) -> list[Any]:
         """Returns the integers that the env and its wrappers hold, such as the state."""

@@ -11,15 +11,18 @@ function themeAround(element) {
   return Number(red) + Number(green) + Number(blue) > 384 ? "dark" : "light";
 }
 
+function isTheNotebooks({ key, shiftKey, ctrlKey, metaKey, altKey }) {
+  return ctrlKey || metaKey || altKey || key === "Escape" || (shiftKey && key === "Enter");
+}
+
 function eventOfKey(event, keys) {
   const key = event.key.toLowerCase();
-  if (event.ctrlKey || event.metaKey || event.altKey) return null;
-  if (event.target.matches("select, input, pre")) return null;
+  if (isTheNotebooks(event) || event.target.matches("select, input, pre, ul")) return null;
   if (event.shiftKey && key in ARROWS) return ["move", ...ARROWS[key]];
-  if (key in keys) return ["walk", keys[key]];
+  if (Object.hasOwn(keys, key)) return ["walk", keys[key]];
   if (key in ARROWS) return ["move", ...ARROWS[key]];
   if (key === "n") return ["step"];
-  if (!event.target.matches(".fq-board") || event.shiftKey) return null;
+  if (!event.target.matches(".fq-board")) return null;
   return { enter: ["paint"], " ": ["play"] }[key];
 }
 
@@ -29,7 +32,7 @@ function build(root, fixed, send) {
     updates.push(update);
     return element;
   };
-  const sliders = fixed.sliders.map((each) => add(slider(each, fixed.words, send)));
+  const sliders = fixed.sliders.map((each) => add(slider(each, fixed, send)));
   root.lang = fixed.language;
   root.setAttribute("aria-label", fixed.words.title);
   root.append(
@@ -50,9 +53,10 @@ function build(root, fixed, send) {
   );
   root.addEventListener("keydown", (event) => {
     const found = eventOfKey(event, fixed.keys);
+    // To a notebook, a plain key is a command, such as "select the next cell" or "add a cell".
+    if (!isTheNotebooks(event)) event.stopPropagation();
     if (found) {
       event.preventDefault();
-      event.stopPropagation();
       send(...found);
     }
   });
@@ -62,8 +66,7 @@ function build(root, fixed, send) {
 function render({ model, el }) {
   const name = Math.random().toString(36).slice(2); // one lab can be on the page twice
   const host = box("host");
-  // The attribute keeps JupyterLab from taking the keys, as it would to move between cells.
-  const root = make("div", { class: "fq-lab", role: "group", "data-lm-suppress-shortcuts": true });
+  const root = make("div", { class: "fq-lab", role: "group" });
   const hiding = make("style");
   let [events, updates, askedAt, timer, busyTimer, frame] = [[], null, null, 0, 0, 0];
 

@@ -63,6 +63,10 @@ function board(fixed, send) {
   const { words } = fixed;
   const picture = make("img", { alt: words.picture, draggable: "false" });
   const marks = box("marks");
+  picture.onload = () => {
+    const isWide = picture.naturalWidth > 1.3 * picture.naturalHeight;
+    picture.closest(".fq-lab").classList.toggle("fq-is-wide", isWide);
+  };
   const place = (event) => {
     const area = picture.getBoundingClientRect();
     return [(event.clientX - area.left) / area.width, (event.clientY - area.top) / area.height];
@@ -127,16 +131,18 @@ function tools(fixed, send) {
   }];
 }
 
-function slider([name, label, stops], words, send) {
+function slider([name, label, stops], { words, slips }, send) {
   const input = make("input", {
     type: "range",
     min: 0,
     max: stops - 1,
     "aria-label": label,
-    // Each change of the slip builds a new lake, so that one waits until it is let go.
-    [name === "slip" ? "onchange" : "oninput"]: () => send("slide", name, Number(input.value)),
   });
   const [value, note] = [make("b"), make("small")];
+  const slide = () => send("slide", name, Number(input.value));
+  // Each change of the slip makes the agent relearn, so that slider waits until it is let go.
+  input.oninput = name === "slip" ? () => write(value, slips[input.value]) : slide;
+  input.onchange = name === "slip" ? slide : null;
   const release = make("button", {
     type: "button",
     "aria-label": `${label}: ${words.release}`,
@@ -148,10 +154,11 @@ function slider([name, label, stops], words, send) {
   const element = box("slider", make("span", {}, label), input, box("reading", value, note, release));
   return [element, (reply, isSettled) => {
     const now = reply.sliders[name];
-    if (isSettled && !input.matches(":active")) input.value = now.stop;
+    const isHeld = !isSettled || input.matches(":active");
+    if (!isHeld) input.value = now.stop;
     input.disabled = now.is_off;
     input.setAttribute("aria-valuetext", `${now.text} ${now.note}`.trim());
-    write(value, now.text);
+    if (!isHeld || name !== "slip") write(value, now.text);
     write(note, now.note);
     release.hidden = !now.can_release;
   }];
@@ -221,7 +228,7 @@ function cellCard({ words }) {
 }
 
 function findings({ words }) {
-  const list = make("ul");
+  const list = make("ul", { tabindex: 0 });
   const show = whenChanged((texts) => {
     list.replaceChildren(...texts.map((text) => make("li", {}, text)));
     if (!texts.length) list.append(make("li", { class: "fq-none" }, words.no_findings));

@@ -74,6 +74,7 @@ class Lesson:
         before, self._layout = self._layout, Reading(self.env).layout
         if isinstance(self.env, QValueOverlay):
             self.env._scenes.forget()  # it would read the map again only at the next reset
+            self.env.forget_scale()
         if self._is_tabular:
             adapt(self.agent, before, self.env)
             self._changed_at = self.agent.episodes

@@ -39,6 +39,10 @@ class Pace:
         """Asks for `SKIPPED` more episodes or rounds."""
         self.skip_to = max(self.skip_to, lesson.count) + SKIPPED
 
+    def is_going(self, lesson: Lesson | PlanningLesson) -> bool:
+        """Whether it is running or skipping."""
+        return self.is_running or (lesson.count < self.skip_to and not lesson.is_finished)
+
     def seconds_to_wait(self, lesson: Lesson | PlanningLesson) -> float | None:
         """Returns how soon `play` has something to do, or None if it never has."""
         if lesson.is_finished:

@@ -11,17 +11,17 @@ import numpy as np
 
 from gym_frozenq.analysis.solving import Solution, solve_model
 from gym_frozenq.interactive import controls
-from gym_frozenq.interactive.cell_facts import CellFacts, facts_of, state_in
+from gym_frozenq.interactive.cell_facts import facts_of, state_in
 from gym_frozenq.interactive.chart import chart
 from gym_frozenq.interactive.editing import ICE, Refusal
 from gym_frozenq.interactive.lab import Lab
 from gym_frozenq.interactive.planning_lesson import PLANNERS
-from gym_frozenq.locales import message
+from gym_frozenq.locales import message, speaking
 from gym_frozenq.mdp.from_env import has_model
 from gym_frozenq.mdp.from_user import estimate_of
 from gym_frozenq.mdp.stack import first_of
 from gym_frozenq.mdp.traces import is_users
-from gym_frozenq.rendering.phrases import figure
+from gym_frozenq.rendering.numerals import figure
 from gym_frozenq.rendering.scene import Frame
 from gym_frozenq.rendering.screens import png_bytes
 
@@ -40,33 +40,42 @@ class Panel:
         self.lab, self.picture = lab, ""
         self._frame: Frame | None = None
         self._pointed: int | None = None
-        self._brush, self._theme, self._error, self._printed = "H", "dark", "", ""
+        self._brush, self._theme = "H", "light"
+        self._refusal = self._error = self._printed = ""
         self._known: tuple[object, dict[object, Any]] = (None, {})
+        with lab.turn(changes=False):
+            self._fixed = controls.fixed_parts(lab)
+            self._shown = self._controls() | self._scores()
 
     def answer(self, request: dict[str, Any]) -> dict[str, Any]:
         """Carries out the request's events, plays on, and returns what to show."""
-        lab, shown, printed = self.lab, self.picture, io.StringIO()
+        shown, printed = self.picture, io.StringIO()
         self._theme = request.get("theme", self._theme)
-        reply: dict[str, Any] = {}
         # What an agent prints belongs in its lab, and not under whichever cell ran last.
-        with redirect_stdout(printed), redirect_stderr(printed), lab.turn(changes=False):
-            for name, *arguments in request.get("events", ()):
-                self._guarded(self._carry_out, name, *arguments)
-            self._guarded(self._play)
-            self._guarded(self._measure)
-            self._guarded(self.draw)
-            self._guarded(lambda: reply.update(self._pointing()))
-            reply |= self._state()
-            if request.get("is_first"):
-                reply["fixed"] = controls.fixed_parts(lab)
+        with redirect_stdout(printed), redirect_stderr(printed), speaking(self.lab.language):
+            self._guarded(self._work, request.get("events", ()))
+            reply = {**self._shown, **self._running()}
         self._printed = (self._printed + printed.getvalue())[-_MOST_PRINTED:]
-        if self.picture is not shown or request.get("is_first"):
+        if request.get("is_first"):
+            reply["fixed"] = self._fixed
+        if request.get("is_first") or self.picture is not shown:
             reply["picture"] = self.picture
         return {**reply, "printed": self._printed}
+
+    def _work(self, events: list[list[Any]]) -> None:
+        """Each part is guarded by itself, so that a fault in one leaves the controls working."""
+        with self.lab.turn(changes=False):
+            for event in events:
+                self._guarded(self._carry_out, *event)
+            for work in (self._play, self._measure, self.draw):
+                self._guarded(work)
+            for describe in (self._controls, self._pointing, self._scores):
+                self._guarded(lambda part: self._shown.update(part()), describe)
 
     def draw(self) -> None:
         """Brings `picture` up to date."""
         frame = self.lab.draw_frame(self._theme)
+        self._place = self.lab.bench.overlay.board_place
         if self._frame is None or not np.array_equal(frame, self._frame):
             self._frame, self.picture = frame, base64.b64encode(png_bytes(frame)).decode()
 
@@ -74,7 +83,7 @@ class Panel:
         try:
             work(*arguments)
         except Refusal as refusal:
-            self.lab.notice = str(refusal)
+            self._refusal = str(refusal)
         except (Exception, KeyboardInterrupt, SystemExit) as error:
             self.lab.pause()
             self._error = self._error or _told(error)
@@ -82,7 +91,7 @@ class Panel:
     def _carry_out(self, name: str, *arguments: Any) -> None:
         lab = self.lab
         if name not in ("point", "move", "look"):
-            self._error = lab.notice = ""
+            self._refusal = self._error = lab.notice = ""
         actions: dict[str, Callable[..., object]] = {
             "look": lambda: None,
             "play": self._run_or_pause,
@@ -105,7 +114,7 @@ class Panel:
 
     def _run_or_pause(self) -> None:
         lab = self.lab
-        if lab.pace.is_running or lab.bench.lesson.count < lab.pace.skip_to:
+        if lab.pace.is_going(lab.bench.lesson):
             lab.pause()
         else:
             lab.run()
@@ -166,13 +175,12 @@ class Panel:
 
     def _pointing(self) -> dict[str, Any]:
         lab, layout = self.lab, self.lab.reading.layout
-        self._place = lab.bench.overlay.board_place
         cell = self._pointed or 0
         estimate = estimate_of(lab.agent, lab.reading)
         discount = estimate.discount_or(None)
         optimum = self._once(discount, lambda: self._optimum(discount))
         state = state_in(layout, cell, lab.bench.overlay._state())
-        facts: CellFacts = facts_of(state, lab.reading, estimate, optimum)
+        facts = facts_of(state, lab.reading, estimate, optimum)
         is_pointing = self._pointed is not None
         return {
             "cell": {**facts._asdict(), "actions": [each._asdict() for each in facts.actions]},
@@ -186,36 +194,38 @@ class Panel:
         (x, y), size = self._place.corner(cell), self._place.size
         return [100 * x / width, 100 * y / height, 100 * size / width, 100 * size / height]
 
-    def _state(self) -> dict[str, Any]:
+    def _running(self) -> dict[str, Any]:
         lab, lesson = self.lab, self.lab.bench.lesson
-        obstacle = self._once("obstacle", lambda: lab.editor.obstacle)
         waits = [lab.pace.seconds_to_wait(lesson)]
         if has_model(lab.env) and not self._error:
             waits.append(lab.bench.progress.seconds_to_wait())
-        notice = lab.notice
-        if lesson.is_finished:
-            notice = message("lab.settled", lesson.count)
+        settled = message("lab.settled", lesson.count) if lesson.is_finished else ""
         return {
             "ask_again_in": min((each for each in waits if each is not None), default=None),
+            "is_running": waits[0] is not None,
+            "buttons": controls.buttons(lab),
+            "notice": self._refusal or settled or lab.notice,
+            "error": self._error,
+        }
+
+    def _controls(self) -> dict[str, Any]:
+        lab = self.lab
+        obstacle = self._once("obstacle", lambda: lab.editor.obstacle)
+        return {
             "theme": lab.theme or self._theme,
             "algorithm": lab.algorithm,
             "view": lab.view,
             "brush": self._brush,
-            "buttons": controls.buttons(lab),
-            "is_running": waits[0] is not None,
             "sliders": controls.sliders(lab, obstacle),
             "can_walk": lab.algorithm not in PLANNERS,
             "can_restore": not obstacle and lab.editor.is_edited,
             "obstacle": obstacle,
-            "notice": notice,
-            "error": self._error,
-            **self._scores(),
         }
 
     def _scores(self) -> dict[str, Any]:
         lab, progress = self.lab, self.lab.bench.progress
         now, labels = progress.evaluation, lab.roster.labels()
-        if now is None:
+        if now is None or not progress.points:
             why = "" if has_model(lab.env) else message("lab.no_model")
             return {"score": "", "score_words": why, "chart": None, "findings": []}
         is_planning = lab.algorithm in PLANNERS

@@ -32,7 +32,7 @@ class LabWidget(AnyWidget):  # type: ignore[misc]
         self._lab, self._panel = lab, Panel(lab)
         super().__init__()
         self._stills: list[Any] = []
-        self._in_the_still, self._still_due = "", 0.0
+        self._in_the_still, self._still_due, self._was_asked = "", 0.0, False
         self._thread, self._loop = threading.current_thread(), asyncio._get_running_loop()
         self.on_msg(self._receive)
         get_ipython().events.register("post_run_cell", self._after_a_cell)
@@ -69,6 +69,7 @@ class LabWidget(AnyWidget):  # type: ignore[misc]
             self._loop.call_soon_threadsafe(self._answer, request)
 
     def _answer(self, request: dict[str, Any]) -> None:
+        self._was_asked = True
         with _interruptible():
             reply = self._panel.answer(request)
         self.send({**reply, "to": request.get("from"), "still": f"fq-still-{self.model_id}"})
@@ -83,7 +84,9 @@ class LabWidget(AnyWidget):  # type: ignore[misc]
 
     def _after_a_cell(self, result: object) -> None:
         self._lab.look_again()
-        self.send({"is_stale": True})
+        if self._was_asked:  # a lab that has left the page is told once, and not after every cell
+            self._was_asked = False
+            self.send({"is_stale": True})
 
 
 @contextmanager

@@ -150,7 +150,10 @@ EN = {
     "page.no_findings": "There is nothing to report.",
     "page.error": "The lab has paused because of this error:",
     "page.printed": "Printed output",
-    "page.busy": "The lab is waiting for Python, which may be running a cell.",
+    "page.busy": (
+        "The lab is waiting for Python, which may be running a cell. After a restart, run this "
+        "cell again."
+    ),
 }
 
 ES = {
@@ -307,5 +310,8 @@ ES = {
     "page.no_findings": "No hay nada que señalar.",
     "page.error": "El laboratorio se detuvo por este error:",
     "page.printed": "Texto impreso",
-    "page.busy": "El laboratorio espera a Python, que quizá esté ejecutando una celda.",
+    "page.busy": (
+        "El laboratorio espera a Python, que quizá esté ejecutando una celda. Tras un reinicio, "
+        "ejecuta esta celda de nuevo."
+    ),
 }

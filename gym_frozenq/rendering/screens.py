@@ -1,12 +1,13 @@
 """Where `human` mode shows its frames: the cell in a notebook, and a window elsewhere."""
 
-import io
 import os
+import struct
 import sys
 import time
+import zlib
 from typing import Any, NamedTuple
 
-from PIL import Image
+import numpy as np
 
 from gym_frozenq.rendering.scene import Frame
 
@@ -25,10 +26,20 @@ class Click(NamedTuple):
 
 
 def png_bytes(frame: Frame) -> bytes:
-    """Encodes a frame for a notebook."""
-    buffer = io.BytesIO()
-    Image.fromarray(frame).save(buffer, "PNG", compress_level=3)
-    return buffer.getvalue()
+    """Encodes a frame for a notebook.
+
+    Pillow would try several filters on each row. On our flat colours that takes more than twice
+    as long, and gives a larger file.
+    """
+    height, width, _ = frame.shape
+    rows = np.zeros((height, 1 + 3 * width), np.uint8)  # a row's first byte, 0, means no filter
+    rows[:, 1:] = frame.reshape(height, -1)
+    header = struct.pack(">IIBBBBB", width, height, 8, 2, 0, 0, 0)  # 8 bits each of R, G and B
+    chunks = (b"IHDR" + header, b"IDAT" + zlib.compress(rows.data, 1), b"IEND")
+    return b"\x89PNG\r\n\x1a\n" + b"".join(
+        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
+        for chunk in chunks
+    )
 
 
 def has_screen() -> bool:

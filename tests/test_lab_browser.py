@@ -1,0 +1,198 @@
+"""The lab in a real JupyterLab, in a real Chromium."""
+
+import base64
+import io
+import shutil
+import time
+
+import nbformat
+import numpy as np
+import pytest
+from helpers import wait_for
+from PIL import Image
+
+pytest.importorskip("jupyterlab")
+pytest.importorskip("playwright")
+if not shutil.which("chromium"):
+    pytest.skip("needs Chromium", allow_module_level=True)
+
+from browser import expect, jupyterlab
+
+SET_UP = """import time, gymnasium as gym, numpy as np, gym_frozenq as fq
+env = gym.make("FrozenQ/Classroom-v0")"""
+STEPS_TAKEN = "print(lab.agent.visits.sum())"
+
+
+@pytest.fixture(scope="module")
+def opened(tmp_path_factory):
+    with jupyterlab(tmp_path_factory.mktemp("jupyter")) as opener:
+        yield opener
+
+
+@pytest.fixture(scope="module")
+def shared_notebook(opened):
+    notebook = opened("shared", [SET_UP, "", "", ""], height=2200)
+    notebook.run(0)
+    return notebook
+
+
+@pytest.fixture
+def notebook(shared_notebook):
+    faults = []
+    shared_notebook.page.on("pageerror", lambda fault: faults.append(fault.stack))
+    yield shared_notebook
+    shared_notebook.command("notebook:clear-all-cell-outputs")
+    assert not [each for each in faults if "blob:" in each]  # where anywidget keeps our script
+
+
+def press(lab, name):
+    lab.get_by_role("button", name=name, exact=True).click()
+
+
+def slide(lab, name, key):
+    lab.get_by_role("slider", name=name).press(key)
+
+
+def decoded(png):
+    return np.asarray(Image.open(io.BytesIO(base64.b64decode(png))))
+
+
+def picture(lab):
+    return lab.locator(".fq-board img").get_attribute("src").partition(",")[2]
+
+
+def on_cell(lab, row, column):
+    """A cell's middle on a 4x4 lake: 128 pixels to a cell, under a heading of 52."""
+    zoom = lab.locator(".fq-board img").bounding_box()["width"] / 544
+    return {"x": zoom * (16 + 128 * column + 64), "y": zoom * (52 + 128 * row + 64)}
+
+
+def test_it_learns_is_edited_and_relearns_by_mouse(notebook):
+    lab = notebook.lab(1, "lab = fq.lab(env, seed=0)\nlab")
+    score, board = lab.locator(".fq-score b"), lab.locator(".fq-board")
+    expect(score).to_have_text("0.0%")
+    slide(lab, "Speed", "End")
+    press(lab, "Run")
+    expect(score).to_have_text("100.0%")
+    board.click(position=on_cell(lab, 3, 2))
+    expect(lab.locator(".fq-findings")).to_contain_text("No path leads")
+    board.click(position=on_cell(lab, 2, 3))
+    expect(lab.locator(".fq-score")).to_contain_text("The best possible is 100.0%")
+    expect(score).to_have_text("100.0%")
+    board.hover(position=on_cell(lab, 2, 3))
+    expect(lab.get_by_role("row", name="Down")).to_contain_text("100% → 15 (goal, r = 1)")
+    press(lab, "Pause")
+    expect(lab.get_by_role("button", name="Run")).to_be_visible()
+    check = "print(lab.map, fq.evaluate(lab.env, lab.agent).success, env.unwrapped.desc[3, 2])"
+    assert notebook.run(2, check) == "['SFFF', 'FHFF', 'FFFF', 'FFHG'] 1.0 b'F'"
+
+    lab.get_by_label("Algorithm").select_option("value-iteration")
+    press(lab, "One round")
+    slide(lab, "γ discount", "End")
+    press(lab, "Skip 100 rounds")
+    expect(lab.get_by_role("status")).to_contain_text("Planning has finished")
+    assert notebook.run(2, "print(lab.agent.discount, lab.agent.v[0])") == "1.0 1.0"
+
+
+def test_the_keyboard_is_enough_and_does_not_move_the_notebooks_selection(notebook):
+    lab = notebook.lab(1, "lab = fq.lab(env, seed=0, language='es')\nlab")
+    keys = notebook.page.keyboard
+    lab.get_by_role("button", name="Ejecutar").focus()
+    for _ in range(6):
+        keys.press("Tab")
+    expect(lab.get_by_role("application", name="El lago")).to_be_focused()
+    for key in ["ArrowDown"] * 3 + ["ArrowRight"] * 3 + ["Shift+ArrowRight"] * 2 + ["Enter", "a"]:
+        keys.press(key)
+    expect(lab.locator(".fq-cell b")).to_have_text("Estado 2 · fila 1, columna 3 · Agujero")
+    assert notebook.active_cell == 1
+    expect(notebook.page.locator(".jp-Notebook .jp-Cell")).to_have_count(4)  # A adds a cell
+    for key in ["Tab"] * 3 + ["Enter"] + ["Shift+Tab"] * 3 + ["Shift+ArrowDown", "Enter"]:
+        keys.press(key)
+    expect(lab.locator(".fq-cell b")).to_contain_text("Muro")
+    slide(lab, "ε exploración", "Home")
+    expect(lab.get_by_role("button", name="Que cambie solo")).to_be_visible()
+    check = "print(lab.map[:2], lab.agent.epsilon, np.argwhere(lab.earlier_agents[0].visits)[:, 0])"
+    assert notebook.run(2, check) == "['SFHF', 'FHWF'] 0.0 [ 0  4  8 12 13 14]"
+
+
+def test_other_cells_run_undisturbed_while_two_labs_play(notebook):
+    talker = """class Talker(fq.QLearningAgent):
+    def end_episode(self):
+        print("<b>episode</b>")
+lab = fq.lab(env, Talker(env)); lab.set_speed(500); lab.run(); lab"""
+    first = notebook.lab(1, talker)
+    second = notebook.lab(2, "other = fq.lab(env, seed=0)\nother")
+    second.locator(".fq-board").click(position=on_cell(second, 0, 1))
+    press(second, "Skip 100 episodes")
+    expect(second.locator(".fq-score b")).to_have_text("100.0%")
+    expect(first.locator(".fq-printed pre")).to_contain_text("<b>episode</b>")
+    slow = """before = lab.agent.visits.sum()
+for n in range(8):
+    time.sleep(0.3); print(n, end="", flush=True)
+print("", lab.agent.visits.sum() - before, lab.map[0], other.map[0])"""
+    notebook.start(3, slow)
+    expect(first.locator(".fq-busy")).to_be_visible()
+    assert notebook.finish(3) == "01234567 0 SFFF SHFF"
+    steps = notebook.run(3, STEPS_TAKEN)
+    wait_for(lambda: notebook.run(3) != steps)
+
+
+def test_a_lab_that_is_no_longer_shown_stops(notebook):
+    notebook.lab(1, "lab = fq.lab(env); lab.set_speed(500); lab.run(); lab")
+    wait_for(lambda: notebook.run(2, STEPS_TAKEN) != "0")
+    notebook.run(1, "pass")
+    notebook.run(2)  # a last request may have been under way
+    steps = notebook.run(2)
+    time.sleep(0.5)
+    assert notebook.run(2) == steps
+
+
+def test_an_error_shows_in_the_lab_and_a_hang_can_be_stopped(notebook):
+    source = """class Faulty(fq.QLearningAgent):
+    hangs = False
+    def learn(self, *step):
+        while self.hangs:
+            open("hanging", "w").close()
+        raise KeyError("<img src=x>")
+lab = fq.lab(env, Faulty(env))
+lab"""
+    lab = notebook.lab(1, source)
+    press(lab, "Run")
+    expect(lab.get_by_role("alert")).to_contain_text("KeyError: '<img src=x>'")
+    notebook.run(2, "lab.agent.hangs = True")
+    press(lab, "Run")
+    wait_for((notebook.path.parent / "hanging").exists)
+    notebook.command("notebook:interrupt-kernel")
+    expect(lab.get_by_role("alert")).to_contain_text("KeyboardInterrupt")
+
+
+def test_it_follows_the_notebooks_theme(notebook):
+    lab = notebook.lab(1, "fq.lab(env)")
+    expect(lab).to_have_attribute("data-theme", "light")
+    assert decoded(picture(lab))[0, 0].min() > 200
+    notebook.command("apputils:change-theme", theme="JupyterLab Dark")
+    expect(lab).to_have_attribute("data-theme", "dark")
+    assert decoded(picture(lab))[0, 0].max() < 60
+    notebook.command("apputils:change-theme", theme="JupyterLab Light")
+    expect(lab).to_have_attribute("data-theme", "light")
+    notebook.wait_for_kernel()
+
+
+def test_a_saved_notebook_shows_the_latest_picture_as_a_still(notebook):
+    lab = notebook.lab(1, "lab = fq.lab(env, seed=0)\nlab")
+    still = notebook.page.get_by_role("img", name="A still picture")
+    expect(still).to_be_hidden()
+    first = picture(lab)
+    notebook.run(2, "fq.train(lab.env, lab.agent, 200, progress=False);")
+    wait_for(lambda: picture(lab) != first)
+
+    def saved_still():
+        notebook.command("docmanager:save")
+        return nbformat.read(notebook.path, 4).cells[1].outputs[-1].data["image/png"]
+
+    wait_for(lambda: np.array_equal(decoded(saved_still()), decoded(picture(lab))))
+    latest = picture(lab)
+    notebook.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+    notebook.page.reload()
+    expect(still).to_be_visible()
+    assert still.get_attribute("src").endswith(latest)
