@@ -1,8 +1,8 @@
 """The frames a second that Chromium shows of the lab, in JupyterLab: python benchmarks/lab.py
 
-A frame counts if the picture has been decoded, and differs from that of the browser's last
-animation frame. It needs Chromium and the extra `test-browser`. It exits with 1 if the 8x8 lake
-has fewer than 20 frames a second.
+A frame counts if a new picture has been drawn since the browser's last animation frame.
+It needs Chromium and the extra `test-browser`. It exits with 1 if the 8x8 lake has fewer
+than 20 frames a second.
 """
 
 import sys
@@ -25,9 +25,9 @@ CASES = [  # a name, the env, the view, and the steps a second
     ("32x32", 'gym.make("FrozenQ/Random32x32-v0")', "q", 100_000),
 ]
 COUNT_FRAMES = """(picture, seconds) => new Promise((done) => {
-    let [count, last, end] = [0, picture.src, performance.now() + 1000 * seconds];
+    let [count, last, end] = [0, picture.dataset.frame, performance.now() + 1000 * seconds];
     requestAnimationFrame(function look(now) {
-        if (picture.complete && picture.src !== last) [count, last] = [count + 1, picture.src];
+        if (picture.dataset.frame !== last) [count, last] = [count + 1, picture.dataset.frame];
         now < end ? requestAnimationFrame(look) : done(count);
     });
 })"""
@@ -41,7 +41,7 @@ with tempfile.TemporaryDirectory() as folder, jupyterlab(folder) as opened:
         lab = notebook.lab(1, source)
         started = time.perf_counter()
         lab.get_by_role("button", name="Run").click()
-        frames = lab.locator(".fq-board img").evaluate(COUNT_FRAMES, SECONDS) / SECONDS
+        frames = lab.locator("canvas").evaluate(COUNT_FRAMES, SECONDS) / SECONDS
         steps = int(notebook.run(2, "lab.pause(); print(lab.agent.visits.sum())"))
         steps /= time.perf_counter() - started
         print(f"{name}, {view}, {speed}: {frames:.0f} frames and {steps:,.0f} steps a second")

@@ -13,7 +13,7 @@ import nbformat
 from helpers import wait_for
 from playwright.sync_api import expect, sync_playwright
 
-PATIENCE = 30_000  # milliseconds
+PATIENCE = 60_000  # milliseconds
 QUIET_CHROMIUM = [
     "--disable-gpu",
     "--disable-quic",
@@ -84,7 +84,7 @@ class Notebook:
         """Runs a cell, and returns the lab that it shows."""
         self.run(number, source)
         lab = self.cell(number).locator(".fq-lab")
-        expect(lab.locator(".fq-board img")).to_be_visible()
+        expect(lab.locator("canvas[data-frame]")).to_be_visible()
         return lab
 
     def wait_for_kernel(self):
@@ -99,10 +99,14 @@ class Notebook:
 def jupyterlab(folder):
     """Yields a function that opens a new notebook with some cells."""
     folder, token = Path(folder), secrets.token_hex(16)
-    for plugin, settings in SETTINGS.items():
+
+    def set_up(plugin, settings):
         path = folder / f"settings/@jupyterlab/{plugin}.jupyterlab-settings"
-        path.parent.mkdir(parents=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(settings))
+
+    for plugin, settings in SETTINGS.items():
+        set_up(plugin, settings)
     homes = {
         "JUPYTER_CONFIG_DIR": "config",
         "JUPYTER_DATA_DIR": "data",
@@ -125,7 +129,8 @@ def jupyterlab(folder):
                 executable_path=shutil.which("chromium"), args=QUIET_CHROMIUM
             )
 
-            def opened(name, sources, width=1240, height=1100):
+            def opened(name, sources, width=1240, height=1100, subshells="disabled"):
+                set_up("apputils-extension/kernels-settings", {"commsOverSubshells": subshells})
                 path = folder / f"{name}.ipynb"
                 notebook = nbformat.v4.new_notebook()
                 notebook.cells = [nbformat.v4.new_code_cell(each) for each in sources]

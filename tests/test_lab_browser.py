@@ -4,6 +4,7 @@ import base64
 import io
 import shutil
 import time
+from importlib.metadata import version
 
 import nbformat
 import numpy as np
@@ -18,7 +19,7 @@ if not shutil.which("chromium"):
 
 from browser import expect, jupyterlab
 
-SET_UP = """import time, gymnasium as gym, numpy as np, gym_frozenq as fq
+SET_UP = """import os, time, gymnasium as gym, numpy as np, gym_frozenq as fq
 env = gym.make("FrozenQ/Classroom-v0")"""
 STEPS_TAKEN = "print(lab.agent.visits.sum())"
 
@@ -54,16 +55,16 @@ def slide(lab, name, key):
 
 
 def decoded(png):
-    return np.asarray(Image.open(io.BytesIO(base64.b64decode(png))))
+    return np.asarray(Image.open(io.BytesIO(base64.b64decode(png.split(",")[-1]))))[..., :3]
 
 
 def picture(lab):
-    return lab.locator(".fq-board img").get_attribute("src").partition(",")[2]
+    return decoded(lab.locator("canvas").evaluate("canvas => canvas.toDataURL()"))
 
 
 def on_cell(lab, row, column):
     """A cell's middle on a 4x4 lake: 128 pixels to a cell, under a heading of 52."""
-    zoom = lab.locator(".fq-board img").bounding_box()["width"] / 544
+    zoom = lab.locator("canvas").bounding_box()["width"] / 544
     return {"x": zoom * (16 + 128 * column + 64), "y": zoom * (52 + 128 * row + 64)}
 
 
@@ -116,6 +117,26 @@ def test_the_keyboard_is_enough_and_does_not_move_the_notebooks_selection(notebo
 
 
 def test_other_cells_run_undisturbed_while_two_labs_play(notebook):
+    play_beside_a_slow_cell(notebook)
+
+
+def test_there_is_no_race_when_messages_arrive_on_another_thread(opened):
+    notebook = opened("threads", [SET_UP, "", "", ""], height=2200, subshells="perCommTarget")
+    notebook.run(0)
+    play_beside_a_slow_cell(notebook)
+    threads = notebook.run(3, "import threading; print(threading.enumerate())")
+    assert "subshell" in threads.lower() or int(version("ipykernel").split(".")[0]) < 7
+    notebook.page.close()
+
+
+def test_it_plays_where_each_frame_has_to_be_an_answer(notebook):
+    notebook.run(2, "import sys; sys.modules['google.colab'] = time")
+    lab = notebook.lab(1, "lab = fq.lab(env, seed=0); lab.set_speed(2000); lab.run(); lab")
+    expect(lab.locator(".fq-score b")).to_have_text("100.0%")
+    notebook.run(2, "del sys.modules['google.colab']")
+
+
+def play_beside_a_slow_cell(notebook):
     talker = """class Talker(fq.QLearningAgent):
     def end_episode(self):
         print("<b>episode</b>")
@@ -127,12 +148,17 @@ lab = fq.lab(env, Talker(env)); lab.set_speed(500); lab.run(); lab"""
     expect(second.locator(".fq-score b")).to_have_text("100.0%")
     expect(first.locator(".fq-printed pre")).to_contain_text("<b>episode</b>")
     slow = """before = lab.agent.visits.sum()
-for n in range(8):
-    time.sleep(0.3); print(n, end="", flush=True)
+print("waiting", flush=True)
+while not os.path.exists("go on"):
+    time.sleep(0.05)
+os.remove("go on")
+print("done", end="", flush=True)
 print("", lab.agent.visits.sum() - before, lab.map[0], other.map[0])"""
     notebook.start(3, slow)
+    expect(notebook.cell(3).locator(".jp-OutputArea")).to_contain_text("waiting")
     expect(first.locator(".fq-busy")).to_be_visible()
-    assert notebook.finish(3) == "01234567 0 SFFF SHFF"
+    (notebook.path.parent / "go on").touch()
+    assert notebook.finish(3) == "waiting\ndone 0 SFFF SHFF"
     steps = notebook.run(3, STEPS_TAKEN)
     wait_for(lambda: notebook.run(3) != steps)
 
@@ -141,10 +167,13 @@ def test_a_lab_that_is_no_longer_shown_stops(notebook):
     notebook.lab(1, "lab = fq.lab(env); lab.set_speed(500); lab.run(); lab")
     wait_for(lambda: notebook.run(2, STEPS_TAKEN) != "0")
     notebook.run(1, "pass")
-    notebook.run(2)  # a last request may have been under way
-    steps = notebook.run(2)
-    time.sleep(0.5)
-    assert notebook.run(2) == steps
+
+    def stands_still():
+        steps = notebook.run(2)
+        time.sleep(1.2)  # longer than the lab plays on for one request
+        return notebook.run(2) == steps
+
+    wait_for(stands_still, 20)
 
 
 def test_an_error_shows_in_the_lab_and_a_hang_can_be_stopped(notebook):
@@ -166,13 +195,35 @@ lab"""
     expect(lab.get_by_role("alert")).to_contain_text("KeyboardInterrupt")
 
 
+def test_the_patches_of_a_running_lab_add_up_and_it_outlives_a_reload(notebook):
+    lab = notebook.lab(1, "lab = fq.lab(env, seed=0); lab.set_speed(30); lab.run(); lab")
+    wait_for(lambda: int(lab.locator("canvas").get_attribute("data-frame")) > 10)
+    frozen = """from PIL import Image
+Image.fromarray(lab.draw_frame("light")).save("frame.png")
+print("saved", flush=True)
+while os.path.exists("frame.png"):
+    time.sleep(0.05)"""
+    notebook.start(2, frozen)
+    expect(notebook.cell(2).locator(".jp-OutputArea")).to_contain_text("saved")
+    file = notebook.path.parent / "frame.png"
+    drawn = np.asarray(Image.open(file))
+    wait_for(lambda: np.array_equal(picture(lab), drawn))
+    file.unlink()
+    notebook.finish(2)
+    notebook.command("docmanager:save")
+    notebook.page.reload()
+    press(lab, "Pause")
+    expect(lab.get_by_role("button", name="Run")).to_be_visible()
+    notebook.wait_for_kernel()
+
+
 def test_it_follows_the_notebooks_theme(notebook):
     lab = notebook.lab(1, "fq.lab(env)")
     expect(lab).to_have_attribute("data-theme", "light")
-    assert decoded(picture(lab))[0, 0].min() > 200
+    wait_for(lambda: picture(lab)[0, 0].min() > 200)
     notebook.command("apputils:change-theme", theme="JupyterLab Dark")
     expect(lab).to_have_attribute("data-theme", "dark")
-    assert decoded(picture(lab))[0, 0].max() < 60
+    wait_for(lambda: picture(lab)[0, 0].max() < 60)
     notebook.command("apputils:change-theme", theme="JupyterLab Light")
     expect(lab).to_have_attribute("data-theme", "light")
     notebook.wait_for_kernel()
@@ -184,15 +235,15 @@ def test_a_saved_notebook_shows_the_latest_picture_as_a_still(notebook):
     expect(still).to_be_hidden()
     first = picture(lab)
     notebook.run(2, "fq.train(lab.env, lab.agent, 200, progress=False);")
-    wait_for(lambda: picture(lab) != first)
+    wait_for(lambda: not np.array_equal(picture(lab), first))
 
     def saved_still():
         notebook.command("docmanager:save")
         return nbformat.read(notebook.path, 4).cells[1].outputs[-1].data["image/png"]
 
-    wait_for(lambda: np.array_equal(decoded(saved_still()), decoded(picture(lab))))
+    wait_for(lambda: np.array_equal(decoded(saved_still()), picture(lab)))
     latest = picture(lab)
     notebook.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
     notebook.page.reload()
     expect(still).to_be_visible()
-    assert still.get_attribute("src").endswith(latest)
+    assert np.array_equal(decoded(still.get_attribute("src")), latest)

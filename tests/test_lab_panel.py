@@ -45,19 +45,30 @@ class Page:
     def __init__(self, *arguments, **options):
         self.lab = fq.lab(*arguments, seed=0, **options)
         self.panel = Panel(self.lab)
-        self.fixed = self.panel.answer({"is_first": True})["fixed"]
+        self.canvas = None
+        self.fixed = self.ask(is_first=True)["fixed"]
+
+    def ask(self, **request):
+        reply = self.panel.answer(request)
+        if reply["picture"]:
+            new = Image.open(io.BytesIO(base64.b64decode(reply["picture"])))
+            is_patch = new.mode == "RGBA"
+            self.canvas = (
+                Image.alpha_composite(self.canvas, new) if is_patch else new.convert("RGBA")
+            )
+        return reply
 
     def send(self, *event, fails=False):
         """Sends an event, and asks until the lab has come to rest."""
-        reply = self.panel.answer({"events": [event]})
+        reply = self.ask(events=[event])
         while reply["ask_again_in"] is not None:
             self.lab.bench.progress._measure_at = self.lab.bench.progress._diagnose_at = 0
-            reply = self.panel.answer({})
+            reply = self.ask()
         assert bool(reply["error"]) == fails, reply["error"]
         return json.loads(json.dumps(reply, allow_nan=False))
 
     def picture(self):
-        return np.asarray(Image.open(io.BytesIO(base64.b64decode(self.panel.picture))))
+        return np.asarray(self.canvas)[..., :3]
 
     def middle_of(self, cell):
         place, (height, width, _) = self.lab.bench.overlay.board_place, self.picture().shape
@@ -79,6 +90,18 @@ def test_a_click_changes_the_tile_in_the_map_and_in_the_picture():
     page.send("click", 0.5, 0.01)  # the heading
     assert page.lab.map[1] == "FHFF"
     assert "only start" in page.send("click", *page.middle_of(0))["notice"]
+
+
+def test_while_it_plays_small_patches_add_up_to_the_right_picture():
+    page = Page(lake("FrozenLake8x8-v1"))
+    page.lab.skip(20)
+    whole = len(page.ask()["picture"])
+    page.lab.run()
+    for _ in range(10):
+        with page.lab.turn():
+            page.lab.bench.lesson.advance()
+        assert len(page.ask()["picture"]) < whole / 2
+        assert np.array_equal(page.picture(), page.lab.draw_frame("light"))
 
 
 def test_pointing_tells_a_cells_numbers():

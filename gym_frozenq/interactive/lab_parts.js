@@ -61,12 +61,24 @@ function toolbar(fixed, send) {
 
 function board(fixed, send) {
   const { words } = fixed;
-  const picture = make("img", { alt: words.picture, draggable: "false" });
+  const picture = make("canvas", { role: "img", "aria-label": words.picture });
   const marks = box("marks");
-  picture.onload = () => {
-    const isWide = picture.naturalWidth > 1.3 * picture.naturalHeight;
-    picture.closest(".fq-lab").classList.toggle("fq-is-wide", isWide);
-  };
+  let [drawing, count] = [Promise.resolve(), 0];
+  // A picture may hold only what changed, so each waits for the one before.
+  async function draw(png) {
+    const text = atob(png);
+    const bytes = new Uint8Array(text.length);
+    for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+    const bitmap = await createImageBitmap(new Blob([bytes], { type: "image/png" }));
+    const { width, height } = bitmap;
+    if (picture.width !== width || picture.height !== height) {
+      Object.assign(picture, { width, height });
+      picture.closest(".fq-lab").classList.toggle("fq-is-wide", width > 1.3 * height);
+    }
+    picture.getContext("2d", { alpha: false }).drawImage(bitmap, 0, 0);
+    picture.dataset.frame = ++count;
+    bitmap.close();
+  }
   const place = (event) => {
     const area = picture.getBoundingClientRect();
     return [(event.clientX - area.left) / area.width, (event.clientY - area.top) / area.height];
@@ -86,7 +98,7 @@ function board(fixed, send) {
     return mark;
   })));
   return [element, (reply) => {
-    if (reply.picture) picture.src = `data:image/png;base64,${reply.picture}`;
+    if (reply.picture) drawing = drawing.then(() => draw(reply.picture)).catch(console.error);
     showMarks(reply.marks ?? []);
   }];
 }

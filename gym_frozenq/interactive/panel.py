@@ -1,19 +1,17 @@
 """Answers the lab's page: events come in, and all that it shows goes out, as plain data."""
 
-import base64
 import io
 import traceback
 from collections.abc import Callable
 from contextlib import redirect_stderr, redirect_stdout
 from typing import Any
 
-import numpy as np
-
 from gym_frozenq.analysis.solving import Solution, solve_model
 from gym_frozenq.interactive import controls
 from gym_frozenq.interactive.cell_facts import facts_of, state_in
 from gym_frozenq.interactive.chart import chart
 from gym_frozenq.interactive.editing import ICE, Refusal
+from gym_frozenq.interactive.feed import Feed
 from gym_frozenq.interactive.lab import Lab
 from gym_frozenq.interactive.planning_lesson import PLANNERS
 from gym_frozenq.locales import message, speaking
@@ -22,8 +20,6 @@ from gym_frozenq.mdp.from_user import estimate_of
 from gym_frozenq.mdp.stack import first_of
 from gym_frozenq.mdp.traces import is_users
 from gym_frozenq.rendering.numerals import figure
-from gym_frozenq.rendering.scene import Frame
-from gym_frozenq.rendering.screens import png_bytes
 
 _LEARNING_SECONDS = 0.012  # in each frame
 _MOST_PRINTED = 1500  # characters
@@ -33,34 +29,32 @@ class Panel:
     """The page asks for each frame, so a lab that nobody looks at does nothing.
 
     Attributes:
-        picture: The latest frame, as a PNG in base 64.
+        frame: The latest picture.
     """
 
     def __init__(self, lab: Lab) -> None:
-        self.lab, self.picture = lab, ""
-        self._frame: Frame | None = None
+        self.lab, self._feed = lab, Feed()
         self._pointed: int | None = None
         self._brush, self._theme = "H", "light"
         self._refusal = self._error = self._printed = ""
         self._known: tuple[object, dict[object, Any]] = (None, {})
         with lab.turn(changes=False):
+            self.draw()
             self._fixed = controls.fixed_parts(lab)
             self._shown = self._controls() | self._scores()
 
     def answer(self, request: dict[str, Any]) -> dict[str, Any]:
         """Carries out the request's events, plays on, and returns what to show."""
-        shown, printed = self.picture, io.StringIO()
+        is_first, printed = bool(request.get("is_first")), io.StringIO()
         self._theme = request.get("theme", self._theme)
         # What an agent prints belongs in its lab, and not under whichever cell ran last.
         with redirect_stdout(printed), redirect_stderr(printed), speaking(self.lab.language):
             self._guarded(self._work, request.get("events", ()))
             reply = {**self._shown, **self._running()}
         self._printed = (self._printed + printed.getvalue())[-_MOST_PRINTED:]
-        if request.get("is_first"):
-            reply["fixed"] = self._fixed
-        if request.get("is_first") or self.picture is not shown:
-            reply["picture"] = self.picture
-        return {**reply, "printed": self._printed}
+        picture = self._feed.picture(self.frame, is_first=is_first, is_running=reply["is_running"])
+        fixed = self._fixed if is_first else None
+        return {**reply, "picture": picture, "fixed": fixed, "printed": self._printed}
 
     def _work(self, events: list[list[Any]]) -> None:
         """Each part is guarded by itself, so that a fault in one leaves the controls working."""
@@ -73,11 +67,9 @@ class Panel:
                 self._guarded(lambda part: self._shown.update(part()), describe)
 
     def draw(self) -> None:
-        """Brings `picture` up to date."""
-        frame = self.lab.draw_frame(self._theme)
+        """Brings `frame` up to date."""
+        self.frame = self.lab.draw_frame(self._theme)
         self._place = self.lab.bench.overlay.board_place
-        if self._frame is None or not np.array_equal(frame, self._frame):
-            self._frame, self.picture = frame, base64.b64encode(png_bytes(frame)).decode()
 
     def _guarded(self, work: Callable[..., object], *arguments: Any) -> None:
         try:
@@ -130,8 +122,7 @@ class Panel:
 
     def _point(self, x: float, y: float) -> bool:
         """Points at the cell at these shares of the picture, and returns whether there is one."""
-        assert self._frame is not None
-        height, width = self._frame.shape[:2]
+        height, width = self.frame.shape[:2]
         cell = self._place.cell_at(x * width, y * height)
         self._pointed = self._pointed if cell is None else cell
         return cell is not None
@@ -189,8 +180,7 @@ class Panel:
 
     def _box(self, cell: int) -> list[float]:
         """Returns a cell's left, top, width and height, in hundredths of the picture."""
-        assert self._frame is not None
-        height, width = self._frame.shape[:2]
+        height, width = self.frame.shape[:2]
         (x, y), size = self._place.corner(cell), self._place.size
         return [100 * x / width, 100 * y / height, 100 * size / width, 100 * size / height]
 

@@ -3,6 +3,7 @@
 import asyncio
 import html
 import signal
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -10,16 +11,20 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from anywidget import AnyWidget
 from IPython import get_ipython
 from IPython.display import display
 
+from gym_frozenq.interactive.feed import encoded
 from gym_frozenq.interactive.lab import Lab
 from gym_frozenq.interactive.panel import Panel
 from gym_frozenq.locales import say
 
 _HERE = Path(__file__).parent
 _STILL_SECONDS = 3.0  # how old the still may get while the lab plays
+_STREAM_SECONDS = 1.0  # how long the lab plays on after a request
+_FRAME_SECONDS, _PAUSE_FOR_CELLS = 1 / 30, 0.002
 
 
 class LabWidget(AnyWidget):  # type: ignore[misc]
@@ -32,8 +37,10 @@ class LabWidget(AnyWidget):  # type: ignore[misc]
         self._lab, self._panel = lab, Panel(lab)
         super().__init__()
         self._stills: list[Any] = []
-        self._in_the_still, self._still_due, self._was_asked = "", 0.0, False
-        self._thread, self._loop = threading.current_thread(), asyncio._get_running_loop()
+        self._in_the_still, self._still_due, self._was_asked = self._panel.frame, 0.0, False
+        self._loop = asyncio._get_running_loop()
+        self._asked_at = 0.0
+        self._next_frame: asyncio.TimerHandle | None = None
         self.on_msg(self._receive)
         get_ipython().events.register("post_run_cell", self._after_a_cell)
 
@@ -51,7 +58,7 @@ class LabWidget(AnyWidget):  # type: ignore[misc]
         return repr(self._lab)
 
     def _still(self) -> dict[str, str]:
-        self._in_the_still = picture = self._panel.picture
+        self._in_the_still, picture = self._panel.frame, encoded(self._panel.frame)
         words = html.escape(say("lab.still", self._lab.language))
         figure = f'<img alt="{words}" src="data:image/png;base64,{picture}"><p>{words}</p>'
         return {
@@ -61,23 +68,40 @@ class LabWidget(AnyWidget):  # type: ignore[misc]
         }
 
     def _receive(self, _: object, request: dict[str, Any], buffers: object) -> None:
-        # JupyterLab delivers messages on a thread of their own, even while a cell is running.
-        # On the cells' thread, the lab can only work between cells, and so never races with one.
-        if self._loop is None or threading.current_thread() is self._thread:
+        self._asked_at = time.monotonic()
+        # Colab sends a message to the cell that caused it, so there each frame must be an answer.
+        if self._loop is None or "google.colab" in sys.modules:
             self._answer(request)
         else:
-            self._loop.call_soon_threadsafe(self._answer, request)
+            # A message may arrive on a thread of its own, even while a cell is running. On the
+            # cells' loop, the lab can only work between cells, and so never races with one.
+            self._loop.call_soon_threadsafe(self._stream, request)
 
-    def _answer(self, request: dict[str, Any]) -> None:
+    def _stream(self, request: dict[str, Any]) -> None:
+        """Sends frames for a while, since each request makes all of JupyterLab blink "busy"."""
+        assert self._loop is not None
+        if self._next_frame:
+            self._next_frame.cancel()
+        started = time.monotonic()
+        wait = self._answer(request, _STREAM_SECONDS / 2)
+        if wait is not None and started < self._asked_at + _STREAM_SECONDS:
+            wait = max(wait, started + _FRAME_SECONDS - time.monotonic(), _PAUSE_FOR_CELLS)
+            self._next_frame = self._loop.call_later(wait, self._stream, {})
+
+    def _answer(self, request: dict[str, Any], patience: float = 0.0) -> float | None:
+        """Sends a frame, and returns how soon there is more. The page waits at least `patience`."""
         self._was_asked = True
         with _interruptible():
             reply = self._panel.answer(request)
+        wait: float | None = reply["ask_again_in"]
+        reply["ask_again_in"] = None if wait is None else max(wait, patience)
         self.send({**reply, "to": request.get("from"), "still": f"fq-still-{self.model_id}"})
         if not reply["is_running"] or time.monotonic() > self._still_due:
             self._renew_stills()
+        return wait
 
     def _renew_stills(self) -> None:
-        if self._panel.picture is not self._in_the_still:
+        if not np.array_equal(self._panel.frame, self._in_the_still):
             still, self._still_due = self._still(), time.monotonic() + _STILL_SECONDS
             for handle in self._stills:
                 handle.update(still, raw=True)

@@ -26,15 +26,15 @@ class Click(NamedTuple):
 
 
 def png_bytes(frame: Frame) -> bytes:
-    """Encodes a frame for a notebook.
+    """Encodes RGB or RGBA pixels for a notebook.
 
     Pillow would try several filters on each row. On our flat colours that takes more than twice
     as long, and gives a larger file.
     """
-    height, width, _ = frame.shape
-    rows = np.zeros((height, 1 + 3 * width), np.uint8)  # a row's first byte, 0, means no filter
+    height, width, depth = frame.shape
+    rows = np.zeros((height, 1 + depth * width), np.uint8)  # a row's first byte, 0, means no filter
     rows[:, 1:] = frame.reshape(height, -1)
-    header = struct.pack(">IIBBBBB", width, height, 8, 2, 0, 0, 0)  # 8 bits each of R, G and B
+    header = struct.pack(">IIBBBBB", width, height, 8, {3: 2, 4: 6}[depth], 0, 0, 0)
     chunks = (b"IHDR" + header, b"IDAT" + zlib.compress(rows.data, 1), b"IEND")
     return b"\x89PNG\r\n\x1a\n" + b"".join(
         struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
