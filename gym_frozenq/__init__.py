@@ -42,6 +42,7 @@ if TYPE_CHECKING:
     from gym_frozenq.formats.map_files import read_map as read_map
     from gym_frozenq.interactive.lab import Lab as Lab
     from gym_frozenq.interactive.lab import lab as lab
+    from gym_frozenq.interactive.progress import CurvePoint as CurvePoint
     from gym_frozenq.lake.random_maps import random_map as random_map
     from gym_frozenq.locales import set_language as set_language
     from gym_frozenq.mdp.estimate import Policy as Policy
@@ -84,6 +85,7 @@ else:
         "formats.log_reader": ["Log", "read_log"],
         "formats.map_files": ["read_map"],
         "interactive.lab": ["Lab", "lab"],
+        "interactive.progress": ["CurvePoint"],
         "lake.random_maps": ["random_map"],
         "locales": ["set_language"],
         "mdp.estimate": ["Policy", "Values"],

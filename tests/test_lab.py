@@ -162,6 +162,7 @@ def test_value_iteration_goes_a_round_at_a_time_and_starts_again_after_a_change(
     lab = fq.lab(lake(), "value-iteration")
     lab.set_rate("discount", 0.5)
     assert lab.agent.v[12:].tolist() == [0, 0, 1, 0]
+    assert lab.findings == []  # "train for longer" would be no advice
     lab.step()
     assert lab.agent.v[12:].tolist() == [0, 0.5, 1, 0]
     lab.skip(1000)

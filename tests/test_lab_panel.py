@@ -130,10 +130,13 @@ def test_pointing_tells_a_cells_numbers():
 
 def test_on_taxi_a_cell_is_the_state_with_the_passenger_that_is_shown():
     page = Page(gym.make(TAXI))
-    taxi = page.lab.env.unwrapped
+    taxi, policy = page.lab.env.unwrapped, fq.solve(page.lab.env).policy
     _, _, passenger, destination = taxi.decode(taxi.s)
     reply = page.send("point", *page.middle_of(13))
     assert reply["cell"]["heading"] == f"State {taxi.encode(2, 3, passenger, destination)}"
+    while not page.lab.bench.lesson.is_over:  # the last picture still shows the errand
+        page.lab.walk(int(policy[taxi.s]))
+    assert page.send("look")["cell"]["heading"] == f"State {taxi.encode(2, 3, 4, destination)}"
     assert page.fixed["keys"] == {
         **{"arrowdown": 0, "arrowup": 1, "arrowright": 2, "arrowleft": 3},
         **{"p": 4, "d": 5},
@@ -195,6 +198,16 @@ def test_a_broken_env_is_shown_as_an_error_and_can_be_mended():
     table[0][0] = right
     page.lab.look_again()
     assert page.send("step")["score"] == "0.0%"
+
+
+def test_an_env_with_no_exact_answer_is_sampled_and_refuses_what_needs_one():
+    rng = np.random.default_rng(0)
+    page = Page(gym.wrappers.TransformReward(lake(), lambda reward: reward + rng.random()))
+    for event in (("view", "error"), ("algorithm", "value-iteration")):
+        reply = page.send(*event)
+        assert "no exact answer" in reply["notice"]
+        assert (reply["view"], reply["algorithm"]) == ("q", "q-learning")
+    assert "sampled" in reply["score_words"]
 
 
 def test_planning_comes_to_rest_when_it_has_settled():

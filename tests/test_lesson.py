@@ -46,7 +46,9 @@ def test_an_edited_lake_is_the_lake_that_stock_builds_from_its_map(seed):
         editor.set_tile(cell, letter)
         letters.flat[cell] = letter
     stock = gym.make("FrozenLake-v1", desc=list(map("".join, letters)), is_slippery=is_slippery)
-    assert editor.env.unwrapped.P == stock.unwrapped.P
+    for state, action in np.ndindex(letters.size, 4):
+        ours, theirs = (np.array(x.unwrapped.P[state][action], float) for x in (editor.env, stock))
+        np.testing.assert_allclose(ours, theirs, rtol=1e-15)  # a third can be rounded either way
     assert [editor.env.reset(seed=n)[0] for n in range(9)] == [
         stock.reset(seed=n)[0] for n in range(9)
     ]
@@ -126,7 +128,8 @@ def test_an_edit_rewinds_the_rates_but_not_the_episodes_or_the_values():
     agent, before = lesson.agent, lesson.agent.q.copy()
     assert agent.epsilon == 0.01
     edit(lesson, (12, "H"))
-    assert (agent.epsilon, agent.episodes, agent.visits.sum()) == (1, 300, 0)
+    assert (agent.epsilon, agent.episodes, agent.visits.max()) == (1, 300, 1)
+    assert not agent.untried()[3, RIGHT]  # whose value is still the starting one, 1
     assert np.array_equal(np.delete(agent.q, 12, 0), np.delete(before, 12, 0))
     assert not agent.q[12].any()
     go_on(lesson, 2)

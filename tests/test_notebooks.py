@@ -74,7 +74,7 @@ def test_the_course_runs(name):
 
     def printed(source):
         (cell,) = (each for each in cells if source in each.source)
-        return cell.outputs[0].text
+        return "".join(output.get("text", "") for output in cell.outputs)
 
     assert " 0.0%" in printed("beginner =").splitlines()[0]
     assert "γ = 1" in printed("patient =")

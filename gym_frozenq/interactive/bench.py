@@ -45,6 +45,13 @@ class Bench:
         self.overlay.episode = lesson.count - lesson.is_over  # another cell may have trained it
         return self.overlay.draw_frame()
 
+    def state_in(self, cell: int) -> int:
+        """Returns the state that a cell of the picture stands for, as on Taxi."""
+        is_walk = isinstance(self.lesson, Lesson)
+        shown = (self.overlay.scene() if is_walk else self.overlay.still_scene()).overlay
+        assert shown is not None
+        return shown.states[min(cell, len(shown.states) - 1)]  # a list may not fill its last row
+
     def rate(self, name: str) -> float | None:
         """Returns α, ε or γ as it is now, or None if this agent has no use for it.
 

@@ -11,7 +11,6 @@ from gym_frozenq.lake.outcomes import LOST, WON
 from gym_frozenq.locales import current_language, message
 from gym_frozenq.mdp.estimate import VALUES, Estimate, Q
 from gym_frozenq.mdp.from_env import Reading, has_model
-from gym_frozenq.mdp.layout import Layout
 from gym_frozenq.mdp.model import Model
 from gym_frozenq.rendering.numerals import brief, figure
 from gym_frozenq.rendering.views import is_best
@@ -45,13 +44,6 @@ def action_words(action: str) -> str:
     """Returns an action's arrow, if it has one, and its name."""
     label = action_label(action, current_language())
     return label if move_of(action) == NO_MOVE else f"{action_symbol(action)} {label}"
-
-
-def state_in(layout: Layout, cell: int, shown: int | None) -> int:
-    """Returns the state that a cell stands for, in the picture of the state `shown`."""
-    shown = int(layout.live.argmax() if shown is None or not layout.live[shown] else shown)
-    beside = layout.states_beside(shown)
-    return cell if beside is None else int(beside[cell])
 
 
 def facts_of(

@@ -3,13 +3,13 @@
 import math
 from typing import Any
 
-from gym_frozenq.interactive.progress import Point
+from gym_frozenq.interactive.progress import CurvePoint
 from gym_frozenq.rendering.numerals import figure
 
 _SHORTEST_AXIS = 10
 
 
-def chart(curves: dict[str, list[Point]], current: str, *, is_success: bool) -> dict[str, Any]:
+def chart(curves: dict[str, list[CurvePoint]], current: str, *, is_success: bool) -> dict[str, Any]:
     """Returns each algorithm's line, and for the `current` one its ceiling and its edits."""
     longest = max((points[-1].done for points in curves.values() if points), default=0)
     right = _round_up(max(longest, _SHORTEST_AXIS))
@@ -48,7 +48,7 @@ def _round_up(count: int) -> int:
     return int(next(each * power for each in (1, 2, 3, 4, 6, 8, 10) if each * power >= count))
 
 
-def _range_of(curves: dict[str, list[Point]]) -> tuple[float, float]:
+def _range_of(curves: dict[str, list[CurvePoint]]) -> tuple[float, float]:
     scores = (x for points in curves.values() for each in points for x in each[1:3])
     finite = [each for each in scores if each is not None and math.isfinite(each)] or [0.0]
     low, high = min(finite), max(finite)

@@ -1,6 +1,8 @@
 """Changes a lake's tiles and its ice in place, under whatever wrappers it has."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -25,6 +27,15 @@ _FIRST_TILES = "FHWTGS"  # in the order in which people most often want them
 
 class Refusal(ValueError):
     """Something that cannot be done, with words for the person who asked."""
+
+
+@contextmanager
+def refusing() -> Iterator[None]:
+    """Makes a refusal of the error with which analysis says that an env has no exact answer."""
+    try:
+        yield
+    except ValueError as error:
+        raise Refusal(str(error)) from None
 
 
 def tile_letters() -> list[str]:

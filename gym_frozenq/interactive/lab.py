@@ -9,12 +9,13 @@ import numpy as np
 from gym_frozenq import checks
 from gym_frozenq.agents.schedules import Schedule
 from gym_frozenq.analysis.findings import Finding
+from gym_frozenq.analysis.solving import check_solvable
 from gym_frozenq.interactive.bench import Bench
 from gym_frozenq.interactive.copying import own_copy
-from gym_frozenq.interactive.editing import Editor, Refusal
+from gym_frozenq.interactive.editing import Editor, Refusal, refusing
 from gym_frozenq.interactive.lesson import Lesson
 from gym_frozenq.interactive.pacing import SKIPPED, SPEEDS, Pace
-from gym_frozenq.interactive.progress import Point
+from gym_frozenq.interactive.progress import CurvePoint
 from gym_frozenq.interactive.roster import Roster
 from gym_frozenq.lake.actions import actions_by_word
 from gym_frozenq.locales import check_language, in_its_language, message, speaking
@@ -24,7 +25,6 @@ from gym_frozenq.mdp.stack import Env
 from gym_frozenq.rendering.colours import THEMES
 from gym_frozenq.rendering.scene import Frame
 from gym_frozenq.rendering.views import VIEWS
-from gym_frozenq.wrappers.text_mode import TextMode
 
 _POINTS_IN_A_SKIP = 50
 
@@ -42,11 +42,11 @@ class Lab:
         self, env: Env, agent: Any, language: str, view: str, theme: str | None, seed: int | None
     ) -> None:
         self.language, self.notice = language, ""
-        self.view = checks.one_of("view", view, VIEWS)
         self.theme = checks.one_of("theme", theme, (None, *THEMES))
         self.editor = Editor(*own_copy(env, agent))
         self.env = self.editor.env
         self.reading, self.pace = Reading(self.env), Pace(8, is_running=False)
+        self.set_view(view)
         self.earlier_agents: list[Any] = []
         with self._without_a_window():
             self.roster = Roster(self.env, agent, seed, self.earlier_agents)
@@ -74,7 +74,7 @@ class Lab:
         return self.roster.bench
 
     @property
-    def curve(self) -> list[Point]:
+    def curve(self) -> list[CurvePoint]:
         """The points of the curve, up to now."""
         self._measure()
         return list(self.bench.progress.points)
@@ -120,7 +120,8 @@ class Lab:
             lesson, episodes = self.bench.lesson, checks.integer("episodes", episodes)
             last = lesson.count + episodes
             while lesson.count < last and not lesson.is_finished:
-                self._measure()
+                if self.bench.progress.can_afford_a_point:
+                    self._measure()
                 stop = min(last, lesson.count + max(1, episodes // _POINTS_IN_A_SKIP))
                 while lesson.count < stop and not lesson.is_finished:
                     lesson.advance()
@@ -143,6 +144,9 @@ class Lab:
     @in_its_language
     def set_view(self, view: str) -> None:
         """Chooses "q", "value", "policy", "visits" or "error"."""
+        if view == "error":
+            with refusing():
+                check_solvable(self.reading.model)
         self.view = checks.one_of("view", view, VIEWS)
 
     @in_its_language
@@ -203,23 +207,27 @@ class Lab:
             with self.turn(changes=False):
                 if self._turns == 1:
                     self.look_again()
-                bench = self.bench
-                bench.progress.measure(self.reading, self.agent, bench.lesson.count, self.language)
+                self.bench.progress.measure(self.reading, self.bench.lesson)
 
     @contextmanager
     def _editing(self) -> Iterator[None]:
         with self.turn():
             before = self.reading.layout
-            if has_model(self.env) and not self.reading.model.doubt:
+            if not self.editor.obstacle and not self.reading.model.doubt:
                 self._measure()  # the curve's last point on the old lake
             yield
             self.reading = Reading(self.env)
             if (self.map, self.reading.layout.physics) != (before.map, before.physics):
                 self.notice = self.roster.follow_lake()
 
-    def _without_a_window(self) -> TextMode:
-        base = self.env.unwrapped
-        return TextMode(base if base.render_mode == "human" else None)
+    @contextmanager
+    def _without_a_window(self) -> Iterator[None]:
+        base, mode = self.env.unwrapped, self.env.unwrapped.render_mode
+        base.render_mode = "ansi" if mode == "human" else mode
+        try:
+            yield
+        finally:
+            base.render_mode = mode
 
     def _position(self) -> list[Any]:
         """Returns the integers that the env and its wrappers hold, such as the state."""

@@ -64,6 +64,11 @@ class Lesson:
             self.agent.episodes = episodes
 
     @property
+    def has_news(self) -> bool:
+        """Whether the agent has learnt anything since the lake's last change."""
+        return self._is_tabular and bool(self.count > self._changed_at or self.agent.latest_step)
+
+    @property
     def is_behind_the_lake(self) -> bool:
         """Whether the map or the ice has changed since the agent last heard of it."""
         now, before = Reading(self.env).layout, self._layout
@@ -73,7 +78,7 @@ class Lesson:
         """Makes the agent ready to learn a lake that has changed. The walk goes on if it can."""
         before, self._layout = self._layout, Reading(self.env).layout
         if isinstance(self.env, QValueOverlay):
-            self.env._scenes.forget()  # it would read the map again only at the next reset
+            self.env.read_env_again()  # it would read the map again only at the next reset
             self.env.forget_scale()
         if self._is_tabular:
             adapt(self.agent, before, self.env)

@@ -8,7 +8,7 @@ from typing import Any
 
 from gym_frozenq.analysis.solving import Solution, solve_model
 from gym_frozenq.interactive import controls
-from gym_frozenq.interactive.cell_facts import facts_of, state_in
+from gym_frozenq.interactive.cell_facts import facts_of
 from gym_frozenq.interactive.chart import chart
 from gym_frozenq.interactive.editing import ICE, Refusal
 from gym_frozenq.interactive.feed import Feed
@@ -148,7 +148,7 @@ class Panel:
     def _measure(self) -> None:
         lab = self.lab
         if has_model(lab.env):
-            lab.bench.progress.keep_up(lab.reading, lab.agent, lab.bench.lesson.count, lab.language)
+            lab.bench.progress.keep_up(lab.reading, lab.bench.lesson)
 
     def _once(self, key: object, work: Callable[[], Any]) -> Any:
         """Returns what `work` does, which is done once for each state of the env."""
@@ -165,12 +165,11 @@ class Panel:
             return None
 
     def _pointing(self) -> dict[str, Any]:
-        lab, layout = self.lab, self.lab.reading.layout
-        cell = self._pointed or 0
+        lab, cell = self.lab, self._pointed or 0
         estimate = estimate_of(lab.agent, lab.reading)
         discount = estimate.discount_or(None)
         optimum = self._once(discount, lambda: self._optimum(discount))
-        state = state_in(layout, cell, lab.bench.overlay._state())
+        state = cell if lab.reading.layout.has_cells else lab.bench.state_in(cell)
         facts = facts_of(state, lab.reading, estimate, optimum)
         is_pointing = self._pointed is not None
         return {

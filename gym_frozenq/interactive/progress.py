@@ -2,21 +2,25 @@
 
 import time
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from gym_frozenq.analysis.case import Case
 from gym_frozenq.analysis.diagnosis import findings_of
 from gym_frozenq.analysis.figures import Evaluation
 from gym_frozenq.analysis.findings import Finding
+from gym_frozenq.interactive.lesson import Lesson
+from gym_frozenq.interactive.planning_lesson import PlanningLesson
+from gym_frozenq.locales import current_language
 from gym_frozenq.mdp.from_env import Reading
 from gym_frozenq.mdp.from_user import estimate_of
 
 _MOST_POINTS = 400
 _REST = 6  # times as long as the work took, so that measuring leaves most of the time to learning
+_QUICK = 0.02  # seconds
 _FINDINGS_STAY = 1.0  # seconds, so that they can be read
 
 
-class Point(NamedTuple):
+class CurvePoint(NamedTuple):
     """A point of the lab's curve.
 
     Attributes:
@@ -42,7 +46,7 @@ class Progress:
     """
 
     def __init__(self) -> None:
-        self.points: list[Point] = []
+        self.points: list[CurvePoint] = []
         self.evaluation: Evaluation | None = None
         self.findings: list[Finding] = []
         self.is_stale, self.follows_edit = True, False
@@ -57,25 +61,31 @@ class Progress:
             0.0, (self._measure_at if self.is_stale else self._diagnose_at) - time.monotonic()
         )
 
-    def keep_up(self, reading: Reading, agent: Any, count: int, language: str) -> None:
+    @property
+    def can_afford_a_point(self) -> bool:
+        """Whether measuring now would not hold learning up, as it may on a large lake."""
+        return self._measure_at < time.monotonic() + _REST * _QUICK
+
+    def keep_up(self, reading: Reading, lesson: Lesson | PlanningLesson) -> None:
         """Measures and diagnoses, as far as either is due."""
         if self.is_stale and time.monotonic() >= self._measure_at:
-            self.measure(reading, agent, count, language)
+            self.measure(reading, lesson)
         if not self.is_stale and time.monotonic() >= self._diagnose_at:
             self.diagnose()
 
-    def measure(self, reading: Reading, agent: Any, count: int, language: str) -> None:
+    def measure(self, reading: Reading, lesson: Lesson | PlanningLesson) -> None:
         """Evaluates the greedy policy, and adds it to the curve."""
         started, self.is_stale = time.monotonic(), False
-        estimate = estimate_of(agent, reading)
-        if estimate.untried is not None and estimate.untried.all():
+        estimate, count = estimate_of(lesson.agent, reading), lesson.count
+        is_planning = isinstance(lesson, PlanningLesson) and not lesson.is_finished
+        if is_planning or (estimate.untried is not None and estimate.untried.all()):
             estimate = estimate._replace(is_baseline=True)  # then only the env can be at fault
-        self._undiagnosed = Case(reading, estimate, None, language)
+        self._undiagnosed = Case(reading, estimate, None, current_language())
         self.evaluation = now = self._undiagnosed.evaluation
         if now.success is None:
-            self._add(Point(count, now.mean_return, now.best_return, self.follows_edit))
+            self._add(CurvePoint(count, now.mean_return, now.best_return, self.follows_edit))
         else:
-            self._add(Point(count, now.success, now.best_success, self.follows_edit))
+            self._add(CurvePoint(count, now.success, now.best_success, self.follows_edit))
         if self.follows_edit:
             self._diagnose_at, self.follows_edit = 0.0, False
         # The first time also finds the ceiling, which is then remembered.
@@ -94,7 +104,7 @@ class Progress:
         """Makes the next measurement due at once, and marks it on the curve."""
         self.is_stale, self.follows_edit, self._measure_at = True, True, 0.0
 
-    def _add(self, point: Point) -> None:
+    def _add(self, point: CurvePoint) -> None:
         points = self.points
         while points and points[-1].done > point.done:  # a user has set `episodes` back
             points.pop()
@@ -106,7 +116,7 @@ class Progress:
             self.points = _thinned(points)
 
 
-def _thinned(points: list[Point]) -> list[Point]:
+def _thinned(points: list[CurvePoint]) -> list[CurvePoint]:
     """Keeps points that are evenly spread, and those on both sides of an edit."""
     spacing = 2 * (points[-1].done - points[0].done) / _MOST_POINTS
     kept = points[:1]

@@ -20,13 +20,14 @@ def adapt(agent: TabularAgent, before: Layout, env: Env) -> None:
     old, new = (build_dynamics(each.desc, each.physics) for each in (before, now))
     agent.leave_episode()
     agent.latest_step, agent.witness = None, Witness(env)
-    agent.visits[...] = 0  # a step size that falls with visits would be too small by now
+    # A step size that falls with visits would be too small by now. At 0, it would look untried.
+    np.minimum(agent.visits, 1, out=agent.visits)
 
     first_value = agent.initial_q[before.live_rows].max()
     agent.initial_q[now.live_rows & ~before.live_rows] = first_value
     agent.initial_q[~now.live_rows] = 0.0
     is_new_ground = now.live_rows != before.live_rows
-    agent.q[is_new_ground] = agent.initial_q[is_new_ground]
+    agent.q[is_new_ground], agent.visits[is_new_ground] = agent.initial_q[is_new_ground], 0
 
     # An agent never again tries what it has learnt to be bad, so it would miss good news.
     was_feared = per_cell(before.desc, lambda tile: tile.breaks or not tile.walkable)

@@ -8,7 +8,7 @@ from gym_frozenq.agents.schedules import Schedule
 from gym_frozenq.agents.tabular import TabularAgent
 from gym_frozenq.interactive import fresh_agents
 from gym_frozenq.interactive.bench import Bench, PlanningBench
-from gym_frozenq.interactive.editing import Refusal
+from gym_frozenq.interactive.editing import Refusal, refusing
 from gym_frozenq.interactive.lesson import Lesson
 from gym_frozenq.interactive.planning_lesson import PLANNERS
 from gym_frozenq.locales import CATALOGUES, current_language, message
@@ -98,7 +98,7 @@ class Roster:
         agent, told = lesson.agent, ""
         if fresh_agents.has_learnt(agent):
             told = message("lab.relearning")
-            if agent.visits.any() and (kept := fresh_agents.snapshot(agent, self._env)):
+            if lesson.has_news and (kept := fresh_agents.snapshot(agent, self._env)):
                 told = f"{told} {self._keep(kept)}"
         lesson.follow_lake()
         self.bench.progress.note_edit()
@@ -135,10 +135,8 @@ class Roster:
             self.bench.set_rate(name, value)
 
     def _planning(self, name: str, discount: float) -> Bench:
-        try:
+        with refusing():
             return PlanningBench(self._env, name, discount)
-        except ValueError as error:  # which says why this env or this γ cannot be planned for
-            raise Refusal(str(error)) from None
 
     def _seat(self, bench: Bench) -> None:
         self.bench = bench

@@ -23,11 +23,11 @@ class LessonWindow:
     name: str
 
     def __init__(
-        self, env: Env, agent: QLearningAgent, seed: int | None, view: str, language: str
+        self, env: Env, agent: QLearningAgent, seed: int | None, language: str, **look: Any
     ) -> None:
         self.editor = Editor(env)
         env = self.editor.env
-        self.overlay, self.agent = QValueOverlay(env, agent, view=view, language=language), agent
+        self.overlay, self.agent = QValueOverlay(env, agent, language=language, **look), agent
         self.lesson, self.language = Lesson(self.overlay, agent, seed), language
         self.actions = Reading(env).layout.actions
         self.is_open, self.is_stale = True, True

@@ -14,7 +14,7 @@ EN = {
     "edit.last_start": "This is the only start. Put another start on the lake first.",
     "edit.last_goal": "This is the only goal. Put another goal on the lake first.",
     "edit.no_lake": (
-        "This env is not a lake with a start and a goal, so it has no tiles or slip to change."
+        "Tiles and the slip can be changed only on a FrozenLake with a start and a goal."
     ),
     "edit.own_class": (
         "The tiles and the slip cannot be changed, because {} has code of its own that an edit "
@@ -69,7 +69,7 @@ EN = {
     "lab.slip": "Slip",
     "lab.steps_a_second": "{} steps/s",
     "lab.rounds_a_second": "{} rounds/s",
-    "lab.by_visits": "mean; falls with visits",
+    "lab.by_visits": "falls with visits",
     "lab.by_episodes": "on a schedule",
     "lab.not_used": "not used here",
     "lab.cannot_change": "cannot be changed",
@@ -170,8 +170,7 @@ ES = {
     "edit.last_start": "Esta es la única salida. Pon antes otra salida en el lago.",
     "edit.last_goal": "Esta es la única meta. Pon antes otra meta en el lago.",
     "edit.no_lake": (
-        "Este entorno no es un lago con salida y meta, así que no tiene casillas ni resbalón que "
-        "cambiar."
+        "Las casillas y el resbalón solo se pueden cambiar en un FrozenLake con salida y meta."
     ),
     "edit.own_class": (
         "No se pueden cambiar las casillas ni el resbalón, porque {} tiene código propio que un "
@@ -226,7 +225,7 @@ ES = {
     "lab.slip": "Resbalón",
     "lab.steps_a_second": "{} pasos/s",
     "lab.rounds_a_second": "{} rondas/s",
-    "lab.by_visits": "media; baja con el uso",
+    "lab.by_visits": "baja con el uso",
     "lab.by_episodes": "cambia solo",
     "lab.not_used": "aquí no se usa",
     "lab.cannot_change": "no se puede cambiar",
