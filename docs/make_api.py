@@ -31,6 +31,7 @@ PARTS = {
     "Wrappers and animations": ("wrappers", "rendering", "workflows"),
     "Notebooks and scripts": ("interactive", "observing"),
     "Plots": ("plot",),
+    "Languages": ("locales",),
 }
 PART_OF = {folder: part for part, folders in PARTS.items() for folder in folders}
 PUBLIC = {
