@@ -195,6 +195,19 @@ lab"""
     expect(lab.get_by_role("alert")).to_contain_text("KeyboardInterrupt")
 
 
+def test_the_stop_button_never_ends_the_kernel(notebook):
+    lab = notebook.lab(1, "lab = fq.lab(env); lab.run(); lab")
+    expect(lab.get_by_role("button", name="Pause")).to_be_visible()
+    while_a_frame_is_encoded = """import signal, gym_frozenq.interactive.feed as feed
+def interrupted(frame, real=feed.png_bytes):
+    feed.png_bytes = real
+    signal.raise_signal(signal.SIGINT)
+feed.png_bytes = interrupted"""
+    notebook.run(2, while_a_frame_is_encoded)
+    expect(lab.get_by_role("button", name="Run")).to_be_visible()
+    assert notebook.run(2, "print(lab.algorithm)") == "q-learning"
+
+
 def test_the_patches_of_a_running_lab_add_up_and_it_outlives_a_reload(notebook):
     lab = notebook.lab(1, "lab = fq.lab(env, seed=0); lab.set_speed(30); lab.run(); lab")
     wait_for(lambda: int(lab.locator("canvas").get_attribute("data-frame")) > 10)

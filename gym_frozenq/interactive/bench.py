@@ -10,9 +10,8 @@ from gym_frozenq.agents.tabular import TabularAgent
 from gym_frozenq.interactive.lesson import Lesson
 from gym_frozenq.interactive.planning_lesson import PlanningLesson
 from gym_frozenq.interactive.progress import Progress
-from gym_frozenq.interactive.relearning import adapt
+from gym_frozenq.interactive.relearning import adapt, has_changed
 from gym_frozenq.locales import message
-from gym_frozenq.mdp.from_env import Reading
 from gym_frozenq.mdp.layout import Layout
 from gym_frozenq.mdp.stack import Env
 from gym_frozenq.rendering.scene import Frame
@@ -31,7 +30,7 @@ class Bench:
     def __init__(
         self, env: Env, agent: Any, seed: int | None, made_for: Layout | None = None
     ) -> None:
-        if made_for and isinstance(agent, TabularAgent) and made_for.map != Reading(env).layout.map:
+        if made_for and isinstance(agent, TabularAgent) and has_changed(made_for, env):
             adapt(agent, made_for, env)
         self.overlay = QValueOverlay(env, agent)
         self.lesson = Lesson(self.overlay, agent, seed)

@@ -16,6 +16,7 @@ from gym_frozenq.interactive.editing import Editor, Refusal, refusing
 from gym_frozenq.interactive.lesson import Lesson
 from gym_frozenq.interactive.pacing import SKIPPED, SPEEDS, Pace
 from gym_frozenq.interactive.progress import CurvePoint
+from gym_frozenq.interactive.relearning import has_changed
 from gym_frozenq.interactive.roster import Roster
 from gym_frozenq.lake.actions import actions_by_word
 from gym_frozenq.locales import check_language, in_its_language, message, speaking
@@ -217,7 +218,7 @@ class Lab:
                 self._measure()  # the curve's last point on the old lake
             yield
             self.reading = Reading(self.env)
-            if (self.map, self.reading.layout.physics) != (before.map, before.physics):
+            if has_changed(before, self.env):
                 self.notice = self.roster.follow_lake()
 
     @contextmanager

@@ -3,7 +3,7 @@
 from typing import Any
 
 from gym_frozenq.agents.tabular import TabularAgent
-from gym_frozenq.interactive.relearning import adapt
+from gym_frozenq.interactive.relearning import adapt, has_changed
 from gym_frozenq.mdp.from_env import Reading
 from gym_frozenq.mdp.stack import Env
 from gym_frozenq.wrappers.overlay import QValueOverlay
@@ -71,8 +71,7 @@ class Lesson:
     @property
     def is_behind_the_lake(self) -> bool:
         """Whether the map or the ice has changed since the agent last heard of it."""
-        now, before = Reading(self.env).layout, self._layout
-        return (now.map, now.physics) != (before.map, before.physics)
+        return has_changed(self._layout, self.env)
 
     def follow_lake(self) -> None:
         """Makes the agent ready to learn a lake that has changed. The walk goes on if it can."""

@@ -14,6 +14,12 @@ from gym_frozenq.mdp.origin import Witness
 from gym_frozenq.mdp.stack import Env
 
 
+def has_changed(before: Layout, env: Env) -> bool:
+    """Whether a lake's map or ice is no longer as it was."""
+    now = Reading(env).layout
+    return (now.map, now.physics) != (before.map, before.physics)
+
+
 def adapt(agent: TabularAgent, before: Layout, env: Env) -> None:
     """Changes as little as it can. The agent has to find a new hole by falling into it."""
     now = Reading(env).layout

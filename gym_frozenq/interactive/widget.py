@@ -91,8 +91,12 @@ class LabWidget(AnyWidget):  # type: ignore[misc]
     def _answer(self, request: dict[str, Any], patience: float = 0.0) -> float | None:
         """Sends a frame, and returns how soon there is more. The page waits at least `patience`."""
         self._was_asked = True
-        with _interruptible():
-            reply = self._panel.answer(request)
+        try:
+            with _interruptible():
+                reply = self._panel.answer(request)
+        except KeyboardInterrupt:  # which would end the kernel, if it reached the event loop
+            self._lab.pause()
+            reply = self._panel.answer({"is_first": True})
         wait: float | None = reply["ask_again_in"]
         reply["ask_again_in"] = None if wait is None else max(wait, patience)
         self.send({**reply, "to": request.get("from"), "still": f"fq-still-{self.model_id}"})
@@ -119,7 +123,13 @@ def _interruptible() -> Iterator[None]:
     if threading.current_thread() is not threading.main_thread():
         yield
         return
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    before = signal.getsignal(signal.SIGINT)
+
+    def interrupt(*_: object) -> None:
+        signal.signal(signal.SIGINT, before)
+        raise KeyboardInterrupt
+
+    signal.signal(signal.SIGINT, interrupt)
     try:
         yield
     finally:
