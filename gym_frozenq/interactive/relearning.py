@@ -6,7 +6,6 @@ from gym_frozenq.agents.counting import CountingAgent
 from gym_frozenq.agents.model_based import ModelBasedAgent
 from gym_frozenq.agents.tabular import TabularAgent
 from gym_frozenq.lake.dynamics import Dynamics, build_dynamics
-from gym_frozenq.lake.routes import shortest_walk
 from gym_frozenq.lake.tiles import goal_cells, per_cell
 from gym_frozenq.mdp.from_env import Reading
 from gym_frozenq.mdp.layout import Layout, Mask
@@ -40,8 +39,6 @@ def adapt(agent: TabularAgent, before: Layout, env: Env) -> None:
     is_better = (was_feared & now.live) | goal_cells(now.desc)
     is_better &= (now.desc != before.desc).ravel()
     worth_a_try = now.by_row(new.expected(is_better[new.next_state]) > 0)
-    if shortest_walk(before.desc) is None:  # it can only have learnt that nothing pays
-        worth_a_try[...] = True
     np.maximum(agent.q, agent.initial_q, out=agent.q, where=worth_a_try)
 
     if isinstance(agent, CountingAgent):
