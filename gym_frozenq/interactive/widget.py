@@ -6,6 +6,7 @@ import signal
 import sys
 import threading
 import time
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -36,7 +37,7 @@ class LabWidget(AnyWidget):  # type: ignore[misc]
     def __init__(self, lab: Lab) -> None:
         self._lab, self._panel = lab, Panel(lab)
         super().__init__()
-        self._stills: list[Any] = []
+        self._stills: deque[Any] = deque(maxlen=4)  # older ones are likely to have been cleared
         self._in_the_still, self._still_due, self._was_asked = self._panel.frame, 0.0, False
         self._loop = asyncio._get_running_loop()
         self._asked_at = 0.0
