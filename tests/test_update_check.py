@@ -57,6 +57,13 @@ HOLE = {"shape": "r = -1 if terminated and not r else r"}
 COST = {"shape": "r = 10 if r else -5 if terminated else -0.02"}
 FALLING = {"rate": "0.8 * 0.99**episode"}
 RANDOM = {"table": "rng.random((n, k))"}
+# A beginner's first script. The goal is found seldom, and then the table settles quickly.
+SPARSE = {
+    "made": {"is_slippery": False},
+    "episodes": 1000,
+    "epsilon": "1 - episode / 1000",
+    "rate": "0.5",
+}
 
 
 def read(seed=0, g=0.9, env_id="FrozenLake-v1", made=SMALL, wrap=lambda env: env, **style):
@@ -162,6 +169,8 @@ WRONG = {
     "whole_table_max": {"future": "Q.max()", "ends": "False"},
     "current_row_max": {"future": "Q[s].max()", "ends": "False"},
     "argmax": {"future": "Q[s2].argmax()", "ends": "False"},
+    "same_action": {"future": "Q[s2, a]"},
+    "assigned": {"line": LINE.replace("+=", "=")},
     "next_state_updated": {"line": f"s = s2; {LINE}"},
     "integer_table": {"table": "np.zeros((n, k), int)"},
     "future_after_end": {"ends": "False", **RANDOM},
@@ -180,6 +189,10 @@ WRONG = {
         *((fault, {}) for fault in WRONG),
         ("subtracted_twice", {"g": 1, "made": FIRM}),
         ("subtracted_twice", HOLE),
+        ("subtracted_twice", SPARSE),
+        ("same_action", SPARSE),
+        ("assigned", SPARSE),
+        ("assigned", SARSA),
         ("discount_bracket", SARSA),
         ("argmax", FALLING),
         ("current_row_max", {"made": {}, "episodes": 600}),
@@ -210,3 +223,12 @@ def test_a_wrong_rule_is_written_beside_the_right_one(language, words, capsys):
     assert "(r + γ * max Q[s'] - Q[s, a])\n" in said
     update = json.loads(Path("out/report.json").read_text())["envs"][0]["update"]
     assert (update["learning_rate"], update["discount"]) == (0.3, 1)
+
+
+def test_more_training_is_not_the_advice_for_a_wrong_update(capsys):
+    with fq.enrich():
+        env = gym.make("FrozenLake-v1", **FIRM)
+        scope = {"env": env, "n": 9, "k": 4, "g": 0.9, "seed": 0, "rng": np.random.default_rng(0)}
+        exec(LOOP.format(**{**PLAIN, **WRONG["argmax"]}), {"__name__": "lesson", "np": np, **scope})
+    said = capsys.readouterr().err
+    assert ("correct the update first" in said, "more episodes" in said) == (True, False)

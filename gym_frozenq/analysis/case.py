@@ -27,7 +27,10 @@ class Case:
         live: The states in which an action is chosen.
         has_values: Whether the estimate holds Q or V, and not just a way to choose.
         held: Those values, as the user has them, with a row for each state.
+        has_faulty_update: Whether the update that made them is known to be wrong.
     """
+
+    has_faulty_update = False
 
     def __init__(
         self,

@@ -97,6 +97,8 @@ def _traps(case: Case, *, is_tied: bool) -> Iterator[Finding]:
     cause = "" if is_tied else "stuck.likely"
     if case.has_values and not case.held[cells].any():
         cause, remedy = "stuck.unspread", "stuck.remedy"
+    if case.has_faulty_update:
+        cause, remedy = "", "stuck.faulty.remedy"
     yield case.say(kind, cells, cause=cause, remedy=remedy, share=stuck.sum())
 
 

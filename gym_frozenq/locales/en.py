@@ -279,6 +279,13 @@ TEXT = {
     "fault.current_row_max": (
         "The maximum is taken over the current state's row, and not over the next state's."
     ),
+    "fault.same_action": (
+        "The future is the next state's value for the same action. It should be the maximum over "
+        "all of that state's actions."
+    ),
+    "fault.assigned": (
+        "The change replaces the old value, and it should be added to it. Write += and not =."
+    ),
     "fault.argmax": (
         "The future is argmax, which is the number of the best action. It should be max, which is "
         "that action's value."
@@ -364,6 +371,7 @@ TEXT = {
         "All the values there are still 0, because the reward has not spread that far yet"
     ),
     "stuck.likely": "The likely cause is that learning is not finished",
+    "stuck.faulty.remedy": "correct the update first, and then run the script again",
     "stuck.remedy": "train for more episodes, and end your loop on truncated too",
     "stuck.tied.remedy": "break the ties that γ = 1 makes, and end your loop on truncated too",
     "undiscounted": (

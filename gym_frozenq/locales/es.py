@@ -293,6 +293,13 @@ TEXT = {
     "fault.current_row_max": (
         "El máximo se toma de la fila del estado actual, y no de la del estado siguiente."
     ),
+    "fault.same_action": (
+        "El futuro es el valor del estado siguiente para la misma acción. Debería ser el máximo "
+        "entre todas las acciones de ese estado."
+    ),
+    "fault.assigned": (
+        "El cambio sustituye al valor anterior, y debería sumarse a él. Escribe += y no =."
+    ),
     "fault.argmax": (
         "El futuro es argmax, que es el número de la mejor acción. Debería ser max, que es el "
         "valor de esa acción."
@@ -384,6 +391,7 @@ TEXT = {
         "Allí todos los valores siguen en 0, porque la recompensa aún no se ha extendido hasta ahí"
     ),
     "stuck.likely": "La causa probable es que el aprendizaje no ha terminado",
+    "stuck.faulty.remedy": "corrige primero la actualización y vuelve a ejecutar el script",
     "stuck.remedy": "entrena durante más episodios y termina el bucle también con truncated",
     "stuck.tied.remedy": (
         "deshaz los empates que crea γ = 1 y termina el bucle también con truncated"

@@ -13,6 +13,7 @@ MOVED, STAYED, FELL, WON, TIMED_OUT = KINDS = range(5)
 _KEPT = (250, 40, 40, 40, 40)  # of each kind, both from the start of a run and from its end
 # How many steps of each kind are read at first, after each look, and after an early change.
 _AT_FIRST, _AT_A_LOOK, _AFTER_A_CHANGE = 200, 12, 150
+_FEW_CHANGES, _AFTER_ONE_OF_FEW = 30, 1000  # the first changes can be hundreds of steps apart
 
 
 class Transition(NamedTuple):
@@ -56,6 +57,8 @@ class Evidence:
         bulk_at_ends: The same, after an episode's last step.
         lost_rewards: How often a reward left an entry at 0.
         ignored_bests: How often an entry stayed 0 after a next action that was not the best.
+        missed_futures: How often one stayed 0 after a next action that had a value, while the
+            script was still learning.
         is_integer: Whether the table stores integers.
     """
 
@@ -63,6 +66,7 @@ class Evidence:
         self.open: Transition | None = None
         self.allowance = [_AT_FIRST for _ in KINDS]
         self.bulk_in_episodes = self.bulk_at_ends = self.lost_rewards = self.ignored_bests = 0
+        self.missed_futures = self._missed_so_far = 0
         self.is_integer = False
         self._before: Numbers = np.empty(0)
         self._first: list[list[Change]] = [[] for _ in KINDS]
@@ -92,6 +96,7 @@ class Evidence:
             if step.kind == MOVED and not table[step.state, step.action]:
                 row = table[step.next_state].tolist()
                 self.ignored_bests += row[next_action] < max(row)
+                self._missed_so_far += row[next_action] > 0
             return
         rows, columns = np.nonzero(table != before)
         if len(rows) > 1:
@@ -105,12 +110,16 @@ class Evidence:
             self._keep(Change(step, *at, *values, next_action, next_row, *bests))
 
     def _keep(self, change: Change) -> None:
-        kind = change.step.kind
+        kind, self.missed_futures = change.step.kind, self._missed_so_far
         if len(self._first[kind]) < _KEPT[kind]:
             # Early changes are few and far between, and on firm ice there may be no others.
             self._first[kind].append(change)
+            is_scarce = (
+                len(self._first[MOVED]) < _FEW_CHANGES and len(self._first[kind]) < _FEW_CHANGES
+            )
+            steps = _AFTER_ONE_OF_FEW if is_scarce else _AFTER_A_CHANGE
             for each in KINDS:
                 if len(self._first[each]) < _KEPT[each]:
-                    self.allowance[each] = max(self.allowance[each], _AFTER_A_CHANGE)
+                    self.allowance[each] = max(self.allowance[each], steps)
         else:
             self._latest[kind].append(change)

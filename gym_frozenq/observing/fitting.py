@@ -5,6 +5,7 @@ its own α. A guess is kept only if those are all one number, or never rise.
 """
 
 from collections.abc import Callable, Iterator
+from copy import copy
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -61,6 +62,16 @@ def fits(changes: Changes) -> Iterator[Fit]:
         yield from _Trial(changes, form, discount, cost).fits()
 
 
+def assigned_fits(changes: Changes) -> Iterator[Fit]:
+    """Yields each right rule that would fit if the script had `+=` where it has `=`."""
+    if np.count_nonzero(changes.old) >= _SHORT_RUN:  # from zero, the two are the same
+        as_if_added = copy(changes)
+        as_if_added.change = changes.change + changes.old
+        for fit in fits(as_if_added):
+            if not fit.fault and fit.rate.pace != BY_VISITS:
+                yield fit._replace(fault="assigned")
+
+
 def _forms(changes: Changes) -> Iterator[Form]:
     for fault, error in _ERRORS.items():
         yield Form(Q_LEARNING, fault, error, changes.best_next)
@@ -68,6 +79,8 @@ def _forms(changes: Changes) -> Iterator[Form]:
     yield Form(Q_LEARNING, "whole_table_max", _ERRORS[None], changes.best_anywhere)
     yield Form(Q_LEARNING, "current_row_max", _ERRORS[None], changes.best_here)
     yield Form(Q_LEARNING, "argmax", _ERRORS[None], changes.next_rows.argmax(axis=1) * 1.0)
+    same_action = changes.next_rows[np.arange(len(changes.action)), changes.column]
+    yield Form(Q_LEARNING, "same_action", _ERRORS[None], same_action)
 
 
 def _solutions(changes: Changes, columns: list[Floats]) -> Iterator[tuple[Floats, float]]:

@@ -160,6 +160,9 @@ class Report:
         is_read = fit is not None or entry.update.fault is not None
         # V may be that of any policy, as in prediction, and then need not be the optimal one.
         dropped = _GUESSES if is_read else set() if best.is_table else {"bellman"}
+        if entry.update.fault not in (None, "future_dropped_at_timeout"):
+            # More training is no remedy then.
+            case.has_faulty_update, dropped = True, dropped | {"unfinished", "no_reward"}
         entry.findings = [each for each in findings_of(case) if each.kind not in dropped]
 
     def _is_spare(self, study: Study) -> bool:

@@ -6,7 +6,14 @@ import numpy as np
 
 from gym_frozenq.locales import say
 from gym_frozenq.observing.evidence import FELL, MOVED, STAYED, WON, Evidence
-from gym_frozenq.observing.fitting import EXPECTED_SARSA, Q_LEARNING, SARSA, Fit, fits
+from gym_frozenq.observing.fitting import (
+    EXPECTED_SARSA,
+    Q_LEARNING,
+    SARSA,
+    Fit,
+    assigned_fits,
+    fits,
+)
 from gym_frozenq.observing.rates import BY_VISITS, CONSTANT, FALLING, Changes
 from gym_frozenq.rendering.numerals import brief
 
@@ -27,6 +34,8 @@ _LINES = {
     "whole_table_max": ("Q[s, a] += α * (r + γ * max Q - Q[s, a])", _RIGHT),
     "current_row_max": ("Q[s, a] += α * (r + γ * max Q[s] - Q[s, a])", _RIGHT),
     "argmax": ("Q[s, a] += α * (r + γ * argmax Q[s'] - Q[s, a])", _RIGHT),
+    "same_action": ("Q[s, a] += α * (r + γ * Q[s', a] - Q[s, a])", _RIGHT),
+    "assigned": (_RIGHT.replace("+=", "="), _RIGHT),
     "next_state_updated": ("Q[s', a] += ...", _RIGHT),
     "state_not_advanced": ("Q[start, a] += ...", _RIGHT + "; s = s'"),
     "integer_table": ("Q = np.zeros(..., dtype=int)", "Q = np.zeros(..., dtype=float)"),
@@ -105,7 +114,13 @@ def read_update(evidence: Evidence, has_changed: bool) -> Update:
     if not fault and not is_in_place.all():
         return Update(doubt="update.elsewhere")
     with np.errstate(all="ignore"):
-        update = _best_of(list(fits(changes)), evidence.ignored_bests > 0)
+        found = list(fits(changes))
+        if all(fit.fault or fit.added for fit in found):
+            found += assigned_fits(changes)
+        if evidence.missed_futures >= _FEWEST_TO_ACCUSE:
+            # Where that fault leaves an entry at 0, there is no change for a right rule to misfit.
+            found = [fit for fit in found if fit.fault == "same_action"] or found
+        update = _best_of(found, evidence.ignored_bests > 0)
     if fault:
         return Update(update.fit if update.fit and not update.fault else None, fault)
     if update.doubt == "update.no_fit":
