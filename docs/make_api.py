@@ -38,6 +38,12 @@ PUBLIC = {
     **{name: getattr(fq, name) for name in fq.__all__ if name != "plot"},
     **{f"plot.{name}": getattr(fq.plot, name) for name in fq.plot.__all__},
 }
+# The package's own parts use these on each other. They may change, so the page sets them apart.
+INTERNAL = {
+    *("can_skip_episodes", "episodes_to_skip", "skip_episodes", "as_estimate", "grow", "witness"),
+    *("as_plain", "from_plain", "is_within", "stake", "scene", "still_scene", "current_state"),
+    *("bench", "turn", "look_again", "follow_edits", "env_rng_state"),
+}
 HEADINGS = {"Args": "Arguments"}
 WIDTH = 100
 
@@ -201,9 +207,12 @@ def describe_class(name, kind):
     if parent:
         yield f"It inherits all that is not listed here from {link(parent.__name__)}."
     for heading, lines in zip(("Attributes:", "Methods:"), members(own), strict=True):
-        public = [line for key, line in lines.items() if not key.startswith("_")]
+        public = [line for key, line in lines.items() if key[0] != "_" and key not in INTERNAL]
         if public:
             yield from (heading, "\n".join(public))
+    if internal := [key for lines in members(own) for key in lines if key in INTERNAL]:
+        yield "These are for the package's own use, and may change:"
+        yield "\n".join(f"- `{key}`" for key in internal)
 
 
 def title(name):

@@ -25,9 +25,7 @@ from gym_frozenq.lake.tiles import TILES
 from gym_frozenq.locales import (
     CATALOGUES,
     check_language,
-    en,
     in_its_language,
-    lesson_text,
     set_language,
     speaking,
 )
@@ -65,7 +63,6 @@ def blanks(text):
 def test_the_catalogues_have_the_same_keys_and_the_same_blanks():
     english, spanish = ({k: blanks(x) for k, x in CATALOGUES[y].items()} for y in ("en", "es"))
     assert english == spanish
-    assert not en.TEXT.keys() & lesson_text.EN.keys()
 
 
 def test_no_key_is_written_twice():

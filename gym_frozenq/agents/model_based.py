@@ -16,8 +16,9 @@ class ModelBasedAgent(CountingAgent):
 
         Q(s, a) ← Σ p(s′ | s, a) (r + γ max Q(s′, ·)), where p is a count over the tries
 
-    It explores by a second table, `hope`, as if each action had twice more had the luckiest outcome
-    of its state, and it favours the actions that it has tried least. `q` has none of that optimism.
+    It explores by a second table, `hope`. For that table, it imagines two more tries of each
+    action, both with the luckiest outcome that it has seen in that state. It also favours the
+    actions that it has tried least. `q` has none of that optimism.
     """
 
     name = "model-based"

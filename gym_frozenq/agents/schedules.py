@@ -11,7 +11,13 @@ _HIGHEST = 1e9  # for a temperature. The other rates end at 1.
 
 
 class Schedule(ABC):
-    """A rate that moves from `start` to `end` and stays there."""
+    """A rate that moves from `start` to `end` and stays there.
+
+    Attributes:
+        start: The rate in the first episode.
+        end: The rate at which it stays in the end.
+        damping: How much each visit of an action lowers its rate. Only `ByVisits` has any.
+    """
 
     start: float
     end: float
@@ -51,8 +57,14 @@ class Constant(Schedule):
 class Linear(Schedule):
     """Goes from `start` to `end` in a straight line over `episodes` episodes.
 
-    >>> Linear(1.0, 0.5, episodes=100)(50)
-    0.75
+    Attributes:
+        start: The rate in the first episode.
+        end: The rate at which it stays in the end.
+        episodes: How many episodes the change takes.
+
+    Example:
+        >>> Linear(1.0, 0.5, episodes=100)(50)
+        0.75
     """
 
     start: float
@@ -67,7 +79,13 @@ class Linear(Schedule):
 
 @dataclass(frozen=True)
 class Exponential(Schedule):
-    """Starts at `start` and is multiplied by `decay` after each episode, down to `end`."""
+    """Starts at `start` and is multiplied by `decay` after each episode, down to `end`.
+
+    Attributes:
+        start: The rate in the first episode.
+        end: The rate at which it stays in the end.
+        decay: The factor for each episode, such as 0.99.
+    """
 
     start: float
     end: float
@@ -83,7 +101,13 @@ class Exponential(Schedule):
 
 @dataclass(frozen=True)
 class Logarithmic(Schedule):
-    """In the nth episode (from 1), 1 − log10((n + 1) / `scale`), kept between `end` and `start`."""
+    """In the nth episode (from 1), 1 − log10((n + 1) / `scale`), kept between `end` and `start`.
+
+    Attributes:
+        start: The highest rate.
+        end: The lowest rate.
+        scale: The rate reaches 0 after about ten times this many episodes.
+    """
 
     start: float
     end: float
@@ -98,6 +122,10 @@ class ByVisits(Schedule):
     """A learning rate for each state and action: `start` / (1 + visits / `halved_after`).
 
     It needs no episode budget, and rarely seen states still learn fast late in training.
+
+    Attributes:
+        start: The rate of an action's first update.
+        halved_after: After this many visits, the rate is half of `start`.
     """
 
     start: float

@@ -37,13 +37,18 @@ class Settings:
         seed: Seeds the agent's own generator.
 
     Attributes:
-        n_states, n_actions: The size of the table.
+        n_states: How many rows the table has.
+        n_actions: How many columns it has.
         initial_q: What the table held before any update.
         best_reward: A lake's highest reward, or 0 if that is more.
         episodes: How many episodes have ended, which is where the schedules stand.
         schedules: The schedule of each rate.
         witness: Knows the env that the agent was made for, or last trained on.
         env_rng_state: Where `train` left the env's generator, so that a loaded agent goes on.
+        is_optimistic: Whether the class starts its table at a lake's highest reward.
+        default_epsilon: The class's ε, if you give none.
+        default_learning_rate: The class's α, if you give none.
+        unused_settings: The settings that have no effect on the class.
     """
 
     # An optimistic table does most of the exploring, so random moves can fade early.

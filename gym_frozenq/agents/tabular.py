@@ -23,12 +23,16 @@ NO_STATE = -1
 
 
 class TabularAgent(Settings):
-    """An algorithm writes `learn`, and perhaps `act` and `end_episode`. The rest is done here.
+    """The base class of all agents. It keeps the table, explores, and saves the agent.
+
+    To make your own algorithm, write `learn` in a subclass, and perhaps `act` and `end_episode`.
 
     Attributes:
         name: What `--agent` and `sweep` call the algorithm.
         state: Where the last step led, or `NO_STATE` between episodes.
         growing: Arrays whose last axis is doubled whenever the algorithm sets `is_full`.
+        is_full: Set it when the `growing` arrays have no room for another step.
+        can_be_greedy: Whether `get_action(greedy=True)` follows the table.
         not_saved: Attributes that `save` is to leave out.
         latest_step: The last step that was learnt from.
     """

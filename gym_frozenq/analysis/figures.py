@@ -45,7 +45,7 @@ class Evaluation:
         sampled_episodes: How many episodes were played for them.
         margins: The sampling error of each figure, at 95% confidence.
         stake: How large a return is here, for judging whether two are far apart.
-        is_lake: Whether the env is one.
+        is_lake: Whether the env is a frozen lake.
     """
 
     success: float | None

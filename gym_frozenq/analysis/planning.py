@@ -63,6 +63,10 @@ class Round:
 def value_iteration(env: Env, discount: float = DEFAULT_DISCOUNT) -> Iterator[Round]:
     """Yields the rounds of V(s) ← max Σ p (r + γ V(s′)), from zeros, until the values settle.
 
+    Args:
+        env: Any env with a `P`. It is left as it was.
+        discount: γ, from 0 to 1.
+
     Example:
         >>> import gymnasium as gym
         >>> rounds = list(value_iteration(gym.make("FrozenQ/Classroom-v0"), discount=0.5))
@@ -76,7 +80,10 @@ def value_iteration(env: Env, discount: float = DEFAULT_DISCOUNT) -> Iterator[Ro
 def policy_evaluation(env: Env, policy: Any, discount: float = DEFAULT_DISCOUNT) -> Iterator[Round]:
     """Yields the rounds of V(s) ← Σ π(a | s) Σ p (r + γ V(s′)), from zeros, until they settle.
 
-    `policy` is anything that `evaluate` takes.
+    Args:
+        env: Any env with a `P`. It is left as it was.
+        policy: Anything that `evaluate` takes.
+        discount: γ, from 0 to 1.
     """
     reading = Reading(env)
     planner = _Planner(reading.model, discount)
@@ -88,6 +95,10 @@ def policy_iteration(env: Env, discount: float = DEFAULT_DISCOUNT) -> Iterator[R
     """Yields rounds that each evaluate a policy exactly and then improve it.
 
     The first policy takes every action equally often. The last round changes no action.
+
+    Args:
+        env: Any env with a `P`. It is left as it was.
+        discount: γ, from 0 to 1.
     """
     return _Planner(Reading(env).model, discount).improvements()
 

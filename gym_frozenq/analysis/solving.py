@@ -26,7 +26,14 @@ _SWEEPS_PER_POLICY = 32
 
 @dataclass(frozen=True, eq=False)
 class Solution:
-    """The optimal values `q` (states × actions) and `v`, a best action for each state, and γ."""
+    """The exact answer for an env.
+
+    Attributes:
+        q: The optimal value of each state and action.
+        v: The optimal value of each state.
+        policy: A best action for each state.
+        discount: The γ of the values.
+    """
 
     q: Floats
     v: Floats
@@ -40,6 +47,10 @@ class Solution:
 
 def solve(env: Env, discount: float = DEFAULT_DISCOUNT) -> Solution:
     """Computes what Q-learning converges to, on any env with a `P` and through its wrappers.
+
+    Args:
+        env: Any env with a `P`. It is left as it was.
+        discount: γ, from 0 to 1.
 
     Raises:
         ValueError: Naming the wrapper, if the env has a memory or draws of its own.

@@ -34,7 +34,7 @@ _MAX_CACHED_STATES = 50_000
 
 
 class LakeEnv(gym.Env[Any, Any]):
-    """A frozen lake. For one seed and the same actions, it does what stock FrozenLake does.
+    """A frozen lake. For one seed and the same actions, it does what Gymnasium's own does.
 
     Args:
         render_mode: "human", "ansi" or "rgb_array".
@@ -82,7 +82,7 @@ class LakeEnv(gym.Env[Any, Any]):
         elif desc is None:
             self._map_size = 8 if map_size is None else checks.integer("map_size", map_size, 2)
         is_random = desc is None or (map_seed is not None and map_size is None)
-        self._lay_out(self._draw_map(map_seed) if is_random else desc)
+        self.lay_out(self._draw_map(map_seed) if is_random else desc)
         self._warn_of_idle_settings(weather, desc is not None and map_size is not None)
         self.observation_space = gym.spaces.Discrete(self.desc.size)
         self.action_space = gym.spaces.Discrete(4)
@@ -111,9 +111,10 @@ class LakeEnv(gym.Env[Any, Any]):
 
     def change_map(self, map_seed: int) -> None:
         """Draws another random map of the same size."""
-        self._lay_out(self._draw_map(map_seed))
+        self.lay_out(self._draw_map(map_seed))
 
-    def _lay_out(self, desc: Any) -> None:
+    def lay_out(self, desc: Any) -> None:
+        """Builds the lake anew from a map of the same size, which undoes any edit of `P`."""
         self.desc: Grid = parse_map(desc)
         self.nrow, self.ncol = self.desc.shape
         if shortest_walk(self.desc) is None:
@@ -141,7 +142,7 @@ class LakeEnv(gym.Env[Any, Any]):
 
     @property
     def P(self) -> PTable:
-        """Stock's table of transitions, built on first use. The lake follows edits to it."""
+        """The table of transitions, built on first use. The lake follows edits to it."""
         if self._p is None:
             self._p = to_p_table(self._dynamics)
         return self._p

@@ -25,8 +25,8 @@ def make_lake(desc_or_path: Any, **kwargs: Any) -> gym.Env[int, int]:
 
     Args:
         desc_or_path: A map in any form that `desc` takes, or the path of a map file.
-        **kwargs: The lake's arguments, and those of `gym.make`. As on stock, the ice is
-            slippery unless `is_slippery=False`.
+        **kwargs: The lake's arguments, and those of `gym.make`. As on Gymnasium's own lake,
+            the ice is slippery unless `is_slippery=False`.
 
     Example:
         >>> make_lake(["SFT", "WFG"], wind="left").spec.max_episode_steps

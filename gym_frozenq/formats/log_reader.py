@@ -71,7 +71,11 @@ class Log:
 
 @translating_os_errors()
 def read_log(path: PathLike) -> Log:
-    """Reads a monitor file, ours or Stable-Baselines3's, up to its last whole row."""
+    """Reads a monitor file, ours or Stable-Baselines3's, up to its last whole row.
+
+    Args:
+        path: The file, such as one that `LogRewards` has written.
+    """
     path = as_path(path)
     check_file_size(path, MAX_LOG_BYTES)
     # Room for all rows at once, so that the pieces are never all in memory beside the whole.

@@ -6,13 +6,13 @@ import numpy as np
 
 from gym_frozenq.analysis.solving import Solution
 from gym_frozenq.interactive.editing import tile_name
-from gym_frozenq.lake.actions import NO_MOVE, action_label, action_symbol, move_of
 from gym_frozenq.lake.outcomes import LOST, WON
 from gym_frozenq.locales import current_language, message
 from gym_frozenq.mdp.estimate import VALUES, Estimate, Q
 from gym_frozenq.mdp.from_env import Reading, has_model
 from gym_frozenq.mdp.model import Model
 from gym_frozenq.rendering.numerals import brief, figure
+from gym_frozenq.rendering.phrases import action_in_words
 from gym_frozenq.rendering.views import is_best
 
 _UNKNOWN = "–"
@@ -40,12 +40,6 @@ class CellFacts(NamedTuple):
     reaches: list[int]
 
 
-def action_words(action: str) -> str:
-    """Returns an action's arrow, if it has one, and its name."""
-    label = action_label(action, current_language())
-    return label if move_of(action) == NO_MOVE else f"{action_symbol(action)} {label}"
-
-
 def facts_of(
     state: int, reading: Reading, estimate: Estimate, optimum: Solution | None
 ) -> CellFacts:
@@ -71,7 +65,7 @@ def facts_of(
     optimal = _best_of(optimum.q[state]) if optimum else np.zeros_like(greedy)
     actions = [
         ActionFacts(
-            action_words(name),
+            action_in_words(name, current_language()),
             figure(float(row_of_q[action]), 3) if has_values else _UNKNOWN,
             _UNKNOWN if estimate.visits is None else str(estimate.visits[state, action]),
             figure(float(optimum.q[state, action]), 3) if optimum else _UNKNOWN,

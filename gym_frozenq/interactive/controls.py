@@ -3,13 +3,13 @@
 from typing import Any
 
 from gym_frozenq.agents.schedules import ByVisits
-from gym_frozenq.interactive.cell_facts import action_words
 from gym_frozenq.interactive.editing import tile_letters, tile_name
 from gym_frozenq.interactive.lab import Lab
 from gym_frozenq.interactive.pacing import SKIPPED, SPEEDS
 from gym_frozenq.interactive.planning_lesson import PLANNERS
 from gym_frozenq.lake.actions import LAKE_ACTIONS, NO_MOVE, action_symbol, move_of
 from gym_frozenq.locales import CATALOGUES, message
+from gym_frozenq.rendering.phrases import action_in_words
 from gym_frozenq.rendering.views import VIEWS
 
 _TWENTIETHS = [each / 20 for each in range(21)]
@@ -42,7 +42,9 @@ def fixed_parts(lab: Lab) -> dict[str, Any]:
         "algorithms": list(lab.roster.labels().items()),
         "views": [(name, view.titles[lab.language]) for name, view in VIEWS.items()],
         "tiles": [(letter, tile_name(letter)) for letter in tile_letters()],
-        "actions": [(action_words(x), action_symbol(x)) for x in lab.reading.layout.actions],
+        "actions": [
+            (action_in_words(x, lab.language), action_symbol(x)) for x in lab.reading.layout.actions
+        ],
         "keys": keys_of(lab.reading.layout.actions),
         "slips": [f"{each:.0%}" for each in STOPS["slip"]],
         "sliders": [(name, message(f"lab.{name}"), len(STOPS[name])) for name in STOPS],

@@ -70,7 +70,7 @@ class Editor:
                 wrappers[-1].env = twin
             else:
                 self.env = twin
-            _forget_specs(self.env)
+            stack.forget_specs(self.env)
 
     @property
     def obstacle(self) -> str:
@@ -137,20 +137,14 @@ class Editor:
             lake.physics, lake.spec = physics, _made(desc, physics, lake.render_mode).spec
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")  # a goal that is cut off is among the findings
-                lake._lay_out(desc)
-            _forget_specs(self.env)
+                lake.lay_out(desc)
+            stack.forget_specs(self.env)
 
 
 def _made(desc: Grid, physics: Physics, render_mode: str | None) -> Env:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         return Origin(map_rows(desc), asdict(physics)).make({"render_mode": render_mode}).unwrapped
-
-
-def _forget_specs(env: Env) -> None:
-    """Makes `gym.make(env.spec)` give the lake as it is now."""
-    for wrapper in list(stack.layers(env))[:-1]:
-        wrapper._cached_spec = None  # type: ignore[attr-defined]
 
 
 def _obstacle_in(env: Env) -> str:

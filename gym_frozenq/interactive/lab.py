@@ -1,7 +1,7 @@
 """The lab: a live lake in a notebook cell. Each of its buttons is a method here."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 import numpy as np
@@ -221,14 +221,9 @@ class Lab:
             if has_changed(before, self.env):
                 self.notice = self.roster.follow_lake()
 
-    @contextmanager
-    def _without_a_window(self) -> Iterator[None]:
-        base, mode = self.env.unwrapped, self.env.unwrapped.render_mode
-        base.render_mode = "ansi" if mode == "human" else mode
-        try:
-            yield
-        finally:
-            base.render_mode = mode
+    def _without_a_window(self) -> AbstractContextManager[None]:
+        mode = self.env.unwrapped.render_mode
+        return stack.in_render_mode(self.env, "ansi" if mode == "human" else mode)
 
     def _position(self) -> list[Any]:
         """Returns the integers that the env and its wrappers hold, such as the state."""

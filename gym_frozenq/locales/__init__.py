@@ -18,9 +18,9 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import ParamSpec, TypeVar
 
-from gym_frozenq.locales import en, es, lesson_text
+from gym_frozenq.locales import en, es
 
-CATALOGUES = {"en": en.TEXT | lesson_text.EN, "es": es.TEXT | lesson_text.ES}
+CATALOGUES = {"en": en.TEXT, "es": es.TEXT}
 LANGUAGES = tuple(CATALOGUES)
 
 _Arguments = ParamSpec("_Arguments")

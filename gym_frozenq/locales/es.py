@@ -101,6 +101,161 @@ TEXT = {
     "window.speed": "{} pasos por segundo",
     "window.over": "pulsa una flecha para otro episodio",
     "window.others": "otras acciones: {}",
+    "window.no_screen": "no hay pantalla para una ventana; `frozenq train` escribe GIF en su lugar",
+    "window.editing": "Clic en una casilla para cambiarla    Clic derecho: hielo",
+    # Tiles, and why a lake cannot be edited
+    "tile.F": "Hielo",
+    "tile.H": "Agujero",
+    "tile.W": "Muro",
+    "tile.T": "Hielo fino",
+    "tile.G": "Meta",
+    "tile.S": "Salida",
+    "edit.last_start": "Esta es la única salida. Pon antes otra salida en el lago.",
+    "edit.last_goal": "Esta es la única meta. Pon antes otra meta en el lago.",
+    "edit.no_lake": (
+        "Las casillas y el resbalón solo se pueden cambiar en un FrozenLake con salida y meta."
+    ),
+    "edit.own_class": (
+        "No se pueden cambiar las casillas ni el resbalón, porque {} tiene código propio que un "
+        "cambio podría estropear. Para editar, usa un lago normal dentro de un envoltorio."
+    ),
+    "edit.own_p": (
+        "No se pueden cambiar las casillas ni el resbalón, porque se perderían tus cambios en P."
+    ),
+    "edit.own_starts": (
+        "No se pueden cambiar las casillas ni el resbalón, porque se perderían tus cambios en "
+        "initial_state_distrib. Para editar, marca cada salida con S en el mapa."
+    ),
+    "lab.shared.writes": (
+        "El laboratorio usa tu propio entorno, para que {0} siga escribiendo sus archivos, y nunca"
+        " lo modifica. Para cambiar las casillas o el resbalón, pasa el entorno sin {0}."
+    ),
+    "lab.shared.refuses": (
+        "El laboratorio usa tu propio entorno, porque no se puede copiar, y nunca lo modifica. "
+        "Para cambiar las casillas o el resbalón, pásalo sin el envoltorio que guarda un archivo, "
+        "un cerrojo o algo parecido."
+    ),
+    "lab.shared.differs": (
+        "El laboratorio usa tu propio entorno, porque una copia se comportaría de otra forma, y "
+        "nunca lo modifica. Para cambiar las casillas o el resbalón, haz que cada envoltorio lea "
+        "self.env y no una variable externa."
+    ),
+    # The lab's algorithms
+    "algorithm.own": "{} (tuyo)",
+    "algorithm.q-learning": "Q-learning",
+    "algorithm.sarsa": "SARSA",
+    "algorithm.expected-sarsa": "SARSA esperado",
+    "algorithm.double-q": "Q-learning doble",
+    "algorithm.monte-carlo": "Monte Carlo",
+    "algorithm.n-step-sarsa": "SARSA de n pasos",
+    "algorithm.sarsa-lambda": "SARSA(λ)",
+    "algorithm.dyna-q": "Dyna-Q",
+    "algorithm.model-based": "Basado en un modelo",
+    "algorithm.random": "Al azar",
+    "algorithm.value-iteration": "Iteración de valores",
+    "algorithm.policy-iteration": "Iteración de políticas",
+    # The lab's buttons and sliders
+    "lab.run": "Ejecutar",
+    "lab.pause": "Pausa",
+    "lab.one_step": "Un paso",
+    "lab.one_round": "Una ronda",
+    "lab.skip_steps": "Saltar {} episodios",
+    "lab.skip_rounds": "Saltar {} rondas",
+    "lab.speed": "Velocidad",
+    "lab.learning_rate": "α aprendizaje",
+    "lab.epsilon": "ε exploración",
+    "lab.discount": "γ descuento",
+    "lab.slip": "Resbalón",
+    "lab.steps_a_second": "{} pasos/s",
+    "lab.rounds_a_second": "{} rondas/s",
+    "lab.by_visits": "baja con el uso",
+    "lab.by_episodes": "cambia solo",
+    "lab.not_used": "aquí no se usa",
+    "lab.cannot_change": "no se puede cambiar",
+    # What the lab tells
+    "lab.round": "{}, ronda {}",
+    "lab.settled": (
+        "La planificación terminó tras {} rondas. Cambia el lago o γ para planificar de nuevo."
+    ),
+    "lab.planning_again": "El lago cambió, así que la planificación vuelve a la ronda 1.",
+    "lab.relearning": (
+        "El lago cambió. El agente conserva sus valores, pero sus visitas, α y ε empiezan de nuevo"
+        " para que pueda volver a aprender."
+    ),
+    "lab.kept": "El agente de antes está en .earlier_agents[{}].",
+    "lab.new_agent": "Empieza un agente nuevo, con los mismos ajustes.",
+    "lab.as_passed": "Empieza una copia de tu agente, tal como estaba cuando lo pasaste.",
+    "lab.agent_waits": "El agente de {} se conserva. Elígelo en el menú para seguir con él.",
+    "lab.cannot_renew": (
+        "El laboratorio no puede copiar ni crear un {}. Para empezar de nuevo, crea otro agente y "
+        "otro laboratorio."
+    ),
+    "lab.nobody_walks": (
+        "Durante la planificación nadie camina. Para caminar, elige un algoritmo como Q-learning."
+    ),
+    "lab.unused": "Este algoritmo no usa el ajuste «{}».",
+    "lab.success": "es el éxito exacto de la política voraz.",
+    "lab.success_sampled": "es el éxito de la política voraz, por muestreo y no exacto.",
+    "lab.return": "es el retorno medio exacto de la política voraz.",
+    "lab.return_sampled": "es el retorno medio de la política voraz, por muestreo y no exacto.",
+    "lab.ceiling": "El máximo posible es {}.",
+    "lab.returns": "Su retorno medio es {}, y el mejor es {}.",
+    "lab.no_model": (
+        "Este entorno no da sus transiciones en P, así que no hay curva ni diagnóstico."
+    ),
+    "lab.still": "Una imagen fija del laboratorio. Ejecuta la celda para usarlo.",
+    # The lab's errors
+    "lab.needs_extra": (
+        "el laboratorio necesita el extra notebook; en una copia del proyecto, ejecuta: pip "
+        'install ".[notebook]"'
+    ),
+    "lab.no_agent": (
+        "el laboratorio necesita un agente con get_action, update y decay_epsilon, y un {} no lo "
+        "es; para partir de una tabla, pasa QLearningAgent(env, initial_q=tabla)"
+    ),
+    "lab.other_table": (
+        "este agente se creó para otro lago: su tabla es {} y este entorno necesita {}; crea uno "
+        "con este entorno: {}(env)"
+    ),
+    # The cell that a person points at
+    "cell.state": "Estado {}",
+    "cell.place": "fila {}, columna {}",
+    "cell.no_action": "Aquí no se elige ninguna acción.",
+    "cell.value": "Su valor V es {}.",
+    "cell.optimal": "El óptimo es {} con γ = {:g}.",
+    "cell.goal": "meta",
+    "cell.hole": "agujero",
+    "cell.ends": "fin",
+    # The words that the lab's page takes as they are
+    "page.title": "Laboratorio de FrozenQ",
+    "page.again": "Reiniciar",
+    "page.algorithm": "Algoritmo",
+    "page.view": "Vista",
+    "page.lake": "El lago",
+    "page.picture": "El lago, con lo aprendido",
+    "page.keys": (
+        "Teclas: las flechas caminan, y Mayús con una flecha señala una casilla. Sobre el lago, "
+        "Intro cambia esa casilla y Espacio ejecuta o pausa."
+    ),
+    "page.tiles": "Un clic pone",
+    "page.walk": "Caminar",
+    "page.restore": "Restaurar el lago",
+    "page.release": "Que cambie solo",
+    "page.curve": "La curva del resultado de la política voraz",
+    "page.ceiling": "máximo posible",
+    "page.edit": "cambio del lago",
+    "page.action": "Acción",
+    "page.visits": "Visitas",
+    "page.optimal": "Óptimo",
+    "page.leads_to": "Adónde lleva",
+    "page.findings": "Diagnóstico",
+    "page.no_findings": "No hay nada que señalar.",
+    "page.error": "El laboratorio se detuvo por este error:",
+    "page.printed": "Texto impreso",
+    "page.busy": (
+        "El laboratorio espera a Python, que quizá esté ejecutando una celda. Tras un reinicio, "
+        "ejecuta esta celda de nuevo."
+    ),
     # Plots
     "plot.episode": "Episodio",
     "plot.return": "Retorno",

@@ -20,6 +20,9 @@ DEFAULT_DISCOUNT = 0.99
 class Policy:
     """Says that `actions` is a policy: an action for each state, or a row of chances.
 
+    Attributes:
+        actions: The policy, in any form that a table can have.
+
     Example:
         >>> import gymnasium as gym, gym_frozenq as fq
         >>> fq.evaluate(gym.make("FrozenLake-v1"), fq.Policy(np.zeros(16))).success
@@ -31,7 +34,11 @@ class Policy:
 
 @dataclass(frozen=True, eq=False)
 class Values:
-    """Says that `values` holds values: V, with one for each state, or Q, with a row for each."""
+    """Says that `values` holds values: V, with one for each state, or Q, with a row for each.
+
+    Attributes:
+        values: The values, in any form that a table can have.
+    """
 
     values: Any
 

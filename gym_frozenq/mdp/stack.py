@@ -1,6 +1,7 @@
 """A stack of wrappers around an env. This is the one module that knows Gymnasium's insides."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import gymnasium as gym
@@ -85,6 +86,23 @@ def changers(env: Env) -> list[Env]:
 def maps_rewards_alone(layer: Env) -> bool:
     """Whether a wrapper is one of Gymnasium's that apply a function to each reward."""
     return type(layer) in (gym.wrappers.TransformReward, gym.wrappers.ClipReward)
+
+
+def forget_specs(env: Env) -> None:
+    """Makes `gym.make(env.spec)` give the unwrapped env as it is now."""
+    for wrapper in list(layers(env))[:-1]:
+        wrapper._cached_spec = None  # type: ignore[attr-defined]
+
+
+@contextmanager
+def in_render_mode(env: Env, mode: str | None) -> Iterator[None]:
+    """Holds the unwrapped env in a mode. In "ansi" it opens no window and paints nothing."""
+    base = env.unwrapped
+    before, base.render_mode = base.render_mode, mode
+    try:
+        yield
+    finally:
+        base.render_mode = before
 
 
 def has_fickle_passenger(env: Env) -> bool:

@@ -34,7 +34,14 @@ _ENDINGS = {"success": "goal", "hole": "hole", "timeout": "timeout"}
 
 @in_its_language
 def table(env: Env, q: Any, *, language: str | None = None, ax: Axes | None = None) -> Axes:
-    """Plots Q, V or a policy's chances as a heatmap, with numbers for up to 100 states."""
+    """Plots Q, V or a policy's chances as a heatmap, with numbers for up to 100 states.
+
+    Args:
+        env: The env.
+        q: An agent, a table, values or a policy.
+        language: "en" or "es".
+        ax: Where to draw; by default in a new figure.
+    """
     reading = Reading(env)
     layout, estimate = reading.layout, estimate_of(q, reading)
     values = layout.by_row(estimate.table if estimate.values is None else estimate.values[:, None])
@@ -150,7 +157,13 @@ def visits(env: Env, agent: Any, **options: Any) -> Axes:
 def compare(env: Env, q: Any, *, language: str | None = None, ax: Axes | None = None) -> Axes:
     """Plots how episodes end for a random agent and for `q`, or else their mean returns.
 
-    The returns are for an env that does not tell success, or in which both always succeed.
+    It shows the returns if the env does not say what a success is, or if both always succeed.
+
+    Args:
+        env: The env.
+        q: An agent, a table, values or a policy.
+        language: "en" or "es".
+        ax: Where to draw; by default in a new figure.
     """
     reading, estimate, _ = prepared(env, q, None)
     discount = estimate.discount_or(None)

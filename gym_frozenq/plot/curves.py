@@ -208,7 +208,13 @@ def setting(
 ) -> Axes:
     """Plots a sweep's final score against one setting, with a line for each choice of the others.
 
-    `measure` is "success", "return", "length" or "value".
+    Args:
+        study: What `sweep` returns.
+        name: The setting for the x axis, such as "discount".
+        measure: "success", "return", "length" or "value".
+        ceiling: A level to mark, such as an evaluation's `best_success`.
+        language: "en" or "es".
+        ax: Where to draw; by default in a new figure.
     """
     names = {**_EXACT_MEASURES, "length": "mean_length"}
     figure_name = names[checks.one_of("measure", measure, names)]

@@ -45,7 +45,8 @@ def heading(overlay: Overlay, physics: Physics) -> tuple[str, str]:
     return overlay.title or title, "    ".join(figures)
 
 
-def _named(action: str, language: str) -> str:
+def action_in_words(action: str, language: str) -> str:
+    """Returns an action's arrow, if it has one, and its name."""
     label = action_label(action, language)
     return label if move_of(action) == NO_MOVE else f"{action_symbol(action)} {label}"
 
@@ -56,13 +57,13 @@ def caption(overlay: Overlay, scene: Scene) -> str:
         return ""
     _, action, move, outcome, event = overlay.step
     language, chosen = overlay.language, scene.actions[action]
-    told = [say("step.chose", language, _named(chosen, language))]
+    told = [say("step.chose", language, action_in_words(chosen, language))]
     if event:
         told.append(event)
     elif move != NO_MOVE:
         way = next((each for each in scene.actions if move_of(each) == move), LAKE_ACTIONS[move])
         verb = "moved" if way == chosen else "blown" if move == scene.physics.gust else "slipped"
-        told.append(say(f"step.{verb}", language, _named(way, language)))
+        told.append(say(f"step.{verb}", language, action_in_words(way, language)))
     elif move_of(chosen) != NO_MOVE:
         told.append(say("step.stayed", language))
     return ", ".join(told) + (f": {say(f'step.{outcome}', language)}" if outcome else "")

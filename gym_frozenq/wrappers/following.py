@@ -2,8 +2,7 @@
 
 from abc import ABC, abstractmethod
 from array import array
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, SupportsFloat
 
 import gymnasium as gym
@@ -12,10 +11,8 @@ from numpy.typing import NDArray
 
 from gym_frozenq.locales import message
 from gym_frozenq.mdp.layout import key_of
-from gym_frozenq.mdp.stack import Env, autoreset_in, family_of, first_of, layers
+from gym_frozenq.mdp.stack import Env, autoreset_in, family_of, first_of, in_render_mode, layers
 from gym_frozenq.wrappers.scenes import LastStep, Scenes
-
-_AS_IT_IS = nullcontext()
 
 
 class Follower(gym.Wrapper[Any, Any, Any, Any], ABC):
@@ -65,7 +62,7 @@ class Follower(gym.Wrapper[Any, Any, Any, Any], ABC):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         """Starts an episode."""
-        with self._inner_drawing_off() if self._draws_each_step else _AS_IT_IS:
+        with self._inner_drawing_off():
             result = self.env.reset(seed=seed, options=options)
         if options and "map_seed" in options:
             self._forget_visits()
@@ -120,9 +117,6 @@ class Follower(gym.Wrapper[Any, Any, Any, Any], ABC):
         np.frombuffer(self._visits, np.int64)[:] += visits.ravel()
         self.episode += len(batch)
 
-    def _state(self) -> Any:
-        return self.current_state()
-
     def read_env_again(self) -> None:
         """Makes the next frame show a map or rules that were changed in mid-episode."""
         self._scenes.forget()
@@ -130,18 +124,10 @@ class Follower(gym.Wrapper[Any, Any, Any, Any], ABC):
     def _counts(self) -> NDArray[np.int64]:
         return np.frombuffer(self._visits, np.int64).reshape(-1, self._n_actions)
 
-    @contextmanager
-    def _inner_drawing_off(self) -> Iterator[None]:
-        """Holds the env in `ansi` mode for one call, so it opens no window and paints nothing."""
+    def _inner_drawing_off(self) -> AbstractContextManager[None]:
         # A wrapper between us and the collector may want the plain frames.
-        if self._collector not in (None, self.env):
-            yield
-            return
-        mode, self._base.render_mode = self._base.render_mode, "ansi"
-        try:
-            yield
-        finally:
-            self._base.render_mode = mode
+        is_unwanted = self._draws_each_step and self._collector in (None, self.env)
+        return in_render_mode(self.env, "ansi") if is_unwanted else nullcontext()
 
     @abstractmethod
     def _draw_unasked(self) -> None:

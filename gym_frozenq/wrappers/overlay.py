@@ -49,6 +49,7 @@ class QValueOverlay(Follower, gym.utils.RecordConstructorArgs):
         shows_learning: Whether to show an agent's ε and last update.
 
     Example:
+        >>> import numpy as np
         >>> env = gym.make("FrozenLake-v1", render_mode="rgb_array")
         >>> env = QValueOverlay(env, np.zeros((16, 4)))
         >>> _ = env.reset(seed=0)
