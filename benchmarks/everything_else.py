@@ -12,6 +12,7 @@ from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
+from matplotlib.figure import Figure
 
 import gym_frozenq as fq
 from gym_frozenq.analysis import ceilings
@@ -58,6 +59,18 @@ def jobs(folder, side, is_slippery):
 
         next_frame()
         yield f"frame, {view}", next_frame
+    rounds = list(islice(fq.value_iteration(env), 20))
+    yield "animate, 20 rounds", partial(fq.animate, env, rounds, folder / "rounds.gif")
+
+    def handout():
+        figure = Figure()
+        fq.plot.board(env, agent, ax=figure.subplots())
+        figure.savefig(folder / "board.pdf")
+
+    yield "plot.board, as a PDF", handout
+    (folder / "class").mkdir()
+    for student in range(10):
+        np.save(folder / "class" / f"{student}.npy", agent.q + student)
     (folder / "map.txt").write_text("\n".join(rows))
     np.savetxt(folder / "q.csv", agent.q, delimiter=",")
     (folder / "q.pkl").write_bytes(pickle.dumps(agent.q))
@@ -70,6 +83,7 @@ def jobs(folder, side, is_slippery):
         f"train {lake} --episodes 2000",
         "show agent.npz --png q.png",
         f"sweep {lake} --episodes 2000 --seeds 8",
+        f"grade class {lake}",
         "list",
     ):
         command = [sys.executable, "-m", "gym_frozenq", *line.split()]

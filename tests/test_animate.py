@@ -8,6 +8,7 @@ from helpers import DOWN, RIGHT, decode, frozenq, lake, trained
 from reading import colours_in, read, spot
 
 import gym_frozenq as fq
+from gym_frozenq.envs.making import newest_id
 from gym_frozenq.rendering import colours
 
 
@@ -151,7 +152,16 @@ def test_a_plot_says_that_it_takes_no_series():
 
 @pytest.mark.parametrize("view", ["q", "visits"])
 def test_the_time_lapse_of_the_train_command_has_one_legend(view):
-    flags = ("--env", "CliffWalking-v1", "--agent", "sarsa", "--episodes", 200, "--view", view)
+    flags = (
+        "--env",
+        newest_id("CliffWalking"),
+        "--agent",
+        "sarsa",
+        "--episodes",
+        200,
+        "--view",
+        view,
+    )
     assert frozenq("train", *flags).returncode == 0
     frames, _ = decode("frozenq-out/learning.gif")
     assert len(frames) > 20

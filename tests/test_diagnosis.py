@@ -191,3 +191,11 @@ def test_exact_values_are_never_accused(discount):
     assert set(kinds(lake("FrozenLake-v1"), fq.solve(lake("FrozenLake-v1"), discount).q)) <= {
         "rewards"
     }
+
+
+def test_the_share_of_several_traps_is_not_given_to_one():
+    env = fq.make_lake(["SFS", "FFF", "FGF"], is_slippery=False)
+    q = fq.solve(env).q
+    q[0, 0] = q[2, 2] = 0.995  # each start pushes at its own wall
+    (finding,) = [each for each in fq.diagnose(env, q) if each.kind == "wall"]
+    assert "in 100% of episodes. That happens in several places" in finding.evidence

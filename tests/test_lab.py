@@ -2,6 +2,7 @@
 
 import sys
 import threading
+from collections import defaultdict
 
 import gymnasium as gym
 import numpy as np
@@ -310,3 +311,39 @@ def test_without_anywidget_the_error_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "anywidget", None)
     with pytest.raises(ImportError, match=r"\.\[notebook\]"):
         fq.lab(lake())
+
+
+def test_an_arrow_after_an_ending_is_the_next_episodes_first_step():
+    lab = fq.lab(lake(), seed=0)
+    for action in TO_THE_GOAL * 2:
+        lab.walk(action)
+    assert (lab.agent.episodes, lab.agent.visits.sum(), lab.agent.visits[14, 2]) == (2, 12, 2)
+
+
+def test_an_agent_in_the_style_of_gymnasiums_tutorial():
+    class Tutorial:
+        def __init__(self):
+            self.q_values = defaultdict(lambda: np.zeros(4))
+
+        def get_action(self, obs):
+            return 1 if obs < 12 else 2
+
+        def update(self, obs, action, reward, terminated, next_obs):
+            self.q_values[obs][action] = reward + 0.9 * self.q_values[next_obs].max()
+
+        def decay_epsilon(self):
+            pass
+
+    lab = fq.lab(lake(), Tutorial())
+    lab.skip(6)
+    assert lab.curve[-1].score == 1
+    del lab.agent.q_values
+    with pytest.raises(ValueError, match="attribute q"):
+        fq.evaluate(lake(), lab.agent)
+
+
+def test_the_labs_advice_is_not_about_a_loop():
+    lab = fq.lab(lake(), fq.QLearningAgent(lake(), initial_q=fq.solve(lake()).q))
+    lab.agent.q[0, 0] = 0.99
+    (finding,) = lab.findings
+    assert (finding.kind, finding.remedy) == ("wall", "train for more episodes")

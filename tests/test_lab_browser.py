@@ -104,7 +104,7 @@ def test_the_keyboard_is_enough_and_does_not_move_the_notebooks_selection(notebo
     expect(lab.get_by_role("application", name="El lago")).to_be_focused()
     for key in ["ArrowDown"] * 3 + ["ArrowRight"] * 3 + ["Shift+ArrowRight"] * 2 + ["Enter", "a"]:
         keys.press(key)
-    expect(lab.locator(".fq-cell b")).to_have_text("Estado 2 · fila 1, columna 3 · Agujero")
+    expect(lab.locator(".fq-cell b")).to_have_text("Estado 2 · Agujero")
     assert notebook.active_cell == 1
     expect(notebook.page.locator(".jp-Notebook .jp-Cell")).to_have_count(4)  # A adds a cell
     for key in ["Tab"] * 3 + ["Enter"] + ["Shift+Tab"] * 3 + ["Shift+ArrowDown", "Enter"]:
@@ -227,6 +227,7 @@ while os.path.exists("frame.png"):
     notebook.page.reload()
     press(lab, "Pause")
     expect(lab.get_by_role("button", name="Run")).to_be_visible()
+    expect(lab.locator(".fq-notice")).to_contain_text("This page was reloaded")
     notebook.wait_for_kernel()
 
 

@@ -110,7 +110,7 @@ def test_pointing_tells_a_cells_numbers():
     agent.q[14], agent.visits[14] = [0.1, 0.2, 0.4, 0.3], [5, 6, 7, 8]
     page = Page(env, agent)
     cell = page.send("point", *page.middle_of(14))["cell"]
-    assert cell["heading"] == "State 14 · row 4, column 3 · Ice"
+    assert cell["heading"] == "State 14 · Ice"
     assert cell["summary"] == "Its value V is 0.400. The optimal value is 0.863 for γ = 0.99."
     assert [list(row.values())[:4] for row in cell["actions"]] == [
         ["← Left", "0.100", "5", "0.733"],

@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from reading import NUMBER_SPOTS, colours_in, contrast, read, spot
 
 import gym_frozenq as fq
+from gym_frozenq.envs.making import newest_id
 from gym_frozenq.rendering import colours
 from gym_frozenq.rendering.views import VIEWS
 
@@ -113,7 +114,7 @@ def test_a_scale_widens_between_episodes_only_and_never_narrows():
     assert code() == round(0.6 * 63)
 
 
-@pytest.mark.parametrize("env_id", ["FrozenQ/Cliff-v0", "CliffWalking-v1"])
+@pytest.mark.parametrize("env_id", ["FrozenQ/Cliff-v0", newest_id("CliffWalking")])
 def test_the_first_recorded_episode_on_a_cliff_has_one_scale_that_suits_it(env_id):
     env = gym.make(env_id, render_mode="rgb_array", max_episode_steps=60)
     agent = fq.QLearningAgent(env, initial_q=0, learning_rate=1, seed=0)
@@ -218,7 +219,7 @@ def test_a_finding_names_the_number_that_is_in_the_cell():
 
 
 def test_taxi_and_large_lakes_show_state_numbers_too():
-    taxi = gym.make(max(each for each in gym.registry if each.startswith("Taxi")))
+    taxi = gym.make(newest_id("Taxi"))
     state = taxi.unwrapped.encode(3, 1, 2, 0)
     ax = board(np.zeros((500, 6)), taxi, state=state)
     assert text_at(ax, spot(16, 0, 0.08, columns=5)).get_text() == str(state)

@@ -6,6 +6,7 @@ from matplotlib import pyplot
 from matplotlib.figure import Figure
 
 import gym_frozenq as fq
+from gym_frozenq.envs.making import newest_id
 
 
 @pytest.fixture
@@ -162,7 +163,7 @@ def test_the_wide_band_of_two_runs_does_not_set_the_axis(ax):
 
 
 def test_an_endless_return_is_written_where_its_point_would_be(ax):
-    study = fq.sweep("CliffWalking-v1", episodes=6, seeds=1, checkpoints=3, compiled=False)
+    study = fq.sweep(newest_id("CliffWalking"), episodes=6, seeds=1, checkpoints=3, compiled=False)
     fq.plot.runs(study, exact=True, ax=ax)
     assert [(text.get_position()[0], text.get_text()) for text in ax.texts] == [
         (episode, "−∞") for episode in (2, 4, 6)

@@ -28,9 +28,10 @@ class Case:
         has_values: Whether the estimate holds Q or V, and not just a way to choose.
         held: Those values, as the user has them, with a row for each state.
         has_faulty_update: Whether the update that made them is known to be wrong.
+        is_in_users_loop: Whether the user may have written the training loop.
     """
 
-    has_faulty_update = False
+    has_faulty_update, is_in_users_loop = False, True
 
     def __init__(
         self,

@@ -32,7 +32,8 @@ def unlearnt(case: Case) -> Iterator[Finding]:
         walk = say("zero_table.walk", language, action_label(first, language).lower())
         yield case.say("zero_table", walk="" if move_of(first) == NO_MOVE else walk)
     elif not case.model.doubt and _knows_no_goal(case) and case.is_failing:
-        yield case.say("no_reward")
+        is_optimistic = estimate.initial is not None and estimate.initial.max() > 0
+        yield case.say("no_reward", remedy="stuck.remedy" if is_optimistic else "")
 
 
 def _knows_no_goal(case: Case) -> bool:

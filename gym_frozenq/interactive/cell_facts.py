@@ -45,9 +45,6 @@ def facts_of(
 ) -> CellFacts:
     """Describes a state. `estimate` and `optimum` have a row for each state."""
     layout, heading = reading.layout, message("cell.state", state)
-    if layout.has_cells:
-        row, column = divmod(state, layout.desc.shape[1])
-        heading += " · " + message("cell.place", row + 1, column + 1)
     if layout.is_lake:
         heading += " · " + tile_name(layout.desc.flat[state].decode())
     if not layout.live[state]:

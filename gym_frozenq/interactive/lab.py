@@ -112,8 +112,11 @@ class Lab:
             if isinstance(action, str):
                 words = actions_by_word(actions)
                 action = first + words[checks.one_of("action", action.casefold(), words)]
+            action = checks.integer("action", action, first, first + len(actions) - 1)
             self.pause()
-            lesson.advance(checks.integer("action", action, first, first + len(actions) - 1))
+            if lesson.is_over:
+                lesson.start_again()
+            lesson.advance(action)
 
     def skip(self, episodes: int = SKIPPED) -> None:
         """Runs so many episodes, or rounds, at once. It returns when they are done."""

@@ -76,7 +76,7 @@ function render({ model, el }) {
     cancelAnimationFrame(frame);
     askedAt = performance.now();
     busyTimer = setTimeout(() => root.classList.add("fq-is-busy"), BUSY_AFTER);
-    model.send({ from: name, events, theme: themeAround(host), is_first: !updates });
+    model.send({ from: name, page: String(performance.timeOrigin), events, theme: themeAround(host), is_first: !updates });
     events = [];
   }
 

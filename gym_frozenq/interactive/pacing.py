@@ -41,7 +41,7 @@ class Pace:
 
     def is_going(self, lesson: Lesson | PlanningLesson) -> bool:
         """Whether it is running or skipping."""
-        return self.is_running or (lesson.count < self.skip_to and not lesson.is_finished)
+        return (self.is_running or lesson.count < self.skip_to) and not lesson.is_finished
 
     def seconds_to_wait(self, lesson: Lesson | PlanningLesson) -> float | None:
         """Returns how soon `play` has something to do, or None if it never has."""

@@ -109,6 +109,8 @@ class Panel:
         if lab.pace.is_going(lab.bench.lesson):
             lab.pause()
         else:
+            if lab.bench.lesson.is_finished:
+                lab.start_again()
             lab.run()
 
     def _slide(self, name: str, stop: int) -> None:
@@ -230,11 +232,14 @@ class Panel:
         if is_success and now.exact and lab.reading.model.prize is None and now.best_return:
             words.append(message("lab.returns", figure(now.mean_return), figure(now.best_return)))
         drawn = chart(curves, labels[lab.algorithm], is_success=is_success)
+        findings = list(map(str, progress.findings))
+        if progress.found_after != progress.points[-1].done and not is_planning:
+            findings = [message("lab.found_after", progress.found_after, x) for x in findings]
         return {
             "score": write(score),
             "score_words": " ".join(words),
             "chart": {**drawn, "x_name": message("plot.round" if is_planning else "plot.episode")},
-            "findings": [str(each) for each in progress.findings],
+            "findings": findings,
         }
 
 

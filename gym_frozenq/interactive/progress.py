@@ -41,6 +41,7 @@ class Progress:
 
     Attributes:
         evaluation: The latest figures.
+        found_after: The episode that the findings are about. They lag behind a running lab.
         is_stale: Whether the agent or the env may have changed since then.
         follows_edit: Whether the lake has changed since then.
     """
@@ -49,6 +50,7 @@ class Progress:
         self.points: list[CurvePoint] = []
         self.evaluation: Evaluation | None = None
         self.findings: list[Finding] = []
+        self.found_after = 0
         self.is_stale, self.follows_edit = True, False
         self._undiagnosed: Case | None = None
         self._measure_at = self._diagnose_at = 0.0
@@ -81,6 +83,7 @@ class Progress:
         if is_planning or (estimate.untried is not None and estimate.untried.all()):
             estimate = estimate._replace(is_baseline=True)  # then only the env can be at fault
         self._undiagnosed = Case(reading, estimate, None, current_language())
+        self._undiagnosed.is_in_users_loop = False
         self.evaluation = now = self._undiagnosed.evaluation
         if now.success is None:
             self._add(CurvePoint(count, now.mean_return, now.best_return, self.follows_edit))
@@ -96,7 +99,7 @@ class Progress:
         """Brings the findings up to the latest measurement."""
         case, self._undiagnosed, started = self._undiagnosed, None, time.monotonic()
         if case:
-            self.findings = findings_of(case)
+            self.findings, self.found_after = findings_of(case), self.points[-1].done
             rest = max(_FINDINGS_STAY, _REST * (time.monotonic() - started))
             self._diagnose_at = time.monotonic() + rest
 

@@ -41,6 +41,8 @@ class LabWidget(AnyWidget):  # type: ignore[misc]
         self._in_the_still, self._still_due, self._was_asked = self._panel.frame, 0.0, False
         self._loop = asyncio._get_running_loop()
         self._asked_at = 0.0
+        self._page: str | None = None  # the load of the page on which the stills were shown
+        self._is_still_old = False
         self._next_frame: asyncio.TimerHandle | None = None
         self.on_msg(self._receive)
         get_ipython().events.register("post_run_cell", self._after_a_cell)
@@ -52,6 +54,7 @@ class LabWidget(AnyWidget):  # type: ignore[misc]
         output of a widget whose kernel is gone.
         """
         self._panel.draw()
+        self._page, self._is_still_old = None, False
         display(self)
         self._stills.append(display(self._still(), raw=True, display_id=True))
 
@@ -98,6 +101,11 @@ class LabWidget(AnyWidget):  # type: ignore[misc]
         except KeyboardInterrupt:  # which would end the kernel, if it reached the event loop
             self._lab.pause()
             reply = self._panel.answer({"is_first": True})
+        if page := request.get("page"):  # a reloaded page has forgotten which output is the still
+            self._page = self._page or page
+            self._is_still_old = page != self._page
+        if self._is_still_old:
+            reply["notice"] = f"{reply['notice']} {say('lab.still_is_old', self._lab.language)}"
         wait: float | None = reply["ask_again_in"]
         reply["ask_again_in"] = None if wait is None else max(wait, patience)
         self.send({**reply, "to": request.get("from"), "still": f"fq-still-{self.model_id}"})

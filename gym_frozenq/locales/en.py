@@ -202,6 +202,11 @@ TEXT = {
     ),
     "lab.still": "A still picture of the lab. Run the cell to use it.",
     # The lab's errors
+    "lab.found_after": "After episode {}: {}",
+    "lab.still_is_old": (
+        "This page was reloaded, so the picture that is saved with the notebook no longer follows "
+        "the lab. To renew it, run a cell that shows the lab."
+    ),
     "lab.needs_extra": (
         'the lab needs the extra notebook; in a copy of the project, run: pip install ".[notebook]"'
     ),
@@ -215,7 +220,6 @@ TEXT = {
     ),
     # The cell that a person points at
     "cell.state": "State {}",
-    "cell.place": "row {}, column {}",
     "cell.no_action": "No action is chosen here.",
     "cell.value": "Its value V is {}.",
     "cell.optimal": "The optimal value is {} for γ = {:g}.",
@@ -466,7 +470,7 @@ TEXT = {
     "finding.state": "state {}",
     "finding.states": "states {}",
     "unreachable": "No path leads from the start to the goal",
-    "unreachable.remedy": "change some holes or walls to F",
+    "unreachable.remedy": "change some holes or walls to ice (F)",
     "out_of_reach": (
         "The time limit of {limit} steps puts the goal out of reach, as it is {steps} steps away"
     ),
@@ -522,10 +526,15 @@ TEXT = {
     "stuck.unspread": (
         "All the values there are still 0, because the reward has not spread that far yet"
     ),
+    "stuck.loop": ", and end your loop on truncated too",
+    "stuck.many": (
+        "The policy gets stuck for ever in {share:.0%} of episodes. That happens in several "
+        "places, most often in {cells}"
+    ),
     "stuck.likely": "The likely cause is that learning is not finished",
     "stuck.faulty.remedy": "correct the update first, and then run the script again",
-    "stuck.remedy": "train for more episodes, and end your loop on truncated too",
-    "stuck.tied.remedy": "break the ties that γ = 1 makes, and end your loop on truncated too",
+    "stuck.remedy": "train for more episodes",
+    "stuck.tied.remedy": "break the ties that γ = 1 makes",
     "undiscounted": (
         "γ = 1 has tied the safe moves: {count} actions in {cells} are all worth {value:.2f}, so "
         "a detour looks as good as the way to the goal"
@@ -1087,6 +1096,7 @@ TEXT = {
     "network.lazy": "this network has a lazy layer with no weights yet; call it once first",
     "table.the.state": "the state",
     "table.the.action": "the action",
+    "q.agent_without_table": "no table was found in this {}; keep the table in its attribute q",
     "q.is_class": "{0} is a class, and not an agent; make one with {0}(env), and train it",
     "q.blanks": "blanks",
     # Solving and evaluating

@@ -205,6 +205,11 @@ TEXT = {
     ),
     "lab.still": "Una imagen fija del laboratorio. Ejecuta la celda para usarlo.",
     # The lab's errors
+    "lab.found_after": "Tras el episodio {}: {}",
+    "lab.still_is_old": (
+        "Esta página se ha recargado, así que la imagen que se guarda con el cuaderno ya no sigue "
+        "al laboratorio. Para renovarla, ejecuta una celda que lo muestre."
+    ),
     "lab.needs_extra": (
         "el laboratorio necesita el extra notebook; en una copia del proyecto, ejecuta: pip "
         'install ".[notebook]"'
@@ -219,7 +224,6 @@ TEXT = {
     ),
     # The cell that a person points at
     "cell.state": "Estado {}",
-    "cell.place": "fila {}, columna {}",
     "cell.no_action": "Aquí no se elige ninguna acción.",
     "cell.value": "Su valor V es {}.",
     "cell.optimal": "El óptimo es {} con γ = {:g}.",
@@ -483,7 +487,7 @@ TEXT = {
     "finding.state": "el estado {}",
     "finding.states": "los estados {}",
     "unreachable": "Ningún camino lleva de la salida a la meta",
-    "unreachable.remedy": "cambia algún agujero o muro por F",
+    "unreachable.remedy": "cambia algún agujero o muro por hielo (F)",
     "out_of_reach": (
         "El límite de tiempo de {limit} pasos deja la meta fuera de alcance: está a {steps} pasos"
     ),
@@ -545,12 +549,15 @@ TEXT = {
     "stuck.unspread": (
         "Allí todos los valores siguen en 0, porque la recompensa aún no se ha extendido hasta ahí"
     ),
+    "stuck.loop": " y termina el bucle también con truncated",
+    "stuck.many": (
+        "La política se atasca sin fin en el {share:.0%} de los episodios. Ocurre en varios "
+        "lugares, sobre todo en {cells}"
+    ),
     "stuck.likely": "La causa probable es que el aprendizaje no ha terminado",
     "stuck.faulty.remedy": "corrige primero la actualización y vuelve a ejecutar el script",
-    "stuck.remedy": "entrena durante más episodios y termina el bucle también con truncated",
-    "stuck.tied.remedy": (
-        "deshaz los empates que crea γ = 1 y termina el bucle también con truncated"
-    ),
+    "stuck.remedy": "entrena durante más episodios",
+    "stuck.tied.remedy": "deshaz los empates que crea γ = 1",
     "undiscounted": (
         "γ = 1 ha empatado los movimientos seguros: {count} acciones en {cells} valen "
         "{value:.2f}, así que un rodeo parece tan bueno como ir a la meta"
@@ -1172,6 +1179,9 @@ TEXT = {
     ),
     "table.the.state": "el estado",
     "table.the.action": "la acción",
+    "q.agent_without_table": (
+        "no se encontró ninguna tabla en este {}; guarda la tabla en su atributo q"
+    ),
     "q.is_class": "{0} es una clase, y no un agente; crea uno con {0}(env) y entrénalo",
     "q.blanks": "celdas vacías",
     # Solving and evaluating

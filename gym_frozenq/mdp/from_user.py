@@ -70,8 +70,9 @@ def estimate_of(q: Any, reading: Reading, discount: float | None = None) -> Esti
     if code := from_code.as_code(source, layout):
         estimate = _of_code(code._replace(says=says or code.says), reading)
     else:
-        contents = contents_of(_by_rows(getattr(source, "q", source), layout), layout.shape)
-        says = says or contents.says or ("values" if hasattr(source, "q") else None)
+        table = _table_in(source)
+        contents = contents_of(_by_rows(table, layout), layout.shape)
+        says = says or contents.says or (None if table is source else "values")
         estimate = _by_state(
             _interpreted(contents._replace(says=says), layout.live_rows, reading), layout
         )
@@ -80,6 +81,16 @@ def estimate_of(q: Any, reading: Reading, discount: float | None = None) -> Esti
         epsilon=_setting(source, "epsilon"),
     )
     return _looking_ahead(estimate, reading, discount) if estimate.kind == VALUES else estimate
+
+
+def _table_in(source: Any) -> Any:
+    """Returns an agent's table, under any of the names that tutorials give it."""
+    if not hasattr(source, "get_action"):
+        return getattr(source, "q", source)
+    for name in ("q", "q_values", "q_table", "qtable", "Q"):
+        if hasattr(source, name):
+            return getattr(source, name)
+    raise ValueError(message("q.agent_without_table", type(source).__name__))
 
 
 def warn_of_another_lake(made_for: list[str] | None, given: list[str] | None) -> None:
