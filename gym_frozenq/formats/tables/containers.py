@@ -36,8 +36,8 @@ def contents_of(source: Any, shape: Shape) -> Contents:
     [[0.0, 0.0], [0.0, 0.5]]
     """
     if isinstance(source, Text):
-        digits = sum(map(source.text.count, "0123456789"))
-        if digits > _SPARE_DIGITS + _DIGITS_PER_ENTRY * math.prod(shape.table):  # before parsing
+        most = _SPARE_DIGITS + _DIGITS_PER_ENTRY * math.prod(shape.table)
+        if len(source.text) > most and sum(map(source.text.count, "0123456789")) > most:
             raise ValueError(message("table.far_too_long", *shape.table))
         text = unprinted(without_remarks(source.text, shape))
         return per_state_in_text(text, shape) or _from_sheet(parse_sheet(text, shape), shape)
