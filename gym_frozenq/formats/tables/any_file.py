@@ -29,7 +29,7 @@ from gym_frozenq.formats.tables.shape import Sheet, Text
 from gym_frozenq.locales import message
 
 MAX_TABLE_BYTES = 256 * MEGABYTE
-_FENCE = re.compile(r"(?m)^```\w*$")  # around a table that was copied from Markdown
+_FENCE = re.compile(r"(?m)```\w*$")  # around a table that was copied from Markdown
 _TABLE_KEYS = ("q", "qtable", "q_table", "q_values")
 _COURSE_KEYS = {
     "map_name": "map_name",
