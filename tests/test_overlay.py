@@ -214,3 +214,17 @@ def test_the_text_tells_the_move_and_the_update():
 def test_bad_options(bad):
     with pytest.raises(ValueError, match=next(iter(bad))):
         fq.QValueOverlay(lake(), {}, **bad)
+
+
+def test_choosing_the_colours_does_not_disturb_a_wrapper_with_a_memory():
+    def rewards(is_drawn):
+        inner = gym.wrappers.NormalizeReward(gym.make("FrozenLake-v1", is_slippery=False))
+        env, paid = fq.QValueOverlay(inner, {}), []
+        env.reset(seed=0)
+        for action in [DOWN, DOWN, RIGHT, RIGHT, DOWN, RIGHT]:
+            paid.append(env.step(action)[1])
+            if is_drawn:
+                env.draw_frame()
+        return paid
+
+    assert rewards(True) == rewards(False) != [0] * 6

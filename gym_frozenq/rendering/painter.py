@@ -3,7 +3,7 @@
 import numpy as np
 
 from gym_frozenq.rendering.arrangement import Arrangement
-from gym_frozenq.rendering.board import Board
+from gym_frozenq.rendering.cell_pixels import Board
 from gym_frozenq.rendering.cells import Shading
 from gym_frozenq.rendering.foreground import Foreground
 from gym_frozenq.rendering.panels import Row
