@@ -208,3 +208,12 @@ def test_idle_settings_warn_in_python_and_stop_a_sweep():
     lake(success_rate=0.5), lake("Windy-v0", wind=None)  # no warning, which would fail the test
     grid = {"wind": [None, "up"], "wind_strength": [0.1]}
     assert not fq.sweep("FrozenQ/Classroom-v0", episodes=1, seeds=1, grid=grid).failures
+
+
+def test_a_repeated_flag_is_compared_or_refused_but_never_dropped():
+    rates = ("--learning-rate", 0.1, "--learning-rate", 0.5)
+    printed = frozenq("sweep", *rates, "--seeds", 1, "--episodes", 20).stdout
+    assert ("learning_rate=0.1:" in printed, "learning_rate=0.5:" in printed) == (True, True)
+    for flags in (["--slippery", "--no-slippery"], ["--rewards", 1, 0, 0, "--rewards", 1, -1, 0]):
+        refused = frozenq("sweep", *flags)
+        assert (refused.returncode, f"{flags[0]} is given twice" in refused.stderr) == (2, True)

@@ -208,6 +208,7 @@ def test_an_agent_written_from_scratch_works():
     agent = FromScratch()
     lab = fq.lab(lake(), agent)
     lab.skip(6)
+    assert fq.QLearningAgent(lake(), initial_q=lab.agent).q[14, 2] == 1
     lab.set_rate("epsilon", 0.2)
     assert (agent.q[0, DOWN], agent.epsilon, lab.curve[-1][:2]) == (0.5**5, 0.2, (6, 1))
     with pytest.raises(ValueError, match="does not use"):
@@ -336,6 +337,7 @@ def test_an_agent_in_the_style_of_gymnasiums_tutorial():
 
     lab = fq.lab(lake(), Tutorial())
     lab.skip(6)
+    assert fq.QLearningAgent(lake(), initial_q=lab.agent).q[14, 2] == 1
     assert lab.curve[-1].score == 1
     del lab.agent.q_values
     with pytest.raises(ValueError, match="attribute q"):

@@ -30,6 +30,20 @@ _COUNT, _CHANCE = {"type": int, "metavar": "N"}, {"type": float, "metavar": "P"}
 _FLAGS = {"is_slippery": "slippery", "reward_schedule": "rewards", "max_episode_steps": "max-steps"}
 
 
+class _Once(argparse.Action):
+    """Refuses a second value that differs, which a user may expect `sweep` to compare."""
+
+    def __call__(self, parser: Any, namespace: Any, values: Any, flag: Any = None) -> None:
+        value = values if self.nargs else not flag.startswith("--no-")
+        if getattr(namespace, self.dest) not in (None, value):
+            parser.error(message("command.twice", self.option_strings[0]))
+        setattr(namespace, self.dest, value)
+
+
+class _OnceOrNot(_Once, argparse.BooleanOptionalAction):
+    """The same for a flag that has a form with `--no-`."""
+
+
 def flag_of(setting: str) -> str:
     """Returns the flag that gives a setting."""
     return "--" + _FLAGS.get(setting, setting.replace("_", "-"))
@@ -78,10 +92,18 @@ def _add_lake(parser: argparse.ArgumentParser, **many: Any) -> None:
     either("--env", "env", metavar="ID")
     either("--map", "map", **_path("file"))
     once, add = _adder(group), _adder(group, **many)
-    once("--slippery", "slippery", dest="is_slippery", action=argparse.BooleanOptionalAction)
+    once("--slippery", "slippery", dest="is_slippery", action=_OnceOrNot)
     add("--success-rate", "success_rate", **_CHANCE)
     rewards = tuple(_named("rewards").split())
-    once("--rewards", "rewards", dest="reward_schedule", type=float, nargs=3, metavar=rewards)
+    once(
+        "--rewards",
+        "rewards",
+        dest="reward_schedule",
+        type=float,
+        nargs=3,
+        metavar=rewards,
+        action=_Once,
+    )
     add("--wind", "wind", metavar=_named("direction"))
     add("--wind-strength", "wind_strength", **_CHANCE)
     add("--break-chance", "break_chance", **_CHANCE)
@@ -154,7 +176,7 @@ def build_parser() -> argparse.ArgumentParser:
     for name in ("watch", "play"):
         command(name, _add_lake, _add_agent)("--seed", "seed", **_COUNT)
 
-    add = command("sweep", _add_lake, _add_agent, has_pictures=False, nargs="+")
+    add = command("sweep", _add_lake, _add_agent, has_pictures=False, nargs="+", action="extend")
     add("--episodes", "sweep.episodes", **_COUNT)
     add("--seeds", "sweep.seeds", default=20, **_COUNT)
     add("--checkpoints", "sweep.checkpoints", **_COUNT)

@@ -630,6 +630,9 @@ TEXT = {
     "show.no_fit": "{} (if it is for another env, give that with --env or --map)",
     "command.error": "error",
     "command.warning": "warning",
+    "command.twice": (
+        "{} is given twice, and it can have only one value; to compare both, run the command twice"
+    ),
     "command.stopped": "Stopped.",
     "command.no_script": "there is no script {}; give the path of a Python file or a notebook",
     # Checks of arguments

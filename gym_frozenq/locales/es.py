@@ -662,6 +662,10 @@ TEXT = {
     "show.no_fit": "{} (si es para otro entorno, indícalo con --env o --map)",
     "command.error": "error",
     "command.warning": "aviso",
+    "command.twice": (
+        "{} se indica dos veces y solo puede tener un valor; para comparar los dos, ejecuta el "
+        "comando dos veces"
+    ),
     "command.stopped": "Detenido.",
     "command.no_script": (
         "no existe el script {}; indica la ruta de un archivo de Python o de un cuaderno"

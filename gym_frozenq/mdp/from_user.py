@@ -87,7 +87,7 @@ def _table_in(source: Any) -> Any:
     """Returns an agent's table, under any of the names that tutorials give it."""
     if not hasattr(source, "get_action"):
         return getattr(source, "q", source)
-    for name in ("q", "q_values", "q_table", "qtable", "Q"):
+    for name in ("q", "q_values", "q_table", "qtable", "Q", "Q_table"):
         if hasattr(source, name):
             return getattr(source, name)
     raise ValueError(message("q.agent_without_table", type(source).__name__))
@@ -246,7 +246,7 @@ def table_of(q: Any, shape: Shape) -> Floats:
     source = q() if is_getter(q) else q
     source = source.values if isinstance(source, Values) else source
     is_code = callable(source) or isinstance(source, Policy)
-    table = None if is_code else contents_of(getattr(source, "q", source), shape).numbers
+    table = None if is_code else contents_of(_table_in(source), shape).numbers
     if table is None or table.ndim != 2:
         raise ValueError(message("q.needs_q", shape.table))
     return table
