@@ -1,13 +1,12 @@
 """Where `human` mode shows its frames: the cell in a notebook, and a window elsewhere."""
 
+import io
 import os
-import struct
 import sys
 import time
-import zlib
 from typing import Any, NamedTuple
 
-import numpy as np
+from PIL import Image
 
 from gym_frozenq.rendering.scene import Frame
 
@@ -26,20 +25,10 @@ class Click(NamedTuple):
 
 
 def png_bytes(frame: Frame) -> bytes:
-    """Encodes RGB or RGBA pixels for a notebook.
-
-    Pillow would try several filters on each row. On our flat colours that takes more than twice
-    as long, and gives a larger file.
-    """
-    height, width, depth = frame.shape
-    rows = np.zeros((height, 1 + depth * width), np.uint8)  # a row's first byte, 0, means no filter
-    rows[:, 1:] = frame.reshape(height, -1)
-    header = struct.pack(">IIBBBBB", width, height, 8, {3: 2, 4: 6}[depth], 0, 0, 0)
-    chunks = (b"IHDR" + header, b"IDAT" + zlib.compress(rows.data, 1), b"IEND")
-    return b"\x89PNG\r\n\x1a\n" + b"".join(
-        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
-        for chunk in chunks
-    )
+    """Encodes RGB or RGBA pixels for a notebook."""
+    buffer = io.BytesIO()
+    Image.fromarray(frame).save(buffer, "PNG", compress_level=1)
+    return buffer.getvalue()
 
 
 def has_screen() -> bool:
