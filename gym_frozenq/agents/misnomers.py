@@ -4,13 +4,14 @@ from typing import Any
 
 from gym_frozenq.checks import WrongCall
 from gym_frozenq.locales import message
+from gym_frozenq.mdp.from_user import OTHER_TABLE_NAMES
 from gym_frozenq.mdp.traces import is_users, names_in
 
 OUR_NAMES = {
     **dict.fromkeys(("alpha", "lr"), "learning_rate"),
     **dict.fromkeys(("gamma", "discount_factor", "discount_rate"), "discount"),
     **dict.fromkeys(("eps", "exploration_rate", "initial_epsilon"), "epsilon"),
-    **dict.fromkeys(("Q", "q_table", "qtable", "Q_table", "q_values"), "q"),
+    **dict.fromkeys(OTHER_TABLE_NAMES, "q"),
 }
 _SCHEDULE_PARTS = ("epsilon_decay", "min_epsilon", "final_epsilon", "epsilon_min", "max_epsilon")
 

@@ -1,7 +1,6 @@
 """Answers "why is it not learning?". A cause is stated only where the evidence proves it."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -94,17 +93,15 @@ def _traps(case: Case, *, is_tied: bool) -> Iterator[Finding]:
     likeliest = np.arange(len(stuck)) == stuck.argmax()
     trap = spread_along(likeliest, chain.tails, chain.heads) != UNREACHED
     cells, cause = chain.states[trap], "" if is_tied else "stuck.likely"
-    remedy = "stuck.tied" if is_tied else "stuck"
-    if case.has_values and not case.held[cells].any():
-        cause, remedy = "stuck.unspread", "stuck"
-    advice = say(f"{remedy}.remedy", case.language)
-    advice += say("stuck.loop", case.language) * case.is_in_users_loop
+    remedy = "stuck.tied.remedy" if is_tied else "stuck.remedy"
     if case.has_faulty_update:
-        cause, advice = "", say("stuck.faulty.remedy", case.language)
+        cause, remedy = "", "stuck.faulty.remedy"
+    elif case.has_values and not case.held[cells].any():
+        cause, remedy = "stuck.unspread", "stuck.remedy"
     kind = "wall" if len(cells) == 1 else "cycle"
     text = "stuck.many" if stuck[~trap].sum() >= 0.005 else kind  # the share is that of all traps
-    found = case.say(kind, cells, text=text, cause=cause, remedy="stuck.remedy", share=stuck.sum())
-    yield replace(found, remedy=advice)
+    loop = say("stuck.loop", case.language) if case.is_in_users_loop else ""
+    yield case.say(kind, cells, text=text, cause=cause, remedy=remedy, share=stuck.sum(), loop=loop)
 
 
 def _shortfall(case: Case) -> Iterator[Finding]:

@@ -33,7 +33,7 @@ def unlearnt(case: Case) -> Iterator[Finding]:
         yield case.say("zero_table", walk="" if move_of(first) == NO_MOVE else walk)
     elif not case.model.doubt and _knows_no_goal(case) and case.is_failing:
         is_optimistic = estimate.initial is not None and estimate.initial.max() > 0
-        yield case.say("no_reward", remedy="stuck.remedy" if is_optimistic else "")
+        yield case.say("no_reward", remedy="stuck.remedy" if is_optimistic else "", loop="")
 
 
 def _knows_no_goal(case: Case) -> bool:

@@ -15,7 +15,7 @@ from gym_frozenq.lake.dynamics import build_dynamics
 from gym_frozenq.lake.maps import map_rows, parse_map
 from gym_frozenq.lake.physics import Physics
 from gym_frozenq.lake.tiles import TILES, Grid, goal_cells, start_cells
-from gym_frozenq.locales import CATALOGUES, current_language, message
+from gym_frozenq.locales import message, text_or
 from gym_frozenq.mdp import stack
 from gym_frozenq.mdp.from_env import Reading
 from gym_frozenq.mdp.origin import Origin
@@ -45,7 +45,7 @@ def tile_letters() -> list[str]:
 
 def tile_name(letter: str) -> str:
     """Returns a tile's name for people."""
-    return CATALOGUES[current_language()].get(f"tile.{letter}", TILES[letter].name)
+    return text_or(f"tile.{letter}", TILES[letter].name)
 
 
 class Editor:

@@ -11,7 +11,7 @@ from gym_frozenq.interactive.bench import Bench, PlanningBench
 from gym_frozenq.interactive.editing import Refusal, refusing
 from gym_frozenq.interactive.lesson import Lesson
 from gym_frozenq.interactive.planning_lesson import PLANNERS
-from gym_frozenq.locales import CATALOGUES, current_language, message
+from gym_frozenq.locales import message, text_or
 from gym_frozenq.mdp.estimate import DEFAULT_DISCOUNT
 from gym_frozenq.mdp.from_env import Reading
 from gym_frozenq.mdp.stack import Env, table_shape
@@ -51,9 +51,8 @@ class Roster:
 
     def labels(self) -> dict[str, str]:
         """Returns each name that `choose` takes, with its words for the menu."""
-        words = CATALOGUES[current_language()]
         own = {self.own_name: message("algorithm.own", self.own_name)} if self.own_name else {}
-        return own | {name: words.get(f"algorithm.{name}", name) for name in (*AGENTS, *PLANNERS)}
+        return own | {name: text_or(f"algorithm.{name}", name) for name in (*AGENTS, *PLANNERS)}
 
     def choose(self, name: str) -> str:
         """Goes to another algorithm. A new agent takes the settings that the last one was given."""

@@ -533,8 +533,8 @@ TEXT = {
     ),
     "stuck.likely": "The likely cause is that learning is not finished",
     "stuck.faulty.remedy": "correct the update first, and then run the script again",
-    "stuck.remedy": "train for more episodes",
-    "stuck.tied.remedy": "break the ties that γ = 1 makes",
+    "stuck.remedy": "train for more episodes{loop}",
+    "stuck.tied.remedy": "break the ties that γ = 1 makes{loop}",
     "undiscounted": (
         "γ = 1 has tied the safe moves: {count} actions in {cells} are all worth {value:.2f}, so "
         "a detour looks as good as the way to the goal"

@@ -556,8 +556,8 @@ TEXT = {
     ),
     "stuck.likely": "La causa probable es que el aprendizaje no ha terminado",
     "stuck.faulty.remedy": "corrige primero la actualización y vuelve a ejecutar el script",
-    "stuck.remedy": "entrena durante más episodios",
-    "stuck.tied.remedy": "deshaz los empates que crea γ = 1",
+    "stuck.remedy": "entrena durante más episodios{loop}",
+    "stuck.tied.remedy": "deshaz los empates que crea γ = 1{loop}",
     "undiscounted": (
         "γ = 1 ha empatado los movimientos seguros: {count} acciones en {cells} valen "
         "{value:.2f}, así que un rodeo parece tan bueno como ir a la meta"

@@ -21,6 +21,7 @@ from gym_frozenq.mdp.model import Doubt
 from gym_frozenq.mdp.stack import Env, first_of
 from gym_frozenq.rendering.views import is_best
 
+OTHER_TABLE_NAMES = ("q_values", "q_table", "qtable", "Q", "Q_table")  # as tutorials call `q`
 _ROUNDING_OF_CHANCES = 0.021  # chances that were written with two decimals still sum to 1
 
 
@@ -87,7 +88,7 @@ def _table_in(source: Any) -> Any:
     """Returns an agent's table, under any of the names that tutorials give it."""
     if not hasattr(source, "get_action"):
         return getattr(source, "q", source)
-    for name in ("q", "q_values", "q_table", "qtable", "Q", "Q_table"):
+    for name in ("q", *OTHER_TABLE_NAMES):
         if hasattr(source, name):
             return getattr(source, name)
     raise ValueError(message("q.agent_without_table", type(source).__name__))

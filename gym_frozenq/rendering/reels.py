@@ -10,7 +10,7 @@ from gym_frozenq.rendering.arrangement import marks_of
 from gym_frozenq.rendering.cells import Shading
 from gym_frozenq.rendering.painter import Painter
 from gym_frozenq.rendering.scales import Scales
-from gym_frozenq.rendering.scene import Frame, Scene
+from gym_frozenq.rendering.scene import Frame, Knowledge, Scene
 from gym_frozenq.rendering.views import Marks
 
 _SLIDE = 16 / 9
@@ -41,7 +41,7 @@ class Reel:
         marks = marks_of(scene)
         if scene.overlay and (known := scene.overlay.knowledge):
             # The marks are all that is drawn, and on a large lake far smaller than the tables.
-            hollow = type(known)(np.empty((0, 0)), kind=known.kind, discount=known.discount)
+            hollow = Knowledge(np.empty((0, 0)), kind=known.kind, discount=known.discount)
             scene = scene._replace(overlay=scene.overlay._replace(knowledge=hollow))
         self.shots.append((scene, marks))
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from gym_frozenq import checks
+from gym_frozenq.analysis.planning import Round
 from gym_frozenq.formats.animations import check_fps
 from gym_frozenq.formats.files import PathLike, as_path
 from gym_frozenq.locales import in_its_language, message
@@ -93,7 +94,7 @@ def _thinned(series: Iterable[Any], every: int | None) -> Iterator[tuple[int, An
             raise ValueError(message("picture.long_series", _LONGEST_SERIES))
         skipped = (number, item) if number < due else None
         if skipped is None:
-            is_late_round = hasattr(item, "change") and number >= _ROUNDS_IN_FULL
+            is_late_round = isinstance(item, Round) and number >= _ROUNDS_IN_FULL
             due = number + (every or (number // 10 if is_late_round else 1))
             yield number, item
     if skipped:
@@ -116,7 +117,7 @@ def _film_series(
 
 def _moment(item: Any, number: int) -> str:
     """Says how far a series has come."""
-    if hasattr(item, "change") and hasattr(item, "number"):
+    if isinstance(item, Round):
         return message("overlay.round", item.number)
     if isinstance(getattr(item, "episodes", None), int):
         return message("overlay.episodes", item.episodes)
