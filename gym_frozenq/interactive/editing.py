@@ -160,7 +160,7 @@ def _obstacle_in(env: Env) -> str:
         return message("edit.no_lake")
     if not getattr(base, "is_as_built", False):
         built = build_dynamics(desc, stack.physics_of(env))
-        if differences(Reading(base).model.dynamics, built).any():
+        if differences(built, Reading(base).model.dynamics).any():
             return message("edit.own_p")
     starts = start_cells(desc)
     if not np.allclose(stack.declared_starts(env), starts / starts.sum()):

@@ -18,9 +18,9 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import ParamSpec, TypeVar
 
-from gym_frozenq.locales import en, es
+from gym_frozenq.locales import drafts, en, es
 
-CATALOGUES = {"en": en.TEXT, "es": es.TEXT}
+CATALOGUES = {"en": drafts.over(en.TEXT, "EN"), "es": drafts.over(es.TEXT, "ES")}
 LANGUAGES = tuple(CATALOGUES)
 
 _Arguments = ParamSpec("_Arguments")

@@ -21,8 +21,9 @@ from gym_frozenq.mdp.stack import Env, borrow_rng, is_unseeded, layers, table_sh
 from gym_frozenq.training import obstacles
 from gym_frozenq.training.blueprint import Blueprint
 from gym_frozenq.training.checkpoints import Meter, collected, marks_of
-from gym_frozenq.training.compiled import EPISODES_PER_CALL, CompiledLoop, kernel_arrays
+from gym_frozenq.training.compiled import EPISODES_PER_CALL, CompiledLoop
 from gym_frozenq.training.history import History
+from gym_frozenq.training.kernel_arrays import kernel_arrays
 from gym_frozenq.training.plain import BATCH_SECONDS, run_plain
 
 _LONG_JOB_SECONDS = 2.0

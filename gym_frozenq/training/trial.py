@@ -16,8 +16,9 @@ from gym_frozenq.mdp.from_env import Reading
 from gym_frozenq.mdp.stack import Env, borrow_rng
 from gym_frozenq.training import obstacles
 from gym_frozenq.training.blueprint import Blueprint, Refusal, instructions
-from gym_frozenq.training.compiled import CompiledLoop, kernel_arrays
+from gym_frozenq.training.compiled import CompiledLoop
 from gym_frozenq.training.history import History
+from gym_frozenq.training.kernel_arrays import kernel_arrays
 from gym_frozenq.training.plain import run_plain
 from gym_frozenq.training.stand_ins import EXTRA_FIELDS
 
