@@ -1,9 +1,16 @@
 import os
+from pathlib import Path
 
 os.environ["SDL_VIDEODRIVER"] = "dummy"
 os.environ["MPLBACKEND"] = "Agg"
+# Many tests start a new Python. Idle threads, and compiling the package again, slow each start.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 import pytest
+
+# The search for doctests would import the other files here too, and some need optional packages.
+collect_ignore = [x for x in Path(__file__).parent.glob("*.py") if not x.name.startswith("test_")]
 
 
 @pytest.fixture(autouse=True)
