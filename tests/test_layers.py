@@ -11,7 +11,7 @@ LAYERS = [
     {"observing", "interactive", "plot"},
     {"wrappers", "training"},
     {"agents", "analysis"},
-    {"envs", "mdp"},
+    {"envs", "mdp", "adapters"},
     {"rendering", "formats"},
     {"lake"},
     {"checks"},

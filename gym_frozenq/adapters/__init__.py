@@ -1,0 +1,1 @@
+"""Everything that reads other people's code and objects."""
