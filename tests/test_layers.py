@@ -14,7 +14,7 @@ LAYERS = [
     {"envs", "mdp", "adapters"},
     {"rendering", "formats"},
     {"lake"},
-    {"checks"},
+    {"checks", "progress"},
     {"locales"},
 ]
 DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names}

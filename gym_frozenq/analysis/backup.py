@@ -1,30 +1,68 @@
 """The Bellman backup, which `solve`, the ceilings and every round of planning share."""
 
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
-from gym_frozenq.lake.dynamics import Dynamics, Floats
+from gym_frozenq.lake.routes import Indices, ranges
+from gym_frozenq.lake.transitions import Floats, Transitions
 
 
-class Backup:
-    """Turns values V into Q(s, a) = Σ p (r + γ V(s′)), for some of a model's states.
+class Backup(NamedTuple):
+    """Turns values V into Q(s, a) = Σ p (r + γ V(s′)). Each state and action is a column.
 
-    Its arrays are outcomes × actions × states, so that NumPy's inner loops are the long ones.
+    NumPy adds up a rectangle several times as fast as a list. So the outcomes that many actions
+    have are in a rectangle, and only the further outcomes of a few actions are in a list.
 
-    Args:
-        dynamics: The transitions.
-        discount: γ.
-        states: Which states to back up, by default all.
+    Attributes:
+        rewards: Each column's expected reward.
+        weights: γ p, or 0 after an ending, as outcomes × columns.
+        targets: The next state of each of those.
+        further: The column, weight and next state of each outcome that is not in the rectangle.
     """
 
-    def __init__(self, dynamics: Dynamics, discount: float, states: Any = slice(None)) -> None:
-        self.weights = np.ascontiguousarray((discount * dynamics.prob * ~dynamics.done)[states].T)
-        self.targets = np.ascontiguousarray(dynamics.next_state[states].T, dtype=np.intp)
-        self.rewards = np.ascontiguousarray(dynamics.expected(dynamics.reward)[states].T)
+    rewards: Floats
+    weights: Floats
+    targets: Indices
+    further: tuple[Indices, Floats, Indices]
 
-    def __call__(self, values: Floats) -> Floats:
-        """Returns Q as actions × states."""
-        after = values.take(self.targets, mode="wrap")
-        q: Floats = np.einsum("kas,kas->as", self.weights, after) + self.rewards
+    @classmethod
+    def of(cls, dynamics: Transitions, discount: float, states: Indices) -> "Backup":
+        """Returns the backup of some states. Its columns are in the order actions × states."""
+        pairs = (states * dynamics.n_actions + np.arange(dynamics.n_actions)[:, None]).ravel()
+        counts = dynamics.counts.take(pairs)
+        # As many outcomes as a third of the actions have, so that padding stays in proportion.
+        width = int(np.bincount(counts).cumsum().searchsorted(len(pairs) * 2 / 3))
+        entries, chances = dynamics.padded(pairs, width)
+        long = np.flatnonzero(counts > width)
+        rest = ranges(dynamics.first[pairs[long]] + width, counts[long] - width)
+        return cls(
+            dynamics.expected(dynamics.reward).take(pairs),
+            discount * chances * ~dynamics.done.take(entries),
+            dynamics.next_state.take(entries),
+            (
+                np.repeat(long, counts[long] - width),
+                discount * dynamics.prob[rest] * ~dynamics.done[rest],
+                dynamics.next_state[rest],
+            ),
+        )
+
+    def __call__(self, values: Floats, out: Floats | None = None) -> Floats:
+        """Returns each column's Q."""
+        later = np.einsum("kc,kc->c", self.weights, values.take(self.targets, mode="wrap"))
+        columns, weights, targets = self.further
+        if len(columns):
+            later += np.bincount(columns, weights * values.take(targets), len(later))
+        q: Floats = np.add(later, self.rewards, out=out)
         return q
+
+    def only(self, chosen: Indices) -> "Backup":
+        """Returns the backup of some of the columns, such as those of a policy."""
+        columns, weights, targets = further = self.further
+        if len(columns):
+            place = np.full(len(self.rewards), -1)
+            place[chosen] = np.arange(len(chosen))
+            kept = place[columns] >= 0
+            further = place[columns[kept]], weights[kept], targets[kept]
+        rectangle = self.weights.take(chosen, axis=1), self.targets.take(chosen, axis=1)
+        return Backup(self.rewards.take(chosen), *rectangle, further)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.lake.routes import UNREACHED
 from gym_frozenq.mdp.layout import Mask
 from gym_frozenq.mdp.model import Model
+from gym_frozenq.progress import progress
 
 _NEGLIGIBLE = 1e-14
 _MOST_KEPT = 256
@@ -39,9 +41,11 @@ def best_success(model: Model, limit: int | None) -> float:
     def work() -> float:
         steps = model.steps_to_goal
         in_reach = (steps != UNREACHED) & (steps <= (limit or math.inf))
-        if (model.dynamics.prob.max(axis=2) == 1).all():  # with no chance, distance says it all
+        if (model.dynamics.counts == 1).all():  # with no chance, distance says it all
             return at_start(model, in_reach.astype(float))
-        return _best_total(model, model.wins & ~model.resting[:, None, None], limit, in_reach)
+        return _best_total(
+            model, model.wins & ~model.resting[model.dynamics.state], limit, in_reach
+        )
 
     return min(1.0, _remembered(work, "success", model.digest(rewards=False), limit))
 
@@ -72,17 +76,17 @@ def best_value(model: Model, discount: float) -> float:
 
 def _best_total(model: Model, amounts: Floats | Mask, limit: int | None, matters: Mask) -> float:
     """Returns the most that the amounts add up to, for a walker who counts the steps left."""
-    paying = model.dynamics._replace(reward=amounts.astype(float, copy=False))
+    paying = replace(model.dynamics, reward=amounts.astype(float, copy=False))
     if limit is None:
         hurried = solve_model(Model(model.layout, paying, model.start, None), 0.99, as_seen=False)
         try:
             return at_start(model, undiscounted_optimum(paying, hurried.policy)[0])
         except EndlessGainError:
             return math.inf
-    backup = Backup(paying, 1.0, matters)
+    backup = Backup.of(paying, 1.0, np.flatnonzero(matters))
     values, before = np.zeros(len(matters)), 0.0
-    for step in range(limit):
-        best = backup(values).max(axis=0)
+    for step in progress(range(limit), "progress.ceiling"):
+        best = backup(values).reshape(paying.n_actions, -1).max(axis=0)
         if step % 8 == 7 and (abs(best - before) <= _NEGLIGIBLE * abs(best)).all():
             break
         values[matters] = before = best

@@ -11,6 +11,7 @@ from gym_frozenq.lake.routes import UNREACHED, spread_along
 from gym_frozenq.locales import message
 from gym_frozenq.mdp.layout import Mask
 from gym_frozenq.mdp.model import Model
+from gym_frozenq.progress import progress
 
 # The columns of `Chain.gains`. CUT is a wrapper's truncation, and STAKE a reward's size.
 WINS, OTHER_ENDINGS, CUTS, REWARD, STAKE, STEPS = range(6)
@@ -30,9 +31,9 @@ class Chain:
 
     def __init__(self, model: Model, policy: Floats) -> None:
         self.model, dynamics = model, model.dynamics
-        chances = dynamics.prob * policy[..., None]
+        chances = dynamics.prob * policy.take(dynamics.pair)
         goes_on = (chances > 0) & ~dynamics.done
-        tails, heads = np.flatnonzero(goes_on) // goes_on[0].size, dynamics.next_state[goes_on]
+        tails, heads = dynamics.state[goes_on], dynamics.next_state[goes_on]
         depths = spread_along(model.start > 0, tails, heads)
         reached = depths != UNREACHED
         place, kept = np.cumsum(reached) - 1, np.flatnonzero(reached[tails])
@@ -41,10 +42,15 @@ class Chain:
         self.states, self.start = np.flatnonzero(reached), model.start[reached]
         self.tails, self.heads = place[tails[kept]], place[heads[kept]]
         self.chances = chances[goes_on][kept]
-        wins, cuts, rewards = model.wins[reached], model.cuts[reached], dynamics.reward[reached]
-        others, chances = dynamics.done[reached] & ~wins & ~cuts, chances[reached]
-        amounts = (wins, others, cuts, rewards, abs(rewards), 1.0)
-        self.gains = np.stack([(chances * each).sum(axis=(1, 2)) for each in amounts], 1)
+        taken = np.flatnonzero(reached.take(dynamics.state) & (chances > 0))
+        wins, cuts, rewards = model.wins[taken], model.cuts[taken], dynamics.reward[taken]
+        others, chances = dynamics.done[taken] & ~wins & ~cuts, chances[taken]
+        amounts, origins = (
+            (wins, others, cuts, rewards, abs(rewards), 1.0),
+            place[dynamics.state[taken]],
+        )
+        sums = [np.bincount(origins, chances * each, len(self.states)) for each in amounts]
+        self.gains: Floats = np.stack(sums, axis=1, dtype=float)
         if not self.gains[:, STEPS].all():
             state = self.states[self.gains[:, STEPS].argmin()]
             raise ValueError(message("solve.no_action", state))
@@ -82,13 +88,14 @@ class Chain:
             return self._occupancy_by_solving()
         if size <= _SMALL_CHAIN:
             return self._occupancy_by_squaring(limit)
-        here, spent, steps = self.start, np.zeros(size), 0
-        while steps != limit and here.sum() > _NEGLIGIBLE:
+        here, spent = self.start, np.zeros(size)
+        for steps in progress(range(limit), "progress.evaluating"):
+            if here.sum() <= _NEGLIGIBLE:
+                break
             spent += here
             moves = slice(self._depths.searchsorted(steps, side="right"))  # the rest are too far
             flows = here.take(self.tails[moves]) * self.chances[moves]
             here = np.bincount(self.heads[moves], flows, size).astype(float, copy=False)
-            steps += 1
         return spent, here
 
     def _matrix(self) -> Floats:

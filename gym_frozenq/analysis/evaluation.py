@@ -53,7 +53,7 @@ def prepared(env: Env, q: Any, discount: float | None) -> tuple[Reading, Estimat
 
 def at_random(model: Model) -> Estimate:
     """Returns the policy that takes every action equally often."""
-    shape = model.dynamics.prob.shape[:2]
+    shape = model.dynamics.n_states, model.dynamics.n_actions
     row = np.full(shape[1], 1 / shape[1])
     return Estimate(CHANCES, np.broadcast_to(row, shape), is_baseline=True, act=lambda _: row)
 

@@ -21,7 +21,7 @@ def expected_values(reading: Reading, discount: float) -> tuple[float, float]:
     if layout.n_states <= _MOST_STATES and has_model(reading.env):
         with suppress(ValueError):  # with no exact answer, the rewards are the best guess
             dynamics = reading.model.dynamics
-            possible = (dynamics.prob > 0) & layout.live[:, None, None]
+            possible = layout.live[dynamics.state]
             paid = dynamics.reward[possible]
             low, high = float(paid.min(initial=0)), float(paid.max(initial=0))
             reach = high or -low
@@ -39,7 +39,7 @@ def paid_at_the_goal(reading: Reading) -> float:
         return 0.0 if changers(reading.env) else layout.physics.reward_schedule[GOAL_REWARD]
     with suppress(ValueError):
         model = reading.model
-        wins = model.wins & (model.dynamics.prob > 0) & layout.live[:, None, None]
+        wins = model.wins & layout.live[model.dynamics.state]
         paid = np.unique(model.dynamics.reward[wins])
         if len(paid) == 1 and model.doubt is None:
             return float(paid[0])

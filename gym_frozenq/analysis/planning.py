@@ -107,11 +107,14 @@ class _Planner:
     def __init__(self, model: Model, discount: float) -> None:
         check_solvable(model)
         self.model, self.discount = model, checks.fraction("discount", discount)
-        self.backup = Backup(model.dynamics, self.discount)
+        self._backup = Backup.of(model.dynamics, self.discount, np.arange(model.dynamics.n_states))
         self.live = model.layout.live & ~model.resting
         self.v, self.policy = np.zeros(len(self.live)), np.zeros(len(self.live), np.intp)
         self.number = 0
         self.optimum = cache(lambda: solve_model(model, self.discount).v)
+
+    def backup(self, v: Floats) -> Floats:
+        return self._backup(v).reshape(-1, len(v)).T
 
     def gaps(self, v: Floats) -> Floats:
         return np.asarray((self.model.layout.by_state(v) - self.optimum())[self.live])
@@ -130,7 +133,7 @@ class _Planner:
 
     def sweeps(self, value_of: Callable[[Floats], Floats], kind: str) -> Iterator[Round]:
         while True:
-            q, before = self.backup(self.v).T, self.v
+            q, before = self.backup(self.v), self.v
             yield self.round(q, value_of(q), kind)
             if (abs(self.v - before) <= _SETTLED * (abs(self.v) + abs(q).max(axis=1))).all():
                 return
@@ -140,7 +143,7 @@ class _Planner:
         chances = np.full((len(self.v), count), 1 / count)
         while True:
             v = policy_values(self.model.dynamics, chances, self.discount)
-            latest = self.round(self.backup(np.nan_to_num(v)).T, v, VALUES)
+            latest = self.round(self.backup(np.nan_to_num(v)), v, VALUES)
             yield latest
             if latest.number > 1 and not latest.actions_changed:
                 return

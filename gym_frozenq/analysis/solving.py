@@ -1,6 +1,6 @@
 """The exact optimum of an env, by dynamic programming."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -8,13 +8,14 @@ import numpy as np
 from gym_frozenq import checks
 from gym_frozenq.analysis.backup import Backup
 from gym_frozenq.analysis.undiscounted import EndlessGainError, undiscounted_optimum
-from gym_frozenq.lake.dynamics import Dynamics, Floats
 from gym_frozenq.lake.routes import UNREACHED, Indices
+from gym_frozenq.lake.transitions import Floats, Transitions
 from gym_frozenq.locales import message
 from gym_frozenq.mdp.estimate import DEFAULT_DISCOUNT, Estimate, Q
 from gym_frozenq.mdp.from_env import Reading
 from gym_frozenq.mdp.model import Model
 from gym_frozenq.mdp.stack import Env
+from gym_frozenq.progress import progress
 
 # Values have settled when a round changes each by less than this share of the largest, and by
 # less than this share of itself: far from the goal they are tiny, and still decide the policy.
@@ -100,13 +101,19 @@ def solve_model(model: Model, discount: float, *, as_seen: bool = True) -> Solut
     return Solution(q, q.max(axis=1), policy, discount)
 
 
-def _ending_by_chance(dynamics: Dynamics, discount: float) -> Dynamics:
+def _ending_by_chance(dynamics: Transitions, discount: float) -> Transitions:
     """A discount is the same as a chance of 1 − γ that each step is the last."""
     if discount == 1:
         return dynamics
-    goes_on = dynamics._replace(prob=discount * dynamics.prob)
-    ends = dynamics._replace(prob=(1 - discount) * dynamics.prob, done=np.ones_like(dynamics.done))
-    return goes_on.joined(ends)
+    return Transitions(
+        dynamics.n_states,
+        dynamics.n_actions,
+        dynamics.pair.repeat(2),
+        np.outer(dynamics.prob, [discount, 1 - discount]).ravel(),
+        dynamics.next_state.repeat(2),
+        dynamics.reward.repeat(2),
+        (dynamics.done[:, None] | [False, True]).ravel(),
+    )
 
 
 def _optimal_values(model: Model, discount: float) -> Floats:
@@ -114,19 +121,18 @@ def _optimal_values(model: Model, discount: float) -> Floats:
     dynamics, steps = model.dynamics, model.steps_to_goal
     # States an odd and an even number of steps from the goal take turns, each reading the other's
     # newest values, which halves the sweeps. Resting states come last and are never updated.
-    group = np.where(model.resting & ~dynamics.reward.any(axis=(1, 2)), 2, steps % 2)
+    group = np.where(model.resting & ~dynamics.states_with(dynamics.reward != 0), 2, steps % 2)
     order = np.argsort(group, kind="stable")
-    place = np.argsort(order).astype(np.int32)
+    place = np.argsort(order)
     edges = [0, *np.cumsum(np.bincount(group, minlength=2))[:2]]
     live = order[: edges[-1]]
-    backup = Backup(dynamics._replace(next_state=place[dynamics.next_state]), discount, live)
-    weights, targets, rewards = backup.weights, backup.targets, backup.rewards
-    reward_size = abs(rewards).max(axis=0)
+    backup = Backup.of(replace(dynamics, next_state=place[dynamics.next_state]), discount, live)
+    reward_size = abs(backup.rewards).reshape(dynamics.n_actions, -1).max(axis=0)
     values = _first_guess(model, discount)[order]
     live_values, columns = values[: len(live)], np.arange(len(live))
 
-    for _ in range(_MAX_ROUNDS):
-        q = backup(values)
+    for _ in progress(iter(range(_MAX_ROUNDS)), "progress.solving"):
+        q = backup(values).reshape(dynamics.n_actions, -1)
         best = q.max(axis=0)
         sizes = abs(best) + reward_size + 1e-290
         allowed = np.minimum(_OF_THE_LARGEST * sizes.max(initial=0), _OF_ITSELF * sizes)
@@ -135,29 +141,17 @@ def _optimal_values(model: Model, discount: float) -> Floats:
         if settled:
             break
         chosen = q.argmax(axis=0) * len(live) + columns
-        turns = [
-            (
-                values[start:end],
-                weights.reshape(len(weights), -1).take(chosen[start:end], axis=1),
-                targets.reshape(len(targets), -1).take(chosen[start:end], axis=1),
-                rewards.take(chosen[start:end]),
-            )
-            for start, end in pairwise(edges)
-        ]
+        turns = [(values[a:b], backup.only(chosen[a:b])) for a, b in pairwise(edges)]
         for _ in range(_SWEEPS_PER_POLICY):
-            for part, weight, target, reward in turns:
-                np.add(
-                    np.einsum("ks,ks->s", weight, values.take(target, mode="wrap")),
-                    reward,
-                    out=part,
-                )
+            for part, sweep in turns:
+                sweep(values, out=part)
     return values[place]
 
 
 def _first_guess(model: Model, discount: float) -> Floats:
     """Values that fade with the distance to the goal, so that the first policy points there."""
     steps, dynamics = model.steps_to_goal, model.dynamics
-    fade = discount * dynamics.prob.max(axis=2).min()
+    fade = discount * np.maximum.reduceat(dynamics.prob, dynamics.first).min()
     prize = dynamics.reward[model.wins].max(initial=0.0)
     guess: Floats = prize * fade ** np.maximum(steps - 1.0, 0.0)
     guess[(steps == UNREACHED) | model.resting] = 0.0

@@ -7,12 +7,9 @@ that many steps. Solving each policy's equations outright needs a few dozen.
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from gym_frozenq.lake.dynamics import Dynamics, Floats
-from gym_frozenq.lake.routes import UNREACHED, Indices, spread_along
-
-Mask = NDArray[np.bool_]
+from gym_frozenq.lake.routes import UNREACHED, Indices, ranges, spread_along
+from gym_frozenq.lake.transitions import Floats, Mask, Transitions
 
 _GAIN = 1e-13  # a share of the values: an action must be better by this much to be taken up
 _MOST_ROUNDS = 500
@@ -52,13 +49,13 @@ def totals(tails: Indices, heads: Indices, chances: Floats, ending: Floats, gain
     return np.stack(columns, axis=1).reshape(gains.shape)
 
 
-def policy_values(dynamics: Dynamics, policy: Floats, discount: float) -> Floats:
+def policy_values(dynamics: Transitions, policy: Floats, discount: float) -> Floats:
     """Returns each state's exact value under a policy. It is NaN where it would be endless."""
-    chances = dynamics.prob * policy[..., None]
+    chances = dynamics.prob * policy.take(dynamics.pair)
     moves = (chances > 0) & ~dynamics.done
-    tails, heads = np.nonzero(moves)[0], dynamics.next_state[moves]
-    rewards = (chances * dynamics.reward).sum(axis=(1, 2))
-    ending = 1 - discount + discount * (chances * dynamics.done).sum(axis=(1, 2))
+    tails, heads = dynamics.state[moves], dynamics.next_state[moves]
+    rewards = (policy * dynamics.expected(dynamics.reward)).sum(axis=1)
+    ending = 1 - discount + discount * (policy * dynamics.expected(dynamics.done)).sum(axis=1)
     trapped = spread_along(ending > 0, heads, tails) == UNREACHED
     free = ~trapped[tails]
     values = totals(
@@ -67,7 +64,7 @@ def policy_values(dynamics: Dynamics, policy: Floats, discount: float) -> Floats
     return np.asarray(np.where(trapped & (rewards != 0), np.nan, values))
 
 
-def undiscounted_optimum(dynamics: Dynamics, first_policy: Indices) -> tuple[Floats, Indices]:
+def undiscounted_optimum(dynamics: Transitions, first_policy: Indices) -> tuple[Floats, Indices]:
     """Returns the optimal values for γ = 1, and a policy that has them.
 
     Of equal actions it keeps `first_policy`'s. Where every way pays for ever, the value is −inf.
@@ -75,15 +72,20 @@ def undiscounted_optimum(dynamics: Dynamics, first_policy: Indices) -> tuple[Flo
     Raises:
         EndlessGainError: If some way earns for ever.
     """
-    goes_on, rewards = (dynamics.prob > 0) & ~dynamics.done, dynamics.expected(dynamics.reward)
+    goes_on, rewards = ~dynamics.done, dynamics.expected(dynamics.reward)
     ending = dynamics.expected(dynamics.done)
     can_idle, idle_action = _idling(dynamics, goes_on, (rewards == 0) & (ending == 0))
     usable, nearer = _sure_to_stop(dynamics, goes_on, ending > 0, can_idle)
     states, is_finite = np.arange(len(rewards)), usable.any(axis=1)
 
+    def moves_of(policy: Indices, acts: Mask) -> Indices:
+        pairs = (states * dynamics.n_actions + policy)[acts]
+        entries = ranges(dynamics.first[pairs], dynamics.counts[pairs])
+        return entries.compress(goes_on[entries])
+
     def endless(policy: Indices, idles: Mask) -> Mask:
-        moves = goes_on[states, policy] & ~idles[:, None]
-        tails, heads = np.nonzero(moves)[0], dynamics.next_state[states, policy][moves]
+        moves = moves_of(policy, ~idles)
+        tails, heads = dynamics.state[moves], dynamics.next_state[moves]
         stops = (ending[states, policy] > 0) | idles | ~is_finite
         return np.equal(spread_along(stops, heads, tails), UNREACHED)
 
@@ -92,19 +94,20 @@ def undiscounted_optimum(dynamics: Dynamics, first_policy: Indices) -> tuple[Flo
     policy, idles = np.where(stuck, nearer, policy), stuck & can_idle
     for _ in range(_MOST_ROUNDS):
         acts = is_finite & ~idles
-        moves = goes_on[states, policy] & acts[:, None]
+        moves = moves_of(policy, acts)
         values = totals(
-            np.nonzero(moves)[0],
-            dynamics.next_state[states, policy][moves],
-            dynamics.prob[states, policy][moves],
+            dynamics.state[moves],
+            dynamics.next_state[moves],
+            dynamics.prob[moves],
             np.where(acts, ending[states, policy], 1.0),
             rewards[states, policy] * acts,
         )
         after = np.where(goes_on, values[dynamics.next_state], 0.0)
         gains = np.where(
-            usable, rewards + dynamics.expected(after - values[:, None, None]), -np.inf
+            usable, rewards + dynamics.expected(after - values[dynamics.state]), -np.inf
         )
-        margin = _GAIN * (abs(after).max(axis=(1, 2)) + abs(rewards).max(axis=1)) + 1e-300
+        largest = np.maximum.reduceat(abs(after), dynamics.first[:: dynamics.n_actions])
+        margin = _GAIN * (largest + abs(rewards).max(axis=1)) + 1e-300
         switches = gains.max(axis=1) > margin
         new_policy = np.where(switches, gains.argmax(axis=1), policy)
         new_idles = np.where(switches, False, idles | (can_idle & (values < -margin)))
@@ -119,27 +122,27 @@ def undiscounted_optimum(dynamics: Dynamics, first_policy: Indices) -> tuple[Flo
     return np.where(is_finite, values, -np.inf), np.where(idles, idle_action, policy)
 
 
-def _idling(dynamics: Dynamics, goes_on: Mask, is_free: Mask) -> tuple[Mask, Indices]:
+def _idling(dynamics: Transitions, goes_on: Mask, is_free: Mask) -> tuple[Mask, Indices]:
     """Finds the states from which a walk can go on for ever at no cost, and an action that does."""
     inside: Any = np.ones(len(is_free), bool)
     while True:
-        stays = is_free & (inside[dynamics.next_state] | ~goes_on).all(axis=2)
+        stays = is_free & ~dynamics.actions_with(goes_on & ~inside[dynamics.next_state])
         if (stays.any(axis=1) == inside).all():
             return inside, stays.argmax(axis=1)
         inside = stays.any(axis=1)
 
 
 def _sure_to_stop(
-    dynamics: Dynamics, goes_on: Mask, may_end: Mask, can_idle: Mask
+    dynamics: Transitions, goes_on: Mask, may_end: Mask, can_idle: Mask
 ) -> tuple[Mask, Indices]:
     """Finds the actions after which a walk can still end or idle for sure, and one that gets on."""
     inside = np.ones(len(may_end), bool)
     while True:
-        usable = (inside[dynamics.next_state] | ~goes_on).all(axis=2) & inside[:, None]
-        moves = goes_on & usable[..., None]
+        usable = ~dynamics.actions_with(goes_on & ~inside[dynamics.next_state]) & inside[:, None]
+        moves = goes_on & usable.take(dynamics.pair)
         stops = (usable & may_end).any(axis=1) | can_idle
-        steps = spread_along(stops, dynamics.next_state[moves], np.nonzero(moves)[0])
+        steps = spread_along(stops, dynamics.next_state[moves], dynamics.state[moves])
         if ((steps != UNREACHED) == inside).all():
-            is_nearer = moves & (steps[dynamics.next_state] < steps[:, None, None])
+            is_nearer = moves & (steps[dynamics.next_state] < steps[dynamics.state])
             return usable, (dynamics.expected(is_nearer) + (usable & may_end)).argmax(axis=1)
         inside = steps != UNREACHED

@@ -14,13 +14,14 @@ from gym_frozenq import checks
 from gym_frozenq.envs.draws import Draws
 from gym_frozenq.envs.registry import Preset
 from gym_frozenq.lake.actions import MOVES, NO_MOVE, move_between
-from gym_frozenq.lake.dynamics import Dynamics, build_dynamics, thresholds
+from gym_frozenq.lake.dynamics import LakeArrays, build_arrays, thresholds
 from gym_frozenq.lake.maps import STOCK_MAPS, parse_map
 from gym_frozenq.lake.outcomes import GOAL, HOLE
 from gym_frozenq.lake.physics import IdleSettingWarning, Physics
 from gym_frozenq.lake.random_maps import random_map
 from gym_frozenq.lake.routes import shortest_walk
 from gym_frozenq.lake.tiles import Grid, start_cells, tile_at
+from gym_frozenq.lake.transitions import Transitions
 from gym_frozenq.locales import message
 from gym_frozenq.mdp.p_table import PTable, Transition, from_p_table, to_p_table
 from gym_frozenq.rendering.display import Display
@@ -122,7 +123,7 @@ class LakeEnv(gym.Env[Any, Any]):
                 message("env.unreachable"),
                 stacklevel=2,
             )
-        self._dynamics = build_dynamics(self.desc, self.physics)
+        self._dynamics = build_arrays(self.desc, self.physics)
         self._choices: dict[Any, list[_Choices]] = {}
         self._starts: list[int] = np.flatnonzero(start_cells(self.desc)).tolist()
         self._start_cuts = thresholds(np.ones(len(self._starts)) / len(self._starts)).tolist()
@@ -175,9 +176,15 @@ class LakeEnv(gym.Env[Any, Any]):
         """Whether `P` was never handed out, so that nobody can have edited it."""
         return self._p is None
 
-    def dynamics(self) -> Dynamics:
-        """Returns the transition arrays, with any edits made to `P`."""
-        return self._dynamics if self.is_as_built else from_p_table(self._p, self.desc.size, 4)
+    def dynamics(self) -> Transitions:
+        """Lists the transitions, with any edits made to `P`."""
+        if self.is_as_built:
+            return self._dynamics.transitions()
+        return from_p_table(self._p, self.desc.size, 4)
+
+    def arrays(self) -> LakeArrays:
+        """Returns the same transitions as rectangular arrays."""
+        return self._dynamics if self.is_as_built else LakeArrays.of(self.dynamics())
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -234,18 +241,19 @@ class LakeEnv(gym.Env[Any, Any]):
         state = checks.integer("env.unwrapped.s", self.s, 0, self.desc.size - 1)
         if len(self._choices) >= _MAX_CACHED_STATES:
             self._choices, self._p_as_cached = {}, {}
-        built = Dynamics._make(column[state : state + 1] for column in self._dynamics)
+        built = LakeArrays._make(column[state : state + 1] for column in self._dynamics)
         choices = self._as_choices(state, built)
         if self._p is not None:
             # `P` does not tell the moves, so entries that are as we built them keep ours.
-            edited = self._as_choices(state, from_p_table(self._p, self.desc.size, 4, [state]))
+            listed = from_p_table(self._p, self.desc.size, 4, [state])
+            edited = self._as_choices(state, LakeArrays.of(listed))
             self._p_as_cached[state] = entries = [list(self._p[state][a]) for a in MOVES]
             unedited = to_p_table(built)[0]
             choices = [choices[a] if entries[a] == unedited[a] else edited[a] for a in MOVES]
         self.s, self._choices[state] = state, choices
         return choices
 
-    def _as_choices(self, state: int, row: Dynamics) -> list[_Choices]:
+    def _as_choices(self, state: int, row: LakeArrays) -> list[_Choices]:
         def outcome(prob: float, target: int, reward: float, done: bool, move: int) -> _Outcome:
             made = move_between(state, target, self.ncol) if move == NO_MOVE else move
             info: dict[str, Any] = {"prob": prob, "move": made}

@@ -14,8 +14,9 @@ from gym_frozenq.envs.lake_env import LakeEnv
 from gym_frozenq.lake.actions import NO_MOVE
 from gym_frozenq.lake.dynamics import thresholds
 from gym_frozenq.lake.outcomes import LOST, WON
+from gym_frozenq.lake.tiles import goal_cells
 from gym_frozenq.locales import message
-from gym_frozenq.mdp.from_env import Reading
+from gym_frozenq.mdp.model import endings_by_map, start_choices
 
 Array = NDArray[Any]
 _NEVER = 2**62
@@ -83,15 +84,16 @@ class LakeVectorEnv(VectorEnv[Array, Array, Array]):
 
     def _read_lake(self) -> None:
         """Flattens the dynamics, so that a step is a handful of lookups."""
-        lake = Reading(self.lake).model
-        dynamics, cuts = lake.dynamics, thresholds(lake.dynamics.prob)
+        dynamics, start = self.lake.arrays(), self.lake.start_chances()
+        cuts = thresholds(dynamics.prob)
         self._width = cuts.shape[2]
         self._cuts = [cuts[..., k].ravel() for k in range(self._width - 1)]
         self._next_state = dynamics.next_state.astype(np.int64).ravel()
         self._move = dynamics.move.astype(np.int64).ravel()
         self._prob, self._reward = dynamics.prob.ravel(), dynamics.reward.ravel()
-        self._ending = lake.endings.ravel()
-        self._starts, self._start_cuts = lake.start_choices()
+        goals = goal_cells(self.lake.desc)
+        self._ending = endings_by_map(dynamics.done, dynamics.next_state, goals).ravel()
+        self._starts, self._start_cuts = start_choices(start)
 
     def reset(
         self, *, seed: Any = None, options: dict[str, Any] | None = None

@@ -72,7 +72,7 @@ def facts_of(
         )
         for action, name in enumerate(layout.actions)
     ]
-    reached = model.dynamics.next_state[state][model.dynamics.prob[state] > 0] if model else []
+    reached = model.dynamics.next_state[model.dynamics.state == state] if model else []
     reaches = {layout.cell_of(int(each)) for each in reached} - {layout.cell_of(state)}
     return CellFacts(heading, " ".join(told), actions, sorted(reaches))
 
@@ -85,11 +85,11 @@ def _best_of(values: Any) -> Any:
 
 def _outcomes(model: Model, state: int, action: int) -> list[str]:
     columns = (model.dynamics.next_state, model.dynamics.reward, model.endings)
-    outcomes = zip(*(column[state, action].tolist() for column in columns), strict=True)
+    entries = model.dynamics.entries_of(state, action)
+    outcomes = zip(*(column[entries].tolist() for column in columns), strict=True)
     chances: dict[tuple[int, float, int], float] = {}
-    for outcome, chance in zip(outcomes, model.dynamics.prob[state, action].tolist(), strict=True):
-        if chance:
-            chances[outcome] = chances.get(outcome, 0.0) + chance
+    for outcome, chance in zip(outcomes, model.dynamics.prob[entries].tolist(), strict=True):
+        chances[outcome] = chances.get(outcome, 0.0) + chance
     told = []
     likeliest_first = sorted(chances.items(), key=lambda each: (-round(each[1], 9), each[0]))
     for (target, reward, ending), chance in likeliest_first:

@@ -9,14 +9,16 @@ from gym_frozenq.lake.actions import NO_MOVE
 from gym_frozenq.lake.physics import Physics
 from gym_frozenq.lake.routes import neighbours
 from gym_frozenq.lake.tiles import HOLE_REWARD, Grid, per_cell
+from gym_frozenq.lake.transitions import Floats as Floats
+from gym_frozenq.lake.transitions import Transitions
 
-Floats = NDArray[np.float64]
+Dynamics = Transitions
 
-PADDING = -2  # in `Dynamics.move`: a slot that is there only to keep the arrays rectangular
+PADDING = -2  # in `LakeArrays.move`: a slot that is there only to keep the arrays rectangular
 
 
-class Dynamics(NamedTuple):
-    """What each action can lead to. Every array is states × actions × outcomes."""
+class LakeArrays(NamedTuple):
+    """A lake's transitions as its envs step through them: states × actions × outcomes."""
 
     prob: Floats
     next_state: NDArray[np.int32]
@@ -24,35 +26,47 @@ class Dynamics(NamedTuple):
     done: NDArray[np.bool_]
     move: NDArray[np.int8]
 
-    def expected(self, amount: Floats | NDArray[np.bool_]) -> Floats:
-        """Averages an amount per outcome into one per state and action."""
-        mean: Floats = np.einsum("sak,sak->sa", self.prob, amount)
-        return mean
+    @classmethod
+    def of(cls, dynamics: Transitions) -> "LakeArrays":
+        """Pads transitions that were read from an edited `P`, which does not tell the moves."""
+        pairs = np.arange(len(dynamics.counts)).reshape(-1, dynamics.n_actions)
+        entries, prob = dynamics.padded(pairs, int(dynamics.counts.max()))
+        entries, prob = np.moveaxis(entries, 0, 2), np.moveaxis(prob, 0, 2)
+        return cls(
+            prob,
+            dynamics.next_state[entries].astype(np.int32),
+            dynamics.reward[entries],
+            dynamics.done[entries],
+            np.where(prob > 0, NO_MOVE, PADDING).astype(np.int8),
+        )
 
-    def backup(self, values: Floats, discount: float) -> Floats:
-        """Returns Q(s, a) = Σ p (r + γ V(s′)), with no future after an ending."""
-        goes_on = ~self.done & (self.prob > 0)
-        return self.expected(self.reward + discount * np.where(goes_on, values[self.next_state], 0))
-
-    def joined(self, other: "Dynamics") -> "Dynamics":
-        """Returns the outcomes of both, side by side."""
-        pairs: Any = zip(self, other, strict=True)
-        return Dynamics._make(np.concatenate(pair, axis=2) for pair in pairs)
-
-    def resting(self) -> NDArray[np.bool_]:
-        """Returns the states in which nothing is left to choose: goals, holes and walls."""
-        here = np.arange(len(self.prob)).reshape(-1, 1, 1)
-        stays = (self.done & (self.next_state == here)) | (self.prob == 0)
-        return np.asarray(stays.reshape(len(here), -1).all(axis=1))
+    def transitions(self) -> Transitions:
+        """Lists the outcomes that can happen."""
+        n_states, n_actions, width = self.prob.shape
+        kept = np.flatnonzero(self.prob > 0)
+        return Transitions(
+            n_states,
+            n_actions,
+            kept // width,
+            self.prob.take(kept),
+            self.next_state.take(kept).astype(np.intp),
+            self.reward.take(kept),
+            self.done.take(kept),
+        )
 
 
-def build_dynamics(desc: Grid, physics: Physics) -> Dynamics:
+def build_dynamics(desc: Grid, physics: Physics) -> Transitions:
+    """Lists every transition of a lake."""
+    return build_arrays(desc, physics).transitions()
+
+
+def build_arrays(desc: Grid, physics: Physics) -> LakeArrays:
     """Works out every transition of a lake."""
     moves, chances = physics.moves()
     reached = neighbours(desc)
     rewards = physics.reward_schedule
     shape = (desc.size, *moves.shape)
-    dynamics = Dynamics(
+    dynamics = LakeArrays(
         prob=np.tile(chances, desc.size * 4).reshape(shape),
         next_state=reached.take(moves, axis=1),
         reward=per_cell(desc, lambda tile: rewards[tile.pays])[reached].take(moves, axis=1),
@@ -74,7 +88,7 @@ def build_dynamics(desc: Grid, physics: Physics) -> Dynamics:
     return dynamics
 
 
-def _with_breaking_ice(firm: Dynamics, thin: NDArray[np.bool_], physics: Physics) -> Dynamics:
+def _with_breaking_ice(firm: LakeArrays, thin: NDArray[np.bool_], physics: Physics) -> LakeArrays:
     """Splits each landing on thin ice in two: it holds, or the walker falls through."""
     chance = thin * physics.break_chance
     holds = firm._replace(prob=firm.prob * (1.0 - chance))
@@ -84,7 +98,8 @@ def _with_breaking_ice(firm: Dynamics, thin: NDArray[np.bool_], physics: Physics
         done=np.ones_like(firm.done),
         move=np.where(thin, firm.move, np.int8(PADDING)),
     )
-    return holds.joined(falls)
+    pairs: Any = zip(holds, falls, strict=True)
+    return LakeArrays._make(np.concatenate(pair, axis=2) for pair in pairs)
 
 
 def thresholds(prob: Floats) -> Floats:

@@ -25,6 +25,16 @@ def neighbours(desc: Grid) -> NDArray[np.int32]:
     return np.where(blocks[targets], here.reshape(-1, 1), targets) if blocks.any() else targets
 
 
+def ranges(firsts: Indices, sizes: Indices) -> Indices:
+    """Returns several ranges of numbers, one after another.
+
+    >>> ranges(np.array([10, 4]), np.array([3, 2])).tolist()
+    [10, 11, 12, 4, 5]
+    """
+    shifts = (firsts + sizes - sizes.cumsum()).repeat(sizes)
+    return np.asarray(shifts + np.arange(shifts.size))
+
+
 def spread(sources: NDArray[np.bool_], onward: Callable[[Indices], Indices]) -> Indices:
     """Searches breadth first, and returns each state's steps from a source, or `UNREACHED`."""
     steps = np.full(len(sources), UNREACHED)
@@ -47,12 +57,10 @@ def spread_along(sources: NDArray[np.bool_], tails: Indices, heads: Indices) -> 
         return _spread_one_by_one(sources, tails, heads)
     heads = heads[np.argsort(tails, kind="stable")]
     counts = np.bincount(tails, minlength=len(sources))
-    ends = np.cumsum(counts)
+    firsts = np.cumsum(counts) - counts
 
     def onward(frontier: Indices) -> Indices:
-        sizes = counts[frontier]
-        shifts = np.repeat(ends[frontier] - np.cumsum(sizes), sizes)
-        return np.asarray(heads[shifts + np.arange(shifts.size)])
+        return heads.take(ranges(firsts[frontier], counts[frontier]))
 
     return spread(sources, onward)
 

@@ -10,10 +10,10 @@ import numpy as np
 
 from gym_frozenq.envs.lake_env import LakeEnv
 from gym_frozenq.lake.actions import LAKE_ACTIONS, Actions, numbered_actions
-from gym_frozenq.lake.dynamics import Dynamics
 from gym_frozenq.lake.maps import parse_map
 from gym_frozenq.lake.outcomes import GOES_ON, OUTCOMES
 from gym_frozenq.lake.tiles import TILES, Grid
+from gym_frozenq.lake.transitions import Transitions
 from gym_frozenq.locales import message
 from gym_frozenq.mdp import probing, stack
 from gym_frozenq.mdp.borrowing import borrowed
@@ -65,7 +65,7 @@ class Reading:
         return _guessed_layout(self.env.unwrapped, self._dynamics)
 
     @cached_property
-    def _dynamics(self) -> Dynamics:
+    def _dynamics(self) -> Transitions:
         base: Any = self.env.unwrapped
         if isinstance(base, LakeEnv):
             return base.dynamics()
@@ -87,7 +87,7 @@ class Reading:
 
 
 def _with_changes(env: Env, plain: Model) -> Model:
-    if plain.dynamics.prob.size <= MAX_PROBED_TRANSITIONS:
+    if len(plain.dynamics.counts) * plain.dynamics.counts.max() <= MAX_PROBED_TRANSITIONS:
         return probing.probed(env, plain)
     changers: list[Any] = stack.changers(env)
     if all(map(stack.maps_rewards_alone, changers)):
@@ -97,25 +97,22 @@ def _with_changes(env: Env, plain: Model) -> Model:
                 paid = np.array([float(wrapper.reward(reward)) for reward in paid])
             if not traces.has_drawn():
                 reward = paid[where].reshape(plain.dynamics.reward.shape)
-                reward[plain.resting] = 0.0
-                return replace(plain, dynamics=plain.dynamics._replace(reward=reward))
+                reward[plain.resting[plain.dynamics.state]] = 0.0
+                return replace(plain, dynamics=replace(plain.dynamics, reward=reward))
     return probing.unprobed(env, plain, Doubt("large", type(changers[-1]).__name__))
 
 
-def _guessed_layout(base: Any, dynamics: Dynamics) -> Layout:
+def _guessed_layout(base: Any, dynamics: Transitions) -> Layout:
     """Lays out a user's own env: on its map if it has one that we can read, or else as a list."""
-    n_states, n_actions = dynamics.prob.shape[:2]
+    n_states, n_actions = dynamics.n_states, dynamics.n_actions
     desc = _own_map(base, n_states)
     if desc is not None:
         return Layout(desc, _directions(dynamics, desc.shape[1]))
-    possible = dynamics.prob > 0
     ends_here, goes_on_here = (np.zeros(n_states, bool) for _ in range(2))
-    ends_here[dynamics.next_state[possible & dynamics.done]] = True
+    ends_here[dynamics.next_state[dynamics.done]] = True
     # An ending need not absorb, so what leads on from one is no way into a state.
-    onward = possible & ~dynamics.done
-    onward &= ~ends_here[:, None, None] | (
-        dynamics.next_state != np.arange(n_states)[:, None, None]
-    )
+    onward = ~dynamics.done
+    onward &= ~ends_here[dynamics.state] | (dynamics.next_state != dynamics.state)
     goes_on_here[dynamics.next_state[onward]] = True
     declared = stack.declared_starts(base)
     goes_on_here |= np.arange(n_states) == 0 if declared is None else np.ravel(declared) > 0
@@ -136,13 +133,13 @@ def _own_map(base: Any, n_states: int) -> Grid | None:
     return None
 
 
-def _directions(dynamics: Dynamics, n_cols: int) -> Actions:
+def _directions(dynamics: Transitions, n_cols: int) -> Actions:
     """Names each action by the way that it moves on average."""
-    here = np.arange(len(dynamics.prob))[:, None, None]
+    here = dynamics.state
     down, right = np.subtract(np.divmod(dynamics.next_state, n_cols), np.divmod(here, n_cols))
     is_step = abs(down) + abs(right) == 1
     pulls = [dynamics.expected(is_step * way).sum(axis=0) for way in (-right, down, right, -down)]
-    numbers = numbered_actions(dynamics.prob.shape[1])
+    numbers = numbered_actions(dynamics.n_actions)
     names = tuple(
         LAKE_ACTIONS[pull.argmax()] if pull.max() > 0.3 * np.max(pulls) > 0 else number
         for number, pull in zip(numbers, np.transpose(pulls), strict=True)

@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gym_frozenq.lake.dynamics import Dynamics, Floats, thresholds
+from gym_frozenq.lake.dynamics import thresholds
 from gym_frozenq.lake.outcomes import CUT, ENDED, WON
 from gym_frozenq.lake.routes import UNREACHED, Indices, spread_along
+from gym_frozenq.lake.transitions import Floats, Transitions
 from gym_frozenq.locales import say
 from gym_frozenq.mdp.layout import Layout, Mask
 
@@ -40,7 +41,7 @@ class Model:
     """
 
     layout: Layout
-    dynamics: Dynamics
+    dynamics: Transitions
     start: Floats
     time_limit: int | None
     seen_endings: NDArray[np.uint8] | None = None
@@ -48,22 +49,22 @@ class Model:
 
     @cached_property
     def endings(self) -> NDArray[np.uint8]:
-        """For each outcome, a code from `lake.outcomes`."""
+        """For each transition, a code from `lake.outcomes`."""
         done, goals = self.dynamics.done, self.layout.goals
         if self.seen_endings is not None:
             return self.seen_endings
         if goals is None:
             return np.multiply(done, ENDED, dtype=np.uint8, casting="unsafe")
-        return np.add(done, done & goals.take(self.dynamics.next_state), dtype=np.uint8)
+        return endings_by_map(done, self.dynamics.next_state, goals)
 
     @cached_property
     def wins(self) -> Mask:
-        """The outcomes that are a success."""
+        """The transitions that are a success."""
         return np.equal(self.endings, WON)
 
     @cached_property
     def cuts(self) -> Mask:
-        """The outcomes on which a wrapper truncates the episode."""
+        """The transitions on which a wrapper truncates the episode."""
         return np.equal(self.endings, CUT)
 
     @cached_property
@@ -82,19 +83,12 @@ class Model:
         """The fewest steps in which a lucky walker wins from each state, or `UNREACHED`."""
         return self.steps_to(self.wins)
 
-    def steps_to(self, outcomes: Mask) -> Indices:
-        """Returns the fewest steps from each state that end in one of these outcomes."""
-        possible = self.dynamics.prob > 0
-        goes_on = possible & ~self.dynamics.done
-        origins = np.flatnonzero(goes_on) // goes_on[0].size
-        next_to_it = self.dynamics.expected(outcomes).sum(axis=1) > 0
-        steps = spread_along(next_to_it, self.dynamics.next_state[goes_on], origins)
+    def steps_to(self, marked: Mask) -> Indices:
+        """Returns the fewest steps from each state whose last is one of these transitions."""
+        dynamics, goes_on = self.dynamics, ~self.dynamics.done
+        backwards = dynamics.next_state[goes_on], dynamics.state[goes_on]
+        steps = spread_along(dynamics.states_with(marked), *backwards)
         return np.where(steps == UNREACHED, UNREACHED, steps + 1)
-
-    def start_choices(self) -> tuple[Indices, Floats]:
-        """Returns the states in which an episode can start, and the cut points that pick one."""
-        starts = np.flatnonzero(self.start)
-        return starts, thresholds(self.start[starts])
 
     @cached_property
     def prize(self) -> float | None:
@@ -103,13 +97,24 @@ class Model:
         paying = dynamics.reward != 0
         if (paying & ~self.wins).any():
             return None
-        paid = dynamics.reward[self.wins & ~self.resting[:, None, None] & (dynamics.prob > 0)]
+        paid = dynamics.reward[self.wins & ~self.resting.take(dynamics.state)]
         return float(paid[0]) if paid.size and paid.min() == paid.max() > 0 else None
 
     def digest(self, *, rewards: bool) -> bytes:
         """Returns a key under which results for this model can be kept."""
         digest, dynamics = sha1(usedforsecurity=False), self.dynamics
-        arrays = [dynamics.prob, dynamics.next_state, self.endings, self.start]
+        arrays = [dynamics.pair, dynamics.prob, dynamics.next_state, self.endings, self.start]
         for array in [*arrays, dynamics.reward] if rewards else arrays:
             digest.update(np.ascontiguousarray(array).data)
         return digest.digest()
+
+
+def endings_by_map(done: Mask, next_state: Indices, goals: Mask) -> NDArray[np.uint8]:
+    """Returns a code from `lake.outcomes` for each transition, where the map tells the goals."""
+    return np.add(done, done & goals.take(next_state), dtype=np.uint8)
+
+
+def start_choices(start: Floats) -> tuple[Indices, Floats]:
+    """Returns the states in which an episode can start, and the cut points that pick one."""
+    starts = np.flatnonzero(start)
+    return starts, thresholds(start[starts])

@@ -132,6 +132,6 @@ def _is_alike(model: Model, built: Dynamics, is_plain: bool) -> bool:
         return False
     if built is model.dynamics:
         return True
-    values, live = np.random.default_rng(0).random(len(built.prob)), model.layout.live
+    values, live = np.random.default_rng(0).random(built.n_states), model.layout.live
     ours, theirs = (each.backup(values, 1.0)[live] for each in (model.dynamics, built))
     return ours.shape == theirs.shape and np.allclose(ours, theirs, rtol=1e-9, atol=1e-12)

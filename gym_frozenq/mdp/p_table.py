@@ -6,15 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from gym_frozenq.lake.actions import MOVES, NO_MOVE
-from gym_frozenq.lake.dynamics import PADDING, Dynamics
+from gym_frozenq.lake.actions import MOVES
+from gym_frozenq.lake.dynamics import PADDING, LakeArrays
+from gym_frozenq.lake.transitions import Transitions
 from gym_frozenq.locales import message
 
 Transition = tuple[float, int, float, bool]  # probability, next state, reward, terminated
 PTable = dict[int, dict[int, list[Transition]]]
 
 
-def to_p_table(dynamics: Dynamics) -> PTable:
+def to_p_table(dynamics: LakeArrays) -> PTable:
     """Lists the transitions as `P[state][action]`."""
     listed = dynamics.move != PADDING
     flat = list(zip(*(column[listed].tolist() for column in dynamics[:4]), strict=True))
@@ -25,8 +26,8 @@ def to_p_table(dynamics: Dynamics) -> PTable:
 
 def from_p_table(
     table: Any, n_states: int, n_actions: int, states: Sequence[int] | None = None
-) -> Dynamics:
-    """Reads a `P`, which a user may have edited. It does not tell the moves.
+) -> Transitions:
+    """Reads a `P`, which a user may have edited. Entries with a chance of 0 are left out.
 
     Args:
         table: The `P` to read.
@@ -36,18 +37,17 @@ def from_p_table(
     """
     states = range(n_states) if states is None else states
     try:
-        entries = [table[state][action] for state in states for action in range(n_actions)]
-        counts = np.array([len(entry) for entry in entries])
+        rows = [table[state] for state in states]
+        entries = [row[action] for row in rows for action in range(n_actions)]
+        counts = np.fromiter(map(len, entries), np.intp, len(entries))
         flat = np.fromiter(chain.from_iterable(chain.from_iterable(entries)), float)
-        flat = flat.reshape(counts.sum(), 4)
+        prob, next_state, reward, done = flat.reshape(counts.sum(), 4).T
     except (LookupError, TypeError, ValueError) as error:
         raise ValueError(message("env.bad_p", repr(error))) from error
-    listed = np.arange(counts.max()) < counts[:, None]
-    padded = np.zeros((4, *listed.shape))
-    padded[:, listed] = flat.T
-    prob, next_state, reward, done = padded
+    pair = np.repeat(np.arange(len(entries)), counts)
     sound = (prob >= 0) & (next_state >= 0) & (next_state < n_states) & np.isfinite(reward)
-    faulty = ~(sound.all(axis=1) & (abs(prob.sum(axis=1) - 1) < 1e-6))
+    faulty = ~(abs(np.bincount(pair, prob, len(entries)) - 1) < 1e-6)
+    faulty[pair[~sound]] = True
     if faulty.any():
         first = int(faulty.argmax())
         raise ValueError(
@@ -59,6 +59,6 @@ def from_p_table(
                 n_states - 1,
             )
         )
-    move = np.where(listed, NO_MOVE, PADDING).astype(np.int8)
-    columns = (prob, next_state.astype(np.int32), reward, done.astype(bool), move)
-    return Dynamics._make(column.reshape(len(states), n_actions, -1) for column in columns)
+    kept = prob > 0
+    columns = (prob[kept], next_state[kept].astype(np.intp), reward[kept], done[kept] != 0)
+    return Transitions(len(states), n_actions, pair[kept], *columns)

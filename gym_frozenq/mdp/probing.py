@@ -10,7 +10,7 @@ import gymnasium as gym
 import numpy as np
 
 from gym_frozenq.lake.actions import NO_MOVE, numbered_actions
-from gym_frozenq.lake.dynamics import PADDING, Dynamics, Floats
+from gym_frozenq.lake.dynamics import PADDING, Floats, LakeArrays
 from gym_frozenq.lake.outcomes import CUT, ENDED, GOES_ON, LOST, WON
 from gym_frozenq.mdp.borrowing import borrowed
 from gym_frozenq.mdp.layout import Layout, Sight, key_of
@@ -75,7 +75,7 @@ def unprobed(env: Env, plain: Model, doubt: Doubt) -> Model:
     columns = np.arange(count) % len(plain.layout.actions)
     rows = int(getattr(env.observation_space, "n", layout.n_states))
     seen = [first_of(env.observation_space) + state % rows for state in range(layout.n_states)]
-    dynamics = Dynamics._make(column[:, columns] for column in plain.dynamics)
+    dynamics = LakeArrays._make(x[:, columns] for x in LakeArrays.of(plain.dynamics)).transitions()
     return replace(plain, layout=_seeing(layout, env, seen), dynamics=dynamics, doubt=doubt)
 
 
@@ -89,6 +89,7 @@ class _Survey:
     def __init__(self, env: Env, plain: Model, rig: Rig) -> None:
         self.env, self.plain, self.rig = env, plain, rig
         self.n_actions = int(getattr(env.action_space, "n"))  # noqa: B009
+        self._prob = LakeArrays.of(plain.dynamics).prob
         self.draws: dict[int, list[float]] = {}
         self._base_actions: list[set[int]] = [set() for _ in range(self.n_actions)]
         self._observations: dict[Any, Any] = {}
@@ -148,12 +149,12 @@ class _Survey:
         if (endings == WON).any():  # an env may set is_success only when it is true
             endings[endings == ENDED] = LOST
         move = np.where(prob > 0, NO_MOVE, PADDING).astype(np.int8)
-        dynamics = Dynamics(prob, next_state, reward, endings != GOES_ON, move)
-        return Model(self._layout(), dynamics, start, plain.time_limit, endings)
+        dynamics = LakeArrays(prob, next_state, reward, endings != GOES_ON, move).transitions()
+        return Model(self._layout(), dynamics, start, plain.time_limit, endings[prob > 0])
 
     def _transitions(self, state: int) -> tuple[Floats, list[list[Result]]]:
         # A wrapper may change the action, so the draws must tell apart the outcomes of them all.
-        ends = np.cumsum(self.plain.dynamics.prob[state], axis=1).ravel()
+        ends = np.cumsum(self._prob[state], axis=1).ravel()
         ends = np.sort(np.append(ends[ends < 1 - 1e-6], [0.0, 1.0]))
         ends = ends[np.append(True, np.diff(ends) > 1e-14)]
         self.draws[state] = ((ends[:-1] + ends[1:]) / 2).tolist()

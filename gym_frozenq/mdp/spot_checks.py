@@ -57,7 +57,7 @@ class _Walks:
     ) -> None:
         self.rig, self.model, self.draws, self.any_start = rig, model, draws, any_start
         self.rng = random.Random(0)
-        is_ending = model.dynamics.done & ~model.resting[:, None, None]
+        is_ending = model.dynamics.done & ~model.resting[model.dynamics.state]
         self.targets = [each for each in (model.wins, is_ending & ~model.wins) if each.any()]
         self.distances = [model.steps_to(each) for each in self.targets]
         self.counts: dict[tuple[int, int], Counter[int]] = defaultdict(Counter)
@@ -84,9 +84,13 @@ class _Walks:
         if state not in self.draws:
             raise _MismatchError
         if state not in self._outcomes:
-            dynamics, count = self.model.dynamics, len(self.draws[state])
+            dynamics = self.model.dynamics
+            here = dynamics.state == state
             columns = (dynamics.next_state, dynamics.reward, self.model.endings)
-            rows = zip(*(column[state, :, :count].tolist() for column in columns), strict=True)
+            rows = zip(
+                *(column[here].reshape(dynamics.n_actions, -1).tolist() for column in columns),
+                strict=True,
+            )
             self._outcomes[state] = [
                 (action, number, *outcome)
                 for action, row in enumerate(rows)
@@ -122,9 +126,13 @@ class _Walks:
         return step
 
     def _nearer(self, state: int, options: list[Any], target: int) -> list[Any]:
-        distance, arrives = self.distances[target], self.targets[target][state]
+        distance, arrives = self.distances[target], self.targets[target]
         if distance[state] in (1, UNREACHED):
-            return [each for each in options if arrives[each[:2]]]
+            return [
+                each
+                for each in options
+                if arrives[self.model.dynamics.entries_of(state, each[0])][each[1]]
+            ]
         return [x for x in options if x[4] == GOES_ON and distance[x[2]] == distance[state] - 1]
 
     def _match(self, result: Result, allowed: list[Any], step: int) -> int:
@@ -153,7 +161,7 @@ class _Walks:
             options = [each for each in self.outcomes(state) if each[0] == action]
             results = [each[2:] for each in options]
             first_alike = [results.index(each) for each in results]
-            prob = self.model.dynamics.prob[state, action, : len(options)]
+            prob = self.model.dynamics.prob[self.model.dynamics.entries_of(state, action)]
             counts = np.array([counted[number] for number in range(len(options))])
             if not is_plausible(counts, np.bincount(first_alike, prob, len(options))):
                 raise _MismatchError

@@ -187,7 +187,7 @@ class Grader:
 def _value_of_wandering(model: Model, discount: float) -> float:
     """Returns the value of taking ordinary steps for ever, and never getting anywhere."""
     dynamics = model.dynamics
-    goes_on = (dynamics.prob > 0) & ~dynamics.done & model.layout.live[:, None, None]
+    goes_on = ~dynamics.done & model.layout.live[dynamics.state]
     rewards, counts = np.unique(dynamics.reward[goes_on], return_counts=True)
     usual = float(rewards[counts.argmax()]) if rewards.size else 0.0
     steps = 1 / (1 - discount) if discount < 1 else model.time_limit or np.inf
@@ -197,13 +197,13 @@ def _value_of_wandering(model: Model, discount: float) -> float:
 def _value_of_giving_up(model: Model, discount: float) -> float:
     """Returns the best value if a success paid no more than a failure does."""
     dynamics = model.dynamics
-    loses = (model.endings == LOST) & (dynamics.prob > 0) & model.layout.live[:, None, None]
+    loses = (model.endings == LOST) & model.layout.live[dynamics.state]
     if not loses.any():
         return -np.inf
     rewards = np.where(
-        model.wins & ~model.resting[:, None, None], dynamics.reward[loses].min(), dynamics.reward
+        model.wins & ~model.resting[dynamics.state], dynamics.reward[loses].min(), dynamics.reward
     )
-    return ceilings.best_value(replace(model, dynamics=dynamics._replace(reward=rewards)), discount)
+    return ceilings.best_value(replace(model, dynamics=replace(dynamics, reward=rewards)), discount)
 
 
 def summary_of(grades: Sequence[Grade]) -> list[str]:

@@ -1,0 +1,30 @@
+"""A progress bar for analysis, which shows only when the work turns out to be slow."""
+
+import sys
+import time
+from collections.abc import Iterable, Iterator, Sized
+from typing import TypeVar
+
+from gym_frozenq.locales import message
+
+_Item = TypeVar("_Item")
+DELAY = 1.0  # seconds
+
+
+def progress(items: Iterable[_Item], label: str, total: int | None = None) -> Iterator[_Item]:
+    """Passes items on. After `DELAY`, a bar on stderr counts them until the loop is left.
+
+    Args:
+        items: What the loop goes through.
+        label: The catalogue's key for the words beside the bar.
+        total: How many there are, if that is known and they have no `len`.
+    """
+    if total is None and isinstance(items, Sized):
+        total = len(items)
+    rest, slow_from = iter(items), time.monotonic() + DELAY
+    for done, item in enumerate(rest, 1):
+        yield item
+        if time.monotonic() >= slow_from and sys.stderr:  # a program with no console has none
+            from tqdm import tqdm  # only now, since it takes longer to load than a small job takes
+
+            yield from tqdm(rest, message(label), total, leave=False, initial=done, unit="")
