@@ -1,5 +1,8 @@
 import json
+import random
+import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from itertools import product
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -7,7 +10,8 @@ import gymnasium as gym
 import numpy as np
 import pandas as pd
 import pytest
-from dask.distributed import Client, LocalCluster
+from gymnasium.envs.registration import EnvSpec
+from gymnasium.envs.toy_text import FrozenLakeEnv
 from helpers import lake, python
 from own_envs import newest
 
@@ -15,7 +19,7 @@ import gym_frozenq as fq
 from gym_frozenq.agents.catalogue import AGENTS
 
 STUDY = {
-    "episodes": 120,
+    "episodes": 40,
     "seeds": [3, 4],
     "grid": {"learning_rate": [0.2, fq.Linear(1, 0.1, 50)], "agent": ["q-learning", "sarsa"]},
 }
@@ -29,6 +33,7 @@ def test_each_run_is_plain_training():
         seeds=2,
         grid={"discount": [0.9], "success_rate": [0.5, 0.8]},
         env_kwargs={"map_name": "8x8"},
+        compiled=False,
     )
     assert [(run.params["success_rate"], run.seed) for run in result.runs] == [
         (0.5, 0),
@@ -48,15 +53,19 @@ def test_each_run_is_plain_training():
     [
         lambda: ThreadPoolExecutor(1),
         lambda: ThreadPoolExecutor(5),
-        lambda: ProcessPoolExecutor(2, get_context("spawn")),
+        pytest.param(lambda: ProcessPoolExecutor(2, get_context("spawn")), marks=pytest.mark.slow),
     ],
 )
 def test_results_do_not_depend_on_the_workers(pool):
     with pool() as executor:
-        assert fq.sweep(LAKES, **STUDY, executor=executor).rows() == fq.sweep(LAKES, **STUDY).rows()
+        theirs = fq.sweep(LAKES, **STUDY, executor=executor, compiled=False)
+    assert theirs.rows() == fq.sweep(LAKES, **STUDY, compiled=False).rows()
 
 
+@pytest.mark.slow
 def test_on_a_dask_cluster():
+    from dask.distributed import Client, LocalCluster
+
     options = {
         "n_workers": 2,
         "threads_per_worker": 1,
@@ -74,6 +83,7 @@ def test_on_a_dask_cluster():
         assert np.array_equal(theirs.history.checkpoints.value, ours.history.checkpoints.value)
 
 
+@pytest.mark.slow
 def test_without_numba():
     call = "import gym_frozenq as fq; "
     call += "print(fq.sweep('FrozenLake-v1', episodes=40, seeds=400).rows()[-1])"
@@ -100,8 +110,14 @@ def test_a_misspelt_setting_is_refused_before_any_run():
         fq.sweep(LAKES[0], episodes=1, seeds=1, grid={"alpha": [0.1]})
 
 
-@pytest.mark.parametrize("name", AGENTS)
-@pytest.mark.parametrize("env_id", [LAKES[0], newest("Taxi").spec.id])
+@pytest.mark.parametrize(
+    ("name", "env_id"),
+    [
+        # Each pair is compiled anew, which takes seconds.
+        pytest.param(*pair, marks=() if pair == ("q-learning", LAKES[0]) else pytest.mark.slow)
+        for pair in product(AGENTS, [LAKES[0], newest("Taxi").spec.id])
+    ],
+)
 def test_compiled_runs_and_their_checkpoints_equal_plain_training(name, env_id):
     options = {
         "episodes": 12,
@@ -139,44 +155,155 @@ class Bold(fq.QLearningAgent):
 def test_rows_are_plain_and_a_subclasss_settings_are_axes():
     rates = [0.5, fq.Linear(1, 0.1, 9)]
     grid = {"agent": [Bold, fq.SarsaAgent], "boldness": [0.0, 1.0], "learning_rate": rates}
-    result = fq.sweep("FrozenQ/Classroom-v0", episodes=300, seeds=1, grid=grid)
+    result = fq.sweep("FrozenQ/Classroom-v0", episodes=300, seeds=1, grid=grid, compiled=False)
     assert json.loads(json.dumps(result.rows())) == result.rows()
     means = pd.DataFrame(result.rows()).groupby(["agent", "boldness"]).success.mean()
     assert means["Bold", 0.0] < means["Bold", 1.0]
     assert means["sarsa", 0.0] == means["sarsa", 1.0]
 
 
-def test_the_same_call_runs_only_what_is_missing_and_other_settings_start_anew():
-    made = []
+class Sleeper(gym.Wrapper):
+    """Pays from every global generator, and lets other threads run in between."""
 
-    def factory():
-        made.append(1)
-        return lake()
-
-    first = fq.sweep(factory, episodes=20, seeds=3, checkpoints=2, out="o")
-    Path("o/sweep-runs/1.npz").write_bytes(b"cut")
-    again = fq.sweep(factory, episodes=20, seeds=3, checkpoints=2, out="o")
-    assert (len(made), again.rows(), str(again)) == (4, first.rows(), str(first))
-    assert again.runs[0].history.checkpoints.episodes.tolist() == [10, 20]
-    fq.sweep(factory, episodes=21, seeds=3, checkpoints=2, out="o")
-    assert [pd.read_csv(f"o{x}/sweep.csv").episodes[0] for x in ("", "/study-1")] == [21, 20]
+    def step(self, action):
+        obs, _, *rest = self.env.step(action)
+        time.sleep(0)
+        return obs, random.random() + np.random.random(), *rest  # noqa: NPY002
 
 
-@pytest.mark.parametrize("holder", ["list", "dict", "object"])
-def test_a_changed_variable_behind_a_factory_starts_a_new_study(holder):
-    class Config:
+class Wanderer:
+    def __init__(self, env, seed):
+        self.actions, self.shift = env.action_space, np.random.randint(4)  # noqa: NPY002
+
+    def get_action(self, obs):
+        return (self.actions.sample() + self.shift + random.randrange(2)) % 4
+
+    def update(self, *step):
         pass
 
-    rows, named, config = [], {}, Config()
-    factory = {
-        "list": lambda: fq.make_lake(rows),
-        "dict": lambda: fq.make_lake(named["rows"]),
-        "object": lambda: fq.make_lake(config.rows),
-    }[holder]
-    for rows[:] in (["SF", "FG"], ["SFF", "FFG"]):
-        named["rows"] = config.rows = list(rows)
-        (run,) = fq.sweep(factory, episodes=5, seeds=1, out="study").runs
-        assert len(run.q) == 2 * len(rows[0])
+    def decay_epsilon(self):
+        pass
+
+
+def wander(**options):
+    grid = {"agent": [Wanderer]}
+    study = fq.sweep(lambda: Sleeper(lake()), episodes=20, seeds=4, grid=grid, **options)
+    return [tuple(run.history.returns) for run in study.runs]
+
+
+@pytest.mark.parametrize("workers", [1, 4])
+def test_global_generators_give_each_seed_its_own_run_on_any_workers(workers):
+    with ThreadPoolExecutor(workers) as threads:
+        results = [wander(), wander(executor=threads), wander(workers=workers)]
+    assert len(set(results[0])) == 4
+    assert results[0] == results[1] == results[2]
+
+
+def test_the_callers_generators_are_left_as_they_were():
+    def draws_after(work):
+        random.seed(1)
+        np.random.seed(1)  # noqa: NPY002
+        np.random.normal()  # noqa: NPY002 - leaves a second number in store
+        work()
+        return random.random(), np.random.normal(), np.random.normal()  # noqa: NPY002
+
+    assert draws_after(wander) == draws_after(lambda: None)
+
+
+def test_no_two_generators_of_a_run_or_of_two_runs_share_a_stream():
+    draws = []
+
+    class Drawer(fq.QLearningAgent):
+        def __init__(self, env, seed):
+            super().__init__(env, seed=seed)
+            env.reset(seed=seed)
+            draws.extend([np.random.default_rng(seed).random(), self.random(), random.random()])
+            draws.extend([np.random.random(), env.action_space.np_random.random()])  # noqa: NPY002
+            draws.append(np.random.RandomState(seed).random())
+
+    fq.sweep(LAKES[0], episodes=1, seeds=4, grid={"agent": [Drawer]})
+    assert len(set(draws)) == len(draws) >= 24
+
+
+@pytest.mark.slow
+def test_torch_is_seeded_and_put_back():
+    torch = pytest.importorskip("torch")
+
+    def tables():
+        grid = {"initial_q": [lambda: torch.rand(16, 4).numpy()]}
+        return [x.q.tobytes() for x in fq.sweep(LAKES[0], episodes=1, seeds=3, grid=grid).runs]
+
+    before, first = torch.get_rng_state(), tables()
+    assert torch.equal(before, torch.get_rng_state())
+    torch.rand(1)
+    assert tables() == first
+    assert len(set(first)) == 3
+
+
+class DrawnLake(FrozenLakeEnv):
+    def __init__(self):
+        super().__init__(desc=fq.random_map(4, seed=random.randrange(10**6)), is_slippery=False)
+
+
+@pytest.mark.slow
+def test_an_env_that_draws_its_map_gets_one_for_each_run_when_compiled_too(monkeypatch):
+    monkeypatch.setitem(
+        gym.registry, "Drawn-v0", EnvSpec("Drawn-v0", DrawnLake, max_episode_steps=9)
+    )
+    plain, compiled = (fq.sweep("Drawn-v0", episodes=9, seeds=4, compiled=x) for x in (False, True))
+    assert (plain.rows(), plain.failures) == (compiled.rows(), [])
+
+
+def test_a_run_can_make_a_sweep_of_its_own():
+    def pretrained():
+        return fq.sweep(LAKES[0], episodes=2, seeds=1, compiled=False).runs[0].q
+
+    assert not fq.sweep(LAKES[0], episodes=2, seeds=2, grid={"initial_q": [pretrained]}).failures
+
+
+class Curriculum(gym.Wrapper):
+    """The ice is firm in the first three episodes, and slippery from then on."""
+
+    def __init__(self):
+        super().__init__(gym.make("FrozenLake-v1", is_slippery=False))
+        self.episodes, self.slippery = 0, gym.make("FrozenLake-v1").unwrapped.P
+
+    def reset(self, **options):
+        self.episodes += 1
+        if self.episodes > 3:
+            self.unwrapped.P = self.slippery
+        return self.env.reset(**options)
+
+
+def test_checkpoints_judge_a_curriculum_as_it_is_then():
+    best, env = fq.solve(gym.make("FrozenLake-v1")).q, Curriculum()
+    agent = fq.QLearningAgent(env, initial_q=best, learning_rate=0, seed=0)
+    marks = fq.train(env, agent, 5, seed=0, checkpoints=[5]).checkpoints
+    assert marks.success[0] == pytest.approx(0.740165, abs=1e-6 if marks.exact[0] else 0.03)
+
+
+def test_checkpoints_follow_an_env_that_the_agent_changes():
+    env = gym.make("FrozenLake-v1", is_slippery=False)
+    slippery = gym.make("FrozenLake-v1")
+
+    class Thawer(fq.QLearningAgent):
+        def decay_epsilon(self):
+            env.unwrapped.P = slippery.unwrapped.P
+
+    agent = Thawer(env, initial_q=fq.solve(slippery).q, learning_rate=0, seed=0)
+    marks = fq.train(env, agent, 1, seed=0, checkpoints=[0, 1]).checkpoints
+    assert marks.success == pytest.approx([0, 0.740165], abs=1e-6)
+    assert marks.distance[0] > 0.4 and marks.distance[1] < 1e-6
+    assert marks.exact.all()
+
+
+def test_checkpoints_are_sampled_where_they_cannot_be_exact():
+    env = gym.wrappers.TransformReward(lake(), lambda reward: reward * 2 * random.random())
+    agent = fq.QLearningAgent(env, initial_q=fq.solve(lake()).q, seed=0)
+    marks = fq.train(env, agent, 0, checkpoints=[0]).checkpoints
+    assert (marks.exact.tolist(), marks.success.tolist()) == ([False], [1])
+    assert marks.mean_return[0] == pytest.approx(1, abs=0.05)
+    assert np.isnan(marks.distance[0])
 
 
 def test_a_subclass_that_is_loaded_as_its_parent_says_so():

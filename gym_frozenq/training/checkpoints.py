@@ -1,4 +1,4 @@
-"""Exact figures of an agent's greedy policy, taken while it trains."""
+"""The figures of an agent's greedy policy, taken while it trains."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -6,13 +6,16 @@ from typing import Any
 import numpy as np
 
 from gym_frozenq import checks
+from gym_frozenq.agents.catalogue import AGENTS
 from gym_frozenq.analysis.evaluation import evaluate_estimate
 from gym_frozenq.analysis.solving import check_solvable, solve_model
 from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.locales import message
-from gym_frozenq.mdp.estimate import Q
+from gym_frozenq.mdp.estimate import Estimate, Q
 from gym_frozenq.mdp.from_env import Reading
 from gym_frozenq.mdp.from_user import estimate_of
+from gym_frozenq.mdp.model import Model
+from gym_frozenq.mdp.stack import changers
 from gym_frozenq.training.history import Checkpoints
 
 _MOST = 100_000
@@ -33,26 +36,48 @@ def marks_of(checkpoints: int | Iterable[int] | None, episodes: int) -> list[int
 
 
 class Meter:
-    """Measures agents on one env."""
+    """Measures agents on one env, as that env is at the time."""
 
     def __init__(self, reading: Reading) -> None:
-        self._reading, self._optimal = reading, dict[float, Floats]()
-        check_solvable(reading.model)
+        self._reading, self._changes_itself = reading, bool(changers(reading.env))
+        self._solved: tuple[Model, float, Floats] | None = None
+        _ = reading.model  # an env without a model is to be refused before any training
 
     def row(self, agent: Any, episode: int) -> tuple[float, ...]:
         """Returns an entry for each field of `Checkpoints`."""
-        model, estimate = self._reading.model, estimate_of(agent, self._reading)
+        # Only a user's code, in the env or in the agent, can change the env during training.
+        may_differ = self._changes_itself or type(agent) not in AGENTS.values()
+        reading = Reading(self._reading.env) if may_differ else self._reading
+        estimate = estimate_of(agent, reading)
         discount = estimate.discount_or(None)
-        result = evaluate_estimate(self._reading, estimate, discount)
-        if discount not in self._optimal:
-            self._optimal[discount] = solve_model(model, discount).q
-        gaps = (estimate.table - self._optimal[discount])[model.layout.live & ~model.resting]
-        distance = abs(gaps).max(initial=0) if estimate.kind == Q else np.nan
+        result = evaluate_estimate(reading, estimate, discount)
         success = np.nan if result.success is None else result.success
-        return episode, success, result.mean_return, result.value, distance
+        distance = self._distance(reading.model, estimate, discount)
+        return episode, success, result.mean_return, result.value, distance, result.exact
+
+    def _distance(self, model: Model, estimate: Estimate, discount: float) -> float:
+        try:
+            check_solvable(model)
+        except ValueError:  # there is no optimum to compare with
+            return np.nan
+        if estimate.kind != Q:
+            return np.nan
+        gaps = estimate.table - self._optimal_q(model, discount)
+        return float(abs(gaps[model.layout.live & ~model.resting]).max(initial=0))
+
+    def _optimal_q(self, model: Model, discount: float) -> Floats:
+        """Solves the model, unless it is the one that was solved last."""
+        if solved := self._solved:
+            last, last_discount, q = solved
+            is_same = last is model or last.digest(rewards=True) == model.digest(rewards=True)
+            if is_same and last_discount == discount:
+                return q
+        q = solve_model(model, discount).q
+        self._solved = model, discount, q
+        return q
 
 
 def collected(rows: list[tuple[float, ...]]) -> Checkpoints:
     """Turns `Meter`'s rows into columns."""
-    episodes, *figures = np.array(rows).reshape(-1, 5).T
-    return Checkpoints(episodes.astype(np.int64), *figures)
+    episodes, success, mean_return, value, distance, exact = np.array(rows).reshape(-1, 6).T
+    return Checkpoints(episodes.astype(np.int64), success, mean_return, value, distance, exact == 1)

@@ -2,22 +2,26 @@
 
 import inspect
 import os
+import warnings
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import fields
+from importlib import import_module
 from itertools import product
-from pathlib import Path
 from typing import Any
 
 import gymnasium as gym
+from gymnasium.envs.registration import EnvSpec
 
 from gym_frozenq import checks
 from gym_frozenq.agents import catalogue
 from gym_frozenq.envs.idle_settings import make_quietly, refuse_idle
 from gym_frozenq.envs.lake_env import LakeEnv
+from gym_frozenq.envs.making import newest_id
 from gym_frozenq.formats.files import as_path
 from gym_frozenq.lake.physics import Physics
 from gym_frozenq.locales import message
+from gym_frozenq.training.seeding import seeded_globals
 from gym_frozenq.training.studies import plain
 
 _LAKE_SETTINGS = {*inspect.signature(LakeEnv).parameters, *(x.name for x in fields(Physics))}
@@ -58,12 +62,9 @@ class Grid:
         source, agent = rest.pop("env", self._env_id), rest.pop("agent", catalogue.DEFAULT_AGENT)
         learning = {name: rest.pop(name) for name in self._agent_names if name in rest}
         if isinstance(source, str):
-            # A spec, so that workers in other processes know the ids that this one registered.
-            source = (
-                as_path(source) if as_path(source).is_file() else gym.registry.get(source, source)
-            )
+            source = as_path(source) if as_path(source).is_file() else _spec_of(source)
         elif isinstance(source, os.PathLike):
-            source = Path(source)
+            source = as_path(source)
         return source, {**self._fixed, **rest}, agent, learning
 
     def check(self, spell: Callable[[str], str] = str) -> None:
@@ -81,9 +82,24 @@ class Grid:
             source, kwargs, *_ = self.split(params)
             given |= kwargs.keys()
             if kwargs and not callable(source) and repr((source, kwargs)) not in envs:
-                with suppress(Exception):  # its runs will fail, and say why
+                with suppress(Exception), seeded_globals(0):  # its runs will fail, and say why
                     envs[repr((source, kwargs))] = make_quietly(source, kwargs)
         refuse_idle(envs.values(), sorted(given), spell)
+
+
+def _spec_of(env_id: str) -> EnvSpec | str:
+    """Returns an id's spec, by which another process knows an env that this one registered.
+
+    An id that has none is returned as it is: its runs will fail, and say why.
+    """
+    module, _, name = env_id.rpartition(":")
+    if module:
+        with suppress(Exception):
+            import_module(module)
+    if name not in gym.registry and (newest := newest_id(name)):
+        warnings.warn(message("env.no_version", env_id, newest), stacklevel=1)
+        name = newest
+    return gym.registry.get(name, env_id)
 
 
 def _values(given: Any) -> list[Any]:

@@ -14,7 +14,7 @@ from gym_frozenq.locales import message
 
 @dataclass(frozen=True, eq=False)
 class Checkpoints:
-    """Exact figures of the greedy policy along the way, with one entry for each checkpoint.
+    """The greedy policy's figures on the env as it was then, with one entry for each checkpoint.
 
     Attributes:
         episodes: How many episodes of this call had been run.
@@ -22,6 +22,8 @@ class Checkpoints:
         mean_return: The expected sum of rewards.
         value: The expected discounted return.
         distance: The largest gap between Q and the optimal Q, where an action is chosen.
+            It is NaN where the optimum cannot be known.
+        exact: Whether the figures are computed, and not sampled.
     """
 
     episodes: NDArray[np.int64]
@@ -29,6 +31,7 @@ class Checkpoints:
     mean_return: Floats
     value: Floats
     distance: Floats
+    exact: NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +42,7 @@ class History:
         returns: The sum of its rewards.
         lengths: Its number of steps.
         endings: How it ended, as a code. `outcomes` has the words.
-        checkpoints: The exact figures along the way, if they were asked for.
+        checkpoints: The greedy policy's figures along the way, if they were asked for.
     """
 
     returns: Floats

@@ -7,27 +7,31 @@ import signal
 import threading
 from collections.abc import Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import cloudpickle
 import numpy as np
+from gymnasium.envs.registration import EnvSpec, load_env_creator
 
 from gym_frozenq.agents.catalogue import make_agent
 from gym_frozenq.analysis.evaluation import evaluate_estimate
 from gym_frozenq.analysis.figures import Evaluation
+from gym_frozenq.envs.lake_env import LakeEnv
 from gym_frozenq.envs.making import make_env
 from gym_frozenq.envs.registry import Preset
 from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.locales import current_language, in_its_language, message
 from gym_frozenq.mdp.from_env import Reading, has_model
 from gym_frozenq.mdp.from_user import estimate_of
-from gym_frozenq.mdp.stack import Env, layers
+from gym_frozenq.mdp.stack import FAMILIES, Env, layers
 from gym_frozenq.training.checkpoints import Meter
 from gym_frozenq.training.compiled import CompiledLoop
 from gym_frozenq.training.history import History
 from gym_frozenq.training.loop import Trainer, compiled_loop, gathered
+from gym_frozenq.training.seeding import TURN, seeded_globals
 
 _stop_of_this_process: Any = None
 
@@ -82,12 +86,23 @@ class Setting:
         presets = {name: Preset(x) for name, x in weather.items() if isinstance(x, int | float)}
         return make_env(self.source, **{**self.env_kwargs, **presets})
 
+    def env_maker(self) -> Any:
+        """Returns the class or function that makes the env, whose module is then imported."""
+        maker = self.source.entry_point if isinstance(self.source, EnvSpec) else self.source
+        if isinstance(self.source, EnvSpec) and isinstance(maker, str):
+            with seeded_globals(0):  # a module may seed or draw as it loads
+                return load_env_creator(maker)
+        return LakeEnv if isinstance(maker, Path) else maker
+
     def shared(self) -> "_Shared | None":
         """Returns what compiled runs can share, so that each needs next to no set-up."""
         if self._shared is None:
-            is_wanted = self.compiled or (self.is_long and self.compiled is None)
-            self._shared = (is_wanted and _Shared.of(self)) or False
+            self._shared = (self._wants_compiling and _Shared.of(self)) or False
         return self._shared or None
+
+    @property
+    def _wants_compiling(self) -> bool:
+        return bool(self.compiled or (self.is_long and self.compiled is None))
 
     @in_its_language
     def run(self, seeds: list[int], stop: Any = None) -> list[Result]:
@@ -103,45 +118,45 @@ class Setting:
     def _run_one(self, seed: int, stop: Any) -> Result:
         if shared := self.shared():
             agent = shared.agent_for(self, seed)
-            return self._finished(
-                shared.reading, shared.meter, agent, shared.batches(self, agent, seed), stop
-            )
-        with closing(self.make_env()) as env:
-            agent, reading = (
-                make_agent(env, self.agent, seed=seed, **self.agent_kwargs),
-                Reading(env),
-            )
-            batches = Trainer(env, agent, self.compiled, suggests=False).batches(
-                self.episodes, seed, self.marks
-            )
-            return self._finished(
-                reading, Meter(Reading(env)) if self.marks else None, agent, batches, stop
-            )
+            batches = shared.batches(self, agent, seed)
+            history = gathered(_until(stop, batches), agent, self.marks, shared.meter)
+            return _result(shared.reading, agent, history)
+        self.env_maker()  # imported first, so that a worker's first run is like its others
+        with ExitStack() as turn:
+            actions_seed = turn.enter_context(seeded_globals(seed))
+            _check(stop)  # it may have waited for its turn
+            with closing(self.make_env()) as env:
+                env.action_space.seed(actions_seed)
+                agent = make_agent(env, self.agent, seed=seed, **self.agent_kwargs)
+                if self._wants_compiling and compiled_loop(env, agent, insists=bool(self.compiled)):
+                    turn.close()  # what can be compiled uses no global generator
+                trainer = Trainer(env, agent, self.compiled, suggests=False)
+                batches = trainer.batches(self.episodes, seed, self.marks)
+                meter = Meter(Reading(env)) if self.marks else None
+                history = gathered(_until(stop, batches), agent, self.marks, meter)
+                return _result(Reading(env), agent, history)
 
-    def _finished(
-        self,
-        reading: Reading,
-        meter: Meter | None,
-        agent: Any,
-        batches: Iterator[History],
-        stop: Any,
-    ) -> Result:
-        history = gathered(_until(stop, batches), agent, self.marks, meter)
-        evaluation = None
-        if has_model(reading.env) and (hasattr(agent, "q") or callable(agent)):
-            estimate = estimate_of(agent, reading)
-            evaluation = evaluate_estimate(reading, estimate, estimate.discount_or(None))
-        return Result(history, evaluation, getattr(agent, "q", None))
+
+def _result(reading: Reading, agent: Any, history: History) -> Result:
+    evaluation = None
+    if has_model(reading.env) and (hasattr(agent, "q") or callable(agent)):
+        estimate = estimate_of(agent, reading)
+        evaluation = evaluate_estimate(reading, estimate, estimate.discount_or(None))
+    return Result(history, evaluation, getattr(agent, "q", None))
 
 
 def _unpickled(data: bytes) -> Setting:
     return Setting(**cloudpickle.loads(data))
 
 
+def _check(stop: Any) -> None:
+    if stop is not None and stop.is_set():
+        raise InterruptedError(message("sweep.cancelled"))
+
+
 def _until(stop: Any, batches: Iterator[History]) -> Iterator[History]:
     for batch in batches:
-        if stop is not None and stop.is_set():
-            raise InterruptedError(message("sweep.cancelled"))
+        _check(stop)
         yield batch
 
 
@@ -153,22 +168,28 @@ class _Shared(NamedTuple):
 
     @classmethod
     def of(cls, setting: Setting) -> "_Shared | None":
-        # A factory may give each run an env of its own, with its own map or its own log.
-        if callable(setting.source) or setting.env_kwargs.get("map_name", "") is None:
+        # A user's code may give each run an env of its own, with its own map or its own log.
+        is_known = getattr(setting.env_maker(), "__module__", None) in FAMILIES
+        if not is_known or setting.env_kwargs.get("map_name", "") is None:
             return None
         env = setting.make_env()
         is_new_each_time = "map_size" in setting.env_kwargs and "map_seed" not in setting.env_kwargs
         if is_new_each_time or any(hasattr(x, "can_skip_episodes") for x in layers(env)):
             env.close()
             return None
-        agent = make_agent(env, setting.agent, seed=0, **setting.agent_kwargs)
+        with seeded_globals(0):
+            agent = make_agent(env, setting.agent, seed=0, **setting.agent_kwargs)
         loop, reading = compiled_loop(env, agent, insists=bool(setting.compiled)), Reading(env)
         meter = Meter(reading) if loop and setting.marks else None
         return cls(reading, meter, agent, loop) if loop else None
 
     def agent_for(self, setting: Setting, seed: int) -> Any:
-        if not type(self.first_agent).__module__.startswith("gym_frozenq."):
-            return make_agent(self.reading.env, setting.agent, seed=seed, **setting.agent_kwargs)
+        is_ours = type(self.first_agent).__module__.startswith("gym_frozenq.")
+        if not is_ours or callable(setting.agent_kwargs.get("initial_q")):
+            env = self.reading.env
+            with seeded_globals(seed) as actions_seed:
+                env.action_space.seed(actions_seed)
+                return make_agent(env, setting.agent, seed=seed, **setting.agent_kwargs)
         agent = copy.copy(self.first_agent)  # ours start alike, whatever the seed
         vars(agent).update({k: x.copy() for k, x in vars(agent).items() if type(x) is np.ndarray})
         agent._hold(agent.q, agent.visits)
@@ -187,6 +208,7 @@ class _Shared(NamedTuple):
 def _begin_worker(stop: Any) -> None:
     global _stop_of_this_process
     _stop_of_this_process = stop
+    TURN.set(threading.Lock())  # another thread may have held the parent's lock at the fork
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C too, and says so
 
     def end_with_the_parent() -> None:
@@ -212,7 +234,9 @@ def own_pool(processes: int | None) -> Iterator[tuple[Executor, Any]]:
         ProcessPoolExecutor(processes, initializer=_begin_worker, initargs=(stop,))
         if processes
         # One thread more than there are cores, to work while another waits for Python's lock
-        else ThreadPoolExecutor((os.cpu_count() or 1) + 1)
+        else ThreadPoolExecutor(
+            (os.cpu_count() or 1) + 1, initializer=TURN.set, initargs=(TURN.get(),)
+        )
     )
     try:
         yield pool, None if processes else stop
