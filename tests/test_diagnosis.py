@@ -3,7 +3,7 @@ import re
 import gymnasium as gym
 import numpy as np
 import pytest
-from helpers import IDS, LEFT, RIGHT, UP, lake, trained
+from helpers import DOWN, IDS, LEFT, RIGHT, UP, lake, trained
 
 import gym_frozenq as fq
 from gym_frozenq.locales import CATALOGUES
@@ -103,6 +103,7 @@ def test_74_percent_is_no_failure():
     assert "allows" not in str(fq.evaluate(env, fq.RandomAgent(env)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", [*IDS, *range(12)])
 def test_no_false_alarms(case):
     env = (
@@ -140,7 +141,7 @@ def test_a_snake_is_not_as_good_as_the_lake_allows():
     result = fq.evaluate(env, snake)
     assert (result.success, result.mean_length, "allows" in str(result)) == (1, 37, False)
     (finding,) = fq.diagnose(env, snake)
-    assert "mean return of -36 and the optimal one a mean return of -12" in str(finding)
+    assert "mean return of -36, where a mean return of -12 is possible" in str(finding)
 
 
 def test_rewards_are_found_first_whatever_the_table():
@@ -163,7 +164,7 @@ def test_no_agent_with_a_discount_is_told_that_it_has_none(name):
     env = lake(name)
     for seed, episodes in np.ndindex(5, 4):
         agent = trained(env, 1 + episodes**3, seed=seed, discount=0.95)
-        assert "γ = 1" not in str([fq.diagnose(env, each) for each in (agent, agent.q)])
+        assert "discount of 1" not in str([fq.diagnose(env, each) for each in (agent, agent.q)])
 
 
 def test_a_cause_is_stated_only_where_it_is_proved():
@@ -172,8 +173,8 @@ def test_a_cause_is_stated_only_where_it_is_proved():
     (finding,) = fq.diagnose(lake(), q)
     assert ("3.25" in str(finding), "all zeros" in str(finding)) == (True, False)
     assert kinds(lake(), np.zeros((16, 4), int)) == ["integer_table"]
-    assert "The likely cause is γ = 1" in str(fq.diagnose(lake(), lesson(0, 150)))
-    assert "γ = 1 has tied" in str(fq.diagnose(lake(), lesson(0, 150), discount=1))
+    assert "The likely cause is a discount of 1" in str(fq.diagnose(lake(), lesson(0, 150)))
+    assert "A discount of 1 has tied" in str(fq.diagnose(lake(), lesson(0, 150), discount=1))
 
 
 def test_the_twenty_episode_exercise_is_told_to_train_on():
@@ -199,3 +200,64 @@ def test_the_share_of_several_traps_is_not_given_to_one():
     q[0, 0] = q[2, 2] = 0.995  # each start pushes at its own wall
     (finding,) = [each for each in fq.diagnose(env, q) if each.kind == "wall"]
     assert "in 100% of episodes. That happens in several places" in finding.evidence
+
+
+def seen_as(env, observations):
+    space = gym.spaces.Discrete(max(observations) + 1)
+    return gym.wrappers.TransformObservation(env, tuple(observations).__getitem__, space)
+
+
+def corner():
+    """Right from state 0 and down from state 1 is the only way to the goal."""
+    return fq.make_lake(["SF", "HG"], is_slippery=False)
+
+
+@pytest.mark.parametrize("action", [DOWN, RIGHT])
+def test_states_that_look_alike_are_named(action):
+    env = seen_as(corner(), [0, 0, 1, 2])
+    finding = fq.diagnose(env, fq.Policy([action] * 3))[0]
+    assert (finding.kind, finding.cells) == ("merged_states", (0, 1))
+    assert "cannot tell states 0, 1 apart" in finding.evidence
+    assert "a success of 0%, where a success of 100% is possible" in finding.evidence
+    assert "an observation of its own" in finding.remedy
+
+
+def test_merging_is_not_blamed_where_one_action_serves():
+    env = seen_as(fq.make_lake(["SFG", "HHH"], is_slippery=False), [0, 0, 1, 2, 2, 2])
+    assert fq.diagnose(env, fq.Policy([RIGHT] * 3)) == []
+    (finding,) = fq.diagnose(env, fq.Policy([DOWN] * 3))
+    assert ("can still be optimal" in finding.evidence, "train" in finding.remedy) == (True, True)
+
+
+def test_no_failure_under_merged_states_goes_unexplained():
+    rng, failures = np.random.default_rng(0), 0
+    for _ in range(8):
+        observations = rng.integers(6, size=16).tolist()
+        env = seen_as(lake(), observations)
+        policy = fq.Policy(rng.integers(4, size=env.observation_space.n))
+        if fq.evaluate(env, policy).success == 0:
+            (cells,) = (x.cells for x in fq.diagnose(env, policy) if x.kind == "merged_states")
+            assert len(cells) > 1 == len({observations[state] for state in cells})
+            failures += 1
+    assert failures > 4
+
+
+def test_a_report_shows_one_optimum_or_says_why_there_are_two():
+    env = lake("FrozenLake8x8-v1")
+    q = fq.solve(env).q
+    optimal = str(fq.evaluate(env, q))
+    assert all(each in optimal for each in ("86.3%", "91.3%", "count the steps left"))
+    assert "steps left" not in str(fq.evaluate(lake(), fq.solve(lake())))
+    q[0, DOWN] = q[8, DOWN] = q[16, DOWN] = q[17, RIGHT] = q[18, RIGHT] = 0.5
+    (finding,) = fq.diagnose(env, q)
+    assert re.findall(r"\d+%", str(finding))[1:] == ["91%"]
+
+
+@pytest.mark.parametrize("language", CATALOGUES)
+def test_findings_and_evaluations_can_be_printed_into_a_windows_pipe(language):
+    catalogue = CATALOGUES[language]
+    topics = {key.split(".")[0] for key in catalogue if key.endswith(".remedy")}
+    topics |= {"wall", "cycle", "finding", "score", "figure", "verdict", "doubt"}
+    texts = [text for key, text in catalogue.items() if key.split(".")[0] in topics]
+    assert len(texts) > 60
+    assert [x for x in texts if x.encode("cp1252", "replace").decode("cp1252") != x] == []

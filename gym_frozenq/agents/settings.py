@@ -19,6 +19,7 @@ from gym_frozenq.mdp.from_env import Reading
 from gym_frozenq.mdp.from_user import table_of
 from gym_frozenq.mdp.origin import Origin, Witness
 from gym_frozenq.mdp.stack import LAKE, Env, family_of, first_of, table_shape
+from gym_frozenq.rendering.notebook import text_html
 
 Rate = float | Schedule
 RATES = ("learning_rate", "epsilon", "temperature")
@@ -213,6 +214,20 @@ class Settings:
     def untried(self) -> NDArray[np.bool_]:
         """Returns the entries that were never updated, nor written to."""
         return np.asarray((self._visits == 0) & (self._q == self.initial_q))
+
+    def __repr__(self) -> str:
+        shape = {"states": self.n_states, "actions": self.n_actions}
+        return message("agent.summary", name=type(self).__name__, episodes=self.episodes, **shape)
+
+    def _repr_html_(self) -> str:
+        # Only a lake that can be made again is known to have a cell for each row of the table.
+        origin = self.origin if self.map else Origin()
+        if origin.lake is None:
+            return text_html(repr(self))
+        from gym_frozenq.agents.picture import table_html  # training alone needs no painter
+
+        lake = Reading(origin.make()).layout
+        return text_html(repr(self)) + table_html(self._q, self.untried(), lake)
 
 
 guard_names(Settings)

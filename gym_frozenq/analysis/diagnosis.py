@@ -1,6 +1,7 @@
 """Answers "why is it not learning?". A cause is stated only where the evidence proves it."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,15 +10,17 @@ from gym_frozenq.analysis.case import Case
 from gym_frozenq.analysis.ceilings import best_success
 from gym_frozenq.analysis.evaluation import prepared
 from gym_frozenq.analysis.figures import LOW_CEILING, rare
-from gym_frozenq.analysis.findings import Finding
+from gym_frozenq.analysis.findings import Finding, Findings
 from gym_frozenq.analysis.table_checks import table_faults, undiscounted, unlearnt
 from gym_frozenq.lake.routes import UNREACHED, fitting_limit, spread_along
 from gym_frozenq.locales import check_language, in_its_language, say
 from gym_frozenq.mdp.estimate import CHANCES, one_hot
+from gym_frozenq.mdp.layout import key_of
 from gym_frozenq.mdp.stack import Env
 
 _WELL_BELOW = 0.7  # of the ceiling
 _POOR_SAMPLED_SUCCESS = 0.1
+_LOST_TO_MERGING = 0.1  # of the optimal policy's return
 
 
 @in_its_language
@@ -37,7 +40,12 @@ def diagnose(
         >>> [each.kind for each in diagnose(gym.make("FrozenLake-v1"), np.zeros((16, 4)))]
         ['zero_table']
     """
-    return findings_of(Case(*prepared(env, q, discount), check_language(language)))
+    case = Case(*prepared(env, q, discount), check_language(language))
+    if doubt := case.model.doubt:
+        all_clear = say("finding.none_sampled", case.language, reason=doubt.text(case.language))
+    else:
+        all_clear = say("finding.none", case.language)
+    return Findings(findings_of(case), all_clear)
 
 
 def findings_of(case: Case) -> list[Finding]:
@@ -47,7 +55,7 @@ def findings_of(case: Case) -> list[Finding]:
     findings = list(_env_faults(case))
     if case.evaluation.best_success == 0 or case.estimate.is_baseline:
         return findings
-    findings += _rewards(case)
+    findings += [*_rewards(case), *_merged_states(case)]
     causes = list(unlearnt(case))
     if not causes:
         ties = list(undiscounted(case))
@@ -83,6 +91,35 @@ def _rewards(case: Case) -> Iterator[Finding]:
             yield case.say("rewards", discount=case.discount, reference=reference, allowed=allowed)
 
 
+def _merged_states(case: Case) -> Iterator[Finding]:
+    """Finds states that give one observation, if the policy does worse than one that sees them."""
+    layout, evaluation = case.model.layout, case.evaluation
+    if not layout.hides_states or evaluation.near_ceiling:
+        return
+    if evaluation.is_within(_LOST_TO_MERGING, case.reference.mean_return):
+        return
+    alike: dict[Hashable, list[int]] = {}
+    for state in np.flatnonzero(layout.live).tolist():
+        alike.setdefault(key_of(layout.observation_of(state)), []).append(state)
+    groups = [states for states in alike.values() if len(states) > 1]
+    q = case.optimum.q
+    is_best = np.isclose(q, q.max(axis=1, keepdims=True), rtol=1e-9, atol=0)
+    in_conflict = [states for states in groups if not is_best[states].all(axis=0).any()]
+    time_spent = np.zeros(layout.n_states)
+    time_spent[case.chain.states] = sum(case.chain.occupancy)
+    named = max(in_conflict or groups, key=lambda states: time_spent[states].sum())
+    text = "merged_states" if in_conflict else "merged_states.harmless"
+    remedy = "" if in_conflict else "unfinished.remedy"
+    yield case.say("merged_states", named, text=text, remedy=remedy, **_scores(case))
+
+
+def _scores(case: Case) -> dict[str, str]:
+    """Puts the policy's figure beside the best possible one, which the reports show too."""
+    got = case.evaluation
+    best = replace(got, success=got.best_success, mean_return=got.best_return or 0.0, later={})
+    return {"got": case.score(got), "best": case.score(best)}
+
+
 def _traps(case: Case, *, is_tied: bool) -> Iterator[Finding]:
     chain = case.chain
     if case.evaluation.timeout < 0.02:
@@ -115,8 +152,7 @@ def _shortfall(case: Case) -> Iterator[Finding]:
             return
     taken = (case.policy * optimum.q)[chain.states].sum(axis=1)
     loss = sum(chain.occupancy) * (optimum.v[chain.states] - taken)
-    got, best = case.score(case.evaluation), case.score(case.reference)
-    yield case.say("unfinished", [chain.states[loss.argmax()]], got=got, best=best)
+    yield case.say("unfinished", [chain.states[loss.argmax()]], **_scores(case))
 
 
 def _poor_sample(case: Case) -> Iterator[Finding]:

@@ -1,6 +1,5 @@
 """The figures of an evaluation, and how they are put into words."""
 
-import html
 from collections.abc import Callable
 from dataclasses import InitVar, dataclass
 from functools import cached_property
@@ -8,6 +7,7 @@ from typing import Any
 
 from gym_frozenq.locales import say
 from gym_frozenq.mdp.model import Doubt
+from gym_frozenq.rendering.notebook import text_html
 
 # The ceiling belongs to a policy that counts the steps left. The best table for γ = 0.99 gets
 # 94.5% of it on the slippery 8x8 lake.
@@ -156,10 +156,23 @@ class Evaluation:
             if self.success is not None and self.success <= 0.99:
                 verdict += f": {say('verdict.no_failure', language, self.success)}"
             remarks.append(f"{verdict}.")
+        if falls_just_short(self):
+            remarks.append(say("verdict.gap", language))
         return remarks
 
     def __str__(self) -> str:
         return self.text()
 
     def _repr_html_(self) -> str:
-        return f"<pre>{html.escape(self.text())}</pre>"
+        return text_html(self.text())
+
+
+def falls_just_short(evaluation: Evaluation) -> bool:
+    """Whether a policy that may be optimal for its γ is visibly below the best possible."""
+    if not evaluation.exact or not evaluation.near_ceiling:
+        return False
+    pairs = (
+        (evaluation.success, evaluation.best_success),
+        (evaluation.mean_return, evaluation.best_return),
+    )
+    return any(round(got or 0, 3) < round(best or 0, 3) for got, best in pairs)

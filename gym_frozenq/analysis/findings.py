@@ -1,9 +1,11 @@
 """What `diagnose` returns."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from gym_frozenq.locales import say
+from gym_frozenq.rendering.notebook import text_html
 
 _MOST_CELLS_NAMED = 8
 
@@ -29,6 +31,23 @@ class Finding:
 
     def __repr__(self) -> str:
         return f"<{self}>"
+
+
+class Findings(list[Finding]):
+    """A list that a notebook shows in words, also when it is empty."""
+
+    def __init__(self, findings: Iterable[Finding] = (), when_empty: str = "") -> None:
+        super().__init__(findings)
+        self._when_empty = when_empty
+
+    def _text(self) -> str:
+        return "\n\n".join(map(str, self)) or self._when_empty
+
+    def _repr_pretty_(self, printer: Any, is_cycle: bool) -> None:
+        printer.text(self._text())
+
+    def _repr_html_(self) -> str:
+        return text_html(self._text())
 
 
 def places(states: Sequence[int], language: str) -> str:

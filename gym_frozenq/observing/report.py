@@ -1,6 +1,5 @@
 """The answer at the end of an observed run: in words, as JSON, and as pictures."""
 
-import html
 import json
 import math
 import warnings
@@ -12,18 +11,18 @@ import numpy as np
 
 from gym_frozenq.analysis.case import Case
 from gym_frozenq.analysis.diagnosis import findings_of
-from gym_frozenq.analysis.figures import Evaluation
+from gym_frozenq.analysis.figures import Evaluation, falls_just_short
 from gym_frozenq.analysis.findings import Finding
 from gym_frozenq.formats.outputs import writing
 from gym_frozenq.locales import say
 from gym_frozenq.mdp.from_env import Reading, has_model
 from gym_frozenq.mdp.from_user import estimate_of
 from gym_frozenq.observing.folder import MOST_FOLDERS
-from gym_frozenq.observing.inline import picture_tag
 from gym_frozenq.observing.observer import Observer
 from gym_frozenq.observing.study import Study
 from gym_frozenq.observing.update_check import Update, read_update
 from gym_frozenq.observing.watch import Watch
+from gym_frozenq.rendering.notebook import file_html, text_html
 from gym_frozenq.wrappers.policy_pictures import write_still, write_walk
 
 _MOST_TOLD = 6
@@ -77,6 +76,8 @@ class Entry:
             lines.append(_nothing_found(wanted, language))
         if self.evaluation:
             lines.append(_verdict(self.evaluation, language))
+            if falls_just_short(self.evaluation):
+                lines.append(say("verdict.gap", language))
         lines += [*self.update.lines(language), *map(str, self.findings)]
         title = say("run.env", language, self.number, self.watch.env_id, self.watch.episodes)
         return [title, *(f"  {line}" for line in lines)]
@@ -229,5 +230,5 @@ class Report:
 
     def html(self) -> str:
         """Returns the same words, and the final pictures."""
-        pictures = "".join(picture_tag(path, self._options.language) for path in self._stills)
-        return f'<pre style="white-space: pre-wrap">{html.escape(self.text())}</pre>{pictures}'
+        words = say("run.picture", self._options.language)
+        return text_html(self.text()) + "".join(file_html(path, words) for path in self._stills)

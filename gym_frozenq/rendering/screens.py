@@ -1,13 +1,16 @@
 """Where `human` mode shows its frames: the cell in a notebook, and a window elsewhere."""
 
+import functools
 import io
 import os
 import sys
 import time
+import weakref
 from typing import Any, NamedTuple
 
 from PIL import Image
 
+from gym_frozenq.rendering.notebook import media_html
 from gym_frozenq.rendering.scene import Frame
 
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")  # keeps a script's output its own
@@ -127,21 +130,52 @@ class Window(Screen):
 
 
 class NotebookCell(Screen):
-    """One picture in the running cell's output, replaced by each frame."""
+    """One picture in the running cell's output, which all envs share as they share a window."""
 
     def __init__(self, shell: Any) -> None:
-        self._shell, self._cell = shell, None
+        self._shell = shell
+        self._picture: Any = None
+        self._watched: weakref.WeakSet[Any] = weakref.WeakSet()
+        shell.events.register("pre_run_cell", self._forget_picture)
+
+    def _forget_picture(self, *_: object) -> None:
+        self._picture = None
+
+    def _watch_for_clearing(self, publisher: Any) -> None:
+        # An update of a picture that was cleared shows nothing. IPython has no event for
+        # `clear_output`, and in Colab's kernel it does not pass the publisher's hooks either.
+        clear = publisher.clear_output
+
+        def clear_output(*arguments: Any, **keywords: Any) -> None:
+            self._forget_picture()
+            clear(*arguments, **keywords)
+
+        publisher.clear_output = clear_output
+        self._watched.add(publisher)
 
     def show(self, frame: Frame) -> None:
         """Updates this cell's picture, or starts one."""
         from IPython.display import display
 
-        picture = {"image/png": png_bytes(frame), "text/plain": "<FrozenQ frame>"}
-        if self._cell == self._shell.execution_count:
-            self._handle.update(picture, raw=True)  # type: ignore[has-type]
+        if self._shell.display_pub not in self._watched:  # %%capture brings one of its own
+            self._watch_for_clearing(self._shell.display_pub)
+        data = {"image/png": png_bytes(frame), "text/plain": "<FrozenQ frame>"}
+        if self._picture is None:
+            self._picture = display(data, raw=True, display_id=True)
         else:
-            self._cell = self._shell.execution_count
-            self._handle = display(picture, raw=True, display_id=True)
+            self._picture.update(data, raw=True)
+
+
+_cell_of = functools.cache(NotebookCell)
+
+
+class MarimoCell(Screen):
+    """The output of marimo's running cell, which each frame replaces."""
+
+    def show(self, frame: Frame) -> None:
+        """Shows a frame."""
+        marimo = sys.modules["marimo"]
+        marimo.output.replace(marimo.Html(media_html(png_bytes(frame), "image/png", _TITLE)))
 
 
 def open_screen() -> Screen:
@@ -149,7 +183,9 @@ def open_screen() -> Screen:
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     # A kernel's screen may be virtual or far away, and its window can freeze on macOS.
     if hasattr(shell, "kernel"):
-        return NotebookCell(shell)
+        return _cell_of(shell)
+    if "marimo" in sys.modules and sys.modules["marimo"].running_in_notebook():
+        return MarimoCell()
     import pygame
 
     has_screen()  # starts SDL's display, if it can be started

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gym_frozenq import checks
 from gym_frozenq.analysis.planning import Round
 from gym_frozenq.formats.animations import check_fps
-from gym_frozenq.formats.files import PathLike, as_path
+from gym_frozenq.formats.files import MEGABYTE, PathLike, as_path
 from gym_frozenq.locales import in_its_language, message
 from gym_frozenq.mdp.from_env import Reading
 from gym_frozenq.mdp.stack import Env
+from gym_frozenq.rendering.notebook import file_html, text_html
 from gym_frozenq.rendering.reels import Reel
 from gym_frozenq.wrappers.labelled import estimate_for, is_series, panels_of
 from gym_frozenq.wrappers.overlay import QValueOverlay
@@ -20,6 +21,28 @@ from gym_frozenq.wrappers.walks import film_walks
 _SERIES_FPS = 5
 _ROUNDS_IN_FULL = 50
 _MOST_FRAMES, _MOST_NUMBERS, _LONGEST_SERIES = 10_000, 50_000_000, 1_000_000
+_LARGEST_SHOWN = 5 * MEGABYTE  # marimo refuses an output that is much larger
+
+# Before Python 3.12, only the system's own kind of path can be subclassed.
+if TYPE_CHECKING:
+    _SystemPath = Path
+else:
+    _SystemPath = type(Path())
+
+
+class AnimationPath(_SystemPath):
+    """A path that plays its file in a notebook. It prints and pickles as a plain one."""
+
+    def __repr__(self) -> str:
+        return repr(Path(self))
+
+    def __reduce__(self) -> tuple[type[Path], tuple[str]]:
+        return Path, (str(self),)
+
+    def _repr_html_(self) -> str:
+        if self.is_file() and self.stat().st_size > _LARGEST_SHOWN:
+            return text_html(message("picture.too_large_to_show", path=self))
+        return file_html(self, message("picture.animation")) + text_html(str(self))
 
 
 @in_its_language
@@ -60,7 +83,7 @@ def animate(
         language: "en" or "es".
 
     Returns:
-        The path of the file.
+        The path of the file. As the value of a notebook's cell, it plays the animation.
     """
     file, reading = as_path(path), Reading(env)
     check_names(None, file)
@@ -83,7 +106,7 @@ def animate(
     if is_walk:
         reels, usual_fps = film_walks(reading, overlays, checks.integer("seed", seed))
     write_reels(file, reels, fps or usual_fps)
-    return file
+    return AnimationPath(file)
 
 
 def _thinned(series: Iterable[Any], every: int | None) -> Iterator[tuple[int, Any]]:

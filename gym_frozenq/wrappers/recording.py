@@ -1,6 +1,5 @@
 """Wrappers that record episodes to GIF and MP4 files."""
 
-import base64
 import logging
 import re
 import weakref
@@ -17,6 +16,7 @@ from gym_frozenq.formats.video import Mp4Writer, require_ffmpeg
 from gym_frozenq.locales import message
 from gym_frozenq.mdp.borrowing import is_borrowed
 from gym_frozenq.mdp.stack import Env, autoreset_in, layers
+from gym_frozenq.rendering.notebook import file_html
 from gym_frozenq.training.history import History
 from gym_frozenq.wrappers.triggers import Trigger, can_be_asked_ahead, cubes_then_thousands
 
@@ -201,12 +201,7 @@ class RecordGif(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs
         return {**vars(self), "_writer": None, "_finalizer": None}  # an open file stays with us
 
     def _repr_html_(self) -> str | None:
-        if self.last_path is None:
-            return None
-        data = base64.b64encode(self.last_path.read_bytes()).decode()
-        if self._suffix == ".gif":
-            return f'<img alt="{message("recording.alt")}" src="data:image/gif;base64,{data}">'
-        return f'<video controls loop src="data:video/mp4;base64,{data}"></video>'
+        return (self.last_path and file_html(self.last_path, message("recording.alt"))) or None
 
 
 class RecordMp4(RecordGif):
