@@ -127,7 +127,7 @@ def test_an_mp4_has_every_frame_and_an_earlier_file_is_kept():
         ([np.zeros((64, 4))] * 2, {}, "64"),
         ({"mine": np.zeros((16, 4)), "theirs": np.zeros((64, 4))}, {}, "theirs: .*64"),
         ({f"run {n}": {} for n in range(17)}, {}, "limit of 16"),
-        (itertools.repeat(np.zeros((16, 4))), {}, "every=10"),
+        pytest.param(itertools.repeat(np.zeros((16, 4))), {}, "every=10", marks=pytest.mark.slow),
         ([np.zeros((16, 4))], {"view": "visits"}, "pass the agent"),
         ([np.zeros((16, 4))], {"every": 0}, "every"),
     ],
@@ -150,6 +150,7 @@ def test_a_plot_says_that_it_takes_no_series():
         fq.plot.board(lake(), fq.value_iteration(lake()))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("view", ["q", "visits"])
 def test_the_time_lapse_of_the_train_command_has_one_legend(view):
     flags = (

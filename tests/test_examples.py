@@ -9,6 +9,8 @@ from helpers import ROOT
 from matplotlib import pyplot
 from PIL import Image
 
+pytestmark = pytest.mark.slow  # each repeats one of the book's experiments in full
+
 
 @pytest.fixture
 def example(capsys):
