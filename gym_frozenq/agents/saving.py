@@ -1,7 +1,9 @@
 """Turns an agent into the arrays and plain data of an agent file, and back."""
 
+import os
 import reprlib
 import warnings
+import weakref
 from collections.abc import Iterable
 from dataclasses import asdict
 from operator import index
@@ -22,18 +24,12 @@ from gym_frozenq.mdp.origin import Origin, Witness
 # What has a place of its own in the file, or is made again from it
 _OF_EVERY_AGENT = {
     *("_q", "_visits", "_values", "_counts", "initial_q", "n_states", "n_actions", "_actions"),
-    *(
-        "_first_state",
-        "_first_action",
-        "witness",
-        "draws",
-        "env_rng_state",
-        "episodes",
-        "_last_saved",
-    ),
+    *("_first_state", "_first_action", "witness", "draws", "env_rng_state", "episodes"),
     *("schedules", "_damping", "_discount", "latest_step", "_noted", *(f"_{x}" for x in RATES)),
 }
 _COLLECTIONS = {"list": list, "tuple": tuple, "set": set}
+# The file that each agent wrote last, by process and id. In an attribute, a copy would inherit it.
+_last_saved: dict[tuple[int, int], tuple[int, ...] | None] = {}
 
 
 def save(agent: Any, path: PathLike, is_update: bool) -> None:
@@ -66,10 +62,12 @@ def save(agent: Any, path: PathLike, is_update: bool) -> None:
         "own": own,
     }
     stored = AgentFile(agent.q, agent.visits, agent.initial_q, origin.map, settings, arrays)
-    target = as_path(path)
-    is_update |= agent._last_saved is not None and agent._last_saved == identity_of(target)
-    write_agent_file(target, stored, is_update=is_update)
-    agent._last_saved = identity_of(target)
+    target, key = as_path(path), (os.getpid(), id(agent))
+    is_its_own = _last_saved.get(key) is not None and _last_saved[key] == identity_of(target)
+    write_agent_file(target, stored, is_update=is_update or is_its_own)
+    if key not in _last_saved:
+        weakref.finalize(agent, _last_saved.pop, key).atexit = False
+    _last_saved[key] = identity_of(target)
 
 
 def _fields(schedule: Any) -> dict[str, Any]:

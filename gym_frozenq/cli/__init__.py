@@ -1,17 +1,17 @@
 """The `frozenq` command. It parses and prints; the work is done in the layers below."""
 
-import os
 import sys
 import warnings
 from argparse import Namespace
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import redirect_stderr, redirect_stdout, suppress
 from importlib import import_module
 
 import gymnasium as gym
 
 from gym_frozenq.cli.parser import parse
 from gym_frozenq.formats.files import reason_of
+from gym_frozenq.formats.streams import SafeStream
 from gym_frozenq.locales import message, speaking
 
 _USER_ERRORS = (ValueError, OSError, ImportError, gym.error.Error)
@@ -21,10 +21,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Runs a command, and returns its exit code."""
     if "" not in sys.path:
         sys.path.append("")  # so that --env module:Id-v0 finds a module in this folder
-    options = parse(sys.argv[1:] if arguments is None else arguments)
-    with speaking(options.language):
-        result = _outcome_of(options)
-    # A script runs out here, so that its errors, warnings, language and exit code stay its own.
+    with redirect_stdout(SafeStream(sys.stdout)), redirect_stderr(SafeStream(sys.stderr)):
+        options = parse(sys.argv[1:] if arguments is None else arguments)
+        with speaking(options.language):
+            result = _outcome_of(options)
+    # A script runs out here, so that its streams, errors, language and exit code stay its own.
     return result() if callable(result) else result
 
 
@@ -35,9 +36,6 @@ def _outcome_of(options: Namespace) -> int | Callable[[], int]:
         with warnings.catch_warnings():
             warnings.showwarning = lambda text, *_: _complain("command.warning", text)
             result: int | Callable[[], int] = command(options)
-    except BrokenPipeError:  # as after `| head`. Python must not flush into it again at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except _USER_ERRORS as error:
         _complain("command.error", _without_errno(error))
         return 2

@@ -14,6 +14,7 @@ from gym_frozenq.cli.parser import LAKE_FLAGS, flag_of
 from gym_frozenq.cli.printing import print_paragraphs
 from gym_frozenq.envs.idle_settings import make_quietly, refuse_idle
 from gym_frozenq.envs.registry import DEFAULT_LAKE, LAKES
+from gym_frozenq.formats.files import check_suffix, expand_patterns, make_folder
 from gym_frozenq.locales import message, say
 from gym_frozenq.mdp.from_env import Reading
 from gym_frozenq.mdp.stack import Env
@@ -62,7 +63,7 @@ def _discount_and_holds(options: Namespace) -> dict[str, Any]:
 def _print_json(figures: dict[str, Any]) -> None:
     """JSON has no infinity, so an endless mean is null."""
     endless = [name for name, x in figures.items() if isinstance(x, float) and not math.isfinite(x)]
-    print(json.dumps({**figures, **dict.fromkeys(endless)}), flush=True)
+    print(json.dumps({**figures, **dict.fromkeys(endless)}))
 
 
 def train_command(options: Namespace) -> int:
@@ -121,7 +122,7 @@ def show_command(options: Namespace) -> int:
     look["discount"] = discount
     if look["view"] == "visits" and not hasattr(q, "as_estimate"):
         raise ValueError(message("picture.no_visits"))
-    if options.png:  # first the files, which a closed pipe must not stop
+    if options.png:
         policy_pictures.write_still(options.png, env, q, **look)
     if options.gif:
         policy_pictures.write_walk(options.gif, env, q, **look)
@@ -146,7 +147,6 @@ def show_command(options: Namespace) -> int:
 
 def grade_command(options: Namespace) -> int:
     """Runs `frozenq grade`."""
-    from gym_frozenq.formats.files import check_suffix, make_folder
     from gym_frozenq.formats.submissions import write_grades
     from gym_frozenq.workflows.grading import Grader, summary_of
 
@@ -155,7 +155,7 @@ def grade_command(options: Namespace) -> int:
     is_ice_assumed = not is_env_given and options.is_slippery is None
     grader = Grader(_env(options), **_discount_and_holds(options), is_ice_assumed=is_ice_assumed)
     make_folder(options.out.parent)
-    grades = grader.grade_all(options.paths)
+    grades = grader.grade_all(expand_patterns(options.paths))
     decimal = {"point": ".", "comma": ","}.get(options.decimal) or message("grade.decimal_mark")
     earlier = write_grades(options.out, map(grader.row, grades), decimal)
     files = [message("wrote", options.out)]
@@ -189,7 +189,7 @@ def sweep_command(options: Namespace) -> int:
     from gym_frozenq.workflows import charts
     from gym_frozenq.workflows.budget import default_episodes
 
-    sources = options.map or options.env or [DEFAULT_LAKE]
+    sources = expand_patterns(options.map or []) or options.env or [DEFAULT_LAKE]
     source = sources if len(sources) > 1 else sources[0]
     fixed = _given(options, ("is_slippery", "reward_schedule"))
     axes = _given(options, ["agent", *SETTINGS, *(x for x in LAKE_FLAGS if x not in fixed)])

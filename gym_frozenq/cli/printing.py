@@ -1,24 +1,15 @@
-"""Prints results, help and usage errors, in the user's language and on any console."""
+"""Prints results, help and usage errors, in the user's language."""
 
 import argparse
 import re
-import sys
 from typing import Any, NoReturn
 
 from gym_frozenq.locales import CATALOGUES, message
 
-_PLAIN_SYMBOLS = str.maketrans(
-    {**dict(zip("←↓→↑−", "<v>^-", strict=True)), "γ": "gamma", "α": "alpha"}
-)
-
 
 def print_paragraphs(*parts: object) -> None:
-    """Prints paragraphs. A console or a pipe that lacks arrows gets stand-ins, not an error."""
-    text = "\n\n".join(str(part) for part in parts if part)
-    encoding = sys.stdout.encoding or "utf-8"
-    if not encoding.lower().startswith("utf"):
-        text = text.translate(_PLAIN_SYMBOLS)
-    print(text.encode(encoding, "replace").decode(encoding), flush=True)
+    """Prints the parts that are not empty, with an empty line between them."""
+    print("\n\n".join(str(part) for part in parts if part))
 
 
 class _Formatter(argparse.HelpFormatter):
@@ -34,9 +25,6 @@ class Parser(argparse.ArgumentParser):
     def __init__(self, **options: Any) -> None:
         super().__init__(add_help=False, formatter_class=_Formatter, **options)
         self._negative_number_matcher = re.compile(r"-\.?\d")  # so that -1e-2 is not a flag
-
-    def print_help(self, file: Any = None) -> None:  # noqa: D102
-        print_paragraphs(self.format_help().rstrip())
 
     def error(self, complaint: str) -> NoReturn:  # noqa: D102
         told = message("help.see", _translated(complaint), self.prog)

@@ -1,9 +1,10 @@
 """The agent file: a versioned `.npz` with no pickle in it."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
-from zipfile import ZipFile
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,6 +57,13 @@ def write_agent_file(path: PathLike, agent: AgentFile, *, is_update: bool) -> No
             settings=json.dumps(agent.settings),
             **own,
         )
+
+
+def is_agent_file(path: Path) -> bool:
+    """Whether a file has the arrays of an agent file, in any format."""
+    with suppress(OSError, BadZipFile), ZipFile(path) as archive:
+        return {"format_version.npy", "q.npy", "settings.npy"} <= set(archive.namelist())
+    return False
 
 
 @translating_os_errors()

@@ -1,12 +1,13 @@
 """Paths as users give them, reading within limits, and errors that name the file."""
 
 import errno
+import glob
 import json
 import os
 import re
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,19 @@ MEGABYTE = 1_000_000
 def as_path(given: PathLike) -> Path:
     """Returns a user's path, with `~` read as their home folder."""
     return Path(os.path.expanduser(given))  # noqa: PTH111 - Path's own raises on a name like "~x"
+
+
+def expand_patterns(paths: Iterable[Path]) -> list[Path]:
+    """Puts the files that match in place of a name with `*` or `?`, as Windows' shells do not.
+
+    A name that exists, or that matches nothing, stays as it is.
+    """
+    expanded = []
+    for path in paths:
+        pattern = str(path).replace("[", "[[]")  # as in "class [2027]"
+        matches = [] if os.path.lexists(path) else glob.glob(pattern)  # noqa: PTH207 - any root
+        expanded += [Path(each) for each in sorted(matches)] or [path]
+    return expanded
 
 
 def check_suffix(path: Path, *suffixes: str) -> str:
@@ -108,19 +122,43 @@ def read_text(path: Path, limit: int) -> str:
     return text
 
 
+class FileInUse(PermissionError):
+    """A file cannot be moved or changed. On Windows, that is so while any program has it open.
+
+    Attributes:
+        path: That file.
+        draft: The finished file that was to get its name, if there is one.
+    """
+
+    path: Path
+    draft: Path | None = None
+
+    def discard_draft(self) -> None:
+        """Removes the draft, for a caller who will write the file again."""
+        if self.draft:
+            self.draft.unlink(missing_ok=True)
+
+
 @contextmanager
 def writing_to(path: Path, *, kept_as: Path | None = None, unless: Any = ()) -> Iterator[None]:
     """Says which path could not be written, what to do about it, and where a whole draft is."""
     try:
         yield
+    except FileInUse:
+        raise
     except unless:
         raise
     except OSError as error:
-        kept = message("file.kept", kept_as) if kept_as else ""
-        raise OSError(
-            error.errno,
-            message("file.cannot_write", path, reason_of(error), kept),
-        ) from error
+        kept, reason = message("file.kept", kept_as) if kept_as else "", reason_of(error)
+        is_a_move = error.filename2 is not None
+        # os.path, because Path.is_file raises in a folder that we may not enter.
+        if isinstance(error, PermissionError) and (is_a_move or os.path.isfile(path)):  # noqa: PTH113
+            in_use = FileInUse(
+                error.errno, message("file.in_use", path=path, reason=reason, kept=kept)
+            )
+            in_use.path, in_use.draft = path, kept_as
+            raise in_use from error
+        raise OSError(error.errno, message("file.cannot_write", path, reason, kept)) from error
 
 
 def make_folder(folder: Path) -> None:
@@ -129,4 +167,8 @@ def make_folder(folder: Path) -> None:
         if folder.is_file():
             raise NotADirectoryError(20, message("file.not_a_folder"))
         folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
+        # Not with tempfile, which on Windows answers a refusal by trying other names for hours.
+        trial = folder / f".{uuid.uuid4().hex[:8]}.part"
+        trial.touch(exist_ok=False)
+        with suppress(OSError):  # a virus scanner may be looking at it
+            trial.unlink()

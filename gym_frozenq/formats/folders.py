@@ -1,6 +1,7 @@
-"""A folder that one process at a time works in."""
+"""A folder that one process at a time works in, and in which others' files are left alone."""
 
-from collections.abc import Iterator
+import logging
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -9,6 +10,17 @@ from filelock import FileLock, Timeout
 from gym_frozenq.formats.files import make_folder, writing_to
 from gym_frozenq.formats.outputs import reserve_number
 from gym_frozenq.locales import message
+
+_log = logging.getLogger("gym_frozenq")
+
+
+def folder_beside(foreign: Sequence[Path]) -> Path:
+    """Makes a numbered folder for a run whose names are taken by others' files, and says so."""
+    folder, names = foreign[0].parent, ", ".join(each.name for each in foreign)
+    with writing_to(folder):
+        other = reserve_number(folder / "run", is_folder=True)
+    _log.warning(message("file.elsewhere", folder=folder, names=names, other=other))
+    return other
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import io
 import json
+import logging
 import numbers
 import os
 import re
@@ -17,8 +18,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gym_frozenq.formats.files import PathLike, as_path, check_suffix, make_folder, writing_to
-from gym_frozenq.formats.outputs import move_aside, numbered, reserve_number, writing
+from gym_frozenq.formats.outputs import move_aside, numbered_files, reserve_number, writing
 from gym_frozenq.lake.outcomes import OUTCOMES
+from gym_frozenq.locales import message
 
 FORMAT_VERSION = 1
 COLUMNS = ("r", "l", "t", "outcome")
@@ -30,6 +32,7 @@ _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 _TICKS = 1_000_000  # in a second. Stable-Baselines3 reorders equal times, so each row gets its own.
 _THOUSANDTHS = np.array([f"{number:03}" for number in range(1000)], "S3")
 _ENDINGS = np.array([f",{outcome}\n" for outcome in OUTCOMES], "S")
+_log = logging.getLogger("gym_frozenq")
 
 
 def csv_cell(value: object) -> str:
@@ -42,6 +45,13 @@ def csv_cell(value: object) -> str:
         return "" if value is None else str(value)
     text = "'" * bool(_FORMULA.match(str(value))) + str(value)
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
+def is_our_log(path: Path) -> bool:
+    """Whether a file begins as our logs do, and those of Stable-Baselines3 do not."""
+    with suppress(OSError), path.open("rb") as file:
+        return b'"frozenq_format"' in file.readline(1000)
+    return False
 
 
 class MonitorWriter:
@@ -86,6 +96,7 @@ class MonitorWriter:
                 self.moved_aside = move_aside(self._given) or self.moved_aside
             except PermissionError:  # Windows will not move a log that is still being written
                 self._begin(reserve_number(self._given), "a")
+                _log.warning(message("log.elsewhere", path=self._given, other=self._path))
             else:
                 with suppress(FileExistsError):
                     self._begin(self._given, "x")
@@ -131,11 +142,7 @@ class MonitorWriter:
         for candidate in (self._path, self._given):
             if self._is_at(candidate):
                 return candidate
-        for candidate in numbered(self._given):
-            if self._is_at(candidate):
-                self._path = candidate
-            if self._path is candidate or not candidate.exists():
-                break
+        self._path = next(filter(self._is_at, numbered_files(self._given)), self._path)
         return self._path
 
     def _is_at(self, path: Path) -> bool:

@@ -1,5 +1,8 @@
 """The lake and the overlay as text, for `ansi` mode and the terminal."""
 
+import sys
+
+from gym_frozenq.formats.streams import printable
 from gym_frozenq.lake.actions import LAKE_ACTIONS, action_label, action_symbol
 from gym_frozenq.lake.tiles import Grid
 from gym_frozenq.rendering import phrases
@@ -56,7 +59,7 @@ def grid_text(scene: Scene) -> str:
 
 
 def overlay_text(scene: Scene, state: int) -> str:
-    """Returns what the overlay's picture of a state says, as text."""
+    """Returns what the overlay's picture of a state says, as text that `print` can write."""
     overlay = scene.overlay
     assert overlay is not None
     lines = [
@@ -69,4 +72,4 @@ def overlay_text(scene: Scene, state: int) -> str:
     if known and known.kind == Q and overlay.view == "q" and scene.cell is not None:
         values = zip(map(action_symbol, scene.actions), known.q[scene.cell].tolist(), strict=True)
         lines.insert(2, f"Q({state}):" + "".join(f"  {a} {figure(v)}" for a, v in values))
-    return "\n".join(line for line in lines if line) + "\n"
+    return printable("\n".join(line for line in lines if line) + "\n", sys.stdout)

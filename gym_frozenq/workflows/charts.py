@@ -1,11 +1,12 @@
 """The charts that the commands write."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from PIL import Image
 
 from gym_frozenq.analysis.figures import Evaluation
 from gym_frozenq.formats.log_reader import pieces_of_log
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _MOST_BLOCKS = 100_000
+_SOFTWARE = "gym-frozenq"  # in the metadata of each chart
 
 
 class _Blocks(NamedTuple):
@@ -71,7 +73,7 @@ def write_sweep(path: Path, result: Any, language: str | None = None) -> None:
     is_telling = evaluations and all(each.success is not None for each in evaluations)
     measure = "success" if is_telling and any(each.is_lake for each in evaluations) else "return"
     ceiling = ceilings.pop() if len(ceilings) == 1 and measure == "success" else None
-    with _figure(path, (8, 5), is_update=True) as figure:
+    with _figure(path, (8, 5), is_update=_is_our_chart(path)) as figure:
         is_exact = all(run.history.checkpoints for run in result.runs if run.history)
         plot.runs(
             result,
@@ -81,6 +83,12 @@ def write_sweep(path: Path, result: Any, language: str | None = None) -> None:
             language=language,
             ax=figure.subplots(),
         )
+
+
+def _is_our_chart(path: Path) -> bool:
+    with suppress(OSError), Image.open(path) as picture:
+        return picture.info.get("Software") == _SOFTWARE
+    return False
 
 
 @contextmanager
@@ -93,4 +101,4 @@ def _figure(
     figure = Figure(figsize=size, dpi=120, layout="constrained")
     yield figure
     with writing(path, is_update=is_update) as file:
-        figure.savefig(file, format="png")
+        figure.savefig(file, format="png", metadata={"Software": _SOFTWARE})

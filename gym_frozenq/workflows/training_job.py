@@ -15,8 +15,9 @@ from gym_frozenq.analysis.diagnosis import diagnose
 from gym_frozenq.analysis.evaluation import at_random, evaluate, evaluate_estimate
 from gym_frozenq.analysis.figures import Evaluation
 from gym_frozenq.analysis.findings import Finding
-from gym_frozenq.formats.files import reason_of
+from gym_frozenq.formats.files import FileInUse, reason_of
 from gym_frozenq.formats.monitor import MonitorWriter
+from gym_frozenq.formats.outputs import reserve_number
 from gym_frozenq.locales import message
 from gym_frozenq.mdp.from_env import Reading
 from gym_frozenq.rendering.reels import Reel
@@ -66,10 +67,10 @@ def train_and_draw(run: Run, episodes: int | None, *, progress: bool, **look: An
         budget = Budget(env)
         plan |= {"episodes": agent.episodes + budget.episodes, "progress": budget.progress}
     stopped = _Training(run, look).go(progress)
-    policy_pictures.write_still(folder / "policy.png", env, agent, **look)
-    policy_pictures.write_walk(folder / "policy.gif", env, agent, **look)
+    policy_pictures.write_still(run.picture("policy.png"), env, agent, **look)
+    policy_pictures.write_walk(run.picture("policy.gif"), env, agent, **look)
     evaluation, language, reading = evaluate(env, agent), look["language"], Reading(env)
-    charts.write_curves(folder / "curves.png", env, agent, folder / LOG, evaluation, language)
+    charts.write_curves(run.picture("curves.png"), env, agent, folder / LOG, evaluation, language)
     random = evaluate_estimate(reading, at_random(reading.model), evaluation.discount)
     return Report(evaluation, random, diagnose(env, agent, language=language), stopped)
 
@@ -79,6 +80,7 @@ class _Training:
         # The overlay only looks on and the log comes by the batch, so training can be compiled.
         self.run, self.overlay = run, QValueOverlay(run.env, run.agent, **look)
         self.stopped: str | None = None
+        self._has_warned = False
 
     def go(self, progress: bool) -> str | None:
         run, agent, spec = self.run, self.run.agent, self.run.env.unwrapped.spec
@@ -89,7 +91,7 @@ class _Training:
             self.log = MonitorWriter(run.folder / LOG, spec.id if spec else None, resume_after=rows)
             files.callback(self.log.close)
             self._tell_of_the_log(is_resumed)
-            self._save()
+            self._save_if_free()
             time_lapse = Reel()
             batches, total = self._batches(time_lapse), run.plan["episodes"] - agent.episodes
             # Only here, between batches, do the agent and the log agree.
@@ -98,9 +100,9 @@ class _Training:
                 if signals:
                     break
                 if time.monotonic() >= self._save_due:
-                    self._save()
+                    self._save_if_free()
             self._save()
-            policy_pictures.write_reels(run.folder / "learning.gif", [time_lapse], _TIME_LAPSE_FPS)
+            policy_pictures.write_reels(run.picture("learning.gif"), [time_lapse], _TIME_LAPSE_FPS)
         if signals:
             raise Interrupted(
                 message("train.interrupted", agent.episodes, run.folder),
@@ -143,17 +145,38 @@ class _Training:
             self._save()
             raise
 
+    def _save_if_free(self) -> None:
+        """Saves on the way. If another program holds a file, a later save makes up for it."""
+        self._save_due = time.monotonic() + _SAVE_SECONDS
+        try:
+            self._write_files()
+        except FileInUse as error:
+            if not self._has_warned:
+                _log.warning(message("train.in_use", path=error.path))
+            self._has_warned = True
+            error.discard_draft()
+
     def _save(self) -> None:
-        started = time.monotonic()
+        try:
+            self._write_files()
+        except FileInUse as error:
+            error.discard_draft()
+            spare = reserve_number(self.run.folder / AGENT)
+            self.run.agent.save(spare, is_update=True)
+            told = message("train.still_in_use", path=error.path, spare=spare, out=self.run.folder)
+            raise OSError(error.errno, told) from error
+
+    def _write_files(self) -> None:
         try:
             self.log.sync()
             self.run.agent.save(self.run.folder / AGENT, is_update=True)
             self.run.write_plan()
+        except FileInUse:
+            raise
         except OSError as error:
             spare = Path(tempfile.mkdtemp(prefix="frozenq-")) / AGENT
             self.run.agent.save(spare)
             raise OSError(error.errno, message("train.spare", reason_of(error), spare)) from error
-        self._save_due = started + _SAVE_SECONDS
 
 
 @contextmanager
