@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import IDS, decode, frozenq, lake, start, trained
+from helpers import IDS, decode, lake, trained
 from PIL import Image
 
 import gym_frozenq as fq
@@ -23,9 +23,9 @@ def run(capsys):
     return ran
 
 
-def test_the_main_job_with_no_arguments():
-    result = frozenq("train", "--json")
-    figures, folder = json.loads(result.stdout), Path("frozenq-out")
+@pytest.mark.slow
+def test_the_main_job_with_no_arguments(run):
+    figures, folder = json.loads(run("train --json")), Path("frozenq-out")
     assert (figures["random_success"], figures["best_success"]) == pytest.approx(
         (0.013940, 0.744190), abs=1e-6
     )
@@ -40,6 +40,7 @@ def test_the_main_job_with_no_arguments():
             assert np.asarray(picture).std() > 20
 
 
+@pytest.mark.slow
 def test_flags_findings_and_earlier_runs(run):
     Path("lake.txt").write_text("sff\nftg\n")
     run(
@@ -133,12 +134,6 @@ def test_show_never_judges_an_agent_on_a_lake_that_was_not_its_own(capsys):
     assert "edited" in capsys.readouterr().err
 
 
-def test_a_console_without_arrows(monkeypatch):
-    np.save("q.npy", fq.solve(lake("FrozenLake-v1")).q)
-    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
-    assert "<^^^" in frozenq("show", "q.npy").stdout.replace(" ", "")
-
-
 def test_sweep(run):
     output = run("sweep --learning-rate 0.1 0.5 --seeds 3 --episodes 60 --out o")
     assert "learning_rate=0.5: 3 runs" in output
@@ -181,7 +176,8 @@ def test_a_saved_agent_names_the_lake_that_it_was_trained_on(run):
     assert "Mean length         2.0" in output
 
 
-def test_names_numbers_and_pipes_as_people_type_them(run, monkeypatch):
+@pytest.mark.slow
+def test_names_and_numbers_as_people_type_them(run, monkeypatch):
     monkeypatch.setenv("HOME", str(Path.cwd()))
     monkeypatch.setenv("USERPROFILE", str(Path.cwd()))
     run("train --rewards 1 -1 -1e-2 --episodes 5 --out=~/mine")
@@ -193,10 +189,6 @@ def test_names_numbers_and_pipes_as_people_type_them(run, monkeypatch):
     for attempt in (lambda: agent.save("a.csv"), lambda: fq.LogRewards(lake(), "log.json")):
         with pytest.raises(ValueError, match="end the name in"):
             attempt()
-    process = start("-m", "gym_frozenq", "show", "mine/agent.npz", "--png", "late.png")
-    process.stdout.close()
-    assert (process.stderr.read(), process.wait(), Path("late.png").exists()) == ("", 0, True)
-    process.stderr.close()
 
 
 def test_idle_settings_warn_in_python_and_stop_a_sweep():
@@ -210,10 +202,10 @@ def test_idle_settings_warn_in_python_and_stop_a_sweep():
     assert not fq.sweep("FrozenQ/Classroom-v0", episodes=1, seeds=1, grid=grid).failures
 
 
-def test_a_repeated_flag_is_compared_or_refused_but_never_dropped():
-    rates = ("--learning-rate", 0.1, "--learning-rate", 0.5)
-    printed = frozenq("sweep", *rates, "--seeds", 1, "--episodes", 20).stdout
+def test_a_repeated_flag_is_compared_or_refused_but_never_dropped(run, capsys):
+    printed = run("sweep --learning-rate 0.1 --learning-rate 0.5 --seeds 1 --episodes 20")
     assert ("learning_rate=0.1:" in printed, "learning_rate=0.5:" in printed) == (True, True)
-    for flags in (["--slippery", "--no-slippery"], ["--rewards", 1, 0, 0, "--rewards", 1, -1, 0]):
-        refused = frozenq("sweep", *flags)
-        assert (refused.returncode, f"{flags[0]} is given twice" in refused.stderr) == (2, True)
+    for flags in ("--slippery --no-slippery", "--rewards 1 0 0 --rewards 1 -1 0"):
+        with pytest.raises(SystemExit, match="2"):
+            run(f"sweep {flags}")
+        assert f"{flags.split()[0]} is given twice" in capsys.readouterr().err

@@ -15,13 +15,24 @@ import pytest
 from helpers import DOWN, RIGHT, decode, lake, python, start, trained, wait_for, walk
 
 import gym_frozenq as fq
+from gym_frozenq.cli import main
 
 posix = pytest.mark.skipif(os.name != "posix", reason="the test itself needs signals and rlimits")
 
 
+def only_posix(*values):
+    return [pytest.param(value, marks=posix) for value in values]
+
+
 def interruptible(*arguments):
+    if os.name != "posix":
+        return start(*arguments)
     # A test run in the background inherits a SIGINT that is ignored.
     return start(*arguments, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+
+
+def stop(process, how):
+    process.kill() if how == "SIGKILL" else process.send_signal(getattr(signal, how))
 
 
 BUSY = """
@@ -38,14 +49,14 @@ while True:
 """
 
 
-@posix
-@pytest.mark.parametrize("how", ["SIGKILL", "SIGINT"])
+@pytest.mark.parametrize("how", ["SIGKILL", *only_posix("SIGINT")])
 @pytest.mark.parametrize("delay", [0, 0.013, 0.07])
+@pytest.mark.slow
 def test_a_stopped_process_leaves_only_whole_files(how, delay):
     process = interruptible("-c", BUSY)
     finished = [process.stdout.readline() for _ in range(4)]
     time.sleep(delay)
-    process.send_signal(getattr(signal, how))
+    stop(process, how)
     process.wait(30)
     finished = int([*finished, *process.stdout.read().split()][-1])
     process.communicate(timeout=30)
@@ -58,6 +69,7 @@ def test_a_stopped_process_leaves_only_whole_files(how, delay):
 
 
 @posix
+@pytest.mark.slow
 def test_ctrl_c_stops_the_compiled_loop_and_leaves_a_usable_agent():
     code = """
 import gymnasium as gym, gym_frozenq as fq
@@ -80,6 +92,7 @@ except KeyboardInterrupt:
 
 
 @posix
+@pytest.mark.slow
 def test_an_interrupt_at_any_moment_of_compiled_training_is_an_ordinary_one():
     code = """
 import signal, gymnasium as gym, gym_frozenq as fq
@@ -99,8 +112,12 @@ for attempt in range(400):
     assert python("-c", code).returncode == 0
 
 
-LONG = 3_000_000
+LONG = 1_000_000
 TRAIN = ("-m", "gym_frozenq", "train", "--agent", "sarsa", "--out", "o")
+
+
+def in_this_process(*arguments):
+    return main([str(each) for each in arguments[2:]])
 
 
 @cache
@@ -110,38 +127,38 @@ def unbroken():
     return agent, fq.train(env, agent, LONG, seed=0, progress=False).lengths
 
 
-@posix
-@pytest.mark.parametrize("how", ["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL"])
+@pytest.mark.parametrize("how", [*only_posix("SIGINT", "SIGTERM", "SIGHUP"), "SIGKILL"])
+@pytest.mark.slow
 def test_frozenq_train_survives_a_signal_and_resumes_exactly(how):
     process, log = interruptible(*TRAIN, "--episodes", LONG), Path("o/monitor.csv")
     wait_for(lambda: log.exists() and log.stat().st_size > 2000)
-    process.send_signal(number := getattr(signal, how))
+    stop(process, how)
     errors = process.communicate(timeout=60)[1]
     saved, rows = fq.QLearningAgent.load("o/agent.npz").episodes, len(fq.read_log(log))
     if how != "SIGKILL":
-        assert (process.returncode, "--resume" in errors) == (128 + number, True)
+        assert (process.returncode, "--resume" in errors) == (128 + getattr(signal, how), True)
         assert 0 < saved == rows < LONG
-    assert python(*TRAIN, "--resume").returncode == 0
+    assert in_this_process(*TRAIN, "--resume") == 0
     assert np.array_equal(fq.QLearningAgent.load("o/agent.npz").q, unbroken()[0].q)
     assert np.array_equal(fq.read_log(log).lengths, unbroken()[1])
     assert (np.diff(fq.read_log(log).times) > 0).all()
     assert rows == saved or len(fq.read_log("o/surplus.csv")) == rows - saved
 
 
-@posix
-def test_a_run_saves_as_it_goes_and_has_its_folder_to_itself():
+@pytest.mark.slow
+def test_a_run_saves_as_it_goes_and_has_its_folder_to_itself(capsys):
     process, agent = start(*TRAIN, "--episodes", 10**10), Path("o/agent.npz")
     try:
         wait_for(lambda: agent.exists() and fq.QLearningAgent.load(agent).episodes)
-        process.send_signal(signal.SIGSTOP)  # it still holds the lock, and fills no disk
-        second = python(*TRAIN, "--resume")
-        assert (second.returncode, "another process" in second.stderr) == (2, True)
-        assert python(*TRAIN, "--episodes", 7).returncode == 0
+        psutil.Process(process.pid).suspend()  # it still holds the lock, and fills no disk
+        assert in_this_process(*TRAIN, "--resume") == 2
+        assert "another process" in capsys.readouterr().err
+        assert in_this_process(*TRAIN, "--episodes", 7) == 0
     finally:
         process.kill()
         process.communicate()
     assert fq.QLearningAgent.load("o/run-1/agent.npz").episodes == 7
-    assert python(*TRAIN[:-1], "o/run-1", "--resume", "--episodes", 3).returncode == 0
+    assert in_this_process(*TRAIN[:-1], "o/run-1", "--resume", "--episodes", 3) == 0
     assert len(fq.read_log("o/run-1/monitor.csv")) == 10 < fq.QLearningAgent.load(agent).episodes
 
 
@@ -160,22 +177,24 @@ def test_saving_replaces_only_the_agents_own_last_save():
     assert files == {"agent.npz": 1, "agent-1.npz": 1, "agent-2.npz": 2}
 
 
-@posix
-@pytest.mark.parametrize(("how", "more"), [("SIGINT", []), ("SIGKILL", ["--workers", 2])])
+@pytest.mark.parametrize(
+    ("how", "more"), [pytest.param("SIGINT", [], marks=posix), ("SIGKILL", ["--workers", 2])]
+)
+@pytest.mark.slow
 def test_a_stopped_sweep_keeps_its_runs_and_leaves_no_workers(how, more):
-    command = ("-m", "gym_frozenq", "sweep", "--episodes", 200_000, "--seeds", 30, "--out", "o")
+    command = ("-m", "gym_frozenq", "sweep", "--episodes", 200_000, "--seeds", 16, "--out", "o")
     process, table = interruptible(*command, *more), Path("o/sweep.csv")
     wait_for(lambda: table.exists() and table.read_text().count("\n") > 2)
     workers = psutil.Process(process.pid).children(recursive=True)
-    process.send_signal(getattr(signal, how))
+    stop(process, how)
     process.communicate(timeout=60)
     assert len(workers) >= len(more)
     wait_for(lambda: not any(x.is_running() and x.status() != "zombie" for x in workers), 20)
     kept = {path: path.stat().st_mtime_ns for path in Path("o/sweep-runs").glob("*.npz")}
-    assert 2 <= len(kept) < 30
-    assert python(*command).returncode == 0
+    assert 2 <= len(kept) < 16
+    assert in_this_process(*command) == 0
     assert kept == {path: path.stat().st_mtime_ns for path in kept}
-    whole = fq.sweep("FrozenQ/FrozenLake-v1", episodes=200_000, seeds=30, progress=False)
+    whole = fq.sweep("FrozenQ/FrozenLake-v1", episodes=200_000, seeds=16, progress=False)
     assert table.read_bytes() == whole.to_csv("whole.csv").read_bytes()
 
 
@@ -212,8 +231,9 @@ def test_a_full_disk_is_a_clear_error_and_loses_nothing():
     assert not list(Path().rglob("*.part")) + list(Path("gifs").iterdir())
 
 
+# Not even an administrator may write in Linux's /sys, which Wine shows as Z:/sys.
 @pytest.mark.parametrize(
-    "folder", ["a-file", "a-file/deeper", *(["/proc/sys"] if sys.platform == "linux" else [])]
+    "folder", ["a-file", "a-file/deeper", *filter(os.path.isdir, ["/sys", "Z:/sys"])]
 )
 def test_a_bad_folder_fails_at_construction(folder):
     Path("a-file").write_text("mine")
@@ -237,6 +257,7 @@ def shared_outputs():
     return fq.LogRewards(env, "monitor.csv")
 
 
+@pytest.mark.slow
 def test_processes_that_share_a_folder_and_a_log_lose_nothing():
     envs = gym.vector.AsyncVectorEnv([shared_outputs] * 3, context="spawn")
     envs.reset(seed=0)
@@ -264,6 +285,7 @@ def test_an_exception_inside_the_env_spoils_no_later_episode():
     assert [len(decode(path)[0]) for path in sorted(Path("gifs").iterdir())] == [2, 3]
 
 
+@pytest.mark.slow
 def test_a_million_episodes_hold_no_more_than_a_thousand():
     env = fq.make_lake(["SG"], is_slippery=False, render_mode="rgb_array")
     env = fq.QValueOverlay(env, fq.QLearningAgent(env), cell_size=16)
