@@ -229,6 +229,13 @@ def test_merging_is_not_blamed_where_one_action_serves():
     assert ("can still be optimal" in finding.evidence, "train" in finding.remedy) == (True, True)
 
 
+def test_merging_is_not_blamed_for_a_state_off_the_best_way():
+    env = seen_as(fq.make_lake(["SG", "FH"], is_slippery=False), [0, 1, 0, 1])
+    assert fq.evaluate(env, fq.Policy([RIGHT] * 2)).success == 1
+    (finding,) = fq.diagnose(env, fq.Policy([DOWN] * 2))
+    assert (finding.cells, "can still be optimal" in finding.evidence) == ((0, 2), True)
+
+
 def test_no_failure_under_merged_states_goes_unexplained():
     rng, failures = np.random.default_rng(0), 0
     for _ in range(8):

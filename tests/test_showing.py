@@ -11,7 +11,7 @@ from pathlib import Path
 import gymnasium as gym
 import numpy as np
 import pytest
-from helpers import lake, trained
+from helpers import DOWN, lake, python, trained, walk
 from IPython.core.formatters import DisplayFormatter
 from PIL import Image
 from reading import colours_in
@@ -112,3 +112,22 @@ def test_marimo_shows_the_same():
     marimo = pytest.importorskip("marimo")
     for value in (trained(lake(), 5), film(), fq.diagnose(lake(), fq.solve(lake()))):
         assert marimo.as_html(value).text == cell(value)[1]
+
+
+@pytest.mark.slow
+def test_human_mode_draws_in_marimos_cell():
+    pytest.importorskip("marimo")
+    Path("walk.py").write_text("""import marimo
+app = marimo.App()
+@app.cell
+def _():
+    import gymnasium as gym, gym_frozenq
+    env = gym.make("FrozenQ/Classroom-v0", render_mode="human")
+    _ = env.reset(), env.step(1)
+""")
+    result = python("-m", "marimo", "export", "html", "walk.py")
+    assert result.returncode == 0, result.stderr
+    (data,) = re.findall(r"data:image/png;base64,([\w+/=]+)", result.stdout)
+    env = lake(render_mode="rgb_array")
+    walk(env, [DOWN])
+    assert np.array_equal(Image.open(io.BytesIO(base64.b64decode(data))), env.render())

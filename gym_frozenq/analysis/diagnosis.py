@@ -8,6 +8,7 @@ import numpy as np
 
 from gym_frozenq.analysis.case import Case
 from gym_frozenq.analysis.ceilings import best_success
+from gym_frozenq.analysis.chains import Chain
 from gym_frozenq.analysis.evaluation import prepared
 from gym_frozenq.analysis.figures import LOW_CEILING, rare
 from gym_frozenq.analysis.findings import Finding, Findings
@@ -104,7 +105,11 @@ def _merged_states(case: Case) -> Iterator[Finding]:
     groups = [states for states in alike.values() if len(states) > 1]
     q = case.optimum.q
     is_best = np.isclose(q, q.max(axis=1, keepdims=True), rtol=1e-9, atol=0)
-    in_conflict = [states for states in groups if not is_best[states].all(axis=0).any()]
+    # A state that no optimal policy visits can take whichever action suits the others.
+    is_needed = np.zeros(layout.n_states, bool)
+    is_needed[Chain(case.model, is_best / is_best.sum(axis=1, keepdims=True)).states] = True
+    needed = ([state for state in states if is_needed[state]] for states in groups)
+    in_conflict = [states for states in needed if not is_best[states].all(axis=0).any()]
     time_spent = np.zeros(layout.n_states)
     time_spent[case.chain.states] = sum(case.chain.occupancy)
     named = max(in_conflict or groups, key=lambda states: time_spent[states].sum())

@@ -5,11 +5,13 @@ import html
 from pathlib import Path
 
 _MEDIA_TYPES = {".png": "image/png", ".gif": "image/gif", ".mp4": "video/mp4"}
+# Jupyter's own style breaks lines inside words, in a font that does not keep columns straight.
+_TEXT_STYLE = "white-space: pre-wrap; word-break: normal; font-family: monospace"
 
 
 def text_html(text: str) -> str:
     """Returns text as it is written. In `pre`, a notebook does not read $ as mathematics."""
-    return f'<pre style="white-space: pre-wrap">{html.escape(text)}</pre>'
+    return f'<pre style="{_TEXT_STYLE}">{html.escape(text)}</pre>'
 
 
 def media_html(data: bytes, media_type: str, description: str) -> str:

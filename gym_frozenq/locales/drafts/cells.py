@@ -39,7 +39,7 @@ EN = {
     "merged_states.remedy": "give each of these states an observation of its own",
     "merged_states.harmless": (
         "The policy has {got}, where {best} is possible. The agent cannot tell {cells} apart, but "
-        "states that look alike share a best action here, so a table can still be optimal"
+        "a table can still be optimal here"
     ),
     "stuck.tied.remedy": "break the ties that a discount of 1 makes{loop}",
     "undiscounted": (
@@ -104,8 +104,7 @@ ES = {
     "merged_states.remedy": "da a cada uno de esos estados su propia observación",
     "merged_states.harmless": (
         "La política tiene {got}, cuando es posible {best}. El agente no puede distinguir "
-        "{cells}, pero aquí los estados que se ven iguales comparten su mejor acción, así que una "
-        "tabla aún puede ser óptima"
+        "{cells}, pero aquí una tabla aún puede ser óptima"
     ),
     "stuck.tied.remedy": "deshaz los empates que crea un descuento de 1{loop}",
     "undiscounted": (
