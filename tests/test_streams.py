@@ -3,17 +3,18 @@
 import errno
 import io
 import os
+import re
 import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import lake, start, walk
+from helpers import ROOT, lake, start, trained, walk
 
 import gym_frozenq as fq
 from gym_frozenq.cli import main
 from gym_frozenq.formats.streams import printable
-from gym_frozenq.locales import CATALOGUES
+from gym_frozenq.locales import CATALOGUES, speaking
 
 
 def pipe_in(encoding):
@@ -38,6 +39,27 @@ def test_no_message_loses_a_symbol_in_a_pipe_of_windows(language):
     texts = [x for key, x in CATALOGUES[language].items() if not key.startswith(("lab.", "page."))]
     pipe = pipe_in("cp1252")
     assert [x for x in texts if printable(x, pipe).count("?") != x.count("?")] == []
+
+
+@pytest.mark.parametrize("language", CATALOGUES)
+def test_the_texts_of_findings_and_figures_need_no_spelling_out(language):
+    """Users print those themselves, so `printable` never sees them."""
+    code = "".join(x.read_text("utf-8") for x in (ROOT / "gym_frozenq/analysis").glob("*.py"))
+    subjects = set(re.findall(r'"(\w+)[".]', code))
+    texts = [x for key, x in CATALOGUES[language].items() if key.split(".")[0] in subjects]
+    assert len(texts) > 50
+    assert [x for x in texts if printable(x, pipe_in("cp1252")) != x] == []
+
+
+@pytest.mark.parametrize("language", CATALOGUES)
+def test_a_user_can_print_results_into_a_pipe_of_windows(language):
+    env, pipe, rng = lake(), pipe_in("cp1252"), np.random.default_rng(0)
+    agent, best = trained(env, 150, discount=1), fq.solve(env)
+    tables = [agent, best.q / 2, 5 + best.q, np.ones((16, 4)), rng.random((16, 4))]
+    with speaking(language):
+        findings = [each for q in tables for each in fq.diagnose(env, q)]
+        print(*findings, *(fq.evaluate(env, q) for q in tables), agent, best, file=pipe)
+    assert len({each.kind for each in findings}) >= 4 and "gamma" in received(pipe)
 
 
 def test_a_command_prints_into_a_pipe_of_windows(monkeypatch):
