@@ -23,7 +23,7 @@ class Draws:
     def refill(self) -> float:
         """Returns the next number, when there are none ahead."""
         if not self.is_private:
-            return float(self._rng.random())
+            return self._rng.random()
         self.ahead = self._rng.random(_BLOCK)[::-1].tolist()
         return float(self.ahead.pop())
 

@@ -1,12 +1,17 @@
 """A stack of wrappers around an env. This is the one module that knows Gymnasium's insides."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import cache
+from types import FunctionType
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
+from gymnasium.envs.registration import load_env_creator
 
+from gym_frozenq.adapters.code import attribute_names
 from gym_frozenq.envs.lake_env import LakeEnv
 from gym_frozenq.lake.physics import Physics
 from gym_frozenq.lake.tiles import Grid
@@ -24,7 +29,8 @@ FAMILIES = {
 }
 # Other libraries' wrappers that leave each step's result as it is, but for a time limit.
 _BOOKKEEPERS = {"Wrapper", "TimeLimit", "OrderEnforcing", "RecordEpisodeStatistics", "Autoreset"}
-_REPORTERS = {"PassiveEnvChecker", "RenderCollection", "RecordVideo", "HumanRendering", "Monitor"}
+_BOOKKEEPERS |= {"Monitor"}
+_REPORTERS = {"PassiveEnvChecker", "RenderCollection", "RecordVideo", "HumanRendering"}
 _STOCK_LETTERS = bytes(code if code in b"SHG" else ord("F") for code in range(256))
 
 WATCHES: dict[int, Any] = {}  # what `enrich` keeps for each env that it observes, by the env's id
@@ -49,10 +55,15 @@ def is_watched(env: Env) -> bool:
     return id(env.unwrapped) in WATCHES
 
 
+def unwatched(function: object) -> Any:
+    """Returns the method behind one of the hooks with which `enrich` looks on, or else None."""
+    return getattr(function, "watched_method", None)
+
+
 def _author(layer: Env, method: str) -> tuple[str, str]:
     """Returns the module and the class in which a layer's method is written."""
     function = getattr(layer, method)  # not through vars(layer), which would slow every step
-    function = getattr(function, "watched_method", function)  # `enrich` only looks on
+    function = unwatched(function) or function
     module = getattr(function, "__globals__", {}).get("__name__", "")
     return module, getattr(function, "__qualname__", "").partition(".")[0]
 
@@ -73,6 +84,65 @@ def _is_made_of(layer: Env, names: set[str], *packages: str) -> bool:
 def only_reports(layer: Env) -> bool:
     """Whether a wrapper does nothing but draw, check or write files."""
     return _is_made_of(layer, _REPORTERS | {"Wrapper"}, "gym_frozenq.wrappers.")
+
+
+def is_reporter(kind: type) -> bool:
+    """Whether a class is a wrapper, ours or Gymnasium's, that only draws, checks or writes."""
+    module = kind.__module__
+    is_known = module.startswith("gymnasium.") and kind.__name__ in _REPORTERS
+    return (is_known or module.startswith("gym_frozenq.")) and issubclass(kind, gym.Wrapper)
+
+
+def passing_through(reporter: type, opaque: Callable[[object, str], object]) -> type:
+    """Returns what stands for a reporter's class in a copy: a wrapper that does nothing."""
+    own = set(dir(reporter)) - set(dir(gym.Wrapper))
+    hidden = {x: opaque(None, f"{reporter.__name__}.{x}") for x in own if not x.startswith("_")}
+    return type(reporter.__name__, (gym.Wrapper,), hidden)
+
+
+@cache
+def _attributes_of(reporter: type) -> set[str]:
+    methods = [each for each in vars(reporter).values() if isinstance(each, FunctionType)]
+    used = set().union(*(attribute_names(each.__code__) for each in methods))
+    initialiser = unwatched(gym.Wrapper.__init__) or gym.Wrapper.__init__
+    return used - attribute_names(initialiser.__code__)
+
+
+def reporters_attributes(kind: type) -> set[str]:
+    """Returns the attributes that go stale in a copy, since reporters do nothing there."""
+    return set().union(*map(_attributes_of, filter(is_reporter, kind.__mro__)))
+
+
+def isolate(twin: object, new_generator: Callable[[], Any]) -> None:
+    """Keeps the copy of an env off the screen, and gives it and its spaces a generator."""
+    is_env = isinstance(twin, gym.Env) and not isinstance(twin, gym.Wrapper)
+    if is_env:
+        vars(twin)["render_mode"] = None
+    if isinstance(twin, LakeEnv):
+        twin._np_random = new_generator()
+    elif (is_env or isinstance(twin, gym.Space)) and vars(twin).get("_np_random") is None:
+        vars(twin)["_np_random"] = new_generator()
+
+
+def recipe_of(env_id: str) -> tuple[object, ...]:
+    """Returns all that `gym.make` builds an id from."""
+    spec = gym.registry[env_id]
+    wrappers = [(_creator(x.entry_point), x.kwargs) for x in spec.additional_wrappers]
+    return _creator(spec.entry_point), spec.kwargs, spec.max_episode_steps, wrappers
+
+
+def _creator(entry_point: Any) -> Any:
+    return load_env_creator(entry_point) if isinstance(entry_point, str) else entry_point
+
+
+def make_isolated(copy: Callable[[Any], Any], id: Any, **options: Any) -> Env:
+    """Stands for `gym.make` in a copy. It makes the env from the copy of its class."""
+    spec = gym.spec(id.rpartition(":")[2]) if isinstance(id, str) else id
+    spec = replace(spec, entry_point=copy(_creator(spec.entry_point)), additional_wrappers=())
+    options.pop("render_mode", None)
+    env = gym.make(spec, **{**options, "disable_env_checker": True})
+    env.unwrapped.np_random = copy(np.random.default_rng)()
+    return env
 
 
 def changers(env: Env) -> list[Env]:

@@ -1,0 +1,159 @@
+"""The value that stands, in a copy of users' code, for whatever we cannot see through."""
+
+import random
+from collections.abc import Callable
+from contextlib import suppress
+from functools import wraps
+from typing import Any, NoReturn
+
+import numpy as np
+
+from gym_frozenq.locales import message
+
+_ARITHMETIC = "add sub mul truediv floordiv mod divmod pow matmul and or xor lshift rshift".split()  # noqa: SIM905
+COMPARISONS = ("lt", "le", "eq", "ne", "gt", "ge")
+
+
+class OpaqueError(ValueError):
+    """A copy cannot answer, because a result depends on something opaque."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(message("opaque.needed", name=name))
+        self.name = name
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return OpaqueError, (self.name,)
+
+
+class Unknowns:
+    """Answers what a copy cannot know by itself: random numbers, and whether an opaque is true.
+
+    Attributes:
+        needed: The name of an opaque value that the copy could not do without. It is kept,
+            because a bare `except:` in the user's code can swallow the error.
+    """
+
+    def __init__(self, seed: int = 0) -> None:
+        self.needed: str | None = None
+        self._seeds = np.random.SeedSequence(seed, spawn_key=[2])
+
+    def generator(self, kind: type) -> Any:
+        """Returns a new generator of some kind, with a stream that no other one shares."""
+        (seed,) = self._seeds.spawn(1)
+        if kind is random.Random:
+            return random.Random(seed.generate_state(4).tobytes())
+        return kind(np.random.PCG64(seed))
+
+    def truth(self, name: str) -> bool:
+        """Says whether an opaque value is true. Here there is no way to tell."""
+        self.refuse(name)
+
+    def refuse(self, name: str) -> NoReturn:
+        """Stops the copy, which has asked for the contents of an opaque value."""
+        self.needed = self.needed or name
+        raise OpaqueError(name)
+
+    def check(self) -> None:
+        """Raises the refusal again, in case it was swallowed."""
+        if self.needed:
+            raise OpaqueError(self.needed)
+
+
+class Opaque:
+    """Absorbs calls, attributes and arithmetic, and refuses to give a number or its items.
+
+    Args:
+        name: What it stands for, to name in a message.
+        unknowns: Whom to tell when it is asked what it cannot say.
+        real: The object that it stands for, if there is one.
+    """
+
+    __slots__ = ("_name", "_real", "_unknowns")
+    _name: str
+    _real: Any
+    _unknowns: Unknowns
+
+    def __init__(self, name: str, unknowns: Unknowns, real: Any = None) -> None:
+        for slot, value in (("_name", name), ("_unknowns", unknowns), ("_real", real)):
+            object.__setattr__(self, slot, value)
+
+    def _absorb(self, /, *_: object, **__: object) -> "Opaque":
+        return self if self._real is None and type(self) is Opaque else self._another(Opaque)
+
+    def _compare(self, _: object) -> "Opaque":
+        return self._another(OpaqueTruth)
+
+    def _another(self, kind: type["Opaque"]) -> "Opaque":
+        return kind(self._name, self._unknowns)
+
+    def _refuse(self, /, *_: object, **__: object) -> NoReturn:
+        self._unknowns.refuse(self._name)
+
+    def _ignore(self, *_: object) -> None:
+        pass
+
+    def __getattr__(self, name: str) -> "Opaque":
+        if name.startswith("__array"):  # NumPy looks for these, and must end up in `__array__`
+            raise AttributeError(name)
+        return self._absorb()
+
+    def __bool__(self) -> bool:
+        if self._real is not None:  # as in `if self.writer:`
+            with suppress(TypeError, ValueError):
+                return bool(self._real)
+        return self._unknowns.truth(self._name)
+
+    def __contains__(self, _: object) -> bool:
+        return self._unknowns.truth(self._name)
+
+    def __instancecheck__(self, thing: object) -> bool:
+        if isinstance(self._real, type) and not isinstance(thing, Opaque):
+            return isinstance(thing, self._real)
+        return self._unknowns.truth(self._name)
+
+    def __repr__(self) -> str:
+        return f"<{self._name}>"
+
+    def __format__(self, _: str) -> str:
+        return repr(self)
+
+    def __deepcopy__(self, _: object = None) -> "Opaque":
+        return self
+
+    __copy__ = __deepcopy__
+    __call__ = __getitem__ = __enter__ = __array_ufunc__ = __array_function__ = _absorb
+    __neg__ = __pos__ = __abs__ = __invert__ = __round__ = __floor__ = __ceil__ = _absorb
+    __setattr__ = __delattr__ = __setitem__ = __delitem__ = __exit__ = _ignore
+    __int__ = __float__ = __index__ = __len__ = __iter__ = __next__ = __array__ = _refuse
+    __hash__ = _refuse
+
+
+class OpaqueTruth(Opaque):
+    """What comparing an opaque value gives."""
+
+    __slots__ = ()
+
+
+for _operator in _ARITHMETIC:
+    for _method in (f"__{_operator}__", f"__r{_operator}__"):
+        setattr(Opaque, _method, Opaque._absorb)
+for _operator in COMPARISONS:
+    setattr(Opaque, f"__{_operator}__", Opaque._compare)
+
+
+def name_of(opaque: Opaque) -> str:
+    """Returns what an opaque value stands for. A public attribute could hide one of the user's."""
+    return opaque._name
+
+
+def absorbing(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Returns a builtin such as `len` that, given an opaque value, returns one."""
+
+    @wraps(function)
+    def call(*arguments: Any, **keywords: Any) -> Any:
+        for argument in arguments:
+            if isinstance(argument, Opaque):
+                return argument._absorb()
+        return function(*arguments, **keywords)
+
+    return call
