@@ -55,6 +55,7 @@ if TYPE_CHECKING:
     from gym_frozenq.training.loop import train as train
     from gym_frozenq.training.studies import Run as Run
     from gym_frozenq.training.studies import Sweep as Sweep
+    from gym_frozenq.training.study_files import read_sweep as read_sweep
     from gym_frozenq.training.sweeping import sweep as sweep
     from gym_frozenq.wrappers.animation import animate as animate
     from gym_frozenq.wrappers.log_rewards import LogRewards as LogRewards
@@ -94,6 +95,7 @@ else:
         "training.history": ["Checkpoints", "History"],
         "training.loop": ["train"],
         "training.studies": ["Run", "Sweep"],
+        "training.study_files": ["read_sweep"],
         "training.sweeping": ["sweep"],
         "wrappers.animation": ["animate"],
         "wrappers.log_rewards": ["LogRewards"],

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Executor, Future, as_completed
 from contextlib import ExitStack, closing
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gym_frozenq import checks
 from gym_frozenq.agents.catalogue import AGENTS, agent_class
@@ -17,8 +17,10 @@ from gym_frozenq.training.checkpoints import marks_of
 from gym_frozenq.training.grids import Grid
 from gym_frozenq.training.loop import say_it_could_be_compiled
 from gym_frozenq.training.studies import Run, Sweep
-from gym_frozenq.training.study_folder import StudyFolder
 from gym_frozenq.training.workers import Result, Setting, can_fork, own_pool
+
+if TYPE_CHECKING:
+    from gym_frozenq.training.study_folder import StudyFolder
 
 _PLAIN_SECONDS_PER_EPISODE = 1e-4  # a rough figure, only for choosing how to run
 _EPISODES_PER_JOB = 10_000  # compiled runs shorter than this go to a worker several at a time
@@ -41,8 +43,9 @@ def sweep(
 ) -> Sweep:
     """Trains and evaluates an agent for every setting and seed, on all cores.
 
-    Each run is `train(env, Agent(env, seed=seed), episodes, seed=seed)`, so no result depends on
-    the workers. A run that fails is reported, and the others go on.
+    Each run is `train(env, Agent(env, seed=seed), episodes, seed=seed)`, with the global random
+    generators seeded from that seed too, so no result depends on the workers. A run that fails is
+    reported, and the others go on.
 
     Args:
         env_id: An env id, a map file's path, or a function that makes an env; or a list of them.
@@ -53,7 +56,7 @@ def sweep(
         env_kwargs: The env's arguments that stay fixed.
         checkpoints: As for `train`.
         out: A folder in which each run is stored as it ends. The same call again then runs only
-            what is missing.
+            what is missing, and `read_sweep` opens what is there.
         compiled: As for `train`.
         executor: Where to run, such as Dask's `client.get_executor()`. It is left open.
         workers: How many processes to run in, if there is no `executor`.
@@ -82,8 +85,14 @@ def sweep(
         for setting in settings:  # a refusal is to come now, and not once from each run
             setting.shared()
     with ExitStack() as stack:
-        study = None if out is None else _open_study(stack, out, settings, seeds, runs)
+        study = None if out is None else _open_study(stack, out, points, settings, seeds)
+        for number, stored in study.finished.items() if study else ():
+            runs[number] = replace(
+                stored, params=runs[number].params, settings=runs[number].settings
+            )
         missing = [number for number, run in enumerate(runs) if run.history is None]
+        if study and missing:
+            study.write_table([run for run in runs if run.history])
         results = _results(settings, seeds, missing, executor, workers)
         stack.enter_context(closing(results))
         done = len(runs) - len(missing)
@@ -99,7 +108,7 @@ def sweep(
             runs[number] = replace(runs[number], **result._asdict())
             if study:
                 study.store(number, runs[number])
-        if study:
+        if study and (missing or not study.has_edited_table()):
             study.write_table(runs)
     whole = Sweep(runs, study.folder if study else None)
     if failures := whole.failures:
@@ -109,23 +118,16 @@ def sweep(
 
 
 def _open_study(
-    stack: ExitStack, out: PathLike, settings: list[Setting], seeds: list[int], runs: list[Run]
-) -> StudyFolder:
-    """Locks the folder until `stack` closes, and puts the runs that it holds into `runs`."""
-    from gym_frozenq.formats.folders import working_in
+    stack: ExitStack, out: PathLike, points: Grid, settings: list[Setting], seeds: list[int]
+) -> "StudyFolder":
+    """Locks the study's folder until `stack` closes."""
+    from gym_frozenq.training.study_digests import digests_of
+    from gym_frozenq.training.study_files import Plan
+    from gym_frozenq.training.study_folder import opened_study
 
-    folder = stack.enter_context(working_in(as_path(out), "study", may_go_elsewhere=True))
-    if folder != as_path(out):
-        _log.warning(message("sweep.busy", out, folder))
-    plan = [
-        (x.source, x.env_kwargs, x.agent, x.agent_kwargs, x.episodes, x.marks) for x in settings
-    ]
-    study = StudyFolder(folder, (plan, seeds))
-    if study.moved_aside:
-        _log.warning(message("sweep.earlier", out, study.moved_aside))
-    runs[:] = [study.load(number, run) or run for number, run in enumerate(runs)]
-    study.write_table([run for run in runs if run.history])
-    return study
+    named = [each for _, each in points.points]
+    plan = Plan(settings=named, seeds=seeds, digests=digests_of(settings, seeds))
+    return stack.enter_context(opened_study(as_path(out), plan))
 
 
 def _results(
