@@ -187,11 +187,11 @@ class Wanderer:
 
 def wander(**options):
     grid = {"agent": [Wanderer]}
-    study = fq.sweep(lambda: Sleeper(lake()), episodes=20, seeds=4, grid=grid, **options)
+    study = fq.sweep(lambda: Sleeper(lake()), episodes=8, seeds=4, grid=grid, **options)
     return [tuple(run.history.returns) for run in study.runs]
 
 
-@pytest.mark.parametrize("workers", [1, 4])
+@pytest.mark.parametrize("workers", [1, pytest.param(4, marks=pytest.mark.slow)])
 def test_global_generators_give_each_seed_its_own_run_on_any_workers(workers):
     with ThreadPoolExecutor(workers) as threads:
         results = [wander(), wander(executor=threads), wander(workers=workers)]

@@ -97,12 +97,9 @@ class Setting:
     def shared(self) -> "_Shared | None":
         """Returns what compiled runs can share, so that each needs next to no set-up."""
         if self._shared is None:
-            self._shared = (self._wants_compiling and _Shared.of(self)) or False
+            is_wanted = self.compiled or (self.is_long and self.compiled is None)
+            self._shared = (is_wanted and _Shared.of(self)) or False
         return self._shared or None
-
-    @property
-    def _wants_compiling(self) -> bool:
-        return bool(self.compiled or (self.is_long and self.compiled is None))
 
     @in_its_language
     def run(self, seeds: list[int], stop: Any = None) -> list[Result]:
@@ -128,13 +125,17 @@ class Setting:
             with closing(self.make_env()) as env:
                 env.action_space.seed(actions_seed)
                 agent = make_agent(env, self.agent, seed=seed, **self.agent_kwargs)
-                if self._wants_compiling and compiled_loop(env, agent, insists=bool(self.compiled)):
-                    turn.close()  # what can be compiled uses no global generator
                 trainer = Trainer(env, agent, self.compiled, suggests=False)
-                batches = trainer.batches(self.episodes, seed, self.marks)
+                batches = self._batches(trainer, seed, turn)
                 meter = Meter(Reading(env)) if self.marks else None
                 history = gathered(_until(stop, batches), agent, self.marks, meter)
                 return _result(Reading(env), agent, history)
+
+    def _batches(self, trainer: Trainer, seed: int, turn: ExitStack) -> Iterator[History]:
+        for batch in trainer.batches(self.episodes, seed, self.marks):
+            if trainer._loop:
+                turn.close()  # what can be compiled uses no global generator, so others may go on
+            yield batch
 
 
 def _result(reading: Reading, agent: Any, history: History) -> Result:
