@@ -25,9 +25,12 @@ def lake(name="Classroom-v0", **kwargs):
     return gym.make(f"FrozenQ/{name}", **kwargs)
 
 
-def trained(env, episodes, kind=fq.QLearningAgent, seed=0, **settings):
+def trained(env, episodes, kind=fq.QLearningAgent, seed=0, compiled=None, **settings):
+    # Once another test has loaded Numba, even a short job would wait seconds for it to compile.
+    if compiled is None and episodes < 500:
+        compiled = False
     agent = kind(env, seed=seed, **settings)
-    fq.train(env, agent, episodes, seed=seed, progress=False)
+    fq.train(env, agent, episodes, seed=seed, progress=False, compiled=compiled)
     return agent
 
 

@@ -59,7 +59,7 @@ def test_q_is_one_live_array():
     env = lake()
     agent = fq.QLearningAgent(env, epsilon=0)
     table = agent.q
-    fq.train(env, agent, 100, progress=False)
+    fq.train(env, agent, 100, progress=False, compiled=True)
     agent.q = np.tile([0, 0, 0, 1], (16, 1))
     assert agent.q is table
     assert agent.get_action(0) == 3
@@ -101,6 +101,7 @@ def test_classroom_finds_the_six_step_path():
         ("FrozenLake8x8-v1", {"reward_schedule": (1, -1, -0.01)}, 5000, 60),
     ],
 )
+@pytest.mark.slow
 def test_the_defaults_learn(name, kwargs, episodes, seeds):
     learnt = 0
     for seed in range(seeds):
@@ -114,6 +115,7 @@ def test_the_defaults_learn(name, kwargs, episodes, seeds):
 @pytest.mark.parametrize(
     ("name", "episodes", "least"), [("Taxi", 4000, 7), ("CliffWalking", 500, -13)]
 )
+@pytest.mark.slow
 def test_other_discrete_envs(name, episodes, least):
     env = gym.wrappers.TimeLimit(newest(name), 500)
     agent = trained(env, episodes)
@@ -133,11 +135,12 @@ def test_spaces_that_do_not_start_at_zero():
 
 @pytest.mark.parametrize("kind", AGENTS.values())
 @pytest.mark.parametrize("env_id", ["FrozenQ/FrozenLake-v1", "FrozenLake-v1"])
-def test_resumed_training_equals_unbroken_training(kind, env_id):
-    whole = trained(gym.make(env_id), 70, kind)
+@pytest.mark.parametrize("compiled", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_resumed_training_equals_unbroken_training(kind, env_id, compiled):
+    whole = trained(gym.make(env_id), 70, kind, compiled=compiled)
     trained(gym.make(env_id), 30, kind).save("agent.npz")
     resumed = fq.QLearningAgent.load("agent.npz")
-    fq.train(gym.make(env_id), resumed, 40, progress=False)
+    fq.train(gym.make(env_id), resumed, 40, progress=False, compiled=compiled)
     assert type(resumed) is kind
     assert np.array_equal(resumed.q, whole.q)
     assert np.array_equal(resumed.visits, whole.visits)
@@ -165,7 +168,8 @@ def test_a_format_2_file_always_opens():
     agent = fq.QLearningAgent.load(ROOT / "tests/fixtures/agent-format-2.npz")
     assert (type(agent), agent.planning_steps, agent.temperature) == (fq.DynaQAgent, 3, 0.05)
     assert agent.counts.sum() == agent.visits.sum() > 0
-    assert fq.train(agent.origin.make(), agent, 50, progress=False).returns.mean() > 0.7
+    history = fq.train(agent.origin.make(), agent, 50, progress=False, compiled=False)
+    assert history.returns.mean() > 0.7
 
 
 def test_damaged_and_newer_files_say_so():

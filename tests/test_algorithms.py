@@ -168,6 +168,7 @@ def test_a_greedy_replay_shows_no_stale_update():
 
 
 @pytest.mark.parametrize("name", LEARNERS)
+@pytest.mark.slow
 def test_each_learns_the_slippery_lake_with_its_defaults(name):
     grid = {"agent": [name]}
     study = fq.sweep(
@@ -178,6 +179,7 @@ def test_each_learns_the_slippery_lake_with_its_defaults(name):
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
 def test_the_model_based_agent_learns_the_lakes_that_q_learning_does_not(seed):
     for env in (
         lake("FrozenLake8x8-v1", success_rate=0.8),
@@ -187,6 +189,7 @@ def test_the_model_based_agent_learns_the_lakes_that_q_learning_does_not(seed):
         assert result.value >= 0.95 * result.best_value
 
 
+@pytest.mark.slow
 def test_the_books_example_6_6():
     grid = {
         "agent": ["q-learning", "sarsa", "expected-sarsa"],
@@ -201,6 +204,7 @@ def test_the_books_example_6_6():
     assert means == pytest.approx([-49.7, -27.1, -21.1], abs=1.5)
 
 
+@pytest.mark.slow
 def test_the_books_figure_8_2():
     grid = {"agent": "dyna-q", "planning_steps": [0, 5, 50], "learning_rate": 0.1, "epsilon": 0.1}
     grid |= {"discount": 0.95, "initial_q": 0}

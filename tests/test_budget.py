@@ -17,6 +17,7 @@ def train_on(rows, *more):
     return fq.QLearningAgent.load("run/agent.npz")
 
 
+@pytest.mark.slow
 def test_it_goes_on_until_the_value_is_near_the_optimum(capsys):
     rows = generate_random_map(10, seed=5)
     env, agent = fq.make_lake(rows), train_on(rows, "--json")
@@ -27,13 +28,16 @@ def test_it_goes_on_until_the_value_is_near_the_optimum(capsys):
     assert fq.evaluate(env, train_on(rows, "--episodes", "7000")).value < 0.95 * fq.solve(env).v[0]
 
 
+@pytest.mark.slow
 def test_it_stops_at_the_cap_and_names_the_agent_that_does_better(capsys, monkeypatch):
     monkeypatch.setattr(budget, "MOST_BUDGETS", 2)
     assert train_on(generate_random_map(16, seed=1)).episodes == 2 * (5000 + 20 * 256)
     assert "--agent model-based" in capsys.readouterr().out
 
 
-@pytest.mark.parametrize("agent", ["q-learning", "model-based"])
+@pytest.mark.parametrize(
+    "agent", ["q-learning", pytest.param("model-based", marks=pytest.mark.slow)]
+)
 def test_a_lake_that_is_learnt_takes_one_budget(agent):
     assert train_on(["SF", "HG"], "--agent", agent).episodes == 2000
 

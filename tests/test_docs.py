@@ -38,6 +38,7 @@ def anchors(page):
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if blocks(page) and page != TUTORIAL], ids=lambda x: x.name
 )
+@pytest.mark.slow
 def test_the_code_on_each_page_runs(page, monkeypatch):
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     shutil.copytree(ROOT / "examples", "examples")
@@ -61,6 +62,7 @@ def check_report(command, shown):
 
 
 @pytest.mark.parametrize("page", [README, ROOT / "docs/moving-over.md"], ids=lambda x: x.name)
+@pytest.mark.slow
 def test_the_report_on_a_page_is_the_one_that_is_printed(page):
     shutil.copytree(ROOT / "examples", "examples")
     codes = [code for _, code in blocks(page, "sh|text")]
@@ -68,6 +70,7 @@ def test_the_report_on_a_page_is_the_one_that_is_printed(page):
     check_report(*codes[place : place + 2])
 
 
+@pytest.mark.slow
 def test_the_tutorial_gives_the_reports_that_it_shows():
     """Follows it as a student would: each later piece of code replaces the one of that name."""
     script, reports = "", 0
@@ -140,6 +143,7 @@ def test_the_classroom_example():
     assert Path("classroom.png").exists()
 
 
+@pytest.mark.slow
 def test_the_plain_gymnasium_example():
     assert (
         frozenq("run", ROOT / "examples/plain_gymnasium.py").stdout == "The start is worth 0.59\n"
@@ -147,6 +151,7 @@ def test_the_plain_gymnasium_example():
     assert Path("frozenq-out/plain_gymnasium/frozenq-episode-1000.gif").exists()
 
 
+@pytest.mark.slow
 def test_one_script_remakes_every_picture():
     assert python(ROOT / "docs/make_pictures.py", "made").returncode == 0
     assert sorted(os.listdir("made")) == sorted(os.listdir(ROOT / "docs/pictures"))  # noqa: PTH208

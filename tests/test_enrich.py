@@ -365,6 +365,7 @@ def test_our_own_analysis_leaves_no_rows_and_no_envs():
     assert len(fq.read_log("monitor.csv")) == 1
 
 
+@pytest.mark.slow
 def test_files_stay_bounded_and_every_episode_has_a_row():
     with fq.enrich(q=np.zeros((2, 4)), gif_dir="out"):
         for _ in range(60):

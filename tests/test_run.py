@@ -49,6 +49,7 @@ def report(folder):
     return json.loads(Path(folder, "report.json").read_text())["envs"]
 
 
+@pytest.mark.slow
 def test_a_script_runs_unchanged_and_every_env_is_recorded_and_logged(monkeypatch):
     monkeypatch.setenv("PYGAME_HIDE_SUPPORT_PROMPT", "1")
     Path("lesson.py").write_text(LESSON)
@@ -122,12 +123,16 @@ def test_a_crash_is_the_scripts_own_and_still_ends_with_an_answer():
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends a signal")
+@pytest.mark.slow
 def test_ctrl_c_ends_with_an_answer():
     write_training(10**7)
     process = start("-m", "gym_frozenq", "run", "--out", "out", "--language", "es", "src/train.py")
-    wait_for(Path("ready").exists)
-    process.send_signal(signal.SIGINT)
-    said = process.communicate(timeout=60)[1]
+    try:
+        wait_for(Path("ready").exists)
+        process.send_signal(signal.SIGINT)
+        said = process.communicate(timeout=60)[1]
+    finally:
+        process.kill()
     assert process.returncode == -signal.SIGINT
     assert (said.count("KeyboardInterrupt"), "Tu actualización es Q-learning" in said) == (1, True)
     assert report("out")[0]["episodes"] == len(fq.read_log("out/monitor.csv")) > 500
@@ -190,6 +195,7 @@ after, reward, done, info = env.step(action)
 
 
 @pytest.mark.skipif(bool(find_spec("gym")), reason="the old gym is installed")
+@pytest.mark.slow
 def test_following_the_advice_mends_a_script_for_the_old_gym():
     source, mended = OLD, []
     for _ in range(5):
@@ -206,6 +212,7 @@ def test_following_the_advice_mends_a_script_for_the_old_gym():
     assert mended[2:] == ["state, _ = env.reset()", "done = terminated or truncated"]
 
 
+@pytest.mark.slow
 def test_a_notebook_runs_in_order_and_stays_as_it_was():
     cells = [
         ("code", ["%matplotlib inline\n", "import gymnasium as gym, matplotlib.pyplot as plt"]),

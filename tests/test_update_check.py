@@ -126,7 +126,7 @@ RIGHT = {
     "taxi": ({"env_id": TAXI, "made": {}, "episodes": 6}, "q-learning", 0.3, {}),
     "cliff": ({"env_id": CLIFF, "made": {}, "episodes": 3, **SARSA}, "sarsa", 0.3, {}),
 }
-SEEDS = range(2)
+SEEDS = [0, pytest.param(1, marks=pytest.mark.slow)]
 
 
 @pytest.mark.parametrize("seed", SEEDS)
