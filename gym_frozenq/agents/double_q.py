@@ -37,8 +37,10 @@ class DoubleQAgent(QLearningAgent):
                 self.follow_edits(next_state, next_action)
             future = q2[next_state, best_action(q1[next_state], self.random())]
         target = reward + self.discount * future
-        q1[state, action] += self.step_size(state, action) * (target - q1[state, action])
+        old = q1[state, action]
+        q1[state, action] += self.step_size(state, action) * (target - old)
         self.q[state, action] = (q1[state, action] + q2[state, action]) / 2
+        self._future, self._old, self._new = future, old, q1[state, action]  # for `last_update`
 
     def follow_edits(self, state: int, action: int) -> None:
         """Gives both tables a value that you have written into `q` yourself."""

@@ -19,6 +19,7 @@ class DynaQAgent(CountingAgent):
     """
 
     name = "dyna-q"
+    _imagined = 0
 
     def __init__(self, env: Env, *, planning_steps: int = 5, **settings: Any) -> None:
         super().__init__(env, **settings)
@@ -38,6 +39,7 @@ class DynaQAgent(CountingAgent):
                 ticket -= self.counts[s, a, k]
                 k += 1
             self.q_update(s, a, self.mean_rewards[s, a, k], self.next_states[s, a, k])
+        self._imagined = self.planning_steps  # for `last_update`
 
     def q_update(self, state: int, action: int, reward: float, next_state: int) -> None:
         """Q-learning's update, for a real step or an imagined one."""

@@ -44,4 +44,5 @@ class MonteCarloAgent(QLearningAgent):
             self.times_taken[state, action] -= 1
             if self.times_taken[state, action] == 0:  # this was the first visit
                 self.q[state, action] += self.step_size(state, action) * (g - self.q[state, action])
+                self._return, self._new = g, self.q[state, action]  # for `last_update`
         self.steps = 0

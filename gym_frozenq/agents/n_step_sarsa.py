@@ -53,6 +53,7 @@ class NStepSarsaAgent(SarsaAgent):
             g = self.rewards[t % self.n] + self.discount * g
         state, action = self.states[self.updated % self.n], self.actions[self.updated % self.n]
         self.q[state, action] += self.step_size(state, action) * (g - self.q[state, action])
+        self._return, self._new = g, self.q[state, action]  # for `last_update`
         self.updated += 1
 
     def end_episode(self) -> None:

@@ -27,6 +27,7 @@ class QLearningAgent(TabularAgent):
         future = 0.0 if terminated else self.future_value(next_state, q[next_state])
         target = reward + self.discount * future
         q[state, action] += self.step_size(state, action) * (target - q[state, action])
+        self._future = future  # for `last_update`
 
     def future_value(self, next_obs: int, next_values: Row) -> float:
         """Counts on the best next action, whatever the agent will really do."""

@@ -21,6 +21,7 @@ class SarsaLambdaAgent(SarsaAgent):
     """
 
     name = "sarsa-lambda"
+    _decay_used = 0.0
 
     def __init__(self, env: Env, *, trace_decay: float = 0.5, **settings: Any) -> None:
         super().__init__(env, **settings)
@@ -45,6 +46,7 @@ class SarsaLambdaAgent(SarsaAgent):
             s, a = self.taken[i, 0], self.taken[i, 1]
             self.q[s, a] += self.step_size(s, a) * delta * self.traces[s, a]
             self.traces[s, a] *= self.discount * self.trace_decay
+        self._future, self._decay_used = future, self.trace_decay  # for `last_update`
 
     def end_episode(self) -> None:
         """Wipes the traces, so that the next episode's rewards do not reach this one."""

@@ -44,7 +44,9 @@ class TabularAgent(Settings):
     state, is_full = NO_STATE, False
     latest_step: tuple[int, int, float, bool, int, float, float] | None = None
     _last_saved: tuple[int, ...] | None = None
-    _noted: tuple[int, int, float, float] | None = None
+    # Recorded while an update is made, so that `last_update` can write it out.
+    _noted: tuple[int, int, float, float, float] | None = None
+    _future = _return = _old = _new = 0.0
 
     # The hooks. States and actions count from 0.
 
@@ -150,7 +152,7 @@ class TabularAgent(Settings):
         return row
 
     def _note(self, state: int, action: int, alpha: float) -> None:
-        self._noted = (state, action, alpha, self._values[state, action])
+        self._noted = (state, action, alpha, self._discount, self._values[state, action])
 
     def _checked_state(self, obs: Any) -> int:
         try:

@@ -1,5 +1,7 @@
 """The overlay's words, for pictures and for text alike."""
 
+import math
+
 from gym_frozenq.lake.actions import (
     ARROWS,
     LAKE_ACTIONS,
@@ -14,6 +16,8 @@ from gym_frozenq.locales import say
 from gym_frozenq.rendering.numerals import brief, figure
 from gym_frozenq.rendering.scene import Overlay, Scene, Update
 from gym_frozenq.rendering.views import view_of
+
+_MOST_DECIMALS = 5  # with more, the longest lines would not fit under the smallest lake
 
 
 def solved_for(overlay: Overlay) -> str:
@@ -81,16 +85,19 @@ def explanation(overlay: Overlay, actions: Actions) -> str:
 
 def _written_out(update: Update, actions: Actions, language: str) -> str:
     numbers = update.numbers
-    # A third decimal where two would make it look as though nothing had changed.
-    decimals = 3 if abs(numbers.get("new", 0) - numbers.get("old", 1)) < 0.01 else 2
+    old, new = numbers.get("old", 0.0), numbers.get("new", 0.0)
+    enough = _decimals_to_tell_apart(old, new)
+    decimals = enough or 3
     blanks = {
         name: brief(value) if name in ("reward", "discount", "trace") else figure(value, decimals)
         for name, value in numbers.items()
         if f"{{{name}}}" in update.form or name == "old"
     }
+    if not enough and math.isfinite(new - old):
+        blanks["new"] += f" ({'+' * int(new > old)}{brief(float(f'{new - old:.2g}'))})"
     if "alpha" in numbers:
         alpha = numbers["alpha"]
-        blanks["alpha"] = brief(alpha) if alpha < 0.001 else figure(alpha, 2 + (alpha < 0.1))
+        blanks["alpha"] = brief(alpha) if alpha < 0.01 else figure(alpha, 2 + (alpha < 0.1))
     for name, text in (("was", blanks.get("old")), ("future", blanks.get("future"))):
         blanks[name] = f"({text})" if text and text[0] == "−" else str(text)
     for name, pair in (("pair", update[1:3]), ("next_pair", update.next_pair)):
@@ -99,3 +106,13 @@ def _written_out(update: Update, actions: Actions, language: str) -> str:
         if name in update.form:
             blanks[name] = say(f"update.{name}", language, numbers.get("count"))
     return update.form.format(**blanks)
+
+
+def _decimals_to_tell_apart(old: float, new: float) -> int | None:
+    """Returns how many decimals show the change, or None if it is too small for that."""
+    if old == new:
+        return 2
+    for decimals in range(2, _MOST_DECIMALS + 1):
+        if abs(new - old) >= 10**-decimals and figure(old, decimals) != figure(new, decimals):
+            return decimals
+    return None
