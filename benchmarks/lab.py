@@ -12,7 +12,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
-from browser import jupyterlab
+from browser import chromium, jupyterlab
 
 FEWEST_FRAMES, SECONDS = 20, 5
 LAKE = 'gym.make("FrozenLake8x8-v1")'
@@ -32,7 +32,11 @@ COUNT_FRAMES = """(picture, seconds) => new Promise((done) => {
     });
 })"""
 
-with tempfile.TemporaryDirectory() as folder, jupyterlab(folder) as opened:
+with (
+    tempfile.TemporaryDirectory() as folder,
+    chromium() as browser,
+    jupyterlab(folder, browser) as opened,
+):
     notebook = opened("benchmark", ["import gymnasium as gym, gym_frozenq as fq", "", ""])
     notebook.run(0)
     is_fast_enough = True

@@ -1,9 +1,10 @@
-"""A real JupyterLab in a real Chromium, for the lab's tests, its screenshot and its benchmark."""
+"""A real JupyterLab or marimo in a real Chromium, for the lab's tests, picture and benchmark."""
 
 import json
 import os
 import secrets
 import shutil
+import socket
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -96,7 +97,55 @@ class Notebook:
 
 
 @contextmanager
-def jupyterlab(folder):
+def chromium():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=QUIET_CHROMIUM
+        )
+
+
+@contextmanager
+def serving(arguments, folder, variables):
+    """Runs a module as a server, and yields the file that it prints to."""
+    with (folder / "server.log").open("w") as log:
+        server = subprocess.Popen(
+            [sys.executable, "-u", "-m", *arguments],
+            cwd=folder,
+            env=os.environ | variables,
+            stdout=log,
+            stderr=log,
+        )
+    try:
+        yield folder / "server.log"
+    finally:
+        server.terminate()
+        server.wait()
+
+
+@contextmanager
+def marimo(folder, browser, cells):
+    """Yields a page on which marimo's editor has run some cells, each a function's source."""
+    (folder / "app.py").write_text(
+        "import marimo\napp = marimo.App()\n" + "".join(f"\n@app.cell\n{x}\n" for x in cells)
+    )
+    (folder / ".marimo.toml").write_text("[runtime]\nauto_instantiate = true\n")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    token = secrets.token_hex(16)
+    arguments = ["marimo", "edit", "app.py", "--headless", "--skip-update-check", f"--port={port}"]
+    homes = {f"XDG_{each}_HOME": str(folder) for each in ("CONFIG", "CACHE", "STATE")}
+    with serving([*arguments, f"--token-password={token}"], folder, homes) as log:
+        wait_for(lambda: "URL" in log.read_text())
+        with browser.new_page(viewport={"width": 1240, "height": 1400}) as page:
+            page.set_default_timeout(PATIENCE)
+            here = f"http://127.0.0.1:{port}/"
+            page.route(lambda url: url.startswith("http") and here not in url, lambda x: x.abort())
+            page.goto(f"{here}?access_token={token}")
+            yield page
+
+
+@contextmanager
+def jupyterlab(folder, browser):
     """Yields a function that opens a new notebook with some cells."""
     folder, token = Path(folder), secrets.token_hex(16)
 
@@ -115,36 +164,24 @@ def jupyterlab(folder):
         "JUPYTERLAB_WORKSPACES_DIR": "workspaces",
         "IPYTHONDIR": "ipython",
     }
-    variables = os.environ | {name: str(folder / home) for name, home in homes.items()}
-    command = [sys.executable, "-m", "jupyterlab", *QUIET_JUPYTER]
-    with (folder / "server.log").open("w") as log:
-        server = subprocess.Popen(
-            command, cwd=folder, env=variables | {"JUPYTER_TOKEN": token}, stdout=log, stderr=log
-        )
-    try:
+    variables = {name: str(folder / home) for name, home in homes.items()}
+    with serving(["jupyterlab", *QUIET_JUPYTER], folder, variables | {"JUPYTER_TOKEN": token}):
         wait_for(lambda: list(folder.glob("runtime/jpserver-*-open.html")))
         port = json.loads(next(folder.glob("runtime/jpserver-*.json")).read_text())["port"]
-        with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(
-                executable_path=shutil.which("chromium"), args=QUIET_CHROMIUM
-            )
 
-            def opened(name, sources, width=1240, height=1100, subshells="disabled"):
-                set_up("apputils-extension/kernels-settings", {"commsOverSubshells": subshells})
-                path = folder / f"{name}.ipynb"
-                notebook = nbformat.v4.new_notebook()
-                notebook.cells = [nbformat.v4.new_code_cell(each) for each in sources]
-                notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
-                nbformat.write(notebook, path)
-                page = browser.new_page(viewport={"width": width, "height": height})
-                page.set_default_timeout(PATIENCE)
-                page.goto(f"http://127.0.0.1:{port}/doc/tree/{path.name}?token={token}")
-                found = Notebook(page, path)
-                found.wait_for_kernel()
-                page.evaluate("jupyterapp.shell.collapseLeft()")
-                return found
+        def opened(name, sources, width=1240, height=1100, subshells="disabled"):
+            set_up("apputils-extension/kernels-settings", {"commsOverSubshells": subshells})
+            path = folder / f"{name}.ipynb"
+            notebook = nbformat.v4.new_notebook()
+            notebook.cells = [nbformat.v4.new_code_cell(each) for each in sources]
+            notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+            nbformat.write(notebook, path)
+            page = browser.new_page(viewport={"width": width, "height": height})
+            page.set_default_timeout(PATIENCE)
+            page.goto(f"http://127.0.0.1:{port}/doc/tree/{path.name}?token={token}")
+            found = Notebook(page, path)
+            found.wait_for_kernel()
+            page.evaluate("jupyterapp.shell.collapseLeft()")
+            return found
 
-            yield opened
-    finally:
-        server.terminate()
-        server.wait()
+        yield opened

@@ -174,6 +174,35 @@ def test_value_iteration_goes_a_round_at_a_time_and_starts_again_after_a_change(
         lab.walk(0)
 
 
+def test_each_planner_keeps_its_progress_until_the_lake_changes():
+    lab = fq.lab(gym.make("FrozenLake-v1"), "value-iteration")
+    lab.skip(19)
+    lab.set_algorithm("policy-iteration")
+    lab.step()
+    lab.set_algorithm("sarsa")
+    lab.set_algorithm("value-iteration")
+    assert (lab.agent.number, lab.curve[0].done, lab.curve[-1].done) == (20, 1, 20)
+    lab.set_algorithm("policy-iteration")
+    assert lab.agent.number == 2
+    lab.set_tile(1, "G")
+    lab.set_algorithm("value-iteration")
+    assert (lab.agent.number, lab.agent.v[0]) == (1, pytest.approx(1 / 3))
+
+
+def test_the_lab_is_a_widget_and_tells_a_waiting_page_of_each_change():
+    widgets = pytest.importorskip("ipywidgets")
+    lab, sent = fq.lab(lake()), []
+    assert widgets.Tab([widgets.HBox([lab])]).children[0].children == (lab,)
+    assert isinstance(lab, fq.Lab)
+    lab.send = sent.append
+    for change in (lab.step, lab.run, lambda: lab.set_view("value"), lambda: lab.set_slip(0.1)):
+        lab._handle_custom_msg({"from": "a page"}, [])
+        change()
+        change()
+        assert (sent[0]["to"], sent[1:]) == ("a page", [{"is_stale": True}])
+        sent.clear()
+
+
 def test_policy_iteration_reaches_the_known_optimum():
     lab = fq.lab(gym.make("FrozenLake-v1"))
     lab.set_algorithm("policy-iteration")
@@ -211,7 +240,7 @@ def test_an_agent_written_from_scratch_works():
     assert fq.QLearningAgent(lake(), initial_q=lab.agent).q[14, 2] == 1
     lab.set_rate("epsilon", 0.2)
     assert (agent.q[0, DOWN], agent.epsilon, lab.curve[-1][:2]) == (0.5**5, 0.2, (6, 1))
-    with pytest.raises(ValueError, match="does not use"):
+    with pytest.raises(ValueError, match="attributes: discount, gamma"):
         lab.set_rate("discount", 0.5)
     lab.set_tile(1, "H")
     lab.start_again()

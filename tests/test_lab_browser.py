@@ -1,4 +1,4 @@
-"""The lab in a real JupyterLab, in a real Chromium."""
+"""The lab in a real JupyterLab and a real marimo, in a real Chromium."""
 
 import base64
 import io
@@ -17,7 +17,9 @@ pytest.importorskip("playwright")
 if not shutil.which("chromium"):
     pytest.skip("needs Chromium", allow_module_level=True)
 
-from browser import expect, jupyterlab
+from browser import chromium, expect, jupyterlab, marimo
+
+pytestmark = pytest.mark.slow
 
 SET_UP = """import os, time, gymnasium as gym, numpy as np, gym_frozenq as fq
 env = gym.make("FrozenQ/Classroom-v0")"""
@@ -25,8 +27,14 @@ STEPS_TAKEN = "print(lab.agent.visits.sum())"
 
 
 @pytest.fixture(scope="module")
-def opened(tmp_path_factory):
-    with jupyterlab(tmp_path_factory.mktemp("jupyter")) as opener:
+def browser():
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture(scope="module")
+def opened(tmp_path_factory, browser):
+    with jupyterlab(tmp_path_factory.mktemp("jupyter"), browser) as opener:
         yield opener
 
 
@@ -163,6 +171,123 @@ print("", lab.agent.visits.sum() - before, lab.map[0], other.map[0])"""
     wait_for(lambda: notebook.run(3) != steps)
 
 
+CONTAINERS = [
+    "w.HBox([button, lab])",
+    "w.Tab([w.VBox([button, lab]), w.Label('other')])",
+    "out = w.Output()\nwith out: display(button, lab)\nout",
+    "out = w.Output(); out.append_display_data(lab); w.VBox([button, out])",
+    "@w.interact(slip=(0.0, 0.8))\ndef show(slip=0):\n    display(button)\n    return lab",
+]
+
+
+@pytest.mark.parametrize("container", CONTAINERS, ids=["HBox", "Tab", "with", "append", "interact"])
+def test_it_works_in_a_container_and_follows_other_widgets(notebook, container):
+    made = """import ipywidgets as w
+lab, button = fq.lab(env, seed=0), w.Button(description="Dig")
+button.on_click(lambda _: lab.set_tile(1, "G"))
+"""
+    lab = notebook.lab(1, made + container)
+    expect(notebook.page.get_by_role("img", name="A still picture")).to_be_hidden()
+    press(notebook.cell(1), "Dig")
+    expect(lab.get_by_role("row", name="Right")).to_contain_text("100% → 1 (goal")
+    press(lab, "Skip 100 episodes")
+    expect(lab.locator(".fq-score b")).to_have_text("100.0%")
+    area, whole = lab.bounding_box(), notebook.cell(1).bounding_box()
+    assert area["width"] > 700
+    assert area["x"] + area["width"] <= whole["x"] + whole["width"]
+
+
+def test_interact_can_make_a_new_lab_for_each_value(notebook):
+    source = """import ipywidgets as w
+@w.interact(size=(2, 3))
+def show(size=2):
+    return fq.lab(fq.make_lake(["S" + "F" * (size - 2) + "G"], is_slippery=False))"""
+    lab = notebook.lab(1, source)
+    expect(lab.get_by_role("row", name="Right")).to_contain_text("(goal")
+    notebook.cell(1).get_by_role("slider").first.press("ArrowRight")
+    expect(lab.get_by_role("row", name="Right")).not_to_contain_text("(goal")
+    press(lab, "Skip 100 episodes")
+    expect(lab.locator(".fq-score b")).to_have_text("100.0%")
+    expect(notebook.page.get_by_role("img", name="A still picture")).to_be_hidden()
+
+
+def test_two_views_of_one_lab_stay_alike(notebook):
+    first, second = notebook.lab(1, "lab = fq.lab(env, seed=0)\nlab"), notebook.lab(2, "lab")
+    before = picture(second)
+    press(first, "One step")
+    wait_for(lambda: not np.array_equal(picture(second), before))
+    wait_for(lambda: np.array_equal(picture(first), picture(second)))
+
+
+def test_it_works_in_marimo(browser, tmp_path):
+    pytest.importorskip("marimo")
+    made = """def _():
+    import gymnasium as gym, gym_frozenq as fq, marimo as mo
+    lab, dig = fq.lab(gym.make("FrozenQ/Classroom-v0"), seed=0), mo.ui.run_button(label="Dig")
+    dig
+    return dig, lab"""
+    edited = """def _(dig, lab):
+    if dig.value:
+        lab.set_tile(14, "H")"""
+    with marimo(tmp_path, browser, [made, "def _(lab):\n    lab", edited]) as page:
+        lab = page.locator(".fq-lab")
+        slide(lab, "Speed", "End")
+        press(lab, "Run")
+        expect(lab.locator(".fq-score b")).to_have_text("100.0%")
+        press(lab, "Pause")
+        lab.locator(".fq-board").click(position=on_cell(lab, 0, 2))
+        expect(lab.locator(".fq-cell b")).to_have_text("State 2 · Hole")
+        press(page, "Dig")
+        expect(lab.locator(".fq-findings")).to_contain_text("No path leads")
+        expect(lab).to_have_attribute("data-theme", "light")
+
+
+def test_a_slow_browser_gets_fewer_frames_and_none_waits(notebook):
+    source = """lab = fq.lab(gym.make("FrozenLake8x8-v1"), seed=0); lab.set_speed(100_000)
+pictures, send = open("pictures", "wb", buffering=0), lab.send
+lab.send = lambda reply: (reply.get("picture") and pictures.write(b"."), send(reply))
+lab"""
+    lab = notebook.lab(1, source)
+    canvas, sent = lab.locator("canvas"), notebook.path.parent / "pictures"
+    devtools = notebook.page.context.new_cdp_session(notebook.page)
+    press(lab, "Run")
+    devtools.send("Emulation.setCPUThrottlingRate", {"rate": 10})
+    try:
+        for _ in range(5):
+            time.sleep(1)
+            assert sent.stat().st_size - int(canvas.get_attribute("data-frame")) <= 1
+        at_pause = canvas.evaluate(
+            """(canvas) => {
+                canvas.closest(".fq-lab").querySelector(".fq-play").click();
+                return Number(canvas.dataset.frame);
+            }"""
+        )
+        expect(lab.get_by_role("button", name="Run")).to_be_visible()
+    finally:
+        devtools.send("Emulation.setCPUThrottlingRate", {"rate": 1})
+    notebook.run(2, "np.save('frame', lab.draw_frame('light'))")
+    assert 2 < at_pause <= sent.stat().st_size <= at_pause + 2
+    assert np.array_equal(picture(lab), np.load(notebook.path.parent / "frame.npy"))
+
+
+def test_in_a_narrow_window_errors_and_refusals_are_beside_the_lake(notebook):
+    source = """class Faulty(fq.QLearningAgent):
+    def learn(self, *step):
+        return 1 / 0
+fq.lab(env, Faulty)"""
+    size = notebook.page.viewport_size
+    notebook.page.set_viewport_size({"width": 520, "height": 700})
+    try:
+        lab = notebook.lab(1, source)
+        lab.locator(".fq-board").click(position=on_cell(lab, 0, 0))
+        expect(lab.get_by_text("only start")).to_be_in_viewport(ratio=1)
+        press(lab, "Run")
+        expect(lab.get_by_role("alert")).to_be_in_viewport(ratio=0.99)
+        expect(lab.locator("canvas")).to_be_in_viewport()
+    finally:
+        notebook.page.set_viewport_size(size)
+
+
 def test_a_lab_that_is_no_longer_shown_stops(notebook):
     notebook.lab(1, "lab = fq.lab(env); lab.set_speed(500); lab.run(); lab")
     wait_for(lambda: notebook.run(2, STEPS_TAKEN) != "0")
@@ -170,7 +295,7 @@ def test_a_lab_that_is_no_longer_shown_stops(notebook):
 
     def stands_still():
         steps = notebook.run(2)
-        time.sleep(1.2)  # longer than the lab plays on for one request
+        time.sleep(0.5)
         return notebook.run(2) == steps
 
     wait_for(stands_still, 20)

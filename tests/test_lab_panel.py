@@ -13,6 +13,7 @@ from PIL import Image
 import gym_frozenq as fq
 from gym_frozenq.interactive.controls import STOPS
 from gym_frozenq.interactive.panel import Panel
+from gym_frozenq.rendering.phrases import explanation
 
 TAXI, CLIFF = (
     max(each for each in gym.registry if each.startswith(name))
@@ -45,11 +46,12 @@ class Page:
     def __init__(self, *arguments, **options):
         self.lab = fq.lab(*arguments, seed=0, **options)
         self.panel = Panel(self.lab)
-        self.canvas = None
-        self.fixed = self.ask(is_first=True)["fixed"]
+        self.canvas = self.frame = None
+        self.fixed = self.ask()["fixed"]
 
     def ask(self, **request):
-        reply = self.panel.answer(request)
+        reply = self.panel.answer({"frame": self.frame, **request})
+        self.frame = reply["frame"]
         if reply["picture"]:
             new = Image.open(io.BytesIO(base64.b64decode(reply["picture"])))
             is_patch = new.mode == "RGBA"
@@ -89,19 +91,27 @@ def test_a_click_changes_the_tile_in_the_map_and_in_the_picture():
     page.send("click", x, y)
     page.send("click", 0.5, 0.01)  # the heading
     assert page.lab.map[1] == "FHFF"
-    assert "only start" in page.send("click", *page.middle_of(0))["notice"]
+    assert "only start" in page.send("click", *page.middle_of(0))["refusal"]
 
 
 def test_while_it_plays_small_patches_add_up_to_the_right_picture():
     page = Page(lake("FrozenLake8x8-v1"))
     page.lab.skip(20)
-    whole = len(page.ask()["picture"])
+    whole = len(page.ask(frame=None)["picture"])
     page.lab.run()
     for _ in range(10):
         with page.lab.turn():
             page.lab.bench.lesson.advance()
         assert len(page.ask()["picture"]) < whole / 2
         assert np.array_equal(page.picture(), page.lab.draw_frame("light"))
+
+
+def test_a_page_that_has_missed_a_frame_gets_the_whole_picture():
+    page = Page(lake())
+    page.panel.answer({"events": [["walk", 1]], "frame": page.frame})  # the answer is lost
+    page.send("walk", 1)
+    assert np.array_equal(page.picture(), page.lab.draw_frame("light"))
+    assert page.ask()["picture"] is None
 
 
 def test_pointing_tells_a_cells_numbers():
@@ -152,6 +162,88 @@ def test_a_slider_follows_a_schedule_takes_over_and_gives_it_back():
     slider = page.send("look")["sliders"]["epsilon"]
     assert (page.lab.agent.epsilon, slider["text"], slider["can_release"]) == (0.3, "0.3", True)
     assert page.send("release", "epsilon")["sliders"]["epsilon"]["text"] == "0.729"
+
+
+def test_an_inherited_rate_can_go_back_to_the_new_algorithms_schedule():
+    page = Page(lake())
+    for name in ("epsilon", "learning_rate"):
+        page.send("slide", name, STOPS[name].index(0.3))
+    sliders = page.send("algorithm", "monte-carlo")["sliders"]
+    for name in ("epsilon", "learning_rate"):
+        assert (sliders[name]["text"], sliders[name]["can_release"]) == ("0.3", True)
+        page.send("release", name)
+    assert page.lab.agent.schedules == fq.MonteCarloAgent(lake()).schedules
+
+
+class Homemade:
+    def __init__(self):
+        self.q_table, self.lr, self.gamma = np.full((16, 4), 0.5), 0.5, 0.9
+
+    def get_action(self, obs):
+        return 1
+
+    def update(self, obs, action, reward, terminated, next_obs):
+        target = reward + self.gamma * self.q_table[next_obs].max()
+        self.q_table[obs, action] += self.lr * (target - self.q_table[obs, action])
+
+    def decay_epsilon(self):
+        pass
+
+
+def test_an_agent_that_is_no_subclass_shows_its_rates_its_visits_and_its_change():
+    page = Page(lake(), Homemade())
+    reply = page.send("slide", "discount", STOPS["discount"].index(0.2))
+    assert [(x["text"], x["note"]) for x in list(reply["sliders"].values())[1:4]] == [
+        ("0.5", "agent.lr"),
+        ("", "not found in your agent"),
+        ("0.2", "agent.gamma"),
+    ]
+    reply = page.send("step")
+    assert [row["visits"] for row in reply["cell"]["actions"]] == ["0", "1", "0", "0"]
+
+    def line():
+        scene = page.lab.bench.overlay.scene()
+        return explanation(scene.overlay, scene.actions)
+
+    assert line() == "Q(0, ↓): 0.50 → 0.30"  # halfway to 0.2 × 0.5
+    page.ask(events=[["play"]])
+    assert line() == "Q(4, ↓): 0.50 → 0.30"
+
+
+def test_the_planners_lines_can_be_compared_and_their_q_view_shows_q():
+    page = Page(gym.make("FrozenLake-v1"), "value-iteration")
+    page.lab.skip(29)
+    page.send("algorithm", "policy-iteration")
+    lines = page.send("step")["chart"]["lines"]
+    assert [(x["label"], x["points"][-1][0]) for x in lines] == [
+        ("Value iteration (γ = 0.99)", 100),
+        ("Policy iteration (γ = 0.99)", 6.67),
+    ]
+    as_a_table = fq.QValueOverlay(page.lab.env, page.lab.agent.q, theme="light")
+    as_a_table.title = "Policy iteration, round 2"
+    assert np.array_equal(page.picture(), as_a_table.draw_still())
+
+
+def test_only_a_line_that_is_marked_as_old_can_lie_above_the_ceiling():
+    page = Page(lake())
+    page.lab.skip(60)
+    page.lab.set_algorithm("sarsa")
+    page.lab.skip(60)
+    page.lab.set_slip(2 / 3)
+    page.lab.set_tile(10, "H")
+    page.lab.skip(5)
+    drawn = page.send("look")["chart"]
+    (_, ceiling), _ = drawn["ceiling"]
+    waiting, current = drawn["lines"]
+    assert (waiting["old"][-1][1], waiting["points"], current["old"][-2][1]) == (0, [], 0)
+    assert min(y for _, y in current["points"]) >= ceiling > 0
+
+
+def test_the_lab_says_why_the_optimal_policy_is_below_the_best_possible():
+    reply = Page(gym.make("FrozenLake8x8-v1")).send("look")
+    assert "best possible is 91.3%" in reply["score_words"]
+    assert "for γ = 0.99 gets 86.3%. It seeks the most discounted" in reply["optimum"]
+    assert Page(lake()).send("look")["optimum"] == ""
 
 
 def test_the_slider_of_a_step_size_that_falls_with_visits_shows_its_mean():
@@ -205,7 +297,7 @@ def test_an_env_with_no_exact_answer_is_sampled_and_refuses_what_needs_one():
     page = Page(gym.wrappers.TransformReward(lake(), lambda reward: reward + rng.random()))
     for event in (("view", "error"), ("algorithm", "value-iteration")):
         reply = page.send(*event)
-        assert "no exact answer" in reply["notice"]
+        assert "no exact answer" in reply["refusal"]
         assert (reply["view"], reply["algorithm"]) == ("q", "q-learning")
     assert "sampled" in reply["score_words"]
 
@@ -248,8 +340,9 @@ ENVS = {
 }
 
 
+@pytest.mark.parametrize("count", [6, pytest.param(60, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("name", ENVS)
-def test_no_order_of_events_breaks_the_lab(name):
+def test_no_order_of_events_breaks_the_lab(name, count):
     rng = np.random.default_rng(list(ENVS).index(name))
     page = Page(ENVS[name](), language=str(rng.choice(["en", "es"])))
     fixed = page.fixed
@@ -257,7 +350,7 @@ def test_no_order_of_events_breaks_the_lab(name):
     def any_of(choices):
         return choices[rng.integers(len(choices))]
 
-    for _ in range(15 if name == "taxi" else 60):
+    for _ in range(count // 4 if name == "taxi" else count):
         slider, _, stops = any_of(fixed["sliders"])
         events = [
             *[("step",), ("again",), ("restore",), ("paint",)],

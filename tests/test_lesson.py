@@ -13,6 +13,9 @@ from gym_frozenq.interactive.editing import Editor, Refusal
 from gym_frozenq.interactive.lesson import Lesson
 
 RING = ["SFFFG", "FWWWF", "FFFFF"]
+SLOW_PLANNERS = [
+    pytest.param(x, marks=pytest.mark.slow) for x in (fq.DynaQAgent, fq.ModelBasedAgent)
+]
 
 
 def edit(lesson, *changes):
@@ -77,7 +80,7 @@ def test_wind_rewards_and_the_chance_of_breaking_outlast_edits():
 
 @pytest.mark.parametrize(
     "kind",
-    [fq.QLearningAgent, fq.SarsaAgent, fq.DoubleQAgent, fq.DynaQAgent, fq.ModelBasedAgent],
+    [fq.QLearningAgent, fq.SarsaAgent, fq.DoubleQAgent, *SLOW_PLANNERS],
 )
 def test_an_agent_finds_its_way_round_a_new_hole(kind):
     lesson = taught(RING, kind)
@@ -87,7 +90,7 @@ def test_an_agent_finds_its_way_round_a_new_hole(kind):
     assert fq.evaluate(lesson.env, lesson.agent).success == 1
 
 
-@pytest.mark.parametrize("kind", [fq.QLearningAgent, fq.DynaQAgent, fq.ModelBasedAgent])
+@pytest.mark.parametrize("kind", [fq.QLearningAgent, *SLOW_PLANNERS])
 def test_an_agent_takes_a_shortcut_through_what_was_a_hole(kind):
     lesson = taught(["SFHFG", *RING[1:]], kind)
     assert fq.evaluate(lesson.env, lesson.agent).mean_length == 8
@@ -96,6 +99,7 @@ def test_an_agent_takes_a_shortcut_through_what_was_a_hole(kind):
     assert fq.evaluate(lesson.env, lesson.agent).mean_length == 4
 
 
+@pytest.mark.slow
 def test_an_agent_recovers_from_a_long_time_with_no_way_to_the_goal():
     lesson = taught(["SFFFFF", "FFFFFF", "HFFFFF", "FFFHFF", "FFFFFF", "FFFFFG"])
     lesson.agent.discount = 0.9
@@ -107,7 +111,7 @@ def test_an_agent_recovers_from_a_long_time_with_no_way_to_the_goal():
     assert fq.evaluate(lesson.env, lesson.agent).success == 1
 
 
-@pytest.mark.parametrize("kind", [fq.QLearningAgent, fq.DynaQAgent, fq.ModelBasedAgent])
+@pytest.mark.parametrize("kind", [fq.QLearningAgent, *SLOW_PLANNERS])
 def test_an_agent_relearns_when_the_ice_turns_slippery(kind):
     env = lake("FrozenLake-v1", is_slippery=False)
     lesson = Lesson(env, trained(env, 5000 if kind is fq.QLearningAgent else 500, kind), seed=0)
@@ -157,7 +161,9 @@ def test_the_pace_keeps_its_speed_and_does_not_make_up_for_a_long_wait(monkeypat
     clock = SimpleNamespace(now=0.0)
     monkeypatch.setattr(pacing, "time", SimpleNamespace(monotonic=lambda: clock.now))
     steps = []
-    lesson = SimpleNamespace(count=0, is_finished=False, advance=lambda: steps.append(clock.now))
+    lesson = SimpleNamespace(
+        count=0, is_finished=False, advance=lambda **_: steps.append(clock.now)
+    )
     pace = pacing.Pace(4, is_running=True)
     for frame in range(1, 33):
         clock.now = frame / 16

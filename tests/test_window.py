@@ -83,6 +83,7 @@ def launch(screen):
         process.communicate()
 
 
+@pytest.mark.slow
 @needs_x
 def test_watch_answers_every_key_while_paused(launch):
     process = launch("-m", "gym_frozenq", "watch", "--seed", "0")
@@ -102,6 +103,7 @@ def test_watch_answers_every_key_while_paused(launch):
     assert 100 <= int(output.split()[1]) < 110
 
 
+@pytest.mark.slow
 @needs_x
 def test_play_learns_from_the_arrow_keys(launch):
     process = launch(
@@ -118,6 +120,7 @@ def test_play_learns_from_the_arrow_keys(launch):
     assert "Success          100.0%" in output
 
 
+@pytest.mark.slow
 @needs_x
 @pytest.mark.parametrize("env_id", ["FrozenQ/FrozenLake-v1", "FrozenLake-v1"])
 def test_a_click_changes_a_tile(launch, env_id):
@@ -169,12 +172,14 @@ assert shows(env)
 """
 
 
+@pytest.mark.slow
 @needs_x
 def test_one_window_that_reopens_and_outlives_other_envs(screen):
     result = python("-c", SHARING)
     assert result.returncode == 0, result.stderr
 
 
+@pytest.mark.slow
 @needs_x
 def test_in_a_kernel_human_mode_draws_in_the_cell_although_there_is_a_screen(screen):
     assert human_mode_in_a_kernel() == (1, "SDL was left alone")

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from gym_frozenq import checks
+from gym_frozenq.agents.misnomers import OUR_NAMES
 from gym_frozenq.agents.schedules import ByVisits, Constant, Schedule
 from gym_frozenq.agents.tabular import TabularAgent
 from gym_frozenq.interactive.lesson import Lesson
@@ -12,10 +14,18 @@ from gym_frozenq.interactive.planning_lesson import PlanningLesson
 from gym_frozenq.interactive.progress import Progress
 from gym_frozenq.interactive.relearning import adapt, has_changed
 from gym_frozenq.locales import message
+from gym_frozenq.mdp.estimate import Estimate, Q
+from gym_frozenq.mdp.from_env import Reading
 from gym_frozenq.mdp.layout import Layout
 from gym_frozenq.mdp.stack import Env
 from gym_frozenq.rendering.scene import Frame
 from gym_frozenq.wrappers.overlay import QValueOverlay
+
+
+def names_of(rate: str) -> list[str]:
+    """Returns our name for α, ε or γ, and then those that tutorials give it."""
+    theirs = (name for name, ours in OUR_NAMES.items() if ours == rate)
+    return [rate, *(name for name in theirs if name != "initial_epsilon")]  # which is read once
 
 
 class Bench:
@@ -30,7 +40,11 @@ class Bench:
     def __init__(
         self, env: Env, agent: Any, seed: int | None, made_for: Layout | None = None
     ) -> None:
-        if made_for and isinstance(agent, TabularAgent) and has_changed(made_for, env):
+        if (
+            made_for
+            and isinstance(agent, TabularAgent)
+            and has_changed(made_for, Reading(env).layout)
+        ):
             adapt(agent, made_for, env)
         self.overlay = QValueOverlay(env, agent)
         self.lesson = Lesson(self.overlay, agent, seed)
@@ -42,6 +56,7 @@ class Bench:
         lesson = self.lesson
         assert isinstance(lesson, Lesson)
         self.overlay.episode = lesson.count - lesson.is_over  # another cell may have trained it
+        self.overlay.given_update = lesson.change
         return self.overlay.draw_frame()
 
     def state_in(self, cell: int) -> int:
@@ -51,13 +66,23 @@ class Bench:
         assert shown is not None
         return shown.states[min(cell, len(shown.states) - 1)]  # a list may not fill its last row
 
+    @property
+    def is_foreign(self) -> bool:
+        """Whether the agent is no subclass of ours, so that we cannot tell which rates it uses."""
+        return isinstance(self.lesson, Lesson) and not isinstance(self.lesson.agent, TabularAgent)
+
+    def attribute_of(self, rate: str) -> str:
+        """Returns the name under which the agent keeps α, ε or γ."""
+        agent, names = self.lesson.agent, names_of(rate) if self.is_foreign else []
+        return next((x for x in names if isinstance(getattr(agent, x, None), numbers.Real)), rate)
+
     def rate(self, name: str) -> float | None:
-        """Returns α, ε or γ as it is now, or None if this agent has no use for it.
+        """Returns α, ε or γ as it is now, or None if it is not used or cannot be found.
 
         Where each action has an α of its own, this is their mean, weighted by the visits.
         """
         agent: Any = self.lesson.agent
-        value = getattr(agent, name, None)
+        value = getattr(agent, self.attribute_of(name), None)
         if isinstance(schedule := self.schedule(name), ByVisits) and agent.visits.any():
             rates = schedule.start / (1 + schedule.damping * agent.visits)
             value = np.average(rates, weights=agent.visits)
@@ -75,7 +100,9 @@ class Bench:
         """Sets α, ε or γ. A schedule that gives way to a number is kept in `set_aside`."""
         lesson, schedule = self.lesson, self.schedule(name)
         assert isinstance(lesson, Lesson)
-        setattr(lesson.agent, name, rate)
+        if self.is_foreign:  # it would take anything, and fail at its next step
+            rate = checks.fraction(name, rate)
+        setattr(lesson.agent, self.attribute_of(name), rate)
         lesson.follow_schedules()
         if name == "discount":
             self.overlay.forget_scale()
@@ -89,9 +116,14 @@ class PlanningBench(Bench):
     """Value iteration or policy iteration."""
 
     def __init__(self, env: Env, name: str, discount: float) -> None:
-        self.lesson = lesson = PlanningLesson(env, name, discount)
-        self.overlay = QValueOverlay(env, lambda: lesson.agent)
+        self.lesson = PlanningLesson(env, name, discount)
+        self.overlay = QValueOverlay(env, lambda: self._estimate())
         self.progress, self.set_aside, self._name = Progress(), {}, name
+
+    def _estimate(self) -> Estimate:
+        """A round of policy iteration is drawn as V by default, but it has a Q too."""
+        estimate: Estimate = self.lesson.agent.as_estimate()
+        return estimate._replace(kind=Q, values=None) if self.overlay.view == "q" else estimate
 
     def draw(self) -> Frame:
         """Returns the picture of the latest round."""

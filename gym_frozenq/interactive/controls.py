@@ -70,12 +70,13 @@ def sliders(lab: Lab, obstacle: str) -> dict[str, dict[str, Any]]:
     for name in ("learning_rate", "epsilon", "discount"):
         rate, schedule = lab.bench.rate(name), lab.bench.schedule(name)
         if rate is None:
-            found[name] = _slider(name, None, "", message("lab.not_used"))
+            why = "lab.not_found" if lab.bench.is_foreign else "lab.not_used"
+            found[name] = _slider(name, None, "", message(why))
             continue
-        note = "lab.by_visits" if isinstance(schedule, ByVisits) else "lab.by_episodes"
-        found[name] = _slider(
-            name, rate, f"{round(rate, 3) or rate:.3g}", message(note) if schedule else ""
-        )
+        note = message("lab.by_visits" if isinstance(schedule, ByVisits) else "lab.by_episodes")
+        if not schedule:
+            note = f"agent.{lab.bench.attribute_of(name)}" if lab.bench.is_foreign else ""
+        found[name] = _slider(name, rate, f"{round(rate, 3) or rate:.3g}", note)
         found[name]["can_release"] = name in lab.bench.set_aside
     if obstacle:
         found["slip"] = _slider("slip", None, "", message("lab.cannot_change"))

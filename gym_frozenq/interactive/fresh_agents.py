@@ -4,7 +4,7 @@ import copy
 from typing import Any
 
 from gym_frozenq.agents.catalogue import AGENTS, make_agent, settings_of
-from gym_frozenq.agents.schedules import Constant, as_schedule
+from gym_frozenq.agents.schedules import Constant, Schedule, as_schedule
 from gym_frozenq.agents.tabular import TabularAgent
 from gym_frozenq.mdp.stack import Env
 
@@ -18,15 +18,28 @@ def chosen_settings(agent: Any) -> dict[str, Any]:
     """Returns γ, and the settings that are not the class's defaults. Other algorithms take them."""
     if not isinstance(agent, TabularAgent):
         return {}
-    usual = {
-        "learning_rate": as_schedule("learning_rate", agent.default_learning_rate),
-        "epsilon": as_schedule("epsilon", agent.default_epsilon),
-        "temperature": Constant(0.0),
-    }
+    usual = _usual_schedules(agent)
     chosen: dict[str, Any] = {k: v for k, v in agent.schedules.items() if v != usual[k]}
     if agent.initial_q.max() != (agent.best_reward if agent.is_optimistic else 0.0):
         chosen["initial_q"] = agent.initial_q
     return {**chosen, "discount": agent.discount}
+
+
+def _usual_schedules(agent: TabularAgent) -> dict[str, Schedule]:
+    return {
+        "learning_rate": as_schedule("learning_rate", agent.default_learning_rate),
+        "epsilon": as_schedule("epsilon", agent.default_epsilon),
+        "temperature": Constant(0.0),
+    }
+
+
+def displaced_schedules(agent: TabularAgent) -> dict[str, Schedule]:
+    """Returns the class's own schedule for each rate that the agent has as a fixed number."""
+    return {
+        name: usual
+        for name, usual in _usual_schedules(agent).items()
+        if isinstance(agent.schedules[name], Constant) and not isinstance(usual, Constant)
+    }
 
 
 def made_anew(agent: Any, env: Env, seed: int | None) -> Any:

@@ -1,5 +1,6 @@
 """The lab: a live lake in a notebook cell. Each of its buttons is a method here."""
 
+import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
@@ -31,7 +32,7 @@ _POINTS_IN_A_SKIP = 50
 
 
 class Lab:
-    """What `lab` returns. As a cell's last line, it shows itself.
+    """What `lab` returns. It is a widget, so it shows itself in a cell or in a container.
 
     Attributes:
         env: The env that the lab plays on, with its edits. It is a copy of yours.
@@ -42,7 +43,7 @@ class Lab:
     def __init__(
         self, env: Env, agent: Any, language: str, view: str, theme: str | None, seed: int | None
     ) -> None:
-        self.language, self.notice = language, ""
+        self.language, self.notice, self._lock = language, "", threading.RLock()
         self.theme = checks.one_of("theme", theme, (None, *THEMES))
         self.editor = Editor(*own_copy(env, agent))
         self.env = self.editor.env
@@ -52,7 +53,6 @@ class Lab:
         with self._without_a_window():
             self.roster = Roster(self.env, agent, seed, self.earlier_agents)
         self._left_at, self._turns = self._position(), 0
-        self._widget: Any = None
 
     @property
     def agent(self) -> Any:
@@ -91,10 +91,12 @@ class Lab:
     def run(self) -> None:
         """Plays on, for as long as the lab is on a page and no cell is running."""
         self.pace.run()
+        self._tell_the_page()
 
     def pause(self) -> None:
         """Stops playing."""
         self.pace.pause()
+        self._tell_the_page()
 
     def step(self) -> None:
         """Pauses, and takes one step or does one round."""
@@ -128,7 +130,9 @@ class Lab:
                     self._measure()
                 stop = min(last, lesson.count + max(1, episodes // _POINTS_IN_A_SKIP))
                 while lesson.count < stop and not lesson.is_finished:
-                    lesson.advance()
+                    lesson.advance(is_shown=False)
+            if self.bench.progress.can_afford_a_point:
+                self._measure()  # or the line would end early, if another algorithm came next
 
     def start_again(self) -> None:
         """Puts a new agent with the same settings on the lake. The old one is left as it is."""
@@ -139,7 +143,7 @@ class Lab:
     def set_algorithm(self, name: str) -> None:
         """Chooses a name that `--agent` takes, "value-iteration" or "policy-iteration".
 
-        Each algorithm keeps its agent, so you can go back to it.
+        Each algorithm keeps its progress, so you can go back to it.
         """
         with self.turn():
             self.pace.skip_to = 0
@@ -152,11 +156,13 @@ class Lab:
             with refusing():
                 check_solvable(self.reading.model)
         self.view = checks.one_of("view", view, VIEWS)
+        self._tell_the_page()
 
     @in_its_language
     def set_speed(self, steps_a_second: float) -> None:
         """Sets how fast `run` goes."""
         self.pace.speed = checks.number("speed", steps_a_second, SPEEDS[0], SPEEDS[-1])
+        self._tell_the_page()
 
     def set_rate(self, name: str, value: float | Schedule) -> None:
         """Sets "learning_rate" (α), "epsilon" (ε) or "discount" (γ)."""
@@ -191,7 +197,8 @@ class Lab:
     @contextmanager
     def turn(self, *, changes: bool = True) -> Iterator[None]:
         """Surrounds all work on the env. If other code has moved it, a new episode begins."""
-        with speaking(self.language), self._without_a_window():
+        # The lock is for another widget's callback, which may run on a thread of its own.
+        with self._lock, speaking(self.language), self._without_a_window():
             is_outermost, self._turns = not self._turns, self._turns + 1
             try:
                 if is_outermost and self._position() != self._left_at:
@@ -201,6 +208,8 @@ class Lab:
                 self._turns -= 1
                 self._left_at = self._position()
                 self.bench.progress.is_stale |= changes
+                if changes:
+                    self._tell_the_page()
 
     def look_again(self) -> None:
         """Reads the agent and the env afresh, since a cell may have changed either."""
@@ -221,7 +230,7 @@ class Lab:
                 self._measure()  # the curve's last point on the old lake
             yield
             self.reading = Reading(self.env)
-            if has_changed(before, self.env):
+            if has_changed(before, self.reading.layout):
                 self.notice = self.roster.follow_lake()
 
     def _without_a_window(self) -> AbstractContextManager[None]:
@@ -233,11 +242,8 @@ class Lab:
         held = (each for layer in stack.layers(self.env) for each in vars(layer).values())
         return [each for each in held if isinstance(each, int | np.integer)]
 
-    def _ipython_display_(self) -> None:
-        from gym_frozenq.interactive.widget import LabWidget
-
-        self._widget = self._widget or LabWidget(self)
-        self._widget.show()
+    def _tell_the_page(self) -> None:
+        """Says that there is something new to show. The widget fills this in."""
 
     def __repr__(self) -> str:
         return f"<Lab: {self.algorithm} on {self.env}>"
@@ -274,6 +280,8 @@ def lab(
         import anywidget  # noqa: F401
     except ImportError as error:
         raise ImportError(message("lab.needs_extra")) from error
+    from gym_frozenq.interactive.widget import LabWidget
+
     stack.table_shape(env)
     seed = None if seed is None else checks.integer("seed", seed)
-    return Lab(env, agent, check_language(language), view, theme, seed)
+    return LabWidget(env, agent, check_language(language), view, theme, seed)

@@ -1,14 +1,21 @@
-// Asks Python for a frame, shows it, and asks again. Only one request is ever under way, so
-// nothing piles up while a cell runs, and nothing runs once the page has gone.
+// Asks Python for a frame, draws it, and only then asks again. So no frame ever waits in a queue:
+// a slow page gets fewer of them, and nothing runs once the page has gone.
 
 const BUSY_AFTER = 1500; // milliseconds without an answer
 const LOST_AFTER = 5000; // from then on, a person's event is sent without waiting for the answer
-const SHORTEST_FRAME = 25;
+const SHORTEST_FRAME = 1000 / 30;
 const ARROWS = { arrowleft: [0, -1], arrowdown: [1, 0], arrowright: [0, 1], arrowup: [-1, 0] };
 
 function themeAround(element) {
   const [red, green, blue] = getComputedStyle(element).color.match(/[\d.]+/g) ?? [0, 0, 0];
   return Number(red) + Number(green) + Number(blue) > 384 ? "dark" : "light";
+}
+
+function decoded(png) {
+  const text = atob(png);
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  return createImageBitmap(new Blob([bytes], { type: "image/png" }));
 }
 
 function isTheNotebooks({ key, shiftKey, ctrlKey, metaKey, altKey }) {
@@ -37,9 +44,10 @@ function build(root, fixed, send) {
   root.setAttribute("aria-label", fixed.words.title);
   root.append(
     add(toolbar(fixed, send)),
+    add(failure(fixed)),
     box(
       "columns",
-      box("left", add(board(fixed, send)), add(tools(fixed, send))),
+      box("left", add(refusal()), add(board(fixed, send)), add(tools(fixed, send))),
       box(
         "right",
         box("card", ...sliders),
@@ -69,6 +77,7 @@ function render({ model, el }) {
   const root = make("div", { class: "fq-lab", role: "group" });
   const hiding = make("style");
   let [events, updates, askedAt, timer, busyTimer, frame] = [[], null, null, 0, 0, 0];
+  let [asked, shown] = [0, null]; // the numbers of the latest request, and of the frame on the page
 
   function ask() {
     clearTimeout(timer);
@@ -76,7 +85,8 @@ function render({ model, el }) {
     cancelAnimationFrame(frame);
     askedAt = performance.now();
     busyTimer = setTimeout(() => root.classList.add("fq-is-busy"), BUSY_AFTER);
-    model.send({ from: name, page: String(performance.timeOrigin), events, theme: themeAround(host), is_first: !updates });
+    const page = String(performance.timeOrigin);
+    model.send({ from: `${name} ${++asked}`, page, events, theme: themeAround(host), frame: shown });
     events = [];
   }
 
@@ -88,37 +98,42 @@ function render({ model, el }) {
     if (askedAt === null || (!isGliding && performance.now() - askedAt > LOST_AFTER)) ask();
   }
 
-  function receive(reply) {
-    if (reply.is_stale) return send("look");
+  async function receive(reply) {
+    const isAwaited = () => reply.to === `${name} ${asked}`;
+    if (!isAwaited()) return reply.is_stale && send("look");
+    const bitmap = reply.picture && (await decoded(reply.picture));
+    if (!isAwaited()) return;
     if (!updates) {
-      if (!reply.fixed) return;
       updates = build(root, reply.fixed, send);
       host.append(root);
-      hiding.textContent = `.${reply.still}, .jp-OutputArea-child:has(.${reply.still}) {display: none}`;
+      // Only the still's own output: an outer one may be a container that holds the lab too.
+      const output = `.jp-OutputArea-child:has(> .jp-OutputArea-output > .${reply.still})`;
+      hiding.textContent = `.${reply.still}, ${output} {display: none}`;
       document.head.append(hiding);
     }
     root.dataset.theme = reply.theme;
     root.classList.toggle("fq-is-running", reply.is_running);
     // A menu or a slider that a person has just moved is ahead of this reply.
     const isSettled = !events.some(([kind]) => ["slide", "algorithm", "view"].includes(kind));
-    for (const update of updates) update(reply, isSettled);
-    if (reply.to !== name) return;
+    for (const update of updates) update({ ...reply, bitmap }, isSettled);
+    shown = reply.frame;
     const spent = performance.now() - askedAt;
     askedAt = null;
     clearTimeout(busyTimer);
     root.classList.remove("fq-is-busy");
     if (events.length) return ask();
     if (reply.ask_again_in === null) return;
-    // A browser gives no animation frames to a hidden tab, so the lab rests there.
-    const askIfSeen = () => (document.hidden ? (frame = requestAnimationFrame(ask)) : ask());
-    timer = setTimeout(askIfSeen, Math.max(1000 * reply.ask_again_in, SHORTEST_FRAME - spent));
+    // A browser gives animation frames only as fast as it can paint, and none to a hidden tab.
+    const wait = Math.max(1000 * reply.ask_again_in, SHORTEST_FRAME - spent);
+    const askAt = performance.now() + wait;
+    frame = requestAnimationFrame(() => (timer = setTimeout(ask, askAt - performance.now())));
   }
 
   const themeWatcher = new MutationObserver(() => send("look"));
   for (const each of [document.documentElement, document.body]) {
-    themeWatcher.observe(each, { attributeFilter: ["data-jp-theme-name", "data-vscode-theme-id", "theme"] });
+    themeWatcher.observe(each, { attributeFilter: ["data-jp-theme-name", "data-vscode-theme-id", "data-theme", "theme"] });
   }
-  // Colab does not pass on what a later cell sends to this one.
+  // Colab does not pass on what a later cell sends to this one, and marimo tells us of no cell.
   root.addEventListener("pointerenter", () => send("look"));
   model.on("msg:custom", receive);
   el.append(host);
@@ -126,6 +141,7 @@ function render({ model, el }) {
 
   return () => {
     model.off("msg:custom", receive);
+    asked++; // so that a picture which is being decoded is dropped
     clearTimeout(timer);
     clearTimeout(busyTimer);
     cancelAnimationFrame(frame);

@@ -63,13 +63,9 @@ function board(fixed, send) {
   const { words } = fixed;
   const picture = make("canvas", { role: "img", "aria-label": words.picture });
   const marks = box("marks");
-  let [drawing, count] = [Promise.resolve(), 0];
-  // A picture may hold only what changed, so each waits for the one before.
-  async function draw(png) {
-    const text = atob(png);
-    const bytes = new Uint8Array(text.length);
-    for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-    const bitmap = await createImageBitmap(new Blob([bytes], { type: "image/png" }));
+  let count = 0;
+  // A picture may hold only what changed since the one before.
+  function draw(bitmap) {
     const { width, height } = bitmap;
     if (picture.width !== width || picture.height !== height) {
       Object.assign(picture, { width, height });
@@ -98,7 +94,7 @@ function board(fixed, send) {
     return mark;
   })));
   return [element, (reply) => {
-    if (reply.picture) drawing = drawing.then(() => draw(reply.picture)).catch(console.error);
+    if (reply.bitmap) draw(reply.bitmap);
     showMarks(reply.marks ?? []);
   }];
 }
@@ -178,6 +174,7 @@ function slider([name, label, stops], { words, slips }, send) {
 
 function curve({ words }) {
   const [score, scoreWords] = [make("b"), make("span")];
+  const optimum = make("p", { class: "fq-optimum" });
   const plot = make("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" });
   const [xTicks, yTicks, legend] = [box("x-ticks"), box("y-ticks"), box("legend")];
   const chart = make(
@@ -189,6 +186,7 @@ function curve({ words }) {
   const key = (name, text) => make("span", {}, make("i", { class: name }), text);
   const spans = (texts) => texts.map((text) => make("span", {}, text));
   const colour = (line, number) => `fq-line-${number % 6}${line.is_current ? " fq-current" : ""}`;
+  const dotted = (points) => [...points.slice(0, 1), ...points]; // so that a single point shows
   const showChart = whenChanged((data) => {
     chart.hidden = !data;
     if (!data) return;
@@ -196,21 +194,23 @@ function curve({ words }) {
       ...[0, 50, 100].map((y) => path("fq-grid", [[0, y], [100, y]])),
       ...data.edits.map((x) => path("fq-edit", [[x, 0], [x, 100]])),
       path("fq-ceiling", data.ceiling),
-      // The first point twice, so that a single point shows as a dot.
-      ...data.lines.map((line, n) => path(colour(line, n), [...line.points.slice(0, 1), ...line.points])),
+      ...data.lines.map((line, n) => path(`${colour(line, n)} fq-old`, dotted(line.old))),
+      ...data.lines.map((line, n) => path(colour(line, n), dotted(line.points))),
     );
     xTicks.replaceChildren(...spans([data.x_ticks[0], data.x_name, data.x_ticks[1]]));
     yTicks.replaceChildren(...spans(data.y_ticks));
     legend.replaceChildren(
-      ...data.lines.map((line, n) => key(colour(line, n), line.label)),
+      ...data.lines.map((line, n) => key(colour(line, n) + (line.points.length ? "" : " fq-old"), line.label)),
+      ...(data.lines.some((line) => line.old.length) ? [key("fq-old", words.old)] : []),
       ...(data.ceiling.length ? [key("fq-ceiling", words.ceiling)] : []),
       ...(data.edits.length ? [key("fq-edit", words.edit)] : []),
     );
   });
-  const element = box("card", box("score", score, scoreWords), chart, legend);
+  const element = box("card", box("score", score, scoreWords), optimum, chart, legend);
   return [element, (reply) => {
     write(score, reply.score);
     write(scoreWords, reply.score_words);
+    write(optimum, reply.optimum);
     showChart(reply.chart);
   }];
 }
@@ -252,20 +252,26 @@ function findings({ words }) {
   }];
 }
 
+function failure({ words }) {
+  const error = make("pre");
+  const element = make("div", { class: "fq-card fq-error", role: "alert" }, make("b", {}, words.error), error);
+  return [element, (reply) => {
+    write(error, reply.error);
+    element.hidden = !reply.error;
+  }];
+}
+
+function refusal() {
+  const element = make("p", { class: "fq-refusal", "aria-live": "assertive" });
+  return [element, (reply) => write(element, reply.refusal)];
+}
+
 function messages({ words }) {
   const notice = make("p", { class: "fq-notice", role: "status" });
-  const [error, printed] = [make("pre"), make("pre", { tabindex: 0 })];
-  const failure = make(
-    "div",
-    { class: "fq-card fq-error", role: "alert" },
-    make("b", {}, words.error),
-    error,
-  );
+  const printed = make("pre", { tabindex: 0 });
   const output = make("div", { class: "fq-card fq-printed" }, make("b", {}, words.printed), printed);
-  return [box("messages", notice, failure, output), (reply) => {
+  return [box("messages", notice, output), (reply) => {
     write(notice, reply.notice);
-    write(error, reply.error);
-    failure.hidden = !reply.error;
     output.hidden = !reply.printed;
     if (printed.textContent !== reply.printed) {
       printed.textContent = reply.printed;

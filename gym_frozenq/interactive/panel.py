@@ -6,20 +6,22 @@ from collections.abc import Callable
 from contextlib import redirect_stderr, redirect_stdout
 from typing import Any
 
+from gym_frozenq.analysis.case import Case
+from gym_frozenq.analysis.figures import Evaluation
 from gym_frozenq.analysis.solving import Solution, solve_model
 from gym_frozenq.interactive import controls
 from gym_frozenq.interactive.cell_facts import facts_of
-from gym_frozenq.interactive.chart import chart
 from gym_frozenq.interactive.editing import ICE, Refusal
 from gym_frozenq.interactive.feed import Feed
 from gym_frozenq.interactive.lab import Lab
 from gym_frozenq.interactive.planning_lesson import PLANNERS
+from gym_frozenq.interactive.scores import scores
 from gym_frozenq.locales import message, speaking
+from gym_frozenq.mdp.estimate import Estimate
 from gym_frozenq.mdp.from_env import has_model
 from gym_frozenq.mdp.from_user import estimate_of
 from gym_frozenq.mdp.stack import first_of
 from gym_frozenq.mdp.traces import is_users
-from gym_frozenq.rendering.numerals import figure
 
 _LEARNING_SECONDS = 0.012  # in each frame
 _MOST_PRINTED = 1500  # characters
@@ -44,17 +46,20 @@ class Panel:
             self._shown = self._controls() | self._scores()
 
     def answer(self, request: dict[str, Any]) -> dict[str, Any]:
-        """Carries out the request's events, plays on, and returns what to show."""
-        is_first, printed = bool(request.get("is_first")), io.StringIO()
+        """Carries out the request's events, plays on, and returns what to show.
+
+        The request's "frame" is the number of the frame that the page shows, if it shows one.
+        """
+        shown, printed = request.get("frame"), io.StringIO()
         self._theme = request.get("theme", self._theme)
         # What an agent prints belongs in its lab, and not under whichever cell ran last.
         with redirect_stdout(printed), redirect_stderr(printed), speaking(self.lab.language):
             self._guarded(self._work, request.get("events", ()))
             reply = {**self._shown, **self._running()}
         self._printed = (self._printed + printed.getvalue())[-_MOST_PRINTED:]
-        picture = self._feed.picture(self.frame, is_first=is_first, is_running=reply["is_running"])
-        fixed = self._fixed if is_first else None
-        return {**reply, "picture": picture, "fixed": fixed, "printed": self._printed}
+        reply["picture"] = self._feed.picture(self.frame, shown)
+        fixed = self._fixed if shown is None else None
+        return {**reply, "frame": self._feed.number, "fixed": fixed, "printed": self._printed}
 
     def _work(self, events: list[list[Any]]) -> None:
         """Each part is guarded by itself, so that a fault in one leaves the controls working."""
@@ -160,17 +165,32 @@ class Panel:
             self._known[1][key] = work()
         return self._known[1][key]
 
-    def _optimum(self, discount: float) -> Solution | None:
-        try:
-            return solve_model(self.lab.reading.model, discount)
-        except ValueError:  # this env has no exact answer
-            return None
+    def _optimum(self, discount: float) -> tuple[Solution | None, Evaluation | None]:
+        """Returns the exact answer for a γ, and how its policy fares."""
+        reading = self.lab.reading
+
+        def solve() -> tuple[Solution | None, Evaluation | None]:
+            try:
+                solution = solve_model(reading.model, discount)
+            except ValueError:  # this env has no exact answer
+                return None, None
+            case = Case(reading, estimate_of(solution, reading), discount, self.lab.language)
+            return solution, case.evaluation
+
+        found: tuple[Solution | None, Evaluation | None] = self._once(discount, solve)
+        return found
+
+    def _estimate(self) -> Estimate:
+        """Returns what the agent knows. If it counts no visits, it gets those made in the lab."""
+        bench = self.lab.bench
+        estimate = estimate_of(self.lab.agent, self.lab.reading)
+        if bench.is_foreign and estimate.visits is None:
+            return estimate._replace(visits=bench.overlay.count_visits())
+        return estimate
 
     def _pointing(self) -> dict[str, Any]:
-        lab, cell = self.lab, self._pointed or 0
-        estimate = estimate_of(lab.agent, lab.reading)
-        discount = estimate.discount_or(None)
-        optimum = self._once(discount, lambda: self._optimum(discount))
+        lab, cell, estimate = self.lab, self._pointed or 0, self._estimate()
+        optimum, _ = self._optimum(estimate.discount_or(None))
         state = cell if lab.reading.layout.has_cells else lab.bench.state_in(cell)
         facts = facts_of(state, lab.reading, estimate, optimum)
         is_pointing = self._pointed is not None
@@ -195,7 +215,8 @@ class Panel:
             "ask_again_in": min((each for each in waits if each is not None), default=None),
             "is_running": waits[0] is not None,
             "buttons": controls.buttons(lab),
-            "notice": self._refusal or settled or lab.notice,
+            "notice": settled or lab.notice,
+            "refusal": self._refusal,
             "error": self._error,
         }
 
@@ -214,33 +235,8 @@ class Panel:
         }
 
     def _scores(self) -> dict[str, Any]:
-        lab, progress = self.lab, self.lab.bench.progress
-        now, labels = progress.evaluation, lab.roster.labels()
-        if now is None or not progress.points:
-            why = "" if has_model(lab.env) else message("lab.no_model")
-            return {"score": "", "score_words": why, "chart": None, "findings": []}
-        is_planning = lab.algorithm in PLANNERS
-        benches = {lab.algorithm: lab.bench} if is_planning else lab.roster.benches
-        curves = {labels[name]: bench.progress.points for name, bench in benches.items()}
-        _, score, ceiling, _ = progress.points[-1]
-        is_success = now.success is not None
-        write: Callable[[float], str] = "{:.1%}".format if is_success else figure
-        kind = ("success" if is_success else "return") + ("" if now.exact else "_sampled")
-        words = [message(f"lab.{kind}")]
-        if ceiling is not None:
-            words.append(message("lab.ceiling", write(ceiling)))
-        if is_success and now.exact and lab.reading.model.prize is None and now.best_return:
-            words.append(message("lab.returns", figure(now.mean_return), figure(now.best_return)))
-        drawn = chart(curves, labels[lab.algorithm], is_success=is_success)
-        findings = list(map(str, progress.findings))
-        if progress.found_after != progress.points[-1].done and not is_planning:
-            findings = [message("lab.found_after", progress.found_after, x) for x in findings]
-        return {
-            "score": write(score),
-            "score_words": " ".join(words),
-            "chart": {**drawn, "x_name": message("plot.round" if is_planning else "plot.episode")},
-            "findings": findings,
-        }
+        discount = self._estimate().discount_or(None)
+        return scores(self.lab, self._optimum(discount)[1], discount)
 
 
 def _told(error: BaseException) -> str:

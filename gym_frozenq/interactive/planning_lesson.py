@@ -1,6 +1,9 @@
 """Value iteration or policy iteration, a round at a time."""
 
 from gym_frozenq.analysis.planning import policy_iteration, value_iteration
+from gym_frozenq.interactive.relearning import has_changed
+from gym_frozenq.mdp.from_env import Reading
+from gym_frozenq.mdp.layout import Layout
 from gym_frozenq.mdp.stack import Env
 
 PLANNERS = {"value-iteration": value_iteration, "policy-iteration": policy_iteration}
@@ -15,7 +18,7 @@ class PlanningLesson:
     """
 
     def __init__(self, env: Env, name: str, discount: float) -> None:
-        self._rounds = PLANNERS[name](env, discount)
+        self._rounds, self._layout = PLANNERS[name](env, discount), Reading(env).layout
         self.agent, self.is_finished = next(self._rounds), False
 
     @property
@@ -23,7 +26,11 @@ class PlanningLesson:
         """How many rounds are done."""
         return self.agent.number
 
-    def advance(self) -> None:
+    def knows(self, layout: Layout) -> bool:
+        """Whether this is the map and the ice that it plans for."""
+        return not has_changed(self._layout, layout)
+
+    def advance(self, *, is_shown: bool = True) -> None:
         """Does the next round, if there is one."""
         following = next(self._rounds, None)
         self.agent, self.is_finished = following or self.agent, following is None

@@ -13,9 +13,8 @@ from gym_frozenq.mdp.origin import Witness
 from gym_frozenq.mdp.stack import Env
 
 
-def has_changed(before: Layout, env: Env) -> bool:
+def has_changed(before: Layout, now: Layout) -> bool:
     """Whether a lake's map or ice is no longer as it was."""
-    now = Reading(env).layout
     return (now.map, now.physics) != (before.map, before.physics)
 
 

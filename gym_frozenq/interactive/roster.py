@@ -1,4 +1,4 @@
-"""The lab's algorithms. Each keeps its agent while another is in use."""
+"""The lab's algorithms. Each keeps its progress while another is in use."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from gym_frozenq.agents.catalogue import AGENTS, DEFAULT_AGENT, make_agent
 from gym_frozenq.agents.schedules import Schedule
 from gym_frozenq.agents.tabular import TabularAgent
 from gym_frozenq.interactive import fresh_agents
-from gym_frozenq.interactive.bench import Bench, PlanningBench
+from gym_frozenq.interactive.bench import Bench, PlanningBench, names_of
 from gym_frozenq.interactive.editing import Refusal, refusing
 from gym_frozenq.interactive.lesson import Lesson
 from gym_frozenq.interactive.planning_lesson import PLANNERS
@@ -24,7 +24,7 @@ class Roster:
 
     Attributes:
         name, bench: The algorithm in use.
-        benches: The agents that have been in use, by name. Planning always starts afresh.
+        benches: The algorithms that have been in use, by name.
         own_name: The name of the user's own class, if the agent is of one.
     """
 
@@ -64,29 +64,28 @@ class Roster:
                 each for each in (self.bench.rate("discount"), self._discount) if each is not None
             )
         is_known = name in self.benches
-        if name in PLANNERS:
-            bench: Bench = self._planning(name, self._discount)
-        elif is_known:
+        if is_known:
             bench = self.benches[name]
+        elif name in PLANNERS:
+            bench = self._planning(name, self._discount)
         else:
             settings["discount"] = self._discount
-            bench = Bench(
-                self._env, make_agent(self._env, name, seed=self._seed, **settings), self._seed
-            )
+            agent = make_agent(self._env, name, seed=self._seed, **settings)
+            bench = Bench(self._env, agent, self._seed)
+            bench.set_aside = fresh_agents.displaced_schedules(agent)
         left, self.name = self.name, name
         self._seat(bench)
         told = self.come_back() if is_known else ""
-        has_left_agent = left in self.benches and self.benches[left].lesson.count
+        has_left_agent = left and left not in PLANNERS and self.benches[left].lesson.count
         return told or (message("lab.agent_waits", self.labels()[left]) if has_left_agent else "")
 
     def come_back(self) -> str:
         """Takes the lesson up again, after something else has used the env."""
         lesson = self.bench.lesson
-        if not isinstance(lesson, Lesson):
-            return ""
-        lesson.start_again()
+        if isinstance(lesson, Lesson):
+            lesson.start_again()
         self.bench.progress.is_stale = True
-        return self.follow_lake() if lesson.is_behind_the_lake else ""
+        return "" if lesson.knows(Reading(self._env).layout) else self.follow_lake()
 
     def follow_lake(self) -> str:
         """Answers an edit: an agent gets ready to relearn, and planning starts again."""
@@ -127,7 +126,10 @@ class Roster:
     def set_rate(self, name: str, value: float | Schedule) -> None:
         """Sets α, ε or γ. With another γ, planning starts again."""
         if self.bench.rate(name) is None:
-            raise Refusal(message("lab.unused", message(f"lab.{name}")))
+            setting, names = message(f"lab.{name}"), ", ".join(names_of(name))
+            if self.bench.is_foreign:
+                raise Refusal(message("lab.no_attribute", setting=setting, names=names))
+            raise Refusal(message("lab.unused", setting))
         if self.name in PLANNERS:
             self._seat(self._planning(self.name, checks.fraction(name, value)))
         else:
@@ -138,11 +140,9 @@ class Roster:
             return PlanningBench(self._env, name, discount)
 
     def _seat(self, bench: Bench) -> None:
-        self.bench = bench
-        if self.name not in PLANNERS:
-            self.benches[self.name] = bench
-            if getattr(bench.lesson.agent, "can_be_greedy", False):
-                self._last_learner = bench.lesson.agent
+        self.bench = self.benches[self.name] = bench
+        if getattr(bench.lesson.agent, "can_be_greedy", False):
+            self._last_learner = bench.lesson.agent
 
     def _keep(self, agent: Any) -> str:
         self._earlier.append(agent)

@@ -44,7 +44,7 @@ class LessonWindow:
             self.editor.set_tile(cell, ICE if click.is_right else self.editor.next_letter(cell))
         except Refusal as refusal:
             self._refusal = str(refusal)
-        if self.lesson.is_behind_the_lake:
+        if not self.lesson.knows(Reading(self.overlay).layout):
             self.lesson.follow_lake()
 
     def press(self, key: str) -> None:

@@ -121,7 +121,8 @@ class Follower(gym.Wrapper[Any, Any, Any, Any], ABC):
         """Makes the next frame show a map or rules that were changed in mid-episode."""
         self._scenes.forget()
 
-    def _counts(self) -> NDArray[np.int64]:
+    def count_visits(self) -> NDArray[np.int64]:
+        """Returns how often it has seen each action taken in each state."""
         return np.frombuffer(self._visits, np.int64).reshape(-1, self._n_actions)
 
     def _inner_drawing_off(self) -> AbstractContextManager[None]:

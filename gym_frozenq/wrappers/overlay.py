@@ -15,7 +15,7 @@ from gym_frozenq.rendering.arrangement import BoardPlace, cell_size_for
 from gym_frozenq.rendering.colours import THEMES
 from gym_frozenq.rendering.display import Display
 from gym_frozenq.rendering.scales import checked_scale
-from gym_frozenq.rendering.scene import Frame, Overlay, Scene
+from gym_frozenq.rendering.scene import Frame, Overlay, Scene, Update
 from gym_frozenq.rendering.screens import png_bytes
 from gym_frozenq.rendering.text import overlay_text
 from gym_frozenq.rendering.views import VIEWS
@@ -47,6 +47,7 @@ class QValueOverlay(Follower, gym.utils.RecordConstructorArgs):
         title: Shown in place of the episode, if set.
         marked: States to point out, such as the `cells` of a finding.
         shows_learning: Whether to show an agent's ε and last update.
+        given_update: The update to write out, for an agent that does not record its own.
 
     Example:
         >>> import numpy as np
@@ -94,6 +95,7 @@ class QValueOverlay(Follower, gym.utils.RecordConstructorArgs):
         self.marked: Sequence[int] = ()
         self.hints = (hints,) if isinstance(hints, str) else tuple(hints)
         self.shows_learning = True
+        self.given_update: Update | None = None
 
         self._display = Display()
         if not is_getter(self.q):  # a function may refer to a table that is not there yet
@@ -168,7 +170,9 @@ class QValueOverlay(Follower, gym.utils.RecordConstructorArgs):
         state = (
             self.current_state() if state is None else checks.integer("state", state, 0, last - 1)
         )
-        scene = self._scenes.of(overlay, self._estimate(), state, self._counts(), self.discount)
+        scene = self._scenes.of(
+            overlay, self._estimate(), state, self.count_visits(), self.discount
+        )
         return scene._replace(cell_size=self.cell_size)
 
     def _repr_png_(self) -> bytes:
@@ -189,12 +193,12 @@ class QValueOverlay(Follower, gym.utils.RecordConstructorArgs):
             steps=self._steps,
             total_reward=self._total_reward,
             epsilon=learner and learner.epsilon,
-            update=None if is_stale else learner and learner.update,
+            update=None if is_stale else learner and (learner.update or self.given_update),
         )
         # A script may put the walker elsewhere and clear `lastaction`, as a reset does.
         last = None if getattr(self._base, "lastaction", 0) is None else self._last
         scene = self._scenes.of_walk(
-            overlay, estimate, self.current_state(), last, self._counts(), self.discount
+            overlay, estimate, self.current_state(), last, self.count_visits(), self.discount
         )
         return scene._replace(cell_size=self.cell_size)
 
