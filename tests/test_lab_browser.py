@@ -378,7 +378,7 @@ def test_a_saved_notebook_shows_the_latest_picture_as_a_still(notebook):
 
     def saved_still():
         notebook.command("docmanager:save")
-        return nbformat.read(notebook.path, 4).cells[1].outputs[-1].data["image/png"]
+        return nbformat.read(notebook.path, 4).cells[1].outputs[0].data["image/png"]
 
     wait_for(lambda: np.array_equal(decoded(saved_still()), picture(lab)))
     latest = picture(lab)
