@@ -1,5 +1,6 @@
 """Users' subclasses: compiled as written or refused by line, and saved whole."""
 
+import functools
 import inspect
 import math
 import random
@@ -7,7 +8,7 @@ import random
 import numpy as np
 import pytest
 from helpers import lake, python, trained
-from test_compiled import assert_same_bits
+from test_compiled import assert_same_bits, is_compiled_by_default, slippery, slow
 
 import gym_frozenq as fq
 from gym_frozenq.training import loop
@@ -36,7 +37,7 @@ class Curious(fq.QLearningAgent):
     def weight(self):
         return self.bonus * self.scale
 
-    def act(self, state):
+    def act(self, state: int) -> int:
         if self.rng.random() < 0.05:
             return super().act(state)
         return np.argmax(self.q[state] + self.weight / np.sqrt(1 + self.counts[state]))
@@ -73,6 +74,21 @@ class Dense(fq.QLearningAgent):
         self.traces[:] = 0
 
 
+class Patient(fq.QLearningAgent):
+    @property
+    def discount(self):
+        return super().discount * min(1.0, self.episodes / 120)
+
+    @discount.setter
+    def discount(self, discount):
+        self._discount = discount
+
+
+class Powers(fq.QLearningAgent):
+    def future_value(self, next_obs, next_values):
+        return max(next_values) * 0.9999 ** (self.episodes + 20) * math.pow(0.999, self.episodes)
+
+
 def own_numbers(agent):
     return {
         k: np.asarray(x).tolist()
@@ -81,13 +97,14 @@ def own_numbers(agent):
     }
 
 
-@pytest.mark.parametrize("kind", [Cautious, Curious, OldStyle, Dense])
-def test_a_subclass_is_compiled_as_written_and_saved_whole(kind):
+@slow
+@pytest.mark.parametrize("kind", [Cautious, Curious, OldStyle, Dense, Patient, Powers])
+def test_a_subclass_is_compiled_as_written_and_saved_whole(kind, caplog):
     agents = []
     assert_same_bits(
         lambda: lake("FrozenLake-v1"), lambda env: agents.append(kind(env, seed=0)) or agents[-1]
     )
-    assert own_numbers(agents[0]) == own_numbers(agents[1])
+    assert (own_numbers(agents[0]), caplog.text) == (own_numbers(agents[1]), "")
     agents[0].save("agent.npz")
     loaded = kind.load("agent.npz")
     for agent in (agents[0], loaded):
@@ -98,12 +115,14 @@ def test_a_subclass_is_compiled_as_written_and_saved_whole(kind):
     )
 
 
+@slow
 def test_a_global_that_has_changed_is_not_frozen(monkeypatch):
     for caution in (0.5, 0.9):
         monkeypatch.setitem(globals(), "CAUTION", caution)
         assert_same_bits(lambda: lake("FrozenLake-v1"), lambda env: Cautious(env, seed=0))
 
 
+@slow
 def test_a_patched_built_in_is_never_ignored(monkeypatch):
     trained(lake(), 500)  # from here on, ours are compiled without being asked
     monkeypatch.setattr(fq.QLearningAgent, "future_value", lambda self, obs, values: 0.0)
@@ -153,13 +172,31 @@ class Formatting(fq.QLearningAgent):
         return float(format(best, ".2f"))  # here
 
 
-class Powers(fq.QLearningAgent):
+class Peeking(fq.QLearningAgent):
     def future_value(self, next_obs, next_values):
-        best = max(next_values)
-        return best * 0.9999 ** (self.episodes + 20)  # here
+        return 0.0 if self.latest_step is None else max(next_values)  # here
 
 
-@pytest.mark.parametrize("kind", [Noisy, Dicey, Listing, Recording, Formatting, Powers])
+class Lazy(fq.QLearningAgent):
+    @functools.cached_property
+    def first(self):
+        return self.episodes
+
+    def future_value(self, next_obs, next_values):
+        return self.first if self.episodes > 200 else 0.0  # here
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [
+        Noisy,
+        Dicey,
+        Listing,
+        Peeking,
+        Lazy,
+        *(pytest.param(x, marks=slow) for x in (Recording, Formatting)),
+    ],
+)
 def test_what_cannot_be_compiled_is_refused_by_its_line(kind):
     lines, first = inspect.getsourcelines(kind)
     line, agent = (
@@ -171,15 +208,147 @@ def test_what_cannot_be_compiled_is_refused_by_its_line(kind):
     assert (agent.episodes, agent.visits.any()) == (0, False)
 
 
-def test_a_slip_in_an_index_raises_as_it_does_in_python():
-    class Slipping(fq.QLearningAgent):
+class Restarting(fq.QLearningAgent):
+    def move_to_episode(self, episode):
+        super().move_to_episode(episode)
+        self.epsilon = 1.0 if episode > 200 else 0.1
+
+
+class Watching(fq.QLearningAgent):
+    def __setattr__(self, name, value):
+        super().__setattr__(name, 0.5 if name == "_epsilon" else value)
+
+
+class Bare(fq.QLearningAgent):
+    pass
+
+
+@pytest.mark.parametrize("kind", [Patient, Restarting, Watching, Bare])
+def test_no_subclass_is_compiled_by_default(kind):
+    assert not is_compiled_by_default(slippery(), kind(slippery()))
+
+
+@pytest.mark.parametrize(
+    ("kind", "name"), [(Restarting, "move_to_episode"), (Watching, "__setattr__")]
+)
+def test_a_method_that_the_kernel_would_skip_is_refused_by_its_name(kind, name):
+    with pytest.raises(ValueError, match=f"{kind.__name__} has its own or a patched `{name}`"):
+        fq.train(slippery(), kind(slippery()), 300, compiled=True)
+
+
+def test_a_global_name_for_the_agent_s_own_table_is_refused():
+    class Aliased(fq.QLearningAgent):
         def future_value(self, next_obs, next_values):
-            return self.q[next_obs + 100 * (self.episodes > 200), 0]
+            return max(table[next_obs])
 
-    with pytest.raises(IndexError):
-        fq.train(lake(), Slipping(lake(), seed=0), 300, compiled=True)
+    agent = Aliased(slippery())
+    table = agent.q
+    with pytest.raises(ValueError, match="would not see table change"):
+        fq.train(slippery(), agent, 300, compiled=True)
 
 
+class Faulty(fq.QLearningAgent):
+    """Is sound until episode 300, when one of its numbers goes wrong. One compilation serves."""
+
+    def __init__(self, env, fault=0, wrong=1.0, **settings):
+        super().__init__(env, **settings)
+        self.fault, self.wrong, self.steps, self.total = fault, wrong, 0, 0.0
+        self.x = np.ones(11)
+
+    def learn(
+        self, state: int, action: int, reward: float, terminated: bool, next_state: int
+    ) -> None:
+        x = self.x
+        if self.episodes == 300 and terminated:
+            x[self.fault] = self.wrong
+        self.steps += 1
+        self.total += math.exp(x[0]) + math.log(x[1]) + math.sqrt(x[2]) + 10.0 ** float(x[3])
+        self.total += int(x[4]) + 1 / float(x[5]) + 2 ** int(x[6]) + self.q[int(x[7]), 0]
+        self.discount = 0.9 * x[8]
+        if x[10] > 0:
+            bonus = max([0.01 * each for each in x[:2]])
+        reward += bonus
+        super().learn(state + int(x[9]) - 1, action, reward, terminated, next_state)
+
+
+FAULTS = [
+    (0, 1000.0, OverflowError),
+    (1, 0.0, ValueError),
+    (2, -1.0, ValueError),
+    (3, 400.0, OverflowError),
+    (4, math.inf, OverflowError),
+    (5, 0.0, ZeroDivisionError),
+    (7, 16.0, IndexError),
+    (8, 2.0, ValueError),
+    (9, 100.0, IndexError),
+    (10, 0.0, UnboundLocalError),
+]
+
+
+def state_of(agent, env):
+    numbers = (agent.episodes, agent.steps, agent.total, agent.epsilon, agent.state, agent.random())
+    log = fq.read_log(env.path)
+    return numbers, agent.q.tolist(), agent.visits.tolist(), log.lengths.tolist()
+
+
+@pytest.mark.parametrize(("fault", "wrong", "error"), FAULTS)
+def test_what_raises_in_python_raises_compiled_and_leaves_the_same_agent(fault, wrong, error):
+    states = []
+    for use_numba in (False, True):
+        env = fq.LogRewards(slippery(), f"{use_numba}.csv")
+        agent = Faulty(env, fault, wrong, seed=0)
+        with pytest.raises(error):
+            fq.train(env, agent, 400, seed=0, compiled=use_numba, checkpoints=[100])
+        assert agent.episodes == env.episodes - 1 == 300  # the env had ended that episode
+        states.append(state_of(agent, env))
+    assert states[0] == states[1]
+
+
+@pytest.mark.parametrize(("fault", "wrong"), [(6, -1.0), (6, 70.0), (4, 1e30)])
+def test_what_only_python_can_compute_goes_on_in_python(fault, wrong, caplog):
+    agents = []
+
+    def make(env):
+        agents.append(Faulty(env, seed=0))
+        agents[-1].fault, agents[-1].wrong = fault, wrong
+        return agents[-1]
+
+    tables = [
+        fq.train(slippery(), make(slippery()), 400, seed=0, compiled=x) for x in (False, True)
+    ]
+    assert tables[0].lengths.tolist() == tables[1].lengths.tolist()
+    assert agents[0].total == agents[1].total
+    assert caplog.text.count("goes on as plain Python") == 1
+
+
+def test_a_sweep_reports_python_s_own_error_and_runs_the_rest():
+    grid = {"agent": [Faulty], "wrong": [2.0, 1000.0]}
+    plain, fast = (
+        fq.sweep("FrozenLake-v1", episodes=320, seeds=1, grid=grid, compiled=x).runs
+        for x in (False, True)
+    )
+    assert fast[0].q.tolist() == plain[0].q.tolist()
+    assert fast[1].error == plain[1].error == "OverflowError: math range error"
+
+
+@slow
+def test_a_sweep_s_agents_may_differ_by_their_seed():
+    class Moody(fq.QLearningAgent):
+        def __init__(self, env, seed=None):
+            super().__init__(env, seed=seed)
+            self.weights = (0.5 + seed / 10,)
+
+        def future_value(self, next_obs, next_values):
+            return self.weights[0] * max(next_values)
+
+    plain, fast = (
+        fq.sweep("FrozenLake-v1", episodes=90, seeds=2, grid={"agent": [Moody]}, compiled=x).runs
+        for x in (False, True)
+    )
+    assert [run.q.tolist() for run in fast] == [run.q.tolist() for run in plain]
+
+
+@slow
 def test_code_with_no_source_file_compiles_too():
     code = """import gymnasium as gym, gym_frozenq as fq
 class Mine(fq.QLearningAgent):
@@ -196,7 +365,7 @@ def test_a_long_job_says_once_that_it_could_be_compiled(monkeypatch, caplog):
 
     monkeypatch.setattr(loop, "_LONG_JOB_SECONDS", 0)
     for _ in range(2):
-        trained(lake("FrozenLake-v1"), 1500, Slow)
+        trained(slippery(), 800, Slow)
     assert caplog.text.count("compiled=True") == 1
 
 
@@ -211,6 +380,7 @@ def test_plain_data_is_saved_and_the_rest_is_an_error():
         agent.save("other.npz")
 
 
+@slow
 def test_a_whole_number_that_is_given_a_fraction_late_keeps_it():
     class Tally(fq.QLearningAgent):
         def set_up(self):
@@ -240,6 +410,7 @@ class SumsZeros(fq.QLearningAgent):
         return self.q[:, 0].sum() / 64
 
 
+@slow
 @pytest.mark.parametrize("kind", [SumsLate, SumsZeros])
 def test_a_long_sum_is_refused_although_the_first_episodes_would_agree(kind):
     env = fq.make_lake(fq.random_map(8, seed=0))

@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from gym_frozenq.adapters.code import attribute_names, is_users
 from gym_frozenq.checks import WrongCall
 from gym_frozenq.locales import message
 from gym_frozenq.mdp.from_user import OTHER_TABLE_NAMES
-from gym_frozenq.mdp.traces import is_users, names_in
 
 OUR_NAMES = {
     **dict.fromkeys(("alpha", "lr"), "learning_rate"),
@@ -44,7 +44,7 @@ class Misnomer:
             for x in vars(kind).values()
         )
         codes = (getattr(getattr(each, "fget", each), "__code__", None) for each in own)
-        if not any(code and self._name in names_in(code) for code in codes):
+        if not any(code and self._name in attribute_names(code) for code in codes):
             raise WrongCall(
                 message("agent.misnomer", self._name, self._ours)
                 + " = ..." * ("=" not in self._ours)

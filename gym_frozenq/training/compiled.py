@@ -1,14 +1,21 @@
 """Feeds the kernel: an env's model and an agent's numbers go in, and the numbers come back."""
 
+import signal
+import threading
 import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from types import FrameType
 from typing import Any
 
 import numpy as np
 
 from gym_frozenq.agents.settings import RATES
 from gym_frozenq.agents.tabular import TabularAgent
+from gym_frozenq.mdp.stack import Env
 from gym_frozenq.training.blueprint import Blueprint
 from gym_frozenq.training.history import History
+from gym_frozenq.training.plain import private_copy, run_plain
 from gym_frozenq.training.stand_ins import EXTRA_FIELDS
 
 EPISODES_PER_CALL = 32_768
@@ -17,33 +24,94 @@ _FIRST_BUDGET = 20_000  # steps
 _LOW_HALF = 2**64 - 1
 
 
-class CompiledLoop:
-    """Runs whole episodes in the kernel, on the generators that the plain loop draws from."""
+class Undone(Exception):
+    """A user's compiled code went wrong, so all is as before the call. The cause says how."""
 
-    def __init__(self, arrays: tuple[Any, ...], blueprint: Blueprint) -> None:
+
+class CompiledLoop:
+    """Runs whole episodes in the kernel, on the generators that the plain loop draws from.
+
+    Making one compiles the kernel or loads it, so Numba fails then and not in mid-training.
+
+    Args:
+        env: The env, which is never stepped.
+        arrays: Its `kernel_arrays`.
+        blueprint: The agent's.
+        uses_cache: Whether our own agents' machine code may come from the disk, and go there.
+    """
+
+    def __init__(
+        self, env: Env, arrays: tuple[Any, ...], blueprint: Blueprint, *, uses_cache: bool = True
+    ) -> None:
         from gym_frozenq.training.translation import program_for
 
         program = program_for(blueprint)
-        self._kind, self._kernel, self._arrays = (
-            program.kind,
-            program.kernel(*arrays[:2]),
-            arrays[2:],
-        )
-        self._budget = _FIRST_BUDGET
+        self._env, self._blueprint, self._kind = env, blueprint, program.kind
+        self._arrays, self._budget = arrays[2:], _FIRST_BUDGET
         self._last_rates: tuple[Any, Any] = (None, None)
+        no_episodes = np.zeros(self._kind.size, np.uint64), self._arrays, np.zeros(3), 0, _room(0)
+        self._kernel = program.kernel(arrays[0], arrays[1], uses_cache, no_episodes)
 
     def run(self, agent: TabularAgent, env_rng: np.random.Generator, at_most: int) -> History:
-        """Runs at least one episode, and stops at the end of one."""
+        """Runs at least one episode, in Python if need be, and stops at the end of one."""
+        if self._serves(agent):
+            with suppress(Undone):
+                return self.attempt(agent, env_rng, at_most)
+        return run_plain(private_copy(self._env, env_rng), agent, at_most)
+
+    def _serves(self, agent: TabularAgent) -> bool:
+        """Whether another agent of the class fits this code. A user's may differ by its seed."""
+        mine = self._blueprint
+        if mine.is_ours or agent is mine.agent:
+            return True
+        other = Blueprint(agent)
+        if other.key()[::2] != mine.key()[::2] or other.fields.keys() != mine.fields.keys():
+            return False
+        # A number may be narrower, since the trial widens a 0 that is later given a fraction.
+        return all(
+            x == y or (x.shape is y.shape is None and np.can_cast(x.dtype, y.dtype))
+            for x, y in zip(other.fields.values(), mine.fields.values(), strict=True)
+        )
+
+    def attempt(
+        self,
+        agent: TabularAgent,
+        env_rng: np.random.Generator,
+        at_most: int,
+        report: Callable[[History], None] = lambda batch: None,
+    ) -> History:
+        """Runs at least one episode compiled. Ctrl-C waits until `report` has had them all.
+
+        Raises:
+            Undone: If Python has to run these episodes.
+        """
         count = min(at_most, EPISODES_PER_CALL)
-        out: Any = (np.empty(count), np.empty(count, np.int32), np.empty(count, np.uint8))
-        walk, started = np.zeros(3), time.perf_counter()
-        done = self._call(agent, env_rng, walk, out)
-        if done < count and not walk[1]:
-            pace = _SECONDS_PER_CALL / (time.perf_counter() - started)
-            self._budget = max(10, int(self._budget * min(pace, 10)))
-        while walk[1] or not done:
-            done += self._call(agent, env_rng, walk, tuple(each[done : done + 1] for each in out))
-        return History(*(each if done == count else each[:done].copy() for each in out))
+        out, walk, done = _room(count), np.zeros(3), 0
+        with _deferring_ctrl_c() as let_through:
+            started = time.perf_counter()
+            saved = None if self._blueprint.is_ours else _Saved(agent, self._kind.fields, env_rng)
+            seconds = _SECONDS_PER_CALL + 20 * (time.perf_counter() - started)  # to repay a copy
+            try:
+                done = self._call(agent, env_rng, walk, out)
+                if done < count and not walk[1]:
+                    pace = seconds / (time.perf_counter() - started)
+                    self._budget = max(10, int(self._budget * min(pace, 10)))
+                while walk[1] or not done:
+                    let_through()  # this episode may never end
+                    done += self._call(agent, env_rng, walk, tuple(x[done : done + 1] for x in out))
+                if saved:
+                    saved.check()
+            except Exception as error:
+                if not saved:
+                    raise
+                done = 0
+                saved.put_back()
+                raise Undone from error
+            finally:
+                batch = History(*(x if done == count else x[:done].copy() for x in out))
+                if done:
+                    report(batch)
+        return batch
 
     def _coming_rates(self, agent: Any, count: int) -> Any:
         """Returns a row for each rate. The last answer is kept, since a sweep's runs ask alike."""
@@ -62,6 +130,7 @@ class CompiledLoop:
         extras = {
             "_coming_rates": self._coming_rates(agent, len(out[0]) + 1),
             "_first_episode": agent.episodes,
+            "_last_episode": agent.episodes + len(out[0]),
         }
         words = [
             half
@@ -86,7 +155,7 @@ class CompiledLoop:
         before = block.copy()
         try:
             return int(self._kernel(block, self._arrays, walk, self._budget, out))
-        finally:  # Ctrl-C lands just as the kernel returns, and its episodes still count
+        finally:  # another signal's handler may raise as the kernel returns
             for number, (rng, state) in enumerate(zip(generators, states, strict=True)):
                 low, high = block[4 * number : 4 * number + 2].tolist()
                 state["state"]["state"] = high << 64 | low
@@ -106,3 +175,55 @@ def _hand_back(agent: Any, numbers: dict[str, Any], fields: Any) -> None:
     agent.latest_step = None
     if agent.is_full:
         agent.grow()
+
+
+def _room(episodes: int) -> Any:
+    return np.empty(episodes), np.empty(episodes, np.int32), np.empty(episodes, np.uint8)
+
+
+class _Saved:
+    """All that compiled code can change."""
+
+    def __init__(self, agent: Any, fields: Iterable[str], env_rng: np.random.Generator) -> None:
+        names = {*fields, "_damping", "latest_step"} - EXTRA_FIELDS.keys()
+        self._agent, self._schedules = agent, dict(agent.schedules)
+        self._values = {name: getattr(agent, name) for name in names}
+        self._arrays = {k: x.copy() for k, x in self._values.items() if type(x) is np.ndarray}
+        generators = (agent.draws.lend().bit_generator, env_rng.bit_generator)
+        self._states = [(each, each.state) for each in generators]
+
+    def check(self) -> None:
+        """Raises if an array has come to hold NaN, of which the compiled `max` is not Python's."""
+        if any(np.isnan(getattr(self._agent, name)).any() for name in self._arrays):
+            raise ArithmeticError("an array holds NaN")
+
+    def put_back(self) -> None:
+        """Undoes every change."""
+        for name, copy in self._arrays.items():
+            self._values[name][...] = copy
+        for name, value in self._values.items():
+            setattr(self._agent, name, value)
+        self._agent.schedules.update(self._schedules)
+        for generator, state in self._states:
+            generator.state = state
+
+
+@contextmanager
+def _deferring_ctrl_c() -> Iterator[Callable[[], None]]:
+    """Holds Ctrl-C back until the block ends, or until it calls the function that it is given."""
+    handler = signal.getsignal(signal.SIGINT)
+    if not callable(handler) or threading.current_thread() is not threading.main_thread():
+        yield lambda: None
+        return
+    waiting: list[FrameType | None] = []
+
+    def let_through() -> None:
+        while waiting:
+            handler(signal.SIGINT, waiting.pop())
+
+    try:
+        signal.signal(signal.SIGINT, lambda _, frame: waiting.append(frame))
+        yield let_through
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        let_through()

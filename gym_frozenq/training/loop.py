@@ -21,7 +21,7 @@ from gym_frozenq.mdp.stack import Env, borrow_rng, is_unseeded, layers, table_sh
 from gym_frozenq.training import obstacles
 from gym_frozenq.training.blueprint import Blueprint
 from gym_frozenq.training.checkpoints import Meter, collected, marks_of
-from gym_frozenq.training.compiled import EPISODES_PER_CALL, CompiledLoop
+from gym_frozenq.training.compiled import EPISODES_PER_CALL, CompiledLoop, Undone
 from gym_frozenq.training.history import History
 from gym_frozenq.training.kernel_arrays import kernel_arrays
 from gym_frozenq.training.plain import BATCH_SECONDS, run_plain
@@ -102,21 +102,35 @@ def with_progress(batches: Iterator[History], episodes: int) -> Iterator[History
 
 
 def compiled_loop(env: Env, agent: Any, *, insists: bool) -> CompiledLoop | None:
-    """Returns the compiled loop. Unless the user `insists`, that is only for our own code."""
-    obstacle = obstacles.in_the_env(env) or obstacles.in_the_agent(agent)
+    """Returns the compiled loop. Unless the user `insists`, that is only for our own code.
+
+    Raises:
+        ValueError: If the user insists, and it is not possible.
+    """
+    obstacle = obstacles.in_the_env(env, insists=insists) or obstacles.in_the_agent(agent)
     blueprint = None if obstacle else Blueprint(agent)
-    if blueprint and not blueprint.is_ours and not insists:
-        return None
-    obstacle = obstacle or obstacles.numba_fault()
-    if obstacle or not blueprint:
-        if insists:
-            raise ValueError(message("train.not_compiled", obstacle))
+    if blueprint and (insists or blueprint.is_ours):
+        obstacle = obstacles.numba_fault(insists=insists)
+    if obstacle and insists:
+        raise ValueError(message("train.not_compiled", obstacle))
+    if obstacle or not blueprint or not (insists or blueprint.is_ours):
         return None
     if not blueprint.is_ours:
         from gym_frozenq.training.trial import tried
 
-        blueprint = tried(env, agent)
-    return CompiledLoop(kernel_arrays(Reading(env).model), blueprint)
+        blueprint = tried(env, blueprint)
+    arrays = kernel_arrays(Reading(env).model)
+    try:
+        return CompiledLoop(env, arrays, blueprint)
+    except Exception as error:
+        if not insists:
+            obstacles.give_up_on_numba(error)
+            return None
+    try:
+        return CompiledLoop(env, arrays, blueprint, uses_cache=False)
+    except Exception as error:
+        obstacle = message("obstacle.broken_numba", obstacles.summary(error))
+        raise ValueError(message("train.not_compiled", obstacle)) from error
 
 
 def say_it_could_be_compiled(kind: type) -> None:
@@ -174,13 +188,10 @@ class Trainer:
             unseen = min(stop, episodes - 1, done + EPISODES_PER_CALL) - done if self._loop else 0
             for watcher in self._watchers if unseen else ():
                 unseen = watcher.episodes_to_skip(unseen)
-            if unseen:
-                batch = self._run_compiled(unseen, None if done else seed)
-            else:
+            batch = self._run_compiled(unseen, None if done else seed) if unseen else None
+            if batch is None:
                 batch = self._run_plain(1 if self._loop else stop - done, None if done else seed)
             done += len(batch)
-            if self._is_ours and isinstance(bits := borrow_rng(env).bit_generator, np.random.PCG64):
-                agent.env_rng_state = dict(bits.state)
             yield batch
 
     def _decide(self, episodes_left: int) -> None:
@@ -191,7 +202,7 @@ class Trainer:
             self._is_decided, self._loop = True, compiled_loop(self.env, self.agent, insists=False)
         if self._suggests and not self._loop and (pace or 0) * episodes_left > _LONG_JOB_SECONDS:
             self._suggests, env, agent = False, self.env, self.agent
-            can_be = not (obstacles.in_the_env(env) or obstacles.in_the_agent(agent))
+            can_be = not (obstacles.in_the_env(env, insists=True) or obstacles.in_the_agent(agent))
             if can_be and not Blueprint(agent).is_ours:
                 say_it_could_be_compiled(type(agent))
 
@@ -200,14 +211,30 @@ class Trainer:
         batch = run_plain(self.env, self.agent, at_most, seed)
         self._plain_episodes += len(batch)
         self._plain_seconds += time.perf_counter() - started
+        self._note_the_generator()
         return batch
 
-    def _run_compiled(self, at_most: int, seed: int | None) -> History:
+    def _run_compiled(self, at_most: int, seed: int | None) -> History | None:
+        """Returns None, and leaves the rest to Python, if a user's compiled code goes wrong."""
         assert self._loop is not None
         if seed is not None:
             gym.Env.reset(self.env.unwrapped, seed=seed)  # only seeds: the kernel draws the start
-        visits = self.agent.visits.copy() if self._watchers else 0
-        batch = self._loop.run(self.agent, borrow_rng(self.env), at_most)
-        for watcher in self._watchers:
-            watcher.skip_episodes(batch, self.agent.visits - visits)
-        return batch
+        visits = self.agent._visits.copy() if self._watchers else 0
+
+        def report(batch: History) -> None:
+            self._note_the_generator()
+            for watcher in self._watchers:
+                watcher.skip_episodes(batch, self.agent._visits - visits)
+
+        try:
+            return self._loop.attempt(self.agent, borrow_rng(self.env), at_most, report)
+        except Undone as undone:
+            error = obstacles.summary(undone.__cause__ or undone)
+            _log.warning("%s", message("train.undone", error=error, episode=self.agent.episodes))
+            self._loop = None
+            return None
+
+    def _note_the_generator(self) -> None:
+        bits = borrow_rng(self.env).bit_generator if self._is_ours else None
+        if isinstance(bits, np.random.PCG64):
+            self.agent.env_rng_state = dict(bits.state)

@@ -15,8 +15,9 @@ from numba.core.typing import templates
 from numba.extending import intrinsic, models, register_model
 from numba.np.arrayobj import populate_array
 
+from gym_frozenq.agents.schedules import _HIGHEST
 from gym_frozenq.agents.settings import RATES
-from gym_frozenq.training.blueprint import ALIASES, Field
+from gym_frozenq.training.blueprint import Blueprint
 
 GENERATOR_SLOTS = {"_agent_draw": 0, "_env_draw": 4}  # reading one of these draws a number
 _SLOT, _WIDE = ir.IntType(64), ir.IntType(128)
@@ -26,13 +27,14 @@ _PCG64_MULTIPLIER = 0x2360ED051FC65DA44385DF649FCCF645
 class SelfType(types.Type):  # type: ignore[misc]
     """The Numba type of one kind of agent."""
 
-    def __init__(self, name: str, fields: dict[str, Field], constants: dict[str, Any]) -> None:
+    def __init__(self, name: str, blueprint: Blueprint) -> None:
         super().__init__(name)
-        self.fields, self.constants = fields, constants
+        self.fields, self.constants = dict(blueprint.fields), dict(blueprint.constants)
+        self.aliases = blueprint.aliases
         self.methods: dict[str, Any] = {}
         self.properties: dict[str, Any] = {}
         self.slots, self.size = {}, 4 * len(GENERATOR_SLOTS)
-        for attribute, field in fields.items():
+        for attribute, field in self.fields.items():
             self.slots[attribute] = self.size
             self.size += 1 + len(field.shape or ())
         KINDS[name] = self
@@ -102,12 +104,12 @@ class _Attributes(templates.AttributeTemplate):  # type: ignore[misc]
     key = SelfType
 
     def generic_resolve(self, kind: SelfType, name: str) -> Any:
-        name = ALIASES.get(name, name)
+        name = kind.aliases.get(name, name)
         if name in kind.fields:
             return kind.type_of(name)
         if name in GENERATOR_SLOTS:
             return types.float64
-        if name == "rng":  # so that self.rng.random() is self.random()
+        if name == "_rng":  # so that self.rng.random() is self.random()
             return kind
         if name in kind.constants:
             return numba.typeof(kind.constants[name])
@@ -155,8 +157,8 @@ def add_method(kind: SelfType, name: str, callee: Any) -> None:
 
 @lower_getattr_generic(SelfType)  # type: ignore[untyped-decorator]
 def _read(context: Any, builder: Any, kind: SelfType, block: Any, name: str) -> Any:
-    name = ALIASES.get(name, name)
-    if name == "rng":
+    name = kind.aliases.get(name, name)
+    if name == "_rng":
         return block
     if name in GENERATOR_SLOTS:
         return _next_double(builder, block, GENERATOR_SLOTS[name])
@@ -194,9 +196,15 @@ def _copy_into(target: Any, source: Any) -> None:
     target[:] = source
 
 
+def _check_setting(value: float, highest: float) -> None:
+    if not 0 <= value <= highest:
+        raise ValueError("a rate or the discount is out of range")
+
+
 @lower_setattr_generic(SelfType)  # type: ignore[untyped-decorator]
 def _write(context: Any, builder: Any, signature: Any, arguments: Any, name: str) -> None:
-    (kind, given), (block, value), field = signature.args, arguments, ALIASES.get(name, name)
+    (kind, given), (block, value) = signature.args, arguments
+    field = kind.aliases.get(name, name)
     if name == "_temperature" and name in kind.constants:  # its schedule gives 0 for ever
         return
     if field not in kind.fields:
@@ -207,10 +215,15 @@ def _write(context: Any, builder: Any, signature: Any, arguments: Any, name: str
         context.compile_internal(builder, _copy_into, types.none(wanted, given), [target, value])
         return
     value = context.cast(builder, value, given, wanted)
+    is_setting = field != name  # and so one of the base agent's properties, with its checks
+    if is_setting:
+        highest = context.get_constant(types.float64, _HIGHEST if name == "temperature" else 1)
+        checking = types.none(wanted, types.float64)
+        context.compile_internal(builder, _check_setting, checking, [value, highest])
     is_flag = wanted == types.boolean
     word = builder.zext(value, _SLOT) if is_flag else builder.bitcast(value, _SLOT)
     builder.store(word, _slot(builder, block, kind.slots[field]))
-    if name in RATES:  # as in Python, a rate that is assigned leaves its schedule
+    if is_setting and name in RATES:  # as in Python, a rate that is assigned leaves its schedule
         for other, word in ((f"_sets_{name}", 1), ("_damping" * (name == "learning_rate"), 0)):
             if other in kind.slots:
                 builder.store(_SLOT(word), _slot(builder, block, kind.slots[other]))

@@ -1,12 +1,14 @@
 """The standard Gymnasium loop."""
 
+import copy
 import time
 from typing import Any
 
+import gymnasium as gym
 import numpy as np
 
 from gym_frozenq.mdp.from_env import Outcomes
-from gym_frozenq.mdp.stack import Env
+from gym_frozenq.mdp.stack import Env, time_limit_of
 from gym_frozenq.training.history import History
 
 BATCH_SECONDS = 0.05
@@ -32,3 +34,13 @@ def run_plain(env: Env, agent: Any, at_most: int, seed: int | None = None) -> Hi
         if time.perf_counter() > deadline:
             break
     return History(np.array(returns), np.array(lengths, np.int32), np.array(endings, np.uint8))
+
+
+def private_copy(env: Env, rng: np.random.Generator) -> Env:
+    """Returns an env that can be compiled, with no wrapper but its time limit, drawing from `rng`.
+
+    Stepping it leaves the env as it is. The two share their tables, which steps only read.
+    """
+    base, limit = copy.copy(env.unwrapped), time_limit_of(env)
+    base.np_random = rng
+    return gym.wrappers.TimeLimit(base, limit) if limit else base

@@ -8,10 +8,9 @@ from functools import cache
 from operator import countOf, indexOf
 from typing import Any
 
-import numba
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, overload
+from numba.extending import intrinsic, overload, register_jitable
 
 from gym_frozenq.agents.exploring import highest
 
@@ -90,12 +89,42 @@ def faster_functions(n_actions: int) -> dict[Any, Any]:
         kinds = values[0] if is_packed else values
         return row_max if len(kinds) == 1 and _is_row(kinds[0]) else any_max
 
-    def count_of(row: Any, wanted: float) -> Any:
-        return count(row, wanted) if len(row) == length else (row == wanted).sum()
+    def count_in_row(row: Any, wanted: Any) -> Any:
+        return count(row, wanted) if len(row) == length else _count_of(row, wanted)
 
-    def index_of_best(row: Any, best: float) -> Any:
-        # Our agents ask only where the highest is, so this need not wait for `best`.
-        return place(row, 0.0) if len(row) == length else row.argmax()
+    def index_in_row(row: Any, wanted: Any) -> Any:
+        if len(row) == length:
+            best = place(row, 0.0)  # what agents ask for, and it need not wait for `wanted`
+            if row[best] == wanted:
+                return best
+        return _index_of(row, wanted)
 
-    jit = numba.njit(forceinline=True)
-    return {max: any_max, highest: any_max, countOf: jit(count_of), indexOf: jit(index_of_best)}
+    count_of, index_of = _for_rows(count_in_row, _count_of), _for_rows(index_in_row, _index_of)
+    return {max: any_max, highest: any_max, countOf: count_of, indexOf: index_of}
+
+
+def _for_rows(for_rows: Any, for_the_rest: Any) -> Any:
+    def either(row: Any, wanted: Any) -> Any:
+        raise NotImplementedError  # only compiled code calls it
+
+    @overload(either, strict=False, jit_options={"forceinline": True})  # type: ignore[untyped-decorator]
+    def choose(row: Any, wanted: Any) -> Any:
+        return for_rows if _is_row(row) and wanted == types.float64 else for_the_rest
+
+    return either
+
+
+@register_jitable(forceinline=True)  # type: ignore[untyped-decorator]
+def _count_of(row: Any, wanted: Any) -> int:
+    count = 0
+    for value in row:
+        count += value == wanted
+    return count
+
+
+@register_jitable(forceinline=True)  # type: ignore[untyped-decorator]
+def _index_of(row: Any, wanted: Any) -> int:
+    for index, value in enumerate(row):
+        if value == wanted:
+            return index
+    raise ValueError("sequence.index(x): x not in sequence")

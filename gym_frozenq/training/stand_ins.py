@@ -1,7 +1,7 @@
 """What compiled code runs in place of the base agent's checks, caches and notes for the overlay.
 
-No part of any algorithm is here. The kernel passes only sound states and actions, and draws its
-random numbers itself.
+No part of any algorithm is here. The kernel passes only sound states and actions, so the compiler
+drops these checks unless a user's method stands in between. It draws its random numbers itself.
 """
 
 from typing import Any
@@ -11,6 +11,7 @@ REPLACED = ("get_action", "update", "decay_epsilon", "random", "_row", "_note")
 EXTRA_FIELDS = {
     "_coming_rates": ("float64", (None, None)),
     "_first_episode": ("int64", None),
+    "_last_episode": ("int64", None),
     "_sets_learning_rate": ("bool", None),
     "_sets_epsilon": ("bool", None),
     "_sets_temperature": ("bool", None),
@@ -19,13 +20,17 @@ EXTRA_FIELDS = {
 
 def get_action(self: Any, obs: int, greedy: bool = False) -> Any:
     """`TabularAgent.get_action`."""
-    return self.q[obs].argmax() if greedy and self.can_be_greedy else self.act(obs)
+    if obs < 0:
+        raise IndexError("a state is negative")
+    return self._q[obs].argmax() if greedy and self.can_be_greedy else self.act(obs)
 
 
 def update(
     self: Any, obs: int, action: int, reward: float, terminated: bool, next_obs: int
 ) -> None:
     """`TabularAgent.update`."""
+    if obs < 0 or action < 0 or next_obs < 0:
+        raise IndexError("a state or an action is negative")
     self._take_in(obs, action, float(reward), terminated, next_obs)
 
 
@@ -33,6 +38,8 @@ def decay_epsilon(self: Any) -> None:
     """`TabularAgent.decay_epsilon`."""
     self.leave_episode()
     self.episodes += 1
+    if not self._first_episode <= self.episodes <= self._last_episode:
+        raise IndexError("the agent has set its own count of episodes")
     episode = min(self.episodes - self._first_episode, self._coming_rates.shape[1] - 1)
     if not self._sets_learning_rate:
         self._learning_rate = self._coming_rates[0, episode]
@@ -48,7 +55,7 @@ def random(self: Any) -> Any:
 
 
 def _row(self: Any, state: int) -> Any:
-    return self.q[state]
+    return self._q[state]
 
 
 def _note(self: Any, state: int, action: int, alpha: float) -> None:

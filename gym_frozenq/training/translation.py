@@ -5,6 +5,7 @@ import inspect
 import re
 import textwrap
 import threading
+from contextlib import suppress
 from functools import cache, partial
 from hashlib import sha1
 from itertools import count
@@ -16,16 +17,12 @@ import numba
 from numba import types
 from numba.core.ir import SetAttr
 
-from gym_frozenq.agents.exploring import highest
-from gym_frozenq.training import numba_self, rows
-from gym_frozenq.training.blueprint import (
-    Blueprint,
-    Refusal,
-    calls_a_parent,
-    is_helper,
-    outside_values,
-)
+from gym_frozenq.adapters.code import attribute_names, outside_values
+from gym_frozenq.locales import message
+from gym_frozenq.training import numba_self, patches, rows
+from gym_frozenq.training.blueprint import Blueprint, is_helper, uses
 from gym_frozenq.training.kernel import kernel_for
+from gym_frozenq.training.refusal import Refusal
 
 _MOST_KEPT = 64
 _programs: dict[tuple[Any, ...], "Program"] = {}
@@ -38,7 +35,7 @@ class Program:
 
     def __init__(self, kind: numba_self.SelfType, functions: list[Any], *, is_cached: bool) -> None:
         self.kind, self._functions = kind, functions
-        self._kernel_for = cache(partial(kernel_for, kind.name, is_cached=is_cached))
+        self._kernel_for, self._is_cached = cache(partial(kernel_for, kind.name)), is_cached
 
     def narrow_fields(self) -> dict[str, type]:
         """Returns the numbers that need a wider type, such as a 0 that is later given 0.5.
@@ -58,10 +55,18 @@ class Program:
                         found.setdefault(line.attr, int)
         return found
 
-    def kernel(self, width: int, shares_cuts: bool) -> Any:
-        """Returns the loop for envs whose outcomes are laid out so."""
+    def kernel(self, width: int, shares_cuts: bool, uses_cache: bool, example: Any) -> Any:
+        """Returns the loop for envs whose outcomes are laid out so, once it has run an example."""
         with _one_at_a_time:
-            return self._kernel_for(width, shares_cuts)
+            kernel = self._kernel_for(width, shares_cuts, is_cached=self._is_cached and uses_cache)
+        try:
+            kernel(*example)
+        except Exception:
+            if not kernel.signatures:
+                with suppress(Exception):
+                    kernel.recompile()  # which empties its cache, in case that is damaged
+            raise
+        return kernel
 
 
 def is_usable() -> bool:
@@ -93,13 +98,10 @@ class _Translation:
         self._blueprint, self._done = blueprint, dict[FunctionType, Any]()
         name = f"users_{next(_numbers)}"
         if blueprint.is_ours:
-            named = [(n, f.__module__, f.__qualname__) for n, f in blueprint.methods.items()]
-            helpers = [each.__qualname__ for each in blueprint.functions]
-            about = repr((_checksum_of_our_code(), named, helpers, key[2:]))
+            functions = [(each.__module__, each.__qualname__) for each in blueprint.functions]
+            about = repr((_checksum_of_our_code(), functions, key[1:]))
             name = "agent_" + sha1(about.encode(), usedforsecurity=False).hexdigest()[:20]
-        self._kind = numba_self.KINDS.get(name) or numba_self.SelfType(
-            name, dict(blueprint.fields), dict(blueprint.constants)
-        )
+        self._kind = numba_self.KINDS.get(name) or numba_self.SelfType(name, blueprint)
 
     def program(self) -> Program:
         for name, function in self._blueprint.methods.items():
@@ -113,28 +115,30 @@ class _Translation:
         function = self._blueprint.add_function(function)
         if function not in self._done:
             outside, code = outside_values(function), function.__code__
-            if calls_a_parent(function):
+            if any(x is super or _is_parents(name, outside) for name, x in uses(function).items()):
                 code = self._without_super(function, outside)
             faster = rows.faster_functions(self._blueprint.agent.n_actions)
             scope = {"max": faster[max], **function.__globals__}
             cells = tuple(CellType() for _ in code.co_freevars)
             copy = FunctionType(code, scope, function.__name__, function.__defaults__, cells)
-            # A user's slip must raise as it does in Python, and not write outside an array.
-            is_ours = function.__module__.startswith("gym_frozenq.")
-            self._done[function] = numba.njit(
-                forceinline=True,
-                boundscheck=not is_ours,
-                error_model="numpy" if is_ours else "python",
-            )(copy)
+            self._done[function] = numba.njit(forceinline=True, **self._options(function))(copy)
             for name, value in outside.items():
                 is_code = isinstance(value, FunctionType) and is_helper(value)
-                if value is highest or (is_ours and any(value is each for each in faster)):
+                if any(value is each for each in faster):
                     scope[name] = faster[value]
                 else:
                     scope[name] = self._compiled(value) if is_code else value
             for name, cell in zip(code.co_freevars, cells, strict=True):
                 cell.cell_contents = scope[name]
         return self._done[function]
+
+    def _options(self, function: FunctionType) -> dict[str, Any]:
+        """A user's slip must raise as it does in Python, and not write outside an array."""
+        if patches.is_ours(function):
+            return {"error_model": "numpy", "boundscheck": not self._blueprint.is_ours}
+        from gym_frozenq.training.checked import CheckingCompiler
+
+        return {"error_model": "python", "boundscheck": True, "pipeline_class": CheckingCompiler}
 
     def _without_super(self, function: FunctionType, outside: dict[str, Any]) -> CodeType:
         """Numba has no `super`, so each call of a parent's method gets a name of its own."""
@@ -144,31 +148,36 @@ class _Translation:
             (tree,) = ast.parse(source).body
             assert isinstance(tree, ast.FunctionDef)
         except (OSError, SyntaxError, AssertionError):
-            cause = "a parent's method is called, which needs source that is in a file or a cell"
-            raise Refusal.at_name(cause, code, "super") from None
+            raise Refusal.at_name(message("refusal.no_source"), code, "super") from None
         tree.decorator_list, ancestors = [], type(self._blueprint.agent).__mro__
-        for call in (each for each in ast.walk(tree) if isinstance(each, ast.Call)):
-            method = call.func
-            if not isinstance(method, ast.Attribute):
-                continue
-            if re.match(r"super\(.*\)$", receiver := ast.unparse(method.value)):
-                kinds = ancestors[ancestors.index(outside["__class__"]) + 1 :]
-            elif _is_agent_class(kind := _looked_up(receiver, outside)) and call.args:
-                kinds, call.args = kind.__mro__, call.args[1:]
+        calls = {id(each.func): each for each in ast.walk(tree) if isinstance(each, ast.Call)}
+        for node in [each for each in ast.walk(tree) if isinstance(each, ast.Attribute)]:
+            call, receiver = calls.get(id(node)), ast.unparse(node.value)
+            if re.fullmatch(r"super\([^()]*\)", receiver):
+                after = _looked_up(receiver[6:-1].split(",")[0] or "__class__", outside)
+                kinds = ancestors[ancestors.index(after) + 1 :]
+            elif _is_parents(ast.unparse(node), outside) and call and call.args:
+                kinds, call.args = _looked_up(receiver, outside).__mro__, call.args[1:]
             else:
                 continue
-            owner = next((each for each in kinds if method.attr in vars(each)), None)
-            if owner is not None:
-                parent, method.attr = vars(owner)[method.attr], f"_{id(owner)}_{method.attr}"
-                method.value = ast.copy_location(ast.Name(code.co_varnames[0], ast.Load()), method)
-                numba_self.add_method(self._kind, method.attr, self._compiled(parent))
+            owner = next((each for each in kinds if node.attr in vars(each)), None)
+            parent = vars(owner)[node.attr] if owner else None
+            node.attr = f"_{id(owner)}_{node.attr}"
+            node.value = ast.copy_location(ast.Name(code.co_varnames[0], ast.Load()), node)
+            if isinstance(parent, FunctionType):
+                numba_self.add_method(self._kind, node.attr, self._compiled(parent))
+            elif type(parent) is property and isinstance(parent.fget, FunctionType):
+                self._kind.properties[node.attr] = self._compiled(parent.fget)
         module = ast.increment_lineno(ast.Module([tree], []), code.co_firstlineno - 1)
         made = compile(module, code.co_filename, "exec").co_consts
-        return next(each for each in made if isinstance(each, CodeType))
+        # From Python 3.14 on, the annotations have a code object too.
+        return next(x for x in made if isinstance(x, CodeType) and x.co_name == tree.name)
 
 
-def _is_agent_class(value: Any) -> bool:
-    return isinstance(value, type) and hasattr(value, "decay_epsilon")
+def _is_parents(dotted: str, outside: dict[str, Any]) -> bool:
+    """Whether a name is that of a method in an agent's class, such as `fq.SarsaAgent.update`."""
+    kind = _looked_up(dotted.rpartition(".")[0], outside)
+    return isinstance(kind, type) and hasattr(kind, "decay_epsilon")
 
 
 def _looked_up(dotted: str, outside: dict[str, Any]) -> Any:
@@ -182,24 +191,19 @@ def _looked_up(dotted: str, outside: dict[str, Any]) -> Any:
 def refusal_for(error: Exception, blueprint: Blueprint) -> Refusal:
     """Finds the user's line in Numba's long message."""
     text = re.sub(r"\x1b\[\d*m", "", str(error))
-    codes = blueprint.users_code() or [blueprint.functions[0].__code__]
+    codes = [each.__code__ for each in blueprint.users_functions() or blueprint.functions]
     if unknown := re.search(
         r"(?:Unknown attribute|Cannot resolve setattr: \S+\)?\.) ?'?(\w+)", text
     ):
         name = unknown[1]
-        held = blueprint.unsupported.get(name)
         if "users_" in text[unknown.start() :].partition("\n")[0]:
-            what = (
-                f"holds a {type(held).__name__}" if held is not None else "is not set in __init__"
-            )
-            code = next((each for each in codes if name in each.co_names), codes[0])
-            cause = f"{name} {what}, and compiled code has only numbers, arrays and self.random()"
-            return Refusal.at_name(cause, code, name)
+            code = next((each for each in codes if name in attribute_names(each)), codes[0])
+            return Refusal.at_name(message("refusal.not_a_number", name=name), code, name)
     lines = (
         re.sub(r"Cannot bind .* to signature", "a call does not fit", x) for x in text.split("\n")
     )
     causes = [x.strip() for x in lines if x.strip() and not x.startswith(("Failed in", "- Resol"))]
-    cause = f"Numba cannot compile this ({causes[0] if causes else type(error).__name__})"
+    cause = message("refusal.numba", error=causes[0] if causes else type(error).__name__)
     for file, line in re.findall(r'File "([^"]+)", line (\d+)', text) + re.findall(
         r"at (\S+) \((\d+)\)", text
     ):

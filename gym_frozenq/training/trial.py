@@ -1,56 +1,68 @@
 """Compiles a user's agent, and tries it beside the plain loop before it is trusted."""
 
 import copy
+import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from types import CodeType, FrameType
+from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
 
+from gym_frozenq.adapters.code import instructions
 from gym_frozenq.agents.tabular import TabularAgent
-from gym_frozenq.mdp.borrowing import borrowed
+from gym_frozenq.locales import message
 from gym_frozenq.mdp.from_env import Reading
-from gym_frozenq.mdp.stack import Env, borrow_rng
+from gym_frozenq.mdp.stack import Env
 from gym_frozenq.training import obstacles
-from gym_frozenq.training.blueprint import Blueprint, Refusal, instructions
-from gym_frozenq.training.compiled import CompiledLoop
+from gym_frozenq.training.blueprint import Blueprint, is_helper, uses
+from gym_frozenq.training.compiled import CompiledLoop, Undone
 from gym_frozenq.training.history import History
 from gym_frozenq.training.kernel_arrays import kernel_arrays
-from gym_frozenq.training.plain import run_plain
+from gym_frozenq.training.plain import private_copy, run_plain
+from gym_frozenq.training.refusal import Refusal
 from gym_frozenq.training.stand_ins import EXTRA_FIELDS
 
 _EPISODES, _LONGEST_EPISODE = 80, 150
-_USUAL_SUSPECTS = ("**", "**=", "@", "power", "pow", "dot", "sum", "mean", "std", "var", "round")
-_REMEDY = "Plain loops and math functions are safe"
+# The functions of Python and NumPy, and the members of an array, whose results leave no choice of
+# rounding. Any other is accepted only if the trial comes to it.
+_EXACT = frozenset(
+    """abs absolute all any arange argmax argmin array astype bool ceil clip copy copysign cos
+    count_nonzero countOf dtype empty empty_like enumerate exp expm1 fabs fill flatnonzero flatten
+    float float64 floor full full_like indexOf int int64 isfinite isinf isnan len log log10 log1p
+    log2 max maximum min minimum ndim nonzero ones ones_like print range ravel reshape shape sign
+    sin size sqrt super T tanh trunc where zeros zeros_like zip""".split()  # noqa: SIM905
+)
 _Place = tuple[str, int, int]  # an operation's file, line and offset in its function
 _passed: set[tuple[Any, ...]] = set()
 
 
-def tried(env: Env, agent: TabularAgent) -> Blueprint:
-    """Returns the blueprint of an agent whose compiled form does what its Python does.
+def tried(env: Env, blueprint: Blueprint) -> Blueprint:
+    """Returns an agent's final blueprint, if its compiled form does what its Python does.
 
     Raises:
         Refusal: Naming the line that stands in the way.
     """
-    from numba.core import errors
-
     from gym_frozenq.training.translation import program_for, refusal_for
 
-    # Before Numba 0.61, bytecode that it does not support is a NumbaError like any other.
-    bytecode_error = getattr(errors, "UnsupportedBytecodeError", errors.NumbaError)
-    while (blueprint := Blueprint(agent)).key() not in _passed:
-        for obstacle in obstacles.in_the_code(blueprint):
-            raise obstacle
+    agent = blueprint.agent
+    obstacles.in_the_code(blueprint)
+    while blueprint.key() not in _passed:
+        short = _short_copy(env)
+        arrays = kernel_arrays(Reading(short).model)
         try:
-            refusal = _compare(gym.wrappers.TimeLimit(env, _LONGEST_EPISODE), agent, blueprint)
-        except (errors.NumbaError, bytecode_error) as error:
+            loop = CompiledLoop(short, arrays, blueprint)
+        except Refusal:
+            raise
+        except Exception as error:
             raise refusal_for(error, blueprint) from None
+        refusal = _compare(loop, short, blueprint)
         if narrow := program_for(blueprint).narrow_fields():
             for name, wider in narrow.items():
                 setattr(agent, name, wider(getattr(agent, name)))  # as Python soon would
+            blueprint = Blueprint(agent)
         elif refusal:
             raise refusal
         else:
@@ -58,63 +70,71 @@ def tried(env: Env, agent: TabularAgent) -> Blueprint:
     return blueprint
 
 
-def _compare(env: Env, agent: TabularAgent, blueprint: Blueprint) -> Refusal | None:
-    loop = CompiledLoop(kernel_arrays(Reading(env).model), blueprint)
+def _short_copy(env: Env) -> Env:
+    return gym.wrappers.TimeLimit(private_copy(env, np.random.default_rng(0)), _LONGEST_EPISODE)
+
+
+def _compare(loop: CompiledLoop, env: Env, blueprint: Blueprint) -> Refusal | None:
+    agent, rng = blueprint.agent, copy.deepcopy(env.np_random)
     names = [name for name in blueprint.fields if name not in EXTRA_FIELDS]
-    results, faults, reached = [], [], set[_Place]()
-    noise = np.random.default_rng(0).random(agent.q.shape) / 10
-    for is_compiled in (True, False):
-        twin, parts = copy.copy(agent), list[History]()
-        for name in (*names, "draws", "schedules"):
-            setattr(twin, name, copy.deepcopy(getattr(agent, name)))
-        # A table of zeros or of ones would hide how a sum of its entries is rounded.
-        twin._hold(twin.q + noise * np.where(twin.q, twin.q, 1), twin.visits)
-        for name, value in list(vars(twin).items()):
-            if getattr(value, "__self__", None) is agent:
-                setattr(twin, name, value.__func__.__get__(twin))
-        with (
-            borrowed(env),
-            _noting_operations(reached, [] if is_compiled else blueprint.users_code()),
-        ):
-            try:
-                while left := _EPISODES - sum(map(len, parts)):
-                    parts.append(
-                        loop.run(twin, borrow_rng(env), left)
-                        if is_compiled
-                        else run_plain(env, twin, left)
-                    )
-            except (ArithmeticError, IndexError, ValueError) as error:
-                if not is_compiled:
-                    raise
-                faults.append(f"compiled code fails with {error!r} where Python does not")
-        results.append([History.join(parts).lengths, *(getattr(twin, name) for name in names)])
-    pairs = zip(
-        ["the episodes", *(f"self.{name.lstrip('_')}" for name in names)], *results, strict=True
-    )
-    differing = [name for name, a, b in pairs if not np.array_equal(a, b, equal_nan=True)]
-    if faults or differing:
-        cause = (
-            faults[0] if faults else f"a trial gave other numbers than Python in {differing[-1]}"
-        )
-        code = (blueprint.users_code() or [blueprint.functions[0].__code__])[0]
-        place = next(_suspects(blueprint), (code.co_filename, code.co_firstlineno))
-        return Refusal(f"{cause}. {_REMEDY}", *place[:2])
-    for place in _suspects(blueprint):
-        if place not in reached:
-            cause = "this may round otherwise when compiled, and the trial never came to it"
-            return Refusal(f"{cause}. {_REMEDY}", *place[:2])
-    return None
+    codes = [each.__code__ for each in blueprint.users_functions()]
+    reached = set[_Place]()
+    with _noting_operations(reached, codes):
+        expected = _outcome(agent, names, lambda twin, left: run_plain(env, twin, left))
+    try:
+        found = _outcome(agent, names, lambda twin, left: loop.attempt(twin, rng, left))
+        same = {x: np.array_equal(expected[x], found[x], equal_nan=True) for x in expected}
+        differing = [name.lstrip("_") for name, is_same in same.items() if not is_same]
+        cause = message("refusal.differs", name=differing[-1]) if differing else None
+    except Undone as undone:
+        cause = message("refusal.fails", error=obstacles.summary(undone.__cause__ or undone))
+    doubts = list(_doubtful_places(blueprint))
+    if cause:
+        code = (codes or [blueprint.functions[0].__code__])[0]
+        file, line = doubts[0][:2] if doubts else (code.co_filename, code.co_firstlineno)
+        return Refusal(cause, file, line)
+    untried = [place for place in doubts if place not in reached]
+    return Refusal(message("refusal.untried"), *untried[0][:2]) if untried else None
 
 
-def _suspects(blueprint: Blueprint) -> Iterator[_Place]:
-    """Yields the operations that are known to round otherwise when they are compiled."""
-    for suspect in _USUAL_SUSPECTS:
-        for code in blueprint.users_code():
-            for step, line in instructions(code):
-                is_power = suspect == "**" and "POWER" in step.opname
-                is_variable = any(x in step.opname for x in ("FAST", "DEREF", "CONST"))
-                if is_power or (suspect in (step.argrepr, step.argval) and not is_variable):
-                    yield code.co_filename, line, step.offset
+def _outcome(
+    agent: TabularAgent, names: list[str], run: Callable[[TabularAgent, int], History]
+) -> dict[str, Any]:
+    """Trains a copy of an agent, and returns the attributes with those names."""
+    twin, parts = copy.copy(agent), list[History]()
+    for name in (*names, "draws", "schedules"):
+        setattr(twin, name, copy.deepcopy(getattr(agent, name)))
+    # A table of zeros or of ones would hide how a sum of its entries is rounded.
+    noise = np.random.default_rng(0).random(twin._q.shape) / 10
+    twin._hold(twin._q + noise * np.where(twin._q, twin._q, 1), twin._visits)
+    for name, value in list(vars(twin).items()):
+        if getattr(value, "__self__", None) is agent:
+            setattr(twin, name, value.__func__.__get__(twin))
+    while left := _EPISODES - sum(map(len, parts)):
+        parts.append(run(twin, left))
+    return {"lengths": History.join(parts).lengths} | {x: getattr(twin, x) for x in names}
+
+
+def _doubtful_places(blueprint: Blueprint) -> Iterator[_Place]:
+    """Yields the user's operations that are not known to round alike when they are compiled."""
+    own = blueprint.fields.keys() | blueprint.methods.keys() | blueprint.properties.keys()
+    members = set(dir(np.ndarray)) - _EXACT - own
+    for function in blueprint.users_functions():
+        doubted = members | {
+            name.rpartition(".")[2] for name, value in uses(function).items() if _is_doubted(value)
+        }
+        for step, line in instructions(function.__code__):
+            is_read = step.opname in ("LOAD_GLOBAL", "LOAD_DEREF", "LOAD_ATTR", "LOAD_METHOD")
+            symbol = step.argrepr if step.opname == "BINARY_OP" else step.opname  # 3.10 has names
+            if (is_read and step.argval in doubted) or re.search(r"\*\*|@|POWER|MATRIX", symbol):
+                yield function.__code__.co_filename, line, step.offset
+
+
+def _is_doubted(value: Any) -> bool:
+    if isinstance(value, FunctionType) and is_helper(value):
+        return False
+    is_library = callable(value) or isinstance(value, ModuleType)
+    return is_library and getattr(value, "__name__", None) not in _EXACT
 
 
 @contextmanager
