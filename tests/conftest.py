@@ -7,9 +7,10 @@ os.environ["MPLBACKEND"] = "Agg"
 # Many tests start a new Python. Idle threads, and compiling the package again, slow each start.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-# A shell's background job ignores Ctrl-C, and so would the processes that the tests interrupt.
-if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
-    signal.signal(signal.SIGINT, signal.default_int_handler)
+# A background job may ignore these signals, and so would the processes that the tests send them to.
+for name, handler in {"SIGINT": signal.default_int_handler, "SIGHUP": signal.SIG_DFL}.items():
+    if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_IGN:
+        signal.signal(getattr(signal, name), handler)
 
 import pytest
 
