@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from gym_frozenq.analysis.backup import Backup
+from gym_frozenq.analysis.policy_iteration import EndlessGainError, optimum
 from gym_frozenq.analysis.solving import solve_model
-from gym_frozenq.analysis.undiscounted import EndlessGainError, undiscounted_optimum
 from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.lake.routes import UNREACHED
 from gym_frozenq.mdp.layout import Mask
@@ -80,7 +80,7 @@ def _best_total(model: Model, amounts: Floats | Mask, limit: int | None, matters
     if limit is None:
         hurried = solve_model(Model(model.layout, paying, model.start, None), 0.99, as_seen=False)
         try:
-            return at_start(model, undiscounted_optimum(paying, hurried.policy)[0])
+            return at_start(model, optimum(paying, 1.0, hurried.policy)[0])
         except EndlessGainError:
             return math.inf
     backup = Backup.of(paying, 1.0, np.flatnonzero(matters))

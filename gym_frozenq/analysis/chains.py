@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from gym_frozenq.analysis.undiscounted import totals
+from gym_frozenq.analysis.equations import FEW_STATES, Equations, dense
 from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.lake.routes import UNREACHED, spread_along
 from gym_frozenq.locales import message
@@ -16,7 +16,7 @@ from gym_frozenq.progress import progress
 # The columns of `Chain.gains`. CUT is a wrapper's truncation, and STAKE a reward's size.
 WINS, OTHER_ENDINGS, CUTS, REWARD, STAKE, STEPS = range(6)
 _NEGLIGIBLE = 1e-14
-_SMALL_CHAIN = 150  # up to this many states, whole matrices beat stepping through time
+_UNCOUNTED = 1e-4  # more than the rounding that the chances in a P may have
 
 
 class Chain:
@@ -25,7 +25,7 @@ class Chain:
     Attributes:
         states: Those states. The other attributes count them from 0 in this order.
         start: The chance of starting in each.
-        tails, heads, chances: The moves that do not end the episode, those nearest the start first.
+        tails, heads, chances: The moves that do not end the episode.
         gains: What one step from each state adds on average, in the columns named above.
     """
 
@@ -36,9 +36,8 @@ class Chain:
         tails, heads = dynamics.state[goes_on], dynamics.next_state[goes_on]
         depths = spread_along(model.start > 0, tails, heads)
         reached = depths != UNREACHED
-        place, kept = np.cumsum(reached) - 1, np.flatnonzero(reached[tails])
-        kept = kept[np.argsort(depths[tails[kept]], kind="stable")]
-        self._depths = depths[tails[kept]]
+        place, kept = np.cumsum(reached) - 1, reached[tails]
+        self._depths = depths[reached]
         self.states, self.start = np.flatnonzero(reached), model.start[reached]
         self.tails, self.heads = place[tails[kept]], place[heads[kept]]
         self.chances = chances[goes_on][kept]
@@ -83,28 +82,39 @@ class Chain:
 
         With no limit, time is up for a walk once it has begun to go round for ever.
         """
-        size, limit = len(self.states), self.model.time_limit
+        limit = self.model.time_limit
         if limit is None:
             return self._occupancy_by_solving()
-        if size <= _SMALL_CHAIN:
+        if len(self.states) <= FEW_STATES:
             return self._occupancy_by_squaring(limit)
-        here, spent = self.start, np.zeros(size)
-        for steps in progress(range(limit), "progress.evaluating"):
+        return self._occupancy_by_stepping(limit)
+
+    def _occupancy_by_stepping(self, limit: int) -> tuple[Floats, Floats]:
+        # With states in order of distance from the start, a step needs only a stretch of them.
+        size, order = len(self.states), self._depths.argsort(kind="stable")
+        place = order.argsort()
+        by_tail = place[self.tails].argsort(kind="stable")
+        tails, heads = place[self.tails[by_tail]], place[self.heads[by_tail]]
+        chances, firsts = self.chances[by_tail], tails.searchsorted(np.arange(size + 1))
+        lowest = np.minimum.accumulate(heads[::-1])[::-1]  # that this move or a later one leads to
+        now, spent = self.start[order], np.zeros(size)
+        low, high = 0, np.count_nonzero(now)
+        for _ in progress(range(limit), "progress.evaluating"):
+            here, moves = now[low:high], slice(firsts[low], firsts[high])
             if here.sum() <= _NEGLIGIBLE:
                 break
-            spent += here
-            moves = slice(self._depths.searchsorted(steps, side="right"))  # the rest are too far
-            flows = here.take(self.tails[moves]) * self.chances[moves]
-            here = np.bincount(self.heads[moves], flows, size).astype(float, copy=False)
-        return spent, here
-
-    def _matrix(self) -> Floats:
-        size = len(self.states)
-        flat = np.bincount(self.tails * size + self.heads, self.chances, size * size)
-        return flat.astype(float, copy=False).reshape(size, size)
+            spent[low:high] += here
+            flows = now.take(tails[moves]) * chances[moves]
+            here.fill(0)
+            if len(flows):
+                low = lowest[moves.start]
+                arrivals = np.bincount(heads[moves] - low if low else heads[moves], flows)
+                high = low + len(arrivals)
+                now[low:high] = arrivals
+        return spent[place], now[place]
 
     def _occupancy_by_squaring(self, limit: int) -> tuple[Floats, Floats]:
-        step = leap = self._matrix()
+        step = leap = dense(self.tails, self.heads, self.chances, len(self.states))
         spent = self.start
         for digit in f"{limit:b}"[1:]:  # each doubles the steps so far, and a 1 adds one more
             spent, leap = spent + spent @ leap, leap @ leap
@@ -113,13 +123,11 @@ class Chain:
         return spent, self.start @ leap
 
     def _occupancy_by_solving(self) -> tuple[Floats, Floats]:
-        from scipy import sparse
-        from scipy.sparse.linalg import spsolve
-
-        size, moves = len(self.states), ~self._circling[self.tails]
-        flows = (self.chances[moves], (self.heads[moves], self.tails[moves]))
-        system = sparse.identity(size, format="csc") - sparse.csc_matrix(flows, (size, size))
-        arrivals = np.atleast_1d(spsolve(system, self.start))
+        # Arrivals add up along the moves as totals add up against them.
+        moves = ~self._circling[self.tails]
+        tails, heads, chances = self.tails[moves], self.heads[moves], self.chances[moves]
+        rest = 1 - np.bincount(heads, chances, len(self.states)).astype(float)
+        arrivals = Equations(heads, tails, chances, rest).totals(self.start)
         return arrivals * ~self._circling, arrivals * self._circling
 
     def _endless_sums(self) -> Floats:
@@ -127,7 +135,13 @@ class Chain:
         stops, moves = self._circling, ~self._circling[self.tails]
         gains = np.c_[self.gains * ~stops[:, None], stops]
         edges = (self.tails[moves], self.heads[moves], self.chances[moves])
-        sums: Floats = self.start @ totals(*edges, self._ending + stops, gains)
+        walk = Equations(*edges, self._ending + stops)
+        sums = np.array([self.start @ walk.totals(gain) for gain in gains.T])
+        uncounted = 1 - sums[[WINS, OTHER_ENDINGS, CUTS, -1]].sum()
+        if uncounted > _UNCOUNTED:  # these walks end, but later than floats can count
+            sums[-1] += uncounted
+            is_endless = abs(sums) > abs(gains).max(axis=0) / _UNCOUNTED
+            sums[is_endless] *= math.inf
         if stops.any():
             sums[STEPS] = math.inf
         if self.gains[stops, STAKE].any():
@@ -145,12 +159,8 @@ class Chain:
 
     def value(self, discount: float) -> float:
         """Returns the expected discounted return, which has no time limit."""
-        rewards = self.gains[:, REWARD]
         if discount == 1:
             return float(self._endless_sums()[REWARD])
-        if len(rewards) <= _SMALL_CHAIN:
-            values = np.linalg.solve(np.eye(len(rewards)) - discount * self._matrix(), rewards)
-        else:
-            ending = 1 - discount + discount * self._ending
-            values = totals(self.tails, self.heads, discount * self.chances, ending, rewards)
-        return float(self.start @ values)
+        ending = 1 - discount + discount * self._ending
+        walk = Equations(self.tails, self.heads, discount * self.chances, ending)
+        return float(self.start @ walk.totals(self.gains[:, REWARD]))

@@ -9,8 +9,8 @@ import numpy as np
 
 from gym_frozenq import checks
 from gym_frozenq.analysis.backup import Backup
+from gym_frozenq.analysis.policy_iteration import policy_values
 from gym_frozenq.analysis.solving import check_solvable, solve_model
-from gym_frozenq.analysis.undiscounted import policy_values
 from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.lake.routes import Indices
 from gym_frozenq.locales import message

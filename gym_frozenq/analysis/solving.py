@@ -7,9 +7,9 @@ import numpy as np
 
 from gym_frozenq import checks
 from gym_frozenq.analysis.backup import Backup
-from gym_frozenq.analysis.undiscounted import EndlessGainError, undiscounted_optimum
+from gym_frozenq.analysis.policy_iteration import EndlessGainError, optimum
 from gym_frozenq.lake.routes import UNREACHED, Indices
-from gym_frozenq.lake.transitions import Floats, Transitions
+from gym_frozenq.lake.transitions import Floats, Mask
 from gym_frozenq.locales import message
 from gym_frozenq.mdp.estimate import DEFAULT_DISCOUNT, Estimate, Q
 from gym_frozenq.mdp.from_env import Reading
@@ -20,7 +20,7 @@ from gym_frozenq.progress import progress
 # Values have settled when a round changes each by less than this share of the largest, and by
 # less than this share of itself: far from the goal they are tiny, and still decide the policy.
 _OF_THE_LARGEST, _OF_ITSELF = 1e-11, 1e-6
-_MAX_ROUNDS = 100_000  # by then even the slowest discount has left only rounding
+_TINY = 1e-290  # below this, floats run out of digits
 _NEARLY_ONE = 0.9999  # from here on, sweeps take too long to settle
 _SWEEPS_PER_POLICY = 32
 
@@ -84,13 +84,12 @@ def solve_model(model: Model, discount: float, *, as_seen: bool = True) -> Solut
         check_solvable(model)
     dynamics = model.dynamics
     if discount < _NEARLY_ONE:
-        q = dynamics.backup(_optimal_values(model, discount), discount)
-        return Solution(q, q.max(axis=1), q.argmax(axis=1), discount)
+        return _discounted(model, discount)
     # Undiscounted, pushing at a wall is as good as walking on. So start from a policy that
     # hurries, and leave it only for what is really better.
     hurried = solve_model(model, DEFAULT_DISCOUNT, as_seen=False).policy
     try:
-        values, policy = undiscounted_optimum(_ending_by_chance(dynamics, discount), hurried)
+        values, policy = optimum(dynamics, discount, hurried)
     except EndlessGainError:
         values, policy = np.full(len(hurried), np.inf), hurried
     if np.isinf(values[model.start > 0]).any():
@@ -101,24 +100,63 @@ def solve_model(model: Model, discount: float, *, as_seen: bool = True) -> Solut
     return Solution(q, q.max(axis=1), policy, discount)
 
 
-def _ending_by_chance(dynamics: Transitions, discount: float) -> Transitions:
-    """A discount is the same as a chance of 1 − γ that each step is the last."""
-    if discount == 1:
-        return dynamics
-    return Transitions(
-        dynamics.n_states,
-        dynamics.n_actions,
-        dynamics.pair.repeat(2),
-        np.outer(dynamics.prob, [discount, 1 - discount]).ravel(),
-        dynamics.next_state.repeat(2),
-        dynamics.reward.repeat(2),
-        (dynamics.done[:, None] | [False, True]).ravel(),
-    )
+def _discounted(model: Model, discount: float) -> Solution:
+    """Sweeps, and solves equations only if the sweeps do not settle."""
+    dynamics, aims = model.dynamics, _aims(model)
+    steps = model.steps_to_goal if aims is model.wins else model.steps_to(aims)
+
+    def solution(values: Floats) -> Solution:
+        q = dynamics.backup(values, discount)
+        v, policy = np.maximum.reduce(q.T.copy()), q.argmax(axis=1)
+        # Very far from the goal, floats cannot tell the actions apart. Then head for the goal.
+        spread = v - np.minimum.reduce(q.T.copy())
+        is_blind = (spread <= _OF_THE_LARGEST * abs(v) + _TINY) & (steps > 1)
+        if is_blind.any():
+            after = steps.take(dynamics.next_state)
+            is_nearer = ~dynamics.done & (after == steps.take(dynamics.state) - 1)
+            policy[is_blind] = dynamics.expected(is_nearer)[is_blind].argmax(axis=1)
+        return Solution(q, v, policy, discount)
+
+    values, has_settled = _swept(model, discount, _first_guess(model, discount, aims, steps), steps)
+    if not has_settled:
+        values = optimum(dynamics, discount, solution(values).policy)[0]
+    return solution(values)
 
 
-def _optimal_values(model: Model, discount: float) -> Floats:
-    """Modified policy iteration: choose the best actions, then follow them for cheap sweeps."""
-    dynamics, steps = model.dynamics, model.steps_to_goal
+def _aims(model: Model) -> Mask:
+    """The transitions that a first policy heads for: successes, the best rewards, or endings."""
+    if model.wins.any():
+        return model.wins
+    reward = model.dynamics.reward
+    return np.asarray(reward == reward.max()) if reward.max() > 0 else model.dynamics.done
+
+
+def _first_guess(model: Model, discount: float, aims: Mask, steps: Indices) -> Floats:
+    """Values that fade with the distance to the aims, so that the first policy points there."""
+    dynamics = model.dynamics
+    likeliest = np.maximum.reduceat(dynamics.prob, dynamics.first)
+    prize = dynamics.reward[aims].max(initial=0.0)
+    guess: Floats = prize * (discount * likeliest.min()) ** np.maximum(steps - 1.0, 0.0)
+    guess[(steps == UNREACHED) | model.resting] = 0.0
+    return guess
+
+
+def _most_rounds(model: Model, steps: Indices) -> int:
+    """Returns about as many rounds of sweeps as take the time that solving equations would.
+
+    That is few for a narrow env, such as a chain, and for a shallow one, where every state is a few
+    steps from every other. The last term is the time that loading SciPy takes.
+    """
+    depth = max(1, int(steps.max()))
+    return 1 + 4 * min(depth, len(steps) // depth) + 500_000 // (len(model.dynamics.prob) + 1000)
+
+
+def _swept(model: Model, discount: float, guess: Floats, steps: Indices) -> tuple[Floats, bool]:
+    """Modified policy iteration: choose the best actions, then follow them for cheap sweeps.
+
+    Returns the values, and whether they have settled.
+    """
+    dynamics = model.dynamics
     # States an odd and an even number of steps from the goal take turns, each reading the other's
     # newest values, which halves the sweeps. Resting states come last and are never updated.
     group = np.where(model.resting & ~dynamics.states_with(dynamics.reward != 0), 2, steps % 2)
@@ -128,13 +166,13 @@ def _optimal_values(model: Model, discount: float) -> Floats:
     live = order[: edges[-1]]
     backup = Backup.of(replace(dynamics, next_state=place[dynamics.next_state]), discount, live)
     reward_size = abs(backup.rewards).reshape(dynamics.n_actions, -1).max(axis=0)
-    values = _first_guess(model, discount)[order]
+    values = guess[order]
     live_values, columns = values[: len(live)], np.arange(len(live))
 
-    for _ in progress(iter(range(_MAX_ROUNDS)), "progress.solving"):
+    for _ in progress(iter(range(_most_rounds(model, steps))), "progress.solving"):
         q = backup(values).reshape(dynamics.n_actions, -1)
         best = q.max(axis=0)
-        sizes = abs(best) + reward_size + 1e-290
+        sizes = abs(best) + reward_size + _TINY
         allowed = np.minimum(_OF_THE_LARGEST * sizes.max(initial=0), _OF_ITSELF * sizes)
         settled = (abs(best - live_values) <= allowed).all()
         live_values[:] = best
@@ -145,14 +183,4 @@ def _optimal_values(model: Model, discount: float) -> Floats:
         for _ in range(_SWEEPS_PER_POLICY):
             for part, sweep in turns:
                 sweep(values, out=part)
-    return values[place]
-
-
-def _first_guess(model: Model, discount: float) -> Floats:
-    """Values that fade with the distance to the goal, so that the first policy points there."""
-    steps, dynamics = model.steps_to_goal, model.dynamics
-    fade = discount * np.maximum.reduceat(dynamics.prob, dynamics.first).min()
-    prize = dynamics.reward[model.wins].max(initial=0.0)
-    guess: Floats = prize * fade ** np.maximum(steps - 1.0, 0.0)
-    guess[(steps == UNREACHED) | model.resting] = 0.0
-    return guess
+    return values[place], bool(settled)

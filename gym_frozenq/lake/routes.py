@@ -1,5 +1,6 @@
 """Which cell leads to which, and how far apart they are."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -11,7 +12,7 @@ from gym_frozenq.lake.tiles import Grid, goal_cells, per_cell, start_cells
 
 Indices = NDArray[np.integer[Any]]
 UNREACHED = -1
-_FEW_EDGES = 1000  # up to here, the cost of calling NumPy outweighs the work
+_EDGES_PER_DEPTH = 100  # plain Python follows this many while NumPy's calls go one step deeper
 
 
 def neighbours(desc: Grid) -> NDArray[np.int32]:
@@ -35,12 +36,14 @@ def ranges(firsts: Indices, sizes: Indices) -> Indices:
     return np.asarray(shifts + np.arange(shifts.size))
 
 
-def spread(sources: NDArray[np.bool_], onward: Callable[[Indices], Indices]) -> Indices:
+def spread(
+    sources: NDArray[np.bool_], onward: Callable[[Indices], Indices], deepest: float = math.inf
+) -> Indices:
     """Searches breadth first, and returns each state's steps from a source, or `UNREACHED`."""
     steps = np.full(len(sources), UNREACHED)
     frontier: Indices = np.flatnonzero(sources)
     depth = 0
-    while frontier.size:
+    while frontier.size and depth <= deepest:
         steps[frontier] = depth
         depth += 1
         found = onward(frontier)
@@ -53,25 +56,26 @@ def spread(sources: NDArray[np.bool_], onward: Callable[[Indices], Indices]) -> 
 
 def spread_along(sources: NDArray[np.bool_], tails: Indices, heads: Indices) -> Indices:
     """Runs `spread` over a list of edges, each from its tail to its head."""
-    if len(tails) + len(sources) <= _FEW_EDGES:
-        return _spread_one_by_one(sources, tails, heads)
     heads = heads[np.argsort(tails, kind="stable")]
     counts = np.bincount(tails, minlength=len(sources))
-    firsts = np.cumsum(counts) - counts
+    firsts = counts.cumsum() - counts
 
     def onward(frontier: Indices) -> Indices:
         return heads.take(ranges(firsts[frontier], counts[frontier]))
 
-    return spread(sources, onward)
+    # NumPy is the faster while many states are equally far, and plain Python along a chain.
+    deepest = (len(heads) + len(sources)) // _EDGES_PER_DEPTH
+    if deepest > 10:
+        steps = spread(sources, onward, deepest)
+        if steps.max() < deepest:
+            return steps
+    return _spread_one_by_one(sources, [*firsts.tolist(), len(heads)], heads.tolist())
 
 
-def _spread_one_by_one(sources: NDArray[np.bool_], tails: Indices, heads: Indices) -> Indices:
-    onward: list[list[int]] = [[] for _ in range(len(sources))]
-    for tail, head in zip(tails.tolist(), heads.tolist(), strict=True):
-        onward[tail].append(head)
+def _spread_one_by_one(sources: NDArray[np.bool_], firsts: list[int], heads: list[int]) -> Indices:
     steps, queue = np.where(sources, 0, UNREACHED).tolist(), sources.nonzero()[0].tolist()
     for tail in queue:
-        for head in onward[tail]:
+        for head in heads[firsts[tail] : firsts[tail + 1]]:
             if steps[head] == UNREACHED:
                 steps[head] = steps[tail] + 1
                 queue.append(head)
