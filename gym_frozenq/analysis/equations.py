@@ -57,7 +57,7 @@ class Equations:
     def _hubs(self) -> Mask:
         """The states that lead to very many others, or that very many lead to."""
         links = np.bincount(np.r_[self.tails, self.heads], minlength=self.size)
-        return np.greater(links, 10 * links.mean() + 100)
+        return np.asarray(links > 10 * links.mean() + 100)
 
     def _is_tangled(self) -> bool:
         """Whether many states have several moves that lead all over the env.
