@@ -3,6 +3,7 @@
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sized
+from multiprocessing import parent_process
 from typing import TypeVar
 
 from gym_frozenq.locales import message
@@ -24,7 +25,10 @@ def progress(items: Iterable[_Item], label: str, total: int | None = None) -> It
     rest, slow_from = iter(items), time.monotonic() + DELAY
     for done, item in enumerate(rest, 1):
         yield item
-        if time.monotonic() >= slow_from and sys.stderr:  # a program with no console has none
+        if time.monotonic() >= slow_from:
+            if not sys.stderr or parent_process():  # no console, or one that workers share
+                yield from rest
+                return
             from tqdm import tqdm  # only now, since it takes longer to load than a small job takes
 
             yield from tqdm(rest, message(label), total, leave=False, initial=done, unit="")

@@ -24,7 +24,7 @@ class Backup(NamedTuple):
     rewards: Floats
     weights: Floats
     targets: Indices
-    further: tuple[Indices, Floats, Indices]
+    further: tuple[Indices, Floats, Indices] | None = None
 
     @classmethod
     def of(cls, dynamics: Transitions, discount: float, states: Indices) -> "Backup":
@@ -34,32 +34,34 @@ class Backup(NamedTuple):
         # As many outcomes as a third of the actions have, so that padding stays in proportion.
         width = int(np.bincount(counts).cumsum().searchsorted(len(pairs) * 2 / 3))
         entries, chances = dynamics.padded(pairs, width)
-        long = np.flatnonzero(counts > width)
-        rest = ranges(dynamics.first[pairs[long]] + width, counts[long] - width)
-        return cls(
+        backup = cls(
             dynamics.expected(dynamics.reward).take(pairs),
             discount * chances * ~dynamics.done.take(entries),
             dynamics.next_state.take(entries),
-            (
-                np.repeat(long, counts[long] - width),
-                discount * dynamics.prob[rest] * ~dynamics.done[rest],
-                dynamics.next_state[rest],
-            ),
         )
+        long = np.flatnonzero(counts > width)
+        if not len(long):
+            return backup
+        rest = ranges(dynamics.first[pairs[long]] + width, counts[long] - width)
+        columns = np.repeat(long, counts[long] - width)
+        weights = discount * dynamics.prob[rest] * ~dynamics.done[rest]
+        return backup._replace(further=(columns, weights, dynamics.next_state[rest]))
 
-    def __call__(self, values: Floats, out: Floats | None = None) -> Floats:
+    def q(self, values: Floats, out: Floats | None = None) -> Floats:
         """Returns each column's Q."""
-        later = np.einsum("kc,kc->c", self.weights, values.take(self.targets, mode="wrap"))
-        columns, weights, targets = self.further
-        if len(columns):
+        rewards, weights, targets, further = self
+        later = np.einsum("kc,kc->c", weights, values.take(targets, None, None, "wrap"))
+        if further:
+            columns, weights, targets = further
             later += np.bincount(columns, weights * values.take(targets), len(later))
-        q: Floats = np.add(later, self.rewards, out=out)
+        q: Floats = np.add(later, rewards, out)
         return q
 
     def only(self, chosen: Indices) -> "Backup":
         """Returns the backup of some of the columns, such as those of a policy."""
-        columns, weights, targets = further = self.further
-        if len(columns):
+        further = self.further
+        if further:
+            columns, weights, targets = further
             place = np.full(len(self.rewards), -1)
             place[chosen] = np.arange(len(chosen))
             kept = place[columns] >= 0

@@ -86,7 +86,7 @@ def _best_total(model: Model, amounts: Floats | Mask, limit: int | None, matters
     backup = Backup.of(paying, 1.0, np.flatnonzero(matters))
     values, before = np.zeros(len(matters)), 0.0
     for step in progress(range(limit), "progress.ceiling"):
-        best = backup(values).reshape(paying.n_actions, -1).max(axis=0)
+        best = backup.q(values).reshape(paying.n_actions, -1).max(axis=0)
         if step % 8 == 7 and (abs(best - before) <= _NEGLIGIBLE * abs(best)).all():
             break
         values[matters] = before = best

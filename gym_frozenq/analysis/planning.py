@@ -1,6 +1,7 @@
 """Dynamic programming a round at a time (Sutton and Barto, chapter 4)."""
 
-from collections.abc import Callable, Iterator
+import sys
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -11,6 +12,8 @@ from gym_frozenq import checks
 from gym_frozenq.analysis.backup import Backup
 from gym_frozenq.analysis.policy_iteration import policy_values
 from gym_frozenq.analysis.solving import check_solvable, solve_model
+from gym_frozenq.analysis.value_text import NO_CHOICE, Labels, value_text
+from gym_frozenq.formats.streams import printable
 from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.lake.routes import Indices
 from gym_frozenq.locales import message
@@ -48,6 +51,16 @@ class Round:
     discount: float
     _gaps: Callable[[Floats], Floats] = field(repr=False)
     _kind: str = field(repr=False)
+    _labels: Labels = field(repr=False)
+
+    def _text(self) -> str:
+        figures = {"number": self.number, "discount": self.discount, "change": self.change}
+        policy = np.where(is_best(self.q).all(axis=1), NO_CHOICE, self.policy)
+        return f"{message('values.round', **figures)}\n{value_text(self.v, policy, self._labels)}"
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        # Only a round that is alone in a cell is a grid. A list of hundreds has a line for each.
+        return {"text/plain": self._text()}
 
     @property
     def distance(self) -> float:
@@ -58,6 +71,27 @@ class Round:
         """Returns it in the form that evaluation and drawing read."""
         values = self.v if self._kind == VALUES else None
         return Estimate(self._kind, self.q, values, self.policy, self.discount)
+
+
+class Rounds(Generator[Round, None, None]):
+    """A generator of rounds that shows in a cell what it is, and where it stands."""
+
+    def __init__(self, name: str, rounds: Generator[Round, None, None]) -> None:
+        self._name, self._rounds = name, rounds
+        self._latest: Round | None = None
+
+    def send(self, value: None) -> Round:
+        """Works out the next round."""
+        self._latest = self._rounds.send(value)
+        return self._latest
+
+    def throw(self, *error: Any) -> Round:
+        """Stops, as any generator does."""
+        return self._rounds.throw(*error)
+
+    def __repr__(self) -> str:
+        hint = message("values.rounds", name=self._name)
+        return printable(f"{hint}\n{self._latest._text()}" if self._latest else hint, sys.stdout)
 
 
 def value_iteration(env: Env, discount: float = DEFAULT_DISCOUNT) -> Iterator[Round]:
@@ -74,7 +108,7 @@ def value_iteration(env: Env, discount: float = DEFAULT_DISCOUNT) -> Iterator[Ro
         (7, [0.0, 0.5, 1.0, 0.0])
     """
     planner = _Planner(Reading(env).model, discount)
-    return planner.sweeps(lambda q: q.max(axis=1), Q)
+    return Rounds("value_iteration", planner.sweeps(lambda q: q.max(axis=1), Q))
 
 
 def policy_evaluation(env: Env, policy: Any, discount: float = DEFAULT_DISCOUNT) -> Iterator[Round]:
@@ -88,7 +122,7 @@ def policy_evaluation(env: Env, policy: Any, discount: float = DEFAULT_DISCOUNT)
     reading = Reading(env)
     planner = _Planner(reading.model, discount)
     chances = estimate_of(policy, reading, planner.discount).policy()
-    return planner.sweeps(lambda q: (chances * q).sum(axis=1), VALUES)
+    return Rounds("policy_evaluation", planner.sweeps(lambda q: (chances * q).sum(axis=1), VALUES))
 
 
 def policy_iteration(env: Env, discount: float = DEFAULT_DISCOUNT) -> Iterator[Round]:
@@ -100,7 +134,7 @@ def policy_iteration(env: Env, discount: float = DEFAULT_DISCOUNT) -> Iterator[R
         env: Any env with a `P`. It is left as it was.
         discount: γ, from 0 to 1.
     """
-    return _Planner(Reading(env).model, discount).improvements()
+    return Rounds("policy_iteration", _Planner(Reading(env).model, discount).improvements())
 
 
 class _Planner:
@@ -114,7 +148,7 @@ class _Planner:
         self.optimum = cache(lambda: solve_model(model, self.discount).v)
 
     def backup(self, v: Floats) -> Floats:
-        return self._backup(v).reshape(-1, len(v)).T
+        return self._backup.q(v).reshape(-1, len(v)).T
 
     def gaps(self, v: Floats) -> Floats:
         return np.asarray((self.model.layout.by_state(v) - self.optimum())[self.live])
@@ -129,16 +163,20 @@ class _Planner:
             raise ValueError(message("solve.unsettled", self.discount))
         q, v, policy = (self.model.layout.by_row(each).copy() for each in (q, v, policy))
         figures = (float(change), int(changed), self.discount)
-        return Round(self.number, q, v, policy, *figures, self.gaps, kind)
+        return Round(
+            self.number, q, v, policy, *figures, self.gaps, kind, Labels.of(self.model.layout)
+        )
 
-    def sweeps(self, value_of: Callable[[Floats], Floats], kind: str) -> Iterator[Round]:
+    def sweeps(
+        self, value_of: Callable[[Floats], Floats], kind: str
+    ) -> Generator[Round, None, None]:
         while True:
             q, before = self.backup(self.v), self.v
             yield self.round(q, value_of(q), kind)
             if (abs(self.v - before) <= _SETTLED * (abs(self.v) + abs(q).max(axis=1))).all():
                 return
 
-    def improvements(self) -> Iterator[Round]:
+    def improvements(self) -> Generator[Round, None, None]:
         count = len(self.model.layout.actions)
         chances = np.full((len(self.v), count), 1 / count)
         while True:

@@ -1,6 +1,7 @@
 """The exact optimum of an env, by dynamic programming."""
 
-from dataclasses import dataclass, replace
+import sys
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import numpy as np
@@ -8,6 +9,8 @@ import numpy as np
 from gym_frozenq import checks
 from gym_frozenq.analysis.backup import Backup
 from gym_frozenq.analysis.policy_iteration import EndlessGainError, optimum
+from gym_frozenq.analysis.value_text import Labels, value_text
+from gym_frozenq.formats.streams import printable
 from gym_frozenq.lake.routes import UNREACHED, Indices
 from gym_frozenq.lake.transitions import Floats, Mask
 from gym_frozenq.locales import message
@@ -27,7 +30,7 @@ _SWEEPS_PER_POLICY = 32
 
 @dataclass(frozen=True, eq=False)
 class Solution:
-    """The exact answer for an env.
+    """The exact answer for an env. It prints as a grid of values and arrows, or as a short list.
 
     Attributes:
         q: The optimal value of each state and action.
@@ -40,6 +43,11 @@ class Solution:
     v: Floats
     policy: Indices
     discount: float
+    _labels: Labels = field(default=Labels(), kw_only=True)
+
+    def __repr__(self) -> str:
+        heading = message("values.solution", discount=self.discount)
+        return printable(f"{heading}\n{value_text(self.v, self.policy, self._labels)}", sys.stdout)
 
     def as_estimate(self) -> Estimate:
         """Returns it in the form that evaluation and drawing read."""
@@ -64,7 +72,7 @@ def solve(env: Env, discount: float = DEFAULT_DISCOUNT) -> Solution:
     model = Reading(env).model
     found = solve_model(model, checks.fraction("discount", discount))
     q, v, policy = map(model.layout.by_row, (found.q, found.v, found.policy))
-    return Solution(q, v, policy, found.discount)
+    return Solution(q, v, policy, found.discount, _labels=Labels.of(model.layout))
 
 
 def check_solvable(model: Model) -> None:
@@ -107,10 +115,10 @@ def _discounted(model: Model, discount: float) -> Solution:
 
     def solution(values: Floats) -> Solution:
         q = dynamics.backup(values, discount)
-        v, policy = np.maximum.reduce(q.T.copy()), q.argmax(axis=1)
+        by_action = q.T.copy()  # NumPy is slow along short rows
+        v, policy = by_action.max(axis=0), q.argmax(axis=1)
         # Very far from the goal, floats cannot tell the actions apart. Then head for the goal.
-        spread = v - np.minimum.reduce(q.T.copy())
-        is_blind = (spread <= _OF_THE_LARGEST * abs(v) + _TINY) & (steps > 1)
+        is_blind = (v - by_action.min(axis=0) <= _OF_THE_LARGEST * abs(v) + _TINY) & (steps > 1)
         if is_blind.any():
             after = steps.take(dynamics.next_state)
             is_nearer = ~dynamics.done & (after == steps.take(dynamics.state) - 1)
@@ -170,7 +178,7 @@ def _swept(model: Model, discount: float, guess: Floats, steps: Indices) -> tupl
     live_values, columns = values[: len(live)], np.arange(len(live))
 
     for _ in progress(iter(range(_most_rounds(model, steps))), "progress.solving"):
-        q = backup(values).reshape(dynamics.n_actions, -1)
+        q = backup.q(values).reshape(dynamics.n_actions, -1)
         best = q.max(axis=0)
         sizes = abs(best) + reward_size + _TINY
         allowed = np.minimum(_OF_THE_LARGEST * sizes.max(initial=0), _OF_ITSELF * sizes)
@@ -182,5 +190,5 @@ def _swept(model: Model, discount: float, guess: Floats, steps: Indices) -> tupl
         turns = [(values[a:b], backup.only(chosen[a:b])) for a, b in pairwise(edges)]
         for _ in range(_SWEEPS_PER_POLICY):
             for part, sweep in turns:
-                sweep(values, out=part)
+                sweep.q(values, part)
     return values[place], bool(settled)

@@ -8,6 +8,13 @@ from gym_frozenq.lake.dynamics import thresholds
 from gym_frozenq.mdp.model import Model, start_choices
 
 _NO_LIMIT = 2**62
+_SMALL = 2_000_000  # entries, which take about 100 MB to make
+
+
+def is_too_uneven(model: Model) -> bool:
+    """Whether the arrays would be mostly padding, and large. They give every action equal room."""
+    counts = model.dynamics.counts
+    return bool(len(counts) * counts.max() > max(_SMALL, 10 * counts.sum()))
 
 
 def kernel_arrays(model: Model) -> tuple[Any, ...]:

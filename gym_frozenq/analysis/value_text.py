@@ -1,0 +1,58 @@
+"""Values and a policy as a few lines of text: a grid for a map, and otherwise a list."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gym_frozenq.lake.actions import Actions, action_symbol, action_words
+from gym_frozenq.lake.routes import Indices
+from gym_frozenq.lake.tiles import Grid, tile_at
+from gym_frozenq.lake.transitions import Floats
+from gym_frozenq.locales import message
+from gym_frozenq.mdp.layout import Layout
+from gym_frozenq.rendering.numerals import on_scale
+
+NO_CHOICE = -1  # in a policy: all actions are equally good
+_MOST_ROWS, _MOST_COLUMNS = 12, 12
+
+
+class Labels(NamedTuple):
+    """The names of the actions, and the map if a table has one row for each of its cells."""
+
+    actions: Actions = ()
+    desc: Grid | None = None
+
+    @classmethod
+    def of(cls, layout: Layout) -> "Labels":
+        """Keeps what the text needs of a layout."""
+        is_by_cell = layout.has_cells and (layout.sight is None or layout.sight.rows is None)
+        return cls(layout.actions, layout.desc if is_by_cell else None)
+
+
+def value_text(v: Floats, policy: Indices, labels: Labels) -> str:
+    """Returns each state's value and action. Of a large env it shows the beginning."""
+    v, policy, desc = np.ravel(v), np.ravel(policy), labels.desc
+    if desc is None or desc.size != len(v):
+        states = np.arange(min(len(v), _MOST_ROWS))
+        names, values = dict(enumerate(action_words(labels.actions))), _numbers(v[states])
+        names[NO_CHOICE] = "·"
+        rows = [[message("values.state"), "V", message("values.action")]]
+        rows += [[str(s), values[s], names.get(policy[s], str(policy[s]))] for s in states]
+    else:
+        states = np.arange(len(v)).reshape(desc.shape)[:_MOST_ROWS, :_MOST_COLUMNS]
+        symbols = [*map(action_symbol, labels.actions), "·"]
+        cells = [
+            f"{value} {symbols[policy[s]]}" if tile_at(desc, s).walkable else desc.flat[s].decode()
+            for s, value in zip(states.ravel().tolist(), _numbers(v[states.ravel()]), strict=True)
+        ]
+        rows = np.reshape(cells, states.shape).tolist()
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ["  ".join(map(str.rjust, row, widths)) for row in rows]
+    if states.size < len(v):
+        lines.append(message("values.more", shown=states.size, count=len(v)))
+    return "\n".join(lines)
+
+
+def _numbers(values: Floats) -> list[str]:
+    reach = float(abs(values[np.isfinite(values)]).max(initial=0)) or 1.0
+    return [on_scale(float(value), reach) for value in values]
