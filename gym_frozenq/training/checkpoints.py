@@ -1,11 +1,13 @@
 """The figures of an agent's greedy policy, taken while it trains."""
 
+import warnings
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from gym_frozenq import checks
+from gym_frozenq.adapters.opaque import OpaqueError
 from gym_frozenq.agents.catalogue import AGENTS
 from gym_frozenq.analysis.evaluation import evaluate_estimate
 from gym_frozenq.analysis.solving import check_solvable, solve_model
@@ -35,6 +37,11 @@ def marks_of(checkpoints: int | Iterable[int] | None, episodes: int) -> list[int
     return sorted({-(-episodes * number // count) for number in range(1, count + 1)})
 
 
+def warn_of_no_figures(error: OpaqueError) -> None:
+    """Says that a copy of the env could not be played. That is no reason to lose the training."""
+    warnings.warn(message("train.no_figures", name=error.name), stacklevel=1)  # so only once
+
+
 class Meter:
     """Measures agents on one env, as that env is at the time."""
 
@@ -45,6 +52,13 @@ class Meter:
 
     def row(self, agent: Any, episode: int) -> tuple[float, ...]:
         """Returns an entry for each field of `Checkpoints`."""
+        try:
+            return self._figures(agent, episode)
+        except OpaqueError as error:
+            warn_of_no_figures(error)
+            return episode, np.nan, np.nan, np.nan, np.nan, False
+
+    def _figures(self, agent: Any, episode: int) -> tuple[float, ...]:
         # Only a user's code, in the env or in the agent, can change the env during training.
         may_differ = self._changes_itself or type(agent) not in AGENTS.values()
         reading = Reading(self._reading.env) if may_differ else self._reading

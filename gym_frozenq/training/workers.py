@@ -16,6 +16,7 @@ import cloudpickle
 import numpy as np
 from gymnasium.envs.registration import EnvSpec, load_env_creator
 
+from gym_frozenq.adapters.opaque import OpaqueError
 from gym_frozenq.agents.catalogue import make_agent
 from gym_frozenq.analysis.evaluation import evaluate_estimate
 from gym_frozenq.analysis.figures import Evaluation
@@ -27,7 +28,7 @@ from gym_frozenq.locales import current_language, in_its_language, message
 from gym_frozenq.mdp.from_env import Reading, has_model
 from gym_frozenq.mdp.from_user import estimate_of
 from gym_frozenq.mdp.stack import FAMILIES, Env, layers
-from gym_frozenq.training.checkpoints import Meter
+from gym_frozenq.training.checkpoints import Meter, warn_of_no_figures
 from gym_frozenq.training.compiled import CompiledLoop
 from gym_frozenq.training.history import History
 from gym_frozenq.training.loop import Trainer, compiled_loop, gathered
@@ -141,9 +142,19 @@ class Setting:
 def _result(reading: Reading, agent: Any, history: History) -> Result:
     evaluation = None
     if has_model(reading.env) and (hasattr(agent, "q") or callable(agent)):
-        estimate = estimate_of(agent, reading)
-        evaluation = evaluate_estimate(reading, estimate, estimate.discount_or(None))
+        try:
+            evaluation = _evaluation(reading, agent)
+        except OpaqueError as error:
+            warn_of_no_figures(error)
     return Result(history, evaluation, getattr(agent, "q", None))
+
+
+def _evaluation(reading: Reading, agent: Any) -> Evaluation:
+    estimate = estimate_of(agent, reading)
+    evaluation = evaluate_estimate(reading, estimate, estimate.discount_or(None))
+    if not evaluation.exact:
+        _ = evaluation.value  # it may play more episodes, which is a worker's job
+    return evaluation
 
 
 def _unpickled(data: bytes) -> Setting:

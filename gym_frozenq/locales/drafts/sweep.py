@@ -46,6 +46,10 @@ EN = {
         "{path} is not in the order of its runs, and some runs have equal figures. The curves and"
         " tables of those runs may be swapped"
     ),
+    "train.no_figures": (
+        "training goes on without the greedy policy's figures, because they depend on {name}, "
+        "which we cannot look into; to get them, call evaluate with live=True afterwards"
+    ),
     "words.true": "true",
     "words.false": "false",
 }
@@ -97,6 +101,10 @@ ES = {
     "study.ties": (
         "{path} no sigue el orden de sus ejecuciones, y algunas tienen cifras iguales. Las curvas"
         " y las tablas de esas ejecuciones pueden estar intercambiadas"
+    ),
+    "train.no_figures": (
+        "el entrenamiento sigue sin las cifras de la política voraz, porque dependen de {name}, "
+        "que no podemos examinar; para obtenerlas, llama después a evaluate con live=True"
     ),
     "words.true": "verdadero",
     "words.false": "falso",
