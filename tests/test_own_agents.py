@@ -253,12 +253,14 @@ class Faulty(fq.QLearningAgent):
     def __init__(self, env, fault=0, wrong=1.0, **settings):
         super().__init__(env, **settings)
         self.fault, self.wrong, self.steps, self.total = fault, wrong, 0, 0.0
-        self.x = np.ones(11)
+        self.x, self.unknown = np.ones(12), np.full(2, np.nan)
 
     def learn(
         self, state: int, action: int, reward: float, terminated: bool, next_state: int
     ) -> None:
         x = self.x
+        if reward > 1:
+            raise ValueError("a line that the trial never reaches is no reason to refuse")
         if self.episodes == 300 and terminated:
             x[self.fault] = self.wrong
         self.steps += 1
@@ -267,7 +269,7 @@ class Faulty(fq.QLearningAgent):
         self.discount = 0.9 * x[8]
         if x[10] > 0:
             bonus = max([0.01 * each for each in x[:2]])
-        reward += bonus
+        reward += bonus * x[11] * math.isnan(self.unknown[0])
         super().learn(state + int(x[9]) - 1, action, reward, terminated, next_state)
 
 
@@ -304,7 +306,7 @@ def test_what_raises_in_python_raises_compiled_and_leaves_the_same_agent(fault, 
     assert states[0] == states[1]
 
 
-@pytest.mark.parametrize(("fault", "wrong"), [(6, -1.0), (6, 70.0), (4, 1e30)])
+@pytest.mark.parametrize(("fault", "wrong"), [(6, -1.0), (6, 70.0), (4, 1e30), (11, math.nan)])
 def test_what_only_python_can_compute_goes_on_in_python(fault, wrong, caplog):
     agents = []
 

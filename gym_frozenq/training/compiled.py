@@ -194,8 +194,9 @@ class _Saved:
 
     def check(self) -> None:
         """Raises if an array has come to hold NaN, of which the compiled `max` is not Python's."""
-        if any(np.isnan(getattr(self._agent, name)).any() for name in self._arrays):
-            raise ArithmeticError("an array holds NaN")
+        for name, before in self._arrays.items():
+            if np.isnan(getattr(self._agent, name)).any() and not np.isnan(before).any():
+                raise ArithmeticError(f"{name.lstrip('_')} holds NaN")
 
     def put_back(self) -> None:
         """Undoes every change."""

@@ -29,11 +29,12 @@ _EPISODES, _LONGEST_EPISODE = 80, 150
 # The functions of Python and NumPy, and the members of an array, whose results leave no choice of
 # rounding. Any other is accepted only if the trial comes to it.
 _EXACT = frozenset(
-    """abs absolute all any arange argmax argmin array astype bool ceil clip copy copysign cos
-    count_nonzero countOf dtype empty empty_like enumerate exp expm1 fabs fill flatnonzero flatten
-    float float64 floor full full_like indexOf int int64 isfinite isinf isnan len log log10 log1p
-    log2 max maximum min minimum ndim nonzero ones ones_like print range ravel reshape shape sign
-    sin size sqrt super T tanh trunc where zeros zeros_like zip""".split()  # noqa: SIM905
+    """abs absolute all any arange argmax argmin array asarray astype bool ceil clip copy
+    copysign cos count_nonzero countOf dtype empty empty_like enumerate exp expm1 fabs fill
+    flatnonzero flatten float float32 float64 floor full full_like indexOf int int32 int64
+    isfinite isinf isinstance isnan item len list log log10 log1p log2 max maximum min minimum
+    ndarray ndim nonzero ones ones_like print range ravel reshape roll shape sign sin size sort
+    sorted sqrt super T tanh trunc tuple uint8 where zeros zeros_like zip""".split()  # noqa: SIM905
 )
 _Place = tuple[str, int, int]  # an operation's file, line and offset in its function
 _passed: set[tuple[Any, ...]] = set()
@@ -117,7 +118,7 @@ def _outcome(
 
 def _doubtful_places(blueprint: Blueprint) -> Iterator[_Place]:
     """Yields the user's operations that are not known to round alike when they are compiled."""
-    own = blueprint.fields.keys() | blueprint.methods.keys() | blueprint.properties.keys()
+    own = {*blueprint.fields, *blueprint.constants, *blueprint.methods, *blueprint.properties}
     members = set(dir(np.ndarray)) - _EXACT - own
     for function in blueprint.users_functions():
         doubted = members | {
@@ -132,6 +133,8 @@ def _doubtful_places(blueprint: Blueprint) -> Iterator[_Place]:
 
 def _is_doubted(value: Any) -> bool:
     if isinstance(value, FunctionType) and is_helper(value):
+        return False
+    if isinstance(value, type) and issubclass(value, Exception):
         return False
     is_library = callable(value) or isinstance(value, ModuleType)
     return is_library and getattr(value, "__name__", None) not in _EXACT
