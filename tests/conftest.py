@@ -2,6 +2,8 @@ import os
 import signal
 from pathlib import Path
 
+import pytest
+
 os.environ["SDL_VIDEODRIVER"] = "dummy"
 os.environ["MPLBACKEND"] = "Agg"
 # Many tests start a new Python. Idle threads, and compiling the package again, slow each start.
@@ -11,8 +13,6 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 for name, handler in {"SIGINT": signal.default_int_handler, "SIGHUP": signal.SIG_DFL}.items():
     if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_IGN:
         signal.signal(getattr(signal, name), handler)
-
-import pytest
 
 # The search for doctests would import the other files here too, and some need optional packages.
 collect_ignore = [x for x in Path(__file__).parent.glob("*.py") if not x.name.startswith("test_")]
