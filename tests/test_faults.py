@@ -24,11 +24,20 @@ def only_posix(*values):
     return [pytest.param(value, marks=posix) for value in values]
 
 
-def interruptible(*arguments):
-    if os.name != "posix":
-        return start(*arguments)
+@pytest.fixture
+def interruptible():
+    """Starts Python processes, and ends those that a failed test would leave behind."""
+    started = []
     # A test run in the background inherits a SIGINT that is ignored.
-    return start(*arguments, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    heeding = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+
+    def begin(*arguments):
+        started.append(start(*arguments, **(heeding if os.name == "posix" else {})))
+        return started[-1]
+
+    yield begin
+    for process in started:
+        process.kill()
 
 
 def stop(process, how):
@@ -52,7 +61,7 @@ while True:
 @pytest.mark.parametrize("how", ["SIGKILL", *only_posix("SIGINT")])
 @pytest.mark.parametrize("delay", [0, 0.013, 0.07])
 @pytest.mark.slow
-def test_a_stopped_process_leaves_only_whole_files(how, delay):
+def test_a_stopped_process_leaves_only_whole_files(how, delay, interruptible):
     process = interruptible("-c", BUSY)
     finished = [process.stdout.readline() for _ in range(4)]
     time.sleep(delay)
@@ -70,7 +79,7 @@ def test_a_stopped_process_leaves_only_whole_files(how, delay):
 
 @posix
 @pytest.mark.slow
-def test_ctrl_c_stops_the_compiled_loop_and_leaves_a_usable_agent():
+def test_ctrl_c_stops_the_compiled_loop_and_leaves_a_usable_agent(interruptible):
     code = """
 import gymnasium as gym, gym_frozenq as fq
 env = gym.make("FrozenQ/FrozenLake8x8-v1")
@@ -113,6 +122,7 @@ for attempt in range(400):
 
 
 LONG = 1_000_000
+TO_COMPILE = 300  # seconds, with an empty cache on a busy machine
 TRAIN = ("-m", "gym_frozenq", "train", "--agent", "sarsa", "--out", "o")
 
 
@@ -129,9 +139,9 @@ def unbroken():
 
 @pytest.mark.parametrize("how", [*only_posix("SIGINT", "SIGTERM", "SIGHUP"), "SIGKILL"])
 @pytest.mark.slow
-def test_frozenq_train_survives_a_signal_and_resumes_exactly(how):
+def test_frozenq_train_survives_a_signal_and_resumes_exactly(how, interruptible):
     process, log = interruptible(*TRAIN, "--episodes", LONG), Path("o/monitor.csv")
-    wait_for(lambda: log.exists() and log.stat().st_size > 2000)
+    wait_for(lambda: log.exists() and log.stat().st_size > 2000, TO_COMPILE)
     stop(process, how)
     errors = process.communicate(timeout=60)[1]
     saved, rows = fq.QLearningAgent.load("o/agent.npz").episodes, len(fq.read_log(log))
@@ -149,7 +159,7 @@ def test_frozenq_train_survives_a_signal_and_resumes_exactly(how):
 def test_a_run_saves_as_it_goes_and_has_its_folder_to_itself(capsys):
     process, agent = start(*TRAIN, "--episodes", 10**10), Path("o/agent.npz")
     try:
-        wait_for(lambda: agent.exists() and fq.QLearningAgent.load(agent).episodes)
+        wait_for(lambda: agent.exists() and fq.QLearningAgent.load(agent).episodes, TO_COMPILE)
         psutil.Process(process.pid).suspend()  # it still holds the lock, and fills no disk
         assert in_this_process(*TRAIN, "--resume") == 2
         assert "another process" in capsys.readouterr().err
@@ -181,10 +191,10 @@ def test_saving_replaces_only_the_agents_own_last_save():
     ("how", "more"), [pytest.param("SIGINT", [], marks=posix), ("SIGKILL", ["--workers", 2])]
 )
 @pytest.mark.slow
-def test_a_stopped_sweep_keeps_its_runs_and_leaves_no_workers(how, more):
+def test_a_stopped_sweep_keeps_its_runs_and_leaves_no_workers(how, more, interruptible):
     command = ("-m", "gym_frozenq", "sweep", "--episodes", 200_000, "--seeds", 16, "--out", "o")
     process, table = interruptible(*command, *more), Path("o/sweep.csv")
-    wait_for(lambda: table.exists() and table.read_text().count("\n") > 2)
+    wait_for(lambda: table.exists() and table.read_text().count("\n") > 2, TO_COMPILE)
     workers = psutil.Process(process.pid).children(recursive=True)
     stop(process, how)
     process.communicate(timeout=60)
@@ -231,9 +241,9 @@ def test_a_full_disk_is_a_clear_error_and_loses_nothing():
     assert not list(Path().rglob("*.part")) + list(Path("gifs").iterdir())
 
 
-# Not even an administrator may write in Linux's /sys, which Wine shows as Z:/sys.
+# Not even an administrator may write in Linux's /sys, which Wine shows too.
 @pytest.mark.parametrize(
-    "folder", ["a-file", "a-file/deeper", *filter(os.path.isdir, ["/sys", "Z:/sys"])]
+    "folder", ["a-file", "a-file/deeper", *filter(os.path.isdir, [Path("/sys").absolute()])]
 )
 def test_a_bad_folder_fails_at_construction(folder):
     Path("a-file").write_text("mine")
