@@ -224,6 +224,13 @@ def test_the_planners_lines_can_be_compared_and_their_q_view_shows_q():
     assert np.array_equal(page.picture(), as_a_table.draw_still())
 
 
+def test_a_skip_leaves_out_none_of_a_planners_first_rounds():
+    page = Page(lake(), "value-iteration")
+    page.lab.bench.progress._measure_at = 0
+    page.send("skip")
+    assert [each.done for each in page.lab.curve] == [1, 2, 3, 4, 5, 6, 7]
+
+
 def test_only_a_line_that_is_marked_as_old_can_lie_above_the_ceiling():
     page = Page(lake())
     page.lab.skip(60)

@@ -102,7 +102,10 @@ class Lab:
         """Pauses, and takes one step or does one round."""
         with self.turn():
             self.pause()
-            self.bench.lesson.advance()
+            if isinstance(self.bench.lesson, Lesson):
+                self.bench.lesson.advance()
+            else:
+                self.skip(1)  # which puts the round on the curve
 
     def walk(self, action: int | str) -> None:
         """Pauses, and takes an action of your choice, such as 2 or "right". The agent learns."""
@@ -126,13 +129,12 @@ class Lab:
             lesson, episodes = self.bench.lesson, checks.integer("episodes", episodes)
             last = lesson.count + episodes
             while lesson.count < last and not lesson.is_finished:
-                if self.bench.progress.can_afford_a_point:
-                    self._measure()
-                stop = min(last, lesson.count + max(1, episodes // _POINTS_IN_A_SKIP))
+                self._add_a_point()
+                stride = max(1, episodes // _POINTS_IN_A_SKIP)
+                stop = min(last, lesson.count + stride, lesson.next_look)
                 while lesson.count < stop and not lesson.is_finished:
                     lesson.advance(is_shown=False)
-            if self.bench.progress.can_afford_a_point:
-                self._measure()  # or the line would end early, if another algorithm came next
+            self._add_a_point()  # or the line would end early, if another algorithm came next
 
     def start_again(self) -> None:
         """Puts a new agent with the same settings on the lake. The old one is left as it is."""
@@ -214,6 +216,10 @@ class Lab:
     def look_again(self) -> None:
         """Reads the agent and the env afresh, since a cell may have changed either."""
         self.reading, self.bench.progress.is_stale = Reading(self.env), True
+
+    def _add_a_point(self) -> None:
+        if self.bench.progress.can_afford_a_point:
+            self._measure()
 
     def _measure(self) -> None:
         if has_model(self.env):

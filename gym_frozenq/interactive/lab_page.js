@@ -123,10 +123,9 @@ function render({ model, el }) {
     root.classList.remove("fq-is-busy");
     if (events.length) return ask();
     if (reply.ask_again_in === null) return;
-    // A browser gives animation frames only as fast as it can paint, and none to a hidden tab.
-    const wait = Math.max(1000 * reply.ask_again_in, SHORTEST_FRAME - spent);
-    const askAt = performance.now() + wait;
-    frame = requestAnimationFrame(() => (timer = setTimeout(ask, askAt - performance.now())));
+    // A browser gives no animation frames to a hidden tab, so the lab rests there.
+    const askIfSeen = () => (document.hidden ? (frame = requestAnimationFrame(ask)) : ask());
+    timer = setTimeout(askIfSeen, Math.max(1000 * reply.ask_again_in, SHORTEST_FRAME - spent));
   }
 
   const themeWatcher = new MutationObserver(() => send("look"));

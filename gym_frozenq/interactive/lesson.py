@@ -1,5 +1,6 @@
 """An agent on an env, a step at a time, with no keys and no pixels."""
 
+import sys
 from typing import Any
 
 from gym_frozenq.agents.last_update import change_of
@@ -21,13 +22,14 @@ class Lesson:
         observation: What the agent sees now.
         is_over: Whether the episode has ended, so that the next `advance` starts another.
         is_finished: Whether nothing is left to do. An agent can always learn more.
+        next_look: The count at which the curve needs a point. For an agent, any time will do.
         change: What the latest step did to Q, for an agent that does not record its updates.
     """
 
     observation: Any
     is_over: bool
     change: Update | None
-    is_finished = False
+    is_finished, next_look = False, sys.maxsize
 
     def __init__(self, env: Env, agent: Any, seed: int | None = None) -> None:
         self.env, self.agent = env, agent

@@ -57,11 +57,12 @@ class Pace:
         now, has_moved = time.monotonic(), False
         gap, self._looked_at = min(now - self._looked_at, _LONGEST_GAP), now
         due = self._steps_due + self.speed * gap if self.is_running else 0.0
+        next_look = lesson.next_look
         while (due >= 1 or lesson.count < self.skip_to) and not lesson.is_finished:
             due, has_moved = max(due - 1, 0), True
             is_late = time.monotonic() > now + seconds
             lesson.advance(is_shown=is_late or (due < 1 and lesson.count >= self.skip_to))
-            if is_late:
+            if is_late or lesson.count >= next_look:
                 break
         self._steps_due = due % 1  # a machine that is too slow drops the rest
         return has_moved

@@ -1,6 +1,7 @@
 """Answers the lab's page: events come in, and all that it shows goes out, as plain data."""
 
 import io
+import time
 import traceback
 from collections.abc import Callable
 from contextlib import redirect_stderr, redirect_stdout
@@ -23,7 +24,7 @@ from gym_frozenq.mdp.from_user import estimate_of
 from gym_frozenq.mdp.stack import first_of
 from gym_frozenq.mdp.traces import is_users
 
-_LEARNING_SECONDS = 0.012  # in each frame
+_LEAST_LEARNING, _MOST_LEARNING = 0.012, 0.1  # seconds in each frame
 _MOST_PRINTED = 1500  # characters
 
 
@@ -38,6 +39,7 @@ class Panel:
         self.lab, self._feed = lab, Feed()
         self._pointed: int | None = None
         self._brush, self._theme = "H", "light"
+        self._played_at = time.monotonic()
         self._refusal = self._error = self._printed = ""
         self._known: tuple[object, dict[object, Any]] = (None, {})
         with lab.turn(changes=False):
@@ -150,7 +152,12 @@ class Panel:
         bench = self.lab.bench
         if not bench.progress.points:  # so that the curve begins before the first step
             self._measure()
-        bench.progress.is_stale |= self.lab.pace.play(bench.lesson, _LEARNING_SECONDS)
+        # A third of the time goes to learning, so that a slow page does not slow the agent too.
+        seconds = min(
+            max((time.monotonic() - self._played_at) / 2, _LEAST_LEARNING), _MOST_LEARNING
+        )
+        bench.progress.is_stale |= self.lab.pace.play(bench.lesson, seconds)
+        self._played_at = time.monotonic()
 
     def _measure(self) -> None:
         lab = self.lab

@@ -26,6 +26,11 @@ class PlanningLesson:
         """How many rounds are done."""
         return self.agent.number
 
+    @property
+    def next_look(self) -> int:
+        """The round at which the curve needs its next point. Most changes in the first rounds."""
+        return self.count + self.count // 8 + 1
+
     def knows(self, layout: Layout) -> bool:
         """Whether this is the map and the ice that it plans for."""
         return not has_changed(self._layout, layout)
