@@ -119,7 +119,7 @@ def write_grades(path: Path, rows: Iterable[Sequence[Any]], decimal: str) -> Pat
 
 
 def _as_path(name: str) -> str:
-    return os.path.join(".", name)  # noqa: PTH118 - Path would drop the dot
+    return name if Path(name).anchor else f"./{name}"
 
 
 def _cell(value: object, decimal: str) -> str:
