@@ -45,20 +45,22 @@ def test_no_message_loses_a_symbol_in_a_pipe_of_windows(language):
 def test_the_texts_of_findings_and_figures_need_no_spelling_out(language):
     """Users print those themselves, so `printable` never sees them."""
     code = "".join(x.read_text("utf-8") for x in (ROOT / "gym_frozenq/analysis").glob("*.py"))
-    subjects = set(re.findall(r'"(\w+)[".]', code))
+    subjects = set(re.findall(r'"(\w+)[".]', code)) - {"values"}  # a solution spells its own out
     texts = [x for key, x in CATALOGUES[language].items() if key.split(".")[0] in subjects]
     assert len(texts) > 50
     assert [x for x in texts if printable(x, pipe_in("cp1252")) != x] == []
 
 
 @pytest.mark.parametrize("language", CATALOGUES)
-def test_a_user_can_print_results_into_a_pipe_of_windows(language):
+def test_a_user_can_print_results_into_a_pipe_of_windows(language, monkeypatch):
     env, pipe, rng = lake(), pipe_in("cp1252"), np.random.default_rng(0)
     agent, best = trained(env, 150, discount=1), fq.solve(env)
     tables = [agent, best.q / 2, 5 + best.q, np.ones((16, 4)), rng.random((16, 4))]
+    monkeypatch.setattr(sys, "stdout", pipe)
     with speaking(language):
         findings = [each for q in tables for each in fq.diagnose(env, q)]
-        print(*findings, *(fq.evaluate(env, q) for q in tables), agent, best, file=pipe)
+        print(*findings, *(fq.evaluate(env, q) for q in tables), agent, best)
+        print(next(iter(fq.value_iteration(env))))
     assert len({each.kind for each in findings}) >= 4 and "gamma" in received(pipe)
 
 

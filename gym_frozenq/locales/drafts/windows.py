@@ -23,8 +23,6 @@ EN = {
         'open, close it there. To finish: frozenq train --resume --out "{out}"'
     ),
     "train.damaged_plan": None,
-    "values.solution": "Solution for gamma = {discount:g}: each state's value and best action",
-    "values.round": "Round {number} for gamma = {discount:g}: values changed by up to {change:.3g}",
 }
 ES = {
     "file.in_use": (
@@ -50,10 +48,4 @@ ES = {
         '--language es --out "{out}"'
     ),
     "train.damaged_plan": None,
-    "values.solution": (
-        "Solución con gamma = {discount:g}: el valor y la mejor acción de cada estado"
-    ),
-    "values.round": (
-        "Ronda {number} con gamma = {discount:g}: los valores cambiaron hasta {change:.3g}"
-    ),
 }
