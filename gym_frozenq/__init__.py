@@ -117,6 +117,6 @@ else:
         return sorted(__all__)
 
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 register_lakes()

@@ -12,6 +12,8 @@ from gym_frozenq.locales import message
 
 Choice = TypeVar("Choice")
 
+DISCOUNT_NAMES = ("discount", "gamma", "discount_factor", "discount_rate")  # what programs call γ
+
 
 class WrongCall(ValueError, TypeError):
     """A call in the wrong form. Python's own error for most of these is a `TypeError`."""

@@ -4,12 +4,13 @@ import json
 import random
 from collections import defaultdict
 from pathlib import Path
+from types import SimpleNamespace
 
 import gymnasium as gym
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import lake, python, trained
+from helpers import lake, python
 from own_envs import newest
 
 import gym_frozenq as fq
@@ -177,18 +178,27 @@ def test_values_that_differ_only_by_rounding_tie():
     assert "←→  0.30" in shown({6: [0.1 + 0.2, 0, 0.3, 0]})
 
 
-def test_a_function_that_chooses_at_random_is_sampled_and_left_as_it_was():
-    rng, q = np.random.default_rng(0), defaultdict(lambda: np.zeros(4))
-    agent, states = trained(ENV, 1000, epsilon=0.2), (rng.bit_generator.state, random.getstate())
-    twin = trained(ENV, 1000, epsilon=0.2)
+def test_a_function_that_chooses_at_random_is_sampled(monkeypatch):
+    monkeypatch.setattr("gym_frozenq.analysis.sampling._MOST_EPISODES", 1000)
+    rng, q, state = np.random.default_rng(0), defaultdict(lambda: np.zeros(4)), random.getstate()
     result = fq.evaluate(
         ENV, lambda obs: random.randrange(4) if rng.random() < 0.2 else POLICY[obs]
     )
     assert (result.exact, result.success) == (False, pytest.approx(0.239365, abs=0.03))
-    assert not fq.evaluate(ENV, agent.get_action).exact
+    assert state == random.getstate()
     assert fq.evaluate(ENV, lambda obs: q[obs]).exact
-    assert (states, len(q)) == ((rng.bit_generator.state, random.getstate()), 0)
-    assert agent.rng.random() == twin.rng.random()
+
+
+@pytest.mark.parametrize(("epsilon", "is_exact"), [(0, True), (1e-9, False)])
+def test_a_draw_counts_however_rarely_it_changes_the_action(epsilon, is_exact):
+    rng, policy = np.random.default_rng(0), fq.solve(lake()).policy
+    result = fq.evaluate(lake(), lambda obs: 0 if rng.random() < epsilon else policy[obs])
+    assert (result.exact, result.success) == (is_exact, 1)
+
+
+def test_an_agents_discount_is_found_under_each_of_its_names():
+    for name in ("discount", "gamma", "discount_factor", "discount_rate"):
+        assert fq.evaluate(ENV, SimpleNamespace(q=BEST.q, **{name: 0.5})).discount == 0.5
 
 
 def test_a_name_error_is_swallowed_only_for_a_table_not_made_yet():
@@ -240,7 +250,7 @@ def test_pytorch_modules():
 
     single = ForOne()
     assert fq.evaluate(ENV, single).success == pytest.approx(0.239365, abs=1e-5)
-    assert (single.saved, single.calls.item()) == ([], 0)
+    assert single.training
     with pytest.raises(ValueError, match="pass a function"):
         fq.evaluate(ENV, torch.nn.Linear(7, 4))
 

@@ -2,6 +2,7 @@
 
 import copy
 import errno
+import json
 import os
 import pickle
 import shutil
@@ -9,9 +10,10 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
+import gymnasium as gym
 import numpy as np
 import pytest
-from helpers import lake, trained
+from helpers import lake, trained, walk
 
 import gym_frozenq as fq
 from gym_frozenq.cli import main
@@ -57,6 +59,12 @@ def contents(folder):
 
 def episodes_in(path):
     return fq.QLearningAgent.load(path).episodes
+
+
+def observed(**options):
+    with fq.enrich(np.zeros((16, 4)), **options) as enrichment:
+        walk(gym.make("FrozenLake-v1", max_episode_steps=1), [0])
+    return enrichment
 
 
 @pytest.mark.parametrize("name", ["agent.npz", "monitor.csv", "plan.json"])
@@ -119,6 +127,14 @@ def test_an_open_file_keeps_its_name_and_the_new_one_is_not_lost(caplog):
     assert len(fq.read_log("1.monitor.csv")) == 3 and "1.monitor.csv" in caplog.text
 
 
+def test_an_observed_run_with_an_open_file_stays_whole(capsys):
+    observed(gif_dir="o")
+    before = contents("o")
+    with held("o/monitor.csv"):
+        observed(gif_dir="o")
+    assert "close it" in capsys.readouterr().err and contents("o") == before
+
+
 def test_a_folder_that_denies_writing_is_tried_once(monkeypatch):
     attempts, agent = [], fq.QLearningAgent(lake())
 
@@ -176,6 +192,38 @@ def test_an_agent_and_a_log_from_python_are_an_earlier_run(train):
     env.close()
     assert train() == 0
     assert (episodes_in("o/agent.npz"), episodes_in("o/run-1/agent.npz")) == (2, 7)
+
+
+@pytest.mark.parametrize("name", ["report.json", "final.png", "monitor.csv", "env-311/pyvenv.cfg"])
+def test_an_observed_run_goes_elsewhere_if_its_names_are_taken(name, capsys):
+    Path("o", name).parent.mkdir(parents=True)
+    Path("o", name).write_text("[]")
+    before = contents("o")
+    observed(gif_dir="o")
+    assert {x: y for x, y in contents("o").items() if "run-1" not in x} == before
+    assert {"report.json", "final.png", "monitor.csv"} <= set(contents("o/run-1"))
+    assert "run-1" in capsys.readouterr().err
+
+
+def test_what_the_script_itself_saves_is_kept():
+    with fq.enrich(np.zeros((16, 4)), gif_dir="o"):
+        walk(gym.make("FrozenLake-v1", max_episode_steps=1), [0])
+        for name in ("final.png", "report.json"):
+            Path("o", name).write_text("mine")
+    found = contents("o")
+    assert found["final.png"] == found["report.json"] == b"mine"
+    assert (
+        found["final-1.png"].startswith(b"\x89PNG") and json.loads(found["report-1.json"])["envs"]
+    )
+
+
+def test_a_run_that_was_killed_before_its_report_is_moved():
+    env = fq.RecordGif(lake(render_mode="rgb_array"), "o/env-2")
+    walk(env := fq.LogRewards(env, "o/monitor.csv"), [0])
+    env.close()
+    before = contents("o")
+    observed(gif_dir="o")
+    assert contents("o/run-1") == before
 
 
 def test_a_sweep_replaces_only_its_own_chart():

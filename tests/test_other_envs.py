@@ -112,6 +112,7 @@ def test_a_new_tile_that_ends_well_is_a_success(monkeypatch):
     assert walk(env, [2, 2])[-1][4]["outcome"] == "goal"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("env_id", "least"), [(TAXI, 7.5), (CLIFF, -13), ("own_envs:Ladder-v0", -5.5)]
 )

@@ -166,12 +166,12 @@ def test_the_end_says_what_was_found_or_why_not(setup, flags, notice):
 def test_an_earlier_run_is_moved_and_other_files_stay():
     Path("main.py").write_text("import sys; print(sys.argv[1])")
     Path("out/env-2").mkdir(parents=True)
-    Path("out/report.json").write_text("earlier")
+    Path("out/report.json").write_text('{"envs": []}')
     Path("out/notes.txt").touch()
     for _ in range(2):
         frozenq("run", "--out", "out", "main.py", "x")
     assert (report("out"), report("out/run-2")) == ([], [])
-    assert Path("out/run-1/report.json").read_text() == "earlier"
+    assert Path("out/run-1/report.json").read_text() == '{"envs": []}'
     assert Path("out/run-1/env-2").is_dir() and Path("out/notes.txt").exists()
 
 

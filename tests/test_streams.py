@@ -4,6 +4,7 @@ import errno
 import io
 import os
 import re
+import runpy
 import sys
 from pathlib import Path
 
@@ -82,6 +83,14 @@ def test_the_overlay_s_text_can_be_printed_into_a_pipe_of_windows(monkeypatch):
     monkeypatch.setattr(sys, "stdout", output := pipe_in("cp1252"))
     print(env.render())
     assert "v 0.9" in received(output) and "?" not in received(output)
+
+
+def test_the_report_is_readable_in_a_pipe_of_windows(monkeypatch):
+    monkeypatch.setattr(sys, "stderr", errors := pipe_in("cp1252"))
+    errors.reconfigure(errors="backslashreplace")  # as Python does
+    with fq.enrich():
+        runpy.run_path(str(ROOT / "examples/buggy_script.py"))
+    assert "Right: Q[s, a] += alpha * (r + gamma * max" in received(errors)
 
 
 class ClosedPipe(io.FileIO):

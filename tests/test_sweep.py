@@ -319,3 +319,36 @@ def test_a_measure_given_as_exact_is_not_taken_for_true():
     study = fq.sweep(LAKES[0], episodes=5, seeds=1, checkpoints=2)
     with pytest.raises(TypeError, match='measure="success", exact=True'):
         fq.plot.runs(study, exact="success")
+
+
+def test_an_env_that_cannot_be_copied_loses_only_the_figures():
+    def factory():
+        return gym.wrappers.TransformReward(lake(), lambda _: float(Path("pay").read_text()))
+
+    Path("pay").write_text("2")
+    with pytest.warns(UserWarning, match="live=True"):
+        (run,) = fq.sweep(factory, episodes=3, seeds=1, checkpoints=1, out="o").runs
+    assert run.history.returns.tolist() == (2 * run.history.lengths).tolist()
+    assert (run.error, run.evaluation) == (None, None)
+    assert np.isnan(fq.read_sweep("o").runs[0].history.checkpoints.value).all()
+
+
+class Raise(gym.RewardWrapper):
+    """The goal pays 1 for ten episodes, and 2 from then on."""
+
+    episodes = 0
+
+    def reset(self, **options):
+        self.episodes += 1
+        return self.env.reset(**options)
+
+    def reward(self, reward):
+        return reward * (1 + (self.episodes > 10))
+
+
+def test_a_checkpoint_does_not_run_ahead_of_a_wrappers_counter():
+    env = Raise(lake())
+    agent = fq.QLearningAgent(env, initial_q=fq.solve(lake()).q, learning_rate=0, seed=0)
+    marks = fq.train(env, agent, 12, seed=0, checkpoints=[2, 12]).checkpoints
+    assert (marks.mean_return.tolist(), env.episodes) == ([1, 2], 12)
+    assert np.isnan(marks.distance).all() and not marks.exact.any()

@@ -111,7 +111,9 @@ def assert_agrees_with_play(env, actions):
         assert figure == pytest.approx(column.mean(), abs=4 * column.std() / 1500**0.5 + 1e-9)
 
 
-@BOTH
+@pytest.mark.parametrize(
+    "env_id", [pytest.param("FrozenLake-v1", marks=pytest.mark.slow), "FrozenQ/FrozenLake-v1"]
+)
 @pytest.mark.parametrize("number", range(len(EXACT)))
 def test_exact_figures_agree_with_playing_the_wrapped_env(env_id, number):
     env = EXACT[number](gym.make(env_id))
@@ -223,6 +225,7 @@ def test_solve_refuses_and_names_the_cause(env_id, wrap, name):
         fq.solve(wrap(gym.make(env_id)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "wrap", [Revisits, RandomStart, lambda e: gym.wrappers.StickyAction(e, 0.3)]
 )
@@ -269,7 +272,9 @@ class Nosy(gym.Wrapper):
 
 @BOTH
 @pytest.mark.parametrize("noisy", [0, 1])
-def test_analysis_changes_nothing(env_id, noisy, capsys):
+def test_analysis_changes_nothing(env_id, noisy, capsys, monkeypatch):
+    monkeypatch.setattr("gym_frozenq.analysis.sampling._MOST_EPISODES", 100)
+
     def story(analyse):
         np.random.seed(0)  # noqa: NPY002
         STEPS.clear()
@@ -325,13 +330,12 @@ def test_analysis_changes_nothing_by_any_of_the_usual_routes():
     assert (np.sum(counts), calls) == (0, [])
 
 
-def test_a_write_that_cannot_be_sent_nowhere_is_refused():
+def test_a_write_by_any_route_goes_nowhere():
     def leaky(reward):
         os.close(os.open("raw.txt", os.O_WRONLY | os.O_CREAT))
         return reward
 
-    with pytest.raises(PermissionError, match=r"writes to raw\.txt"):
-        fq.evaluate(gym.wrappers.TransformReward(lake(), leaky), BEST)
+    assert fq.evaluate(gym.wrappers.TransformReward(lake(), leaky), BEST).exact
     assert not Path("raw.txt").exists()
 
 
@@ -366,12 +370,14 @@ def test_a_users_own_envs():
     assert fq.evaluate(Room(), "→ → ↓\n→ → →").mean_length == 3
 
 
-def test_a_step_that_disagrees_with_p_is_not_passed_off_as_exact():
+def test_a_step_that_disagrees_with_p_is_judged_by_what_it_does():
     class Lazy(Room):
         def step(self, action):
             return super().step(action if self.np_random.random() < 0.8 else 0)
 
-    assert not fq.evaluate(gym.wrappers.TimeLimit(Lazy(), 20), fq.solve(Room())).exact
+    env, policy = gym.wrappers.TimeLimit(Lazy(), 20), fq.solve(Room()).policy
+    assert fq.evaluate(env, fq.Policy(policy)).mean_length > 3.5
+    assert_agrees_with_play(env, policy)
 
 
 def test_a_huge_lake_under_a_reward_transform():

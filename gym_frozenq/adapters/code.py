@@ -16,7 +16,7 @@ _ATTRIBUTE_READS = ("LOAD_ATTR", "LOAD_METHOD")
 def is_users(module_name: str | None) -> bool:
     """Whether a module is the user's own, and not ours or an installed library."""
     package = str(module_name).partition(".")[0]
-    file = getattr(sys.modules.get(module_name or ""), "__file__", None)
+    file = str(getattr(sys.modules.get(module_name or ""), "__file__", None) or "")
     if package == "gym_frozenq" or not file:
         return package != "gym_frozenq" and package not in sys.stdlib_module_names
     is_installed = "site-packages" in file or "dist-packages" in file

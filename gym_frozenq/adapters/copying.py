@@ -13,9 +13,7 @@ from array import array
 from collections import OrderedDict, defaultdict, deque
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from decimal import Decimal
 from enum import Enum
-from fractions import Fraction
 from importlib import import_module
 from itertools import chain
 from types import (
@@ -37,33 +35,21 @@ import gymnasium as gym
 import numpy as np
 
 from gym_frozenq.adapters.code import attribute_names, dotted_names, global_names, is_users
+from gym_frozenq.adapters.contents import (
+    CONTAINERS,
+    SCALARS,
+    attributes_of,
+    set_attribute,
+    slots_of,
+)
 from gym_frozenq.adapters.libraries import full_name, is_pure
 from gym_frozenq.adapters.opaque import Opaque, Unknowns, absorbing, name_of
 from gym_frozenq.mdp import stack
 
 T = TypeVar("T")
 
-SCALARS = frozenset(
-    {
-        type(None),
-        type(...),
-        type(NotImplemented),
-        bool,
-        int,
-        float,
-        complex,
-        str,
-        bytes,
-        range,
-        slice,
-        Decimal,
-        Fraction,
-    }
-    | set(np.sctypeDict.values()) - {np.void, np.object_}
-)
 GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
 GLOBAL_GENERATORS = (np.random.rand.__self__, random.random.__self__)  # type: ignore[attr-defined]
-CONTAINERS = (defaultdict, OrderedDict, dict, list, set, deque, bytearray, array)
 _NEW_GENERATOR: dict[Any, type] = {
     np.random.default_rng: np.random.Generator,
     np.random.RandomState: np.random.RandomState,
@@ -75,16 +61,8 @@ _FIXED = ("typing", "typing_extensions", "types", "dataclasses", "re", "operator
 _DESCRIPTORS = ("method_descriptor", "wrapper_descriptor", "_tuplegetter", "code", "object")
 _AT_CREATION = ("__module__", "__qualname__", "__slots__", "__orig_bases__")
 _LEFT_OUT = (*_AT_CREATION, "_abc_impl", "__del__", "__annotate_func__", "__annotations__")
-_PARTS: dict[type, tuple[str, ...]] = {
-    MethodType: ("__func__", "__self__"),
-    BuiltinMethodType: ("__name__", "__self__"),
-    functools.partial: ("func", "args", "keywords"),
-    functools.cached_property: ("func",),
-    property: ("fget", "fset", "fdel"),
-    staticmethod: ("__func__",),
-    classmethod: ("__func__",),
-    memoryview: ("obj",),
-}
+# The names before a `.dump` that is not an array's
+_DUMPERS = [(name,) for name in ("self", "json", "pickle", "cloudpickle", "joblib", "yaml")]
 _MISSING: Any = object()
 
 
@@ -121,6 +99,10 @@ class Copier:
             return value
         twin: T = self._copies.get(id(value), _MISSING)
         return self._keep(value, self._make(value)) if twin is _MISSING else twin
+
+    def replace(self, value: object, stand_in: object) -> None:
+        """Says what is to stand for an object that has not been met yet."""
+        self._keep(value, stand_in)
 
     def made(self) -> Collection[Any]:
         """Returns everything in the copy but its numbers and strings."""
@@ -169,7 +151,7 @@ class Copier:
         if issubclass(kind, ModuleType):
             return self._module(value)
         if any(value is each for each in _NEW_GENERATOR):
-            return self._library(value, functools.partial(self._new_generator, value))
+            return self._library(value, lambda seed=None: self._new_generator(value, seed))
         if issubclass(kind, type):
             return self._class(value)
         if generator := next((each for each in GENERATORS if isinstance(value, each)), None):
@@ -252,12 +234,12 @@ class Copier:
                 return self._opaque(value)
         if hasattr(value, "__dict__") or slots_of(value):
             self._keep(value, twin, is_holder=True)
-            hidden = stack.reporters_attributes(type(value))
-            for name, each in attributes_of(value).items():
+            hidden, attributes = stack.reporters_attributes(type(value)), attributes_of(value)
+            stack.isolate(twin, attributes, lambda: self.unknowns.generator(np.random.Generator))
+            for name, each in attributes.items():
                 label = f"{full_name(type(value))}.{name}"
                 part = Opaque(label, self.unknowns) if name in hidden else self.copy(each)
                 set_attribute(twin, name, part)
-            stack.isolate(twin, lambda: self.unknowns.generator(np.random.Generator))
         return twin
 
     def _container(self, value: Any, kind: type) -> Any:
@@ -295,7 +277,7 @@ class Copier:
             return np.ndarray(value.shape, value.dtype, self.copy(whole), offset, value.strides)
         return np.array(value, order="K")
 
-    def _new_generator(self, make: Any, seed: Any = None) -> Any:
+    def _new_generator(self, make: Any, seed: Any) -> Any:
         if isinstance(seed, GENERATORS):
             return seed
         return self.unknowns.generator(_NEW_GENERATOR[make]) if seed is None else make(seed)
@@ -340,7 +322,7 @@ class Copier:
         if watched := stack.unwatched(real):
             return self.copy(watched)
         if real is gym.make:
-            return self._library(real, functools.partial(stack.make_isolated, self.copy))
+            return self._library(real, lambda *x, **y: stack.make_isolated(self.copy, *x, **y))
         code, scope = real.__code__, real.__globals__
         is_copied = self.is_copied(scope.get("__name__", ""))
         # A library's decorator can hold the user's function in its closure.
@@ -431,42 +413,3 @@ def _saves_an_array(code: CodeType) -> bool:
         path[-1] == "tofile" or (path[-1] == "dump" and path[1:-1] not in _DUMPERS)
         for path in dotted_names(code)
     )
-
-
-_DUMPERS = [(name,) for name in ("self", "json", "pickle", "cloudpickle", "joblib", "yaml")]
-
-
-def contents_of(value: Any) -> Collection[Any]:
-    """Returns what a value in a copy holds, apart from its attributes."""
-    if isinstance(value, dict):
-        return [*chain.from_iterable(dict.items(value)), getattr(value, "default_factory", None)]
-    if isinstance(value, (*CONTAINERS, tuple, frozenset)):
-        return value
-    if isinstance(value, np.ndarray):
-        data = value.ravel().tolist() if value.dtype.hasobject else [value.tobytes()]
-        return [value.shape, str(value.dtype), *data]
-    return [getattr(value, name) for name in _PARTS.get(type(value), ())]
-
-
-def slots_of(instance: object) -> list[str]:
-    """Returns the attributes that an instance keeps in `__slots__`."""
-    kinds = [kind for kind in type(instance).__mro__ if "__slots__" in vars(kind)]
-    members = chain.from_iterable(vars(kind).items() for kind in kinds)
-    return [name for name, each in members if isinstance(each, MemberDescriptorType)]
-
-
-def attributes_of(instance: object) -> dict[str, Any]:
-    """Returns an instance's own attributes, without running any of its code."""
-    found = {}
-    for name in ["__dict__", *slots_of(instance)]:
-        with suppress(AttributeError):
-            found[name] = object.__getattribute__(instance, name)
-    return {**found.pop("__dict__", {}), **found}
-
-
-def set_attribute(instance: object, name: str, value: object) -> None:
-    """Gives an instance an attribute, without running any of its code."""
-    if isinstance(getattr(type(instance), name, None), MemberDescriptorType):
-        object.__setattr__(instance, name, value)
-    else:
-        object.__getattribute__(instance, "__dict__")[name] = value

@@ -12,14 +12,8 @@ from typing import Any
 import gymnasium as gym
 
 from gym_frozenq.adapters.code import attribute_names, dotted_names, outside_values
-from gym_frozenq.adapters.copying import (
-    GENERATORS,
-    GLOBAL_GENERATORS,
-    SCALARS,
-    Copier,
-    attributes_of,
-    contents_of,
-)
+from gym_frozenq.adapters.contents import SCALARS, attributes_of, contents_of
+from gym_frozenq.adapters.copying import GENERATORS, GLOBAL_GENERATORS, Copier
 from gym_frozenq.adapters.libraries import full_name, is_pure, version_of
 from gym_frozenq.adapters.opaque import Opaque, OpaqueError, name_of
 from gym_frozenq.mdp import stack
@@ -84,7 +78,8 @@ class _Describer:
                 return name_of(value)
             raise OpaqueError(name_of(value))
         if id(value) in copier.names:
-            return copier.names[id(value)], version_of(copier.names[id(value)])
+            name = copier.names[id(value)]
+            return name, version_of(name), self._settings_of(value, name)
         if isinstance(value, set | frozenset):
             return sorted(repr(_Describer(copier).describe(each)) for each in value)
         if kind is not tuple and kind is not CodeType:
@@ -92,6 +87,13 @@ class _Describer:
                 return self._numbers[id(value)][0]
             self._numbers[id(value)] = len(self._numbers), value
         return kind.__name__, [self.describe(each) for each in self._parts(value)]
+
+    def _settings_of(self, kind: Any, name: str) -> object:
+        """Describes the defaults on one of our agents' classes, which a program can assign."""
+        if not (isinstance(kind, type) and name.startswith("gym_frozenq.agents.")):
+            return None
+        held = {x: getattr_static(kind, x) for x in dir(kind) if not x.startswith("_")}
+        return repr({x: each for x, each in held.items() if not hasattr(each, "__get__")})
 
     def _parts(self, value: Any) -> Iterator[Any]:
         if isinstance(value, GENERATORS):

@@ -4,14 +4,15 @@ import sys
 from functools import cache
 
 _PURE = """
-    abc array bisect builtins cmath collections contextlib copy dataclasses decimal enum fractions
-    functools heapq itertools json math numbers operator re reprlib statistics string types typing
-    typing_extensions numpy scipy.linalg scipy.sparse scipy.spatial scipy.special
+    abc argparse.Namespace array bisect builtins cmath collections contextlib copy dataclasses
+    decimal enum fractions functools heapq itertools json math numbers operator re reprlib
+    statistics string types typing typing_extensions
+    numpy scipy.linalg scipy.sparse scipy.spatial scipy.special
     gymnasium.core gymnasium.envs.classic_control gymnasium.envs.registration
     gymnasium.envs.toy_text gymnasium.spaces gymnasium.utils.ezpickle
     gymnasium.utils.record_constructor gymnasium.utils.seeding gymnasium.wrappers
     gym_frozenq.agents gym_frozenq.analysis.planning gym_frozenq.analysis.solving gym_frozenq.envs
-    gym_frozenq.lake gym_frozenq.mdp
+    gym_frozenq.lake gym_frozenq.mdp gym_frozenq.wrappers.triggers
 """
 # The parts of those that touch files, the screen or the whole process, or that draw unseen.
 _IMPURE = {
@@ -24,7 +25,7 @@ _IMPURE = {
     "scipy": "load_npz rand random random_array save_npz",
     "statistics": "NormalDist",
     "gymnasium": "make_vec namespace pprint_registry register rendering",
-    "gym_frozenq": "Witness save load saving",
+    "gym_frozenq": "Witness load read_q save saving",
 }
 
 

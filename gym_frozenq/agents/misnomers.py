@@ -3,13 +3,13 @@
 from typing import Any
 
 from gym_frozenq.adapters.code import attribute_names, is_users
-from gym_frozenq.checks import WrongCall
+from gym_frozenq.checks import DISCOUNT_NAMES, WrongCall
 from gym_frozenq.locales import message
 from gym_frozenq.mdp.from_user import OTHER_TABLE_NAMES
 
 OUR_NAMES = {
     **dict.fromkeys(("alpha", "lr"), "learning_rate"),
-    **dict.fromkeys(("gamma", "discount_factor", "discount_rate"), "discount"),
+    **dict.fromkeys(DISCOUNT_NAMES[1:], "discount"),
     **dict.fromkeys(("eps", "exploration_rate", "initial_epsilon"), "epsilon"),
     **dict.fromkeys(OTHER_TABLE_NAMES, "q"),
 }

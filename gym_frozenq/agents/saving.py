@@ -25,6 +25,7 @@ from gym_frozenq.mdp.origin import Origin, Witness
 _OF_EVERY_AGENT = {
     *("_q", "_visits", "_values", "_counts", "initial_q", "n_states", "n_actions", "_actions"),
     *("_first_state", "_first_action", "witness", "draws", "env_rng_state", "episodes"),
+    *("_future", "_return", "_old", "_new", "_decay_used", "_imagined"),
     *("schedules", "_damping", "_discount", "latest_step", "_noted", *(f"_{x}" for x in RATES)),
 }
 _COLLECTIONS = {"list": list, "tuple": tuple, "set": set}

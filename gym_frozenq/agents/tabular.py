@@ -43,7 +43,6 @@ class TabularAgent(Settings):
     not_saved: ClassVar[tuple[str, ...]] = ()
     state, is_full = NO_STATE, False
     latest_step: tuple[int, int, float, bool, int, float, float] | None = None
-    _last_saved: tuple[int, ...] | None = None
     # Recorded while an update is made, so that `last_update` can write it out.
     _noted: tuple[int, int, float, float, float] | None = None
     _future = _return = _old = _new = 0.0
@@ -152,7 +151,7 @@ class TabularAgent(Settings):
         return row
 
     def _note(self, state: int, action: int, alpha: float) -> None:
-        self._noted = (state, action, alpha, self._discount, self._values[state, action])
+        self._noted = (state, action, alpha, self.discount, self._values[state, action])
 
     def _checked_state(self, obs: Any) -> int:
         try:
@@ -187,7 +186,7 @@ class TabularAgent(Settings):
         return Estimate(
             Q,
             self._q,
-            discount=self._discount,
+            discount=self.discount,
             visits=self._visits,
             untried=self.untried(),
             initial=self.initial_q,

@@ -26,22 +26,28 @@ _LOST_TO_MERGING = 0.1  # of the optimal policy's return
 
 @in_its_language
 def diagnose(
-    env: Env, q: Any, *, language: str | None = None, discount: float | None = None
+    env: Env,
+    q: Any,
+    *,
+    language: str | None = None,
+    discount: float | None = None,
+    live: bool = False,
 ) -> list[Finding]:
     """Returns what is wrong with what was learnt or with its env; nothing, if all is well.
 
     Args:
-        env: Any env with a `P`. It is left as it was.
+        env: Any env with a `P`. Unless `live` is true, it is left as it was.
         q: Anything that `evaluate` takes.
         language: "en" or "es". By default, the language that `set_language` chose, or English.
         discount: The γ that `q` was learnt with, if it does not know that itself.
+        live: As for `evaluate`.
 
     Example:
         >>> import gymnasium as gym
         >>> [each.kind for each in diagnose(gym.make("FrozenLake-v1"), np.zeros((16, 4)))]
         ['zero_table']
     """
-    case = Case(*prepared(env, q, discount), check_language(language))
+    case = Case(*prepared(env, q, discount, live), check_language(language))
     if doubt := case.model.doubt:
         all_clear = say("finding.none_sampled", case.language, reason=doubt.text(case.language))
     else:

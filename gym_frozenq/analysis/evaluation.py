@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from gym_frozenq import checks
+from gym_frozenq.adapters.opaque import OpaqueError
 from gym_frozenq.analysis import ceilings
 from gym_frozenq.analysis.chains import OTHER_ENDINGS, REWARD, STAKE, STEPS, WINS, Chain
 from gym_frozenq.analysis.figures import Evaluation
-from gym_frozenq.analysis.sampling import sample
 from gym_frozenq.lake.outcomes import GOAL, TIMEOUT
 from gym_frozenq.mdp.estimate import CHANCES, Estimate
 from gym_frozenq.mdp.from_env import Reading
@@ -20,16 +21,22 @@ from gym_frozenq.mdp.model import Model
 from gym_frozenq.mdp.stack import Env
 
 _95_PERCENT = 1.96  # standard errors
+_NEGLIGIBLE = 1e-5
 
 
-def evaluate(env: Env, q: Any, *, discount: float | None = None) -> Evaluation:
+def evaluate(env: Env, q: Any, *, discount: float | None = None, live: bool = False) -> Evaluation:
     """Works out how a policy fares on the env as the agent meets it, wrappers included.
 
     Args:
-        env: Any env with a `P`. It is left as it was.
+        env: Any env with a `P`. Unless `live` is true, it is left as it was.
         q: An agent, a table, values, a policy or a network. A table takes its first best action.
         discount: The γ of `value`, and for looking ahead from V. By default the one that `q`
             was learnt with, or 0.99.
+        live: Whether to play episodes on the env itself, side effects and all. It is for an env
+            whose results depend on something that cannot be copied, such as a file or a network.
+
+    Raises:
+        ValueError: Naming what cannot be copied, if the results depend on it and `live` is false.
 
     Example:
         >>> import gymnasium as gym, gym_frozenq as fq
@@ -37,15 +44,19 @@ def evaluate(env: Env, q: Any, *, discount: float | None = None) -> Evaluation:
         >>> round(evaluate(env, fq.solve(env).q).success, 6)
         0.740165
     """
-    reading, estimate, discount = prepared(env, q, discount)
+    reading, estimate, discount = prepared(env, q, discount, live)
     return evaluate_estimate(reading, estimate, estimate.discount_or(discount))
 
 
-def prepared(env: Env, q: Any, discount: float | None) -> tuple[Reading, Estimate, float | None]:
+def prepared(
+    env: Env, q: Any, discount: float | None, live: bool = False
+) -> tuple[Reading, Estimate, float | None]:
     """Checks the arguments that `evaluate` and `diagnose` share."""
     discount = None if discount is None else checks.fraction("discount", discount)
-    reading = Reading(env)
-    layout = reading.model.layout
+    reading = Reading(env, is_live=live)
+    layout, doubt = reading.model.layout, reading.model.doubt
+    if doubt and doubt.kind == "opaque":
+        raise OpaqueError(doubt.culprit)
     estimate = estimate_of(q, reading, discount)
     warn_of_another_lake(estimate.map, layout.map)
     return reading, estimate, discount
@@ -58,10 +69,12 @@ def at_random(model: Model) -> Estimate:
     return Estimate(CHANCES, np.broadcast_to(row, shape), is_baseline=True, act=lambda _: row)
 
 
-def evaluate_estimate(reading: Reading, estimate: Estimate, discount: float) -> Evaluation:
-    """Does what `evaluate` does, for arguments that are already read."""
+def evaluate_estimate(
+    reading: Reading, estimate: Estimate, discount: float, *, rewinds: bool = False
+) -> Evaluation:
+    """Does what `evaluate` does, for arguments that are already read. `rewinds` is `Player`'s."""
     if reading.model.doubt or estimate.doubt:
-        return _sampled(reading, estimate, discount)
+        return _sampled(reading, estimate, discount, rewinds)
     return evaluate_chain(Chain(reading.model, estimate.policy()), discount)
 
 
@@ -95,9 +108,11 @@ def _ceilings(
     }
 
 
-def _sampled(reading: Reading, estimate: Estimate, discount: float) -> Evaluation:
-    model = reading.model
-    played = sample(reading.env, model, estimate, discount)
+def _sampled(reading: Reading, estimate: Estimate, discount: float, rewinds: bool) -> Evaluation:
+    from gym_frozenq.analysis.sampling import Player
+
+    model, player = reading.model, Player(reading, estimate, rewinds=rewinds)
+    played = player.sample(discount)
     count, won, timed_out = (
         len(played.outcomes),
         played.outcomes == GOAL,
@@ -110,6 +125,12 @@ def _sampled(reading: Reading, estimate: Estimate, discount: float) -> Evaluatio
     spreads = {name: np.append(each, [0, 0, 1, 1]).std() for name, each in shares.items()}
     spreads |= {name: each.std(ddof=1) for name, each in means.items()}
     best_success, later = _ceilings(model, discount)
+    value: Callable[[], float] = played.values.mean
+    if timed_out.any() and discount ** played.lengths[timed_out].min() > _NEGLIGIBLE:
+        # The value ignores the time limit, so it needs episodes of its own.
+        value = partial(Player(reading, estimate, rewinds=rewinds).value, discount)
+        if reading.is_live or estimate.calling is not nullcontext:  # which may change meanwhile
+            value = partial(float, value())
     return Evaluation(
         float(won.mean()) if tells else None,
         float(shares["hole"].mean()) if tells else None,
@@ -118,7 +139,7 @@ def _sampled(reading: Reading, estimate: Estimate, discount: float) -> Evaluatio
         float(played.lengths.mean()),
         best_success,
         discount,
-        {**later, "value": played.values.mean},
+        {**later, "value": value},
         model.doubt or estimate.doubt,
         count,
         tuple((name, float(_95_PERCENT * x / math.sqrt(count))) for name, x in spreads.items()),

@@ -1,25 +1,30 @@
 """Plays episodes, for an env or a policy that no model describes exactly."""
 
+import math
 import random
 from bisect import bisect_right
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gym_frozenq.adapters.copying import Copier
+from gym_frozenq.adapters.memory import Memory, UntraceableError
+from gym_frozenq.adapters.opaque import Unknowns
 from gym_frozenq.lake.dynamics import Floats, thresholds
 from gym_frozenq.locales import message
-from gym_frozenq.mdp.borrowing import borrowed
 from gym_frozenq.mdp.estimate import Estimate
-from gym_frozenq.mdp.from_env import Outcomes
+from gym_frozenq.mdp.from_env import Outcomes, Reading
 from gym_frozenq.mdp.layout import key_of
 from gym_frozenq.mdp.model import Model
-from gym_frozenq.mdp.stack import Env, first_of
-from gym_frozenq.mdp.traces import leaving_no_trace
+from gym_frozenq.mdp.stack import Env, caches_of, first_of, without_time_limits
+from gym_frozenq.progress import progress
 
 _MOST_EPISODES, _FEWEST_EPISODES, _STEP_BUDGET = 5000, 50, 150_000
 _MOST_REMEMBERED = 100_000
+_NEGLIGIBLE_WEIGHT = 1e-5  # of a reward in a discounted return
 
 
 class Sample(NamedTuple):
@@ -31,16 +36,18 @@ class Sample(NamedTuple):
     lengths: Floats
 
 
-def longest_episode(model: Model) -> int:
+def longest_episode(model: Model, *, is_limited: bool = True) -> int:
     """Returns the step at which we give up on an episode."""
-    if model.time_limit and not model.doubt:  # else a wrapper may have taken the limit away
+    if is_limited and model.time_limit and not model.doubt:  # a wrapper can take a limit away
         return model.time_limit
     return max(2000, 10 * model.layout.n_states, model.time_limit or 0)
 
 
 def actor(env: Env, model: Model, estimate: Estimate, seed: int = 0) -> Callable[[Any], int]:
     """Returns a function that picks the estimate's action for an observation."""
-    rng, policy, sight = random.Random(seed), estimate.policy(), model.layout.sight
+    # Seeded by a text, so that a wrapper's own `Random(0)` draws other numbers.
+    rng = random.Random(f"policy {seed}")
+    policy, sight = estimate.policy().copy(), model.layout.sight
     first = first_of(env.action_space)
     remembered: dict[Any, list[float]] = {}
 
@@ -56,7 +63,9 @@ def actor(env: Env, model: Model, estimate: Estimate, seed: int = 0) -> Callable
         key = key_of(observation)
         if estimate.doubt or key not in remembered:
             row = chances(observation)
-            if not row.any():
+            if row[best := int(row.argmax())] == 1 and estimate.doubt:
+                return first + best
+            if not row[best]:
                 raise ValueError(message("solve.no_answer", observation))
             if len(remembered) >= _MOST_REMEMBERED:
                 remembered.clear()
@@ -66,19 +75,58 @@ def actor(env: Env, model: Model, estimate: Estimate, seed: int = 0) -> Callable
     return act
 
 
-def sample(env: Env, model: Model, estimate: Estimate, discount: float) -> Sample:
-    """Plays a fixed budget of seeded episodes, and leaves the env and the policy as they were."""
-    episodes: list[tuple[str, float, float, int]] = []
-    budget, longest = _STEP_BUDGET, longest_episode(model)
-    with borrowed(env), leaving_no_trace(estimate.source):
-        act, outcomes = actor(env, model, estimate), Outcomes(env)
-        while len(episodes) < (_MOST_EPISODES if budget > 0 else _FEWEST_EPISODES):
-            observation, info = env.reset()
-            total, value, steps, terminated, truncated = 0.0, 0.0, 0, False, False
-            while not (terminated or truncated or steps == longest):
-                observation, reward, terminated, truncated, info = env.step(act(observation))
-                total, value = total + float(reward), value + discount**steps * float(reward)
-                steps += 1
-            episodes.append((outcomes.name(observation, terminated, info), total, value, steps))
-            budget -= steps
-    return Sample._make(map(np.array, zip(*episodes, strict=True)))
+class Player:
+    """Plays episodes on a copy of an env as it is now, or on the env itself if the reading is live.
+
+    Args:
+        reading: The env.
+        estimate: The policy.
+        rewinds: Whether each episode begins with the env's variables as they are now. Otherwise
+            the episodes follow each other, as in a user's own loop.
+    """
+
+    def __init__(self, reading: Reading, estimate: Estimate, *, rewinds: bool = False) -> None:
+        self._model, self._estimate, self._unknowns = reading.model, estimate, Unknowns()
+        self._memory = Memory(self._unknowns) if rewinds else None
+        copier = self._memory.copier if self._memory else Copier(self._unknowns)
+        self._env = reading.env if reading.is_live else copier.copy(reading.env)
+        self._act = actor(self._env, reading.model, estimate)
+        if self._memory:
+            self._memory.watch(*caches_of(self._env.unwrapped))
+            self._memory.unlock_arrays()
+
+    def sample(self, discount: float) -> Sample:
+        """Plays a fixed budget of episodes."""
+        return self._play(discount, longest_episode(self._model), math.inf)
+
+    def value(self, discount: float) -> float:
+        """Returns the mean discounted return of episodes that no time limit cuts short."""
+        model, longest = self._model, longest_episode(self._model, is_limited=False)
+        if 0 < discount < 1:
+            longest = math.ceil(math.log(_NEGLIGIBLE_WEIGHT, discount))
+        own_limit = math.inf if model.doubt else model.time_limit or math.inf
+        with without_time_limits(self._env):
+            return float(self._play(discount, longest, own_limit).values.mean())
+
+    def _play(self, discount: float, longest: int, ignored_limit: float) -> Sample:
+        env, episodes, budget = self._env, list[tuple[str, float, float, int]](), _STEP_BUDGET
+        act, base, outcomes = self._act, env.unwrapped, Outcomes(env)
+        with self._estimate.calling():
+            for number in progress(range(_MOST_EPISODES), "progress.evaluating"):
+                if budget <= 0 and number >= _FEWEST_EPISODES:
+                    break
+                observation, info = env.reset()
+                total, value, steps, terminated, truncated = 0.0, 0.0, 0, False, False
+                while not (terminated or (truncated and steps < ignored_limit) or steps == longest):
+                    observation, reward, terminated, truncated, info = env.step(act(observation))
+                    total, value = total + float(reward), value + discount**steps * float(reward)
+                    steps += 1
+                if env.unwrapped is not base:  # a wrapper makes a new env for each episode
+                    base, outcomes = env.unwrapped, Outcomes(env)
+                episodes.append((outcomes.name(observation, terminated, info), total, value, steps))
+                budget -= steps
+                self._unknowns.check()
+                if self._memory:
+                    with suppress(UntraceableError):  # what cannot be put back goes on
+                        self._memory.rewind()
+        return Sample._make(map(np.array, zip(*episodes, strict=True)))

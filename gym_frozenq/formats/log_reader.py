@@ -68,6 +68,11 @@ class Log:
     def __len__(self) -> int:
         return len(self.returns)
 
+    def __repr__(self) -> str:
+        recent = self.returns[-100:]
+        mean = message("history.mean", recent.mean(), len(recent)) if len(self) else ""
+        return message("history.log", episodes=len(self), mean=mean)
+
 
 @translating_os_errors()
 def read_log(path: PathLike) -> Log:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import redirect_stderr, redirect_stdout
 from typing import Any
 
+from gym_frozenq.adapters.code import is_users
 from gym_frozenq.analysis.case import Case
 from gym_frozenq.analysis.figures import Evaluation
 from gym_frozenq.analysis.solving import Solution, solve_model
@@ -22,7 +23,6 @@ from gym_frozenq.mdp.estimate import Estimate
 from gym_frozenq.mdp.from_env import has_model
 from gym_frozenq.mdp.from_user import estimate_of
 from gym_frozenq.mdp.stack import first_of
-from gym_frozenq.mdp.traces import is_users
 
 _LEAST_LEARNING, _MOST_LEARNING = 0.012, 0.1  # seconds in each frame
 _MOST_PRINTED = 1500  # characters

@@ -5,8 +5,9 @@ import numpy as np
 from gym_frozenq.agents.counting import CountingAgent
 from gym_frozenq.agents.model_based import ModelBasedAgent
 from gym_frozenq.agents.tabular import TabularAgent
-from gym_frozenq.lake.dynamics import Dynamics, build_dynamics
+from gym_frozenq.lake.dynamics import build_dynamics
 from gym_frozenq.lake.tiles import goal_cells, per_cell
+from gym_frozenq.lake.transitions import Transitions
 from gym_frozenq.mdp.from_env import Reading
 from gym_frozenq.mdp.layout import Layout, Mask
 from gym_frozenq.mdp.origin import Witness
@@ -44,9 +45,9 @@ def adapt(agent: TabularAgent, before: Layout, env: Env) -> None:
         _forget_outcomes(agent, now.by_row(differences(old, new)) | worth_a_try)
 
 
-def differences(one: Dynamics, other: Dynamics) -> Mask:
+def differences(one: Transitions, other: Transitions) -> Mask:
     """Returns the actions whose outcomes differ, in whatever order those are listed."""
-    values = np.random.default_rng(0).random(len(one.prob))
+    values = np.random.default_rng(0).random(one.n_states)
     return ~np.isclose(one.backup(values, 1.0), other.backup(values, 1.0), rtol=0, atol=1e-12)
 
 

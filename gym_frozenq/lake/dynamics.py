@@ -12,8 +12,6 @@ from gym_frozenq.lake.tiles import HOLE_REWARD, Grid, per_cell
 from gym_frozenq.lake.transitions import Floats as Floats
 from gym_frozenq.lake.transitions import Transitions
 
-Dynamics = Transitions
-
 PADDING = -2  # in `LakeArrays.move`: a slot that is there only to keep the arrays rectangular
 
 

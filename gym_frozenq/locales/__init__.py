@@ -18,9 +18,9 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import ParamSpec, TypeVar
 
-from gym_frozenq.locales import drafts, en, es
+from gym_frozenq.locales import en, es
 
-CATALOGUES = {"en": drafts.over(en.TEXT, "EN"), "es": drafts.over(es.TEXT, "ES")}
+CATALOGUES = {"en": en.TEXT, "es": es.TEXT}
 LANGUAGES = tuple(CATALOGUES)
 
 _Arguments = ParamSpec("_Arguments")

@@ -92,6 +92,8 @@ TEXT = {
         "a walk starts where the env's reset puts it, so state= cannot apply; choose another "
         "start with seed="
     ),
+    "picture.animation": "An animation",
+    "picture.too_large_to_show": "{path} is too large to show here; open the file to see it.",
     # The window
     "window.watch": "Space pause    N one step    + faster    − slower    S skip 100 episodes",
     "window.play": "← ↓ → ↑ walk    R start again",
@@ -218,6 +220,19 @@ TEXT = {
         "this agent was made for another lake: its table is {} and this env needs {}; make one "
         "from this env: {}(env)"
     ),
+    "lab.optimal_success": (
+        "The optimal policy for γ = {discount:g} gets {score}. It seeks the most discounted "
+        "reward, not the most successes, and it does not know about a time limit."
+    ),
+    "lab.optimal_return": (
+        "The optimal policy for γ = {discount:g} gets {score}. It gives later rewards less weight "
+        "if γ is below 1, and it does not know about a time limit."
+    ),
+    "lab.not_found": "not found in your agent",
+    "lab.no_attribute": (
+        "The lab cannot find the setting “{setting}” in your agent. Keep it as a number in one of "
+        "these attributes: {names}."
+    ),
     # The cell that a person points at
     "cell.state": "State {}",
     "cell.no_action": "No action is chosen here.",
@@ -242,7 +257,7 @@ TEXT = {
     "page.restore": "Restore the lake",
     "page.release": "Back to the schedule",
     "page.curve": "The curve of the greedy policy's score",
-    "page.ceiling": "best possible",
+    "page.ceiling": "best possible now",
     "page.edit": "lake changed",
     "page.action": "Action",
     "page.visits": "Visits",
@@ -256,6 +271,7 @@ TEXT = {
         "The lab is waiting for Python, which may be running a cell. After a restart, run this "
         "cell again."
     ),
+    "page.old": "before the lake changed",
     # Plots
     "plot.episode": "Episode",
     "plot.return": "Return",
@@ -328,6 +344,10 @@ TEXT = {
         "These figures are sampled from {episodes:,} episodes and are not exact, because {cause}. "
         "Each ± is the sampling error, at 95% confidence."
     ),
+    "verdict.gap": (
+        "Even an optimal table can get less than the best possible, which has no discount and lets "
+        "a policy count the steps left."
+    ),
     # Why an answer cannot be exact
     "doubt.draws": "{} draws random numbers of its own",
     "doubt.memory": (
@@ -335,11 +355,13 @@ TEXT = {
         "with a memory of earlier steps"
     ),
     "doubt.starts": "{} chooses the start by itself",
-    "doubt.no_starts": "{} starts at random and has no initial_state_distrib that says how",
+    "doubt.no_starts": "{} chooses the start with draws that we cannot follow",
     "doubt.fickle": "the fickle passenger of {} changes the destination outside P",
     "doubt.broken": "stepping through each transition failed in {}",
-    "doubt.large": "the env is too large to step {} through each transition",
+    "doubt.large": "the env has too many transitions to step {} through each of them",
     "doubt.random_policy": "{} chooses at random",
+    "doubt.opaque": "a result depends on {}, which we cannot look into",
+    "doubt.live": "live=True was given",
     # Observed scripts: the report, the old gym, and the check of the update
     "run.title": "frozenq report",
     "run.observing": "frozenq is observing new envs; it has seen {}",
@@ -469,6 +491,10 @@ TEXT = {
     # Findings: the evidence, and then the remedy
     "finding.state": "state {}",
     "finding.states": "states {}",
+    "finding.none": "No problem was found.",
+    "finding.none_sampled": (
+        "No problem was found, but only a few checks could run, because {reason}."
+    ),
     "unreachable": "No path leads from the start to the goal",
     "unreachable.remedy": "change some holes or walls to ice (F)",
     "out_of_reach": (
@@ -477,7 +503,7 @@ TEXT = {
     "out_of_reach.remedy": "make the env with max_episode_steps={fitting}",
     "time_limit": (
         "The time limit of {limit} steps caps success at {capped:.0%}, where this lake allows "
-        "{allowed:.0%}"
+        "{allowed:.0%} with more time"
     ),
     "time_limit.remedy": "make the env with max_episode_steps={fitting}",
     "low_ceiling": (
@@ -486,11 +512,22 @@ TEXT = {
     ),
     "low_ceiling.remedy": "use a map with fewer holes, or ice that slips less",
     "rewards": (
-        "With these rewards and γ = {discount:g}, even the optimal policy reaches the goal in "
-        "only {reference:.0%} of episodes, where {allowed:.0%} is possible"
+        "With these rewards and a discount of {discount:g}, even the optimal policy reaches the "
+        "goal in only {reference:.0%} of episodes, where {allowed:.0%} is possible for a policy "
+        "that aims only at the goal"
     ),
     "rewards.remedy": (
         "make the goal pay more, or falling in cost more than walking on, or raise the discount"
+    ),
+    "merged_states": (
+        "The agent cannot tell {cells} apart, because they give the same observation, and no one "
+        "action is best in all of them. Its policy has {got}, where {best} is possible for an "
+        "agent that sees the state"
+    ),
+    "merged_states.remedy": "give each of these states an observation of its own",
+    "merged_states.harmless": (
+        "The policy has {got}, where {best} is possible. The agent cannot tell {cells} apart, but "
+        "a table can still be optimal here"
     ),
     "integer_table": (
         "The table holds integers (dtype {dtype}), so each update is cut to a whole number, and a "
@@ -534,14 +571,14 @@ TEXT = {
     "stuck.likely": "The likely cause is that learning is not finished",
     "stuck.faulty.remedy": "correct the update first, and then run the script again",
     "stuck.remedy": "train for more episodes{loop}",
-    "stuck.tied.remedy": "break the ties that γ = 1 makes{loop}",
+    "stuck.tied.remedy": "break the ties that a discount of 1 makes{loop}",
     "undiscounted": (
-        "γ = 1 has tied the safe moves: {count} actions in {cells} are all worth {value:.2f}, so "
-        "a detour looks as good as the way to the goal"
+        "A discount of 1 has tied the safe moves: {count} actions in {cells} are all worth "
+        "{value:.2f}, so a detour looks as good as the way to the goal"
     ),
     "undiscounted.likely": (
         "{count} actions in {cells} are all worth {value:.2f}, the same as what comes after them, "
-        "so a detour looks as good as the way to the goal. The likely cause is γ = 1"
+        "so a detour looks as good as the way to the goal. The likely cause is a discount of 1"
     ),
     "undiscounted.remedy": "use a discount below 1, such as 0.95",
     "bellman": (
@@ -550,23 +587,26 @@ TEXT = {
         "updates, rewards that your loop changes, and a wrong update"
     ),
     "bellman.remedy": (
-        "if more training does not move it, check that the update is Q + α(r + γ max Q' − Q), "
-        "since subtracting Q twice halves each value"
+        "if more training does not move it, check that the update is Q + alpha * (r + gamma * max "
+        "Q' - Q), since subtracting Q twice halves each value"
     ),
     "impossible_value": (
         "There is a value of {value:.3g} in {cells}, which no episode here can earn. The likely "
         "causes are a high starting value that has not worn off, rewards that your loop changes, "
         "and a wrong update"
     ),
-    "impossible_value.remedy": "keep α and γ from 0 to 1, and add no future value after terminated",
+    "impossible_value.remedy": (
+        "keep the learning rate and the discount from 0 to 1, and add no future value after "
+        "terminated"
+    ),
     "exploring": (
         "This policy acts at random some of the time, and that holds it at {got}. Always taking "
         "its likeliest action would give {greedy}"
     ),
     "exploring.remedy": "to judge what was learnt, pass policy.argmax(axis=1)",
     "unfinished": (
-        "The policy has {got} and the optimal one {best}, with the costliest choice in {cells}. "
-        "The likely cause is that learning is not finished"
+        "The policy has {got}, where {best} is possible. Its costliest choice is in {cells}. The "
+        "likely cause is that learning is not finished"
     ),
     "unfinished.remedy": (
         "train for more episodes, with a learning rate that falls and a discount near 0.99"
@@ -621,8 +661,9 @@ TEXT = {
     "train.flat": "It stopped because the value of its policy is no longer rising.",
     "train.cap": "It stopped at the cap of {} times the usual budget. To go on, add --resume.",
     "train.advice": (
-        "The policy's value is {:.3g}, and the optimal one's is {:.3g}. Try --agent model-based, "
-        "which plans on the outcomes that it counts and learns most lakes sooner."
+        "The policy's value (its discounted return) is {:.3g}, where {:.3g} is possible. Try "
+        "--agent model-based, which plans on the outcomes that it counts and learns most lakes "
+        "sooner."
     ),
     "sweep.stopped": "Stopped. The finished runs are in {}, and the same command runs the rest.",
     "show.cannot_make": "the env that it names cannot be made; give it with --env or --map",
@@ -707,7 +748,11 @@ TEXT = {
         "Files that do far better on firm ice: {}. If the task was on firm ice, add --no-slippery."
     ),
     "grade.default_env": "the default, since no env was given; for another, use --env or --map",
-    "grade.scale": "A value of {:.4g} is 0% of the optimum, and a value of {:.4g} is 100%.",
+    "grade.scale": (
+        "A value of {:.4g} is 0% of the optimum, and a value of {:.4g} is 100%. Values are "
+        "discounted, so a file with 100% can have less than the best possible success, which has "
+        "no discount and lets a policy count the steps left."
+    ),
     "grade.no_scale": (
         "No share of the optimum is given, because this env has no exact optimum that is better "
         "than acting at random."
@@ -816,7 +861,7 @@ TEXT = {
     "help.run.arguments": "the script's own arguments",
     "help.sweep.episodes": "how many in each run; by default, enough for the largest lake",
     "help.sweep.seeds": "how many seeds, counted from 0; by default %(default)s",
-    "help.sweep.checkpoints": "plot N exact figures from along each run",
+    "help.sweep.checkpoints": "plot the greedy policy's figures at N moments of each run",
     "help.sweep.workers": "run in N processes; by default, on all cores",
     "help.sweep.out": "a folder for sweep.csv, sweep.png and each run; by default %(default)s",
     "help.name.file": "FILE",
@@ -910,10 +955,6 @@ TEXT = {
     ),
     "envs.actions": "actions must be {} integers from 0 to 3, not {!r}",
     "envs.render_first": "Cannot call envs.render() before calling envs.reset()",
-    "env.writes": (
-        "the env writes to {} as it steps, and analysis must not change your files; pass the env "
-        "inside the wrapper that writes"
-    ),
     "env.no_model": (
         "this needs an env with Discrete states and actions that lists its transitions in P, and "
         "{} does not; use FrozenLake, CliffWalking or Taxi, or give your env a P[state][action] "
@@ -979,8 +1020,17 @@ TEXT = {
     "log.outcome": "the column outcome must hold a few words, such as goal and hole",
     "log.lengths": "the column l must count steps",
     "log.newer": "it is in format {}, from a newer gym-frozenq; upgrade the package",
+    "log.elsewhere": "{path} is open in another program, so the log goes to {other}",
     "file.damaged": "the file is damaged or cut short, or is not a saved agent; use another copy",
     "file.foreign": "an error of type {}",
+    "file.in_use": (
+        "cannot change {path} ({reason}); if another program has it open, close it there and try "
+        "again{kept}"
+    ),
+    "file.elsewhere": (
+        "{folder} holds {names}, which may not be from an earlier run. Nothing is moved, and this "
+        "run goes to {other}"
+    ),
     # Tables, policies and values
     "table.workbook": "workbooks are not read; save the sheet as CSV",
     "table.cut_short": "the array cannot be read or is cut short",
@@ -1126,6 +1176,14 @@ TEXT = {
         "with discount=1 the values do not settle, because a walk must pay for ever; use a lower "
         "discount, such as 0.999"
     ),
+    "opaque.needed": (
+        "the result depends on {name}, which we cannot look into without running it; pass "
+        "live=True to evaluate or diagnose to play episodes on the env itself, side effects and all"
+    ),
+    "progress.solving": "Solving",
+    "progress.evaluating": "Evaluating",
+    "progress.ceiling": "Finding the best possible",
+    "progress.probing": "Reading the env",
     # Agents
     "agent.unsaveable": (
         "agent.{} holds {}, which cannot be saved; keep arrays, numbers and text in it or, to "
@@ -1165,6 +1223,7 @@ TEXT = {
     ),
     "agent.a_thing": "a {} ({})",
     "agent.part_of": "{schedule}'s {name}",
+    "agent.summary": "<{name}, table: {states:,} x {actions}, episodes: {episodes:,}>",
     # Training and sweeps
     "train.each_checkpoint": "each checkpoint",
     "sweep.needs_id": "each run needs a new env, so give its id or a function that makes it",
@@ -1172,6 +1231,8 @@ TEXT = {
     "sweep.each_key": "each key of grid",
     "history.mean": ", mean return {:.3g} in the last {}",
     "history.title": "<History of {:,} episodes{}>",
+    "history.log": "<Log of {episodes:,} episodes{mean}>",
+    "history.checkpoints": "<{count:,} checkpoints, up to episode {episodes:,}>",
     "train.not_an_agent": (
         "train needs an agent, and not {}; make one first, as in QLearningAgent(env), and add "
         "initial_q= to start from a table"
@@ -1198,7 +1259,13 @@ TEXT = {
     "obstacle.not_ours": "{} is not a subclass of QLearningAgent or another of our agents",
     "obstacle.not_finite": "the table holds NaN or inf",
     "obstacle.offset": "the agent's states or actions do not count from 0",
-    "obstacle.schedule": "a schedule is not one of ours",
+    "obstacle.schedule": "a schedule is not one of ours, or is patched",
+    "obstacle.changed": (
+        "{kind} has its own or a patched `{name}`, which compiled code would skip; pass "
+        "compiled=False"
+    ),
+    "obstacle.agent_generator": "the agent's generator is not the kind that it was made with",
+    "obstacle.uneven": "a few actions in P have far more outcomes than the others",
     "sweep.success": ", success {:.1%} ({:.1%} to {:.1%})",
     "sweep.return": ", return {:.3g} ({:.3g} to {:.3g})",
     "sweep.line_failed": "{}; {} failed with {}",
@@ -1208,12 +1275,13 @@ TEXT = {
     "sweep.unit": " runs",
     "sweep.failed": "{} of {} runs failed, the first with {}",
     "sweep.busy": "Another sweep is at work in {}, so this one goes to {}",
-    "sweep.earlier": "The earlier study in {} is now in {}",
+    "sweep.earlier": (
+        "This is a new study, because {reason}. The earlier study in {folder} is now in {place}"
+    ),
     "sweep.cancelled": "the sweep was stopped",
     "train.busy": "Another run is at work in {}, so this one goes to {}",
     "train.earlier": "The earlier run in {} is now in {}",
     "train.nothing_to_resume": "there is no {} to resume in {}; give that run's folder as --out",
-    "train.damaged_plan": "it is damaged; delete it",
     "train.resume_flag": (
         "{} can have no effect, because --resume goes on with the saved env, settings and seed; "
         "leave it out, or start a new run"
@@ -1229,8 +1297,103 @@ TEXT = {
     "run.no_ipython": 'a notebook needs IPython; pip install "gym-frozenq[notebook]"',
     "run.bad_notebook": "this is not a Jupyter notebook of format 4; save it again from Jupyter",
     "train.return": "return {:.2f}",
+    "train.numba_failed": (
+        "Numba failed ({error}), so training runs as plain Python. That is slower, and gives the "
+        "same results."
+    ),
+    "train.undone": (
+        "The compiled code met a problem ({error}), so training goes on as plain Python from "
+        "episode {episode}."
+    ),
+    "train.no_figures": (
+        "training goes on without the greedy policy's figures, because they depend on {name}, "
+        "which we cannot look into; to get them, call evaluate with live=True afterwards"
+    ),
+    "train.not_ours": (
+        "{folder} holds {names}, which may not be from this run; to resume, first move that to "
+        "another folder"
+    ),
+    "train.in_use": (
+        "{path} cannot be saved for now. If another program has it open, close it there. Training "
+        "goes on."
+    ),
+    "train.still_in_use": (
+        "cannot change {path}, so the agent is saved as {spare}. If another program has the file "
+        'open, close it there. To finish: frozenq train --resume --out "{out}"'
+    ),
+    "values.solution": "Solution for γ = {discount:g}: each state's value and best action",
+    "values.round": "Round {number} for γ = {discount:g}: values changed by up to {change:.3g}",
+    "values.rounds": "{name}: take the next round with next(), or all of them with list() or for",
+    "values.state": "state",
+    "values.action": "action",
+    "values.more": "… {shown} of {count} states. All are in .v, .q and .policy.",
+    "refusal.at": "at {file}, line {line}{quoted}, {cause}",
+    "refusal.stale": "compiled code does not keep self.{name}; use an attribute of your own",
+    "refusal.holds": (
+        "self.{name} holds a {kind}, and compiled code has only numbers, NumPy arrays, methods and "
+        "self.random()"
+    ),
+    "refusal.not_a_number": (
+        "`{name}` is not a number or an array that was set in __init__, and compiled code has only "
+        "those and self.random()"
+    ),
+    "refusal.generator": "compiled code cannot share that generator; use self.random()",
+    "refusal.ufunc": "{name} rounds otherwise in compiled code; use math.{function}",
+    "refusal.frozen": "compiled code would not see {name} change; reach that array through self",
+    "refusal.no_source": "a parent's method is called, which needs source in a file or a cell",
+    "refusal.numba": "Numba cannot compile this ({error})",
+    "refusal.differs": (
+        "a trial gave other numbers than Python in `{name}`. Plain loops and math functions are "
+        "safe"
+    ),
+    "refusal.fails": "compiled code fails in a trial ({error}) where Python does not",
+    "refusal.untried": (
+        "this may round otherwise when compiled, and the trial never came to it. Plain loops and "
+        "math functions are safe"
+    ),
     "sweep.runs": "{}: {} runs",
     "sweep.defaults": "defaults",
+    "study.changed": "these have changed: {parts}",
+    "study.unproved": "these cannot be shown to be the same as before: {parts}",
+    "study.opaque": (
+        "This study depends on {name}, which cannot be compared between calls. So no later call "
+        "can reuse its runs, but read_sweep opens them"
+    ),
+    "study.part.versions": "the version of gym-frozenq, Gymnasium or NumPy",
+    "study.part.env": "the env or its settings",
+    "study.part.agent": "the agent or its settings",
+    "study.part.episodes": "the number of episodes",
+    "study.part.checkpoints": "the checkpoints",
+    "study.part.seeds": "the seeds",
+    "study.reused": "Reusing {count} of {total} runs from the same study in {folder}",
+    "study.edited": "{path} has been edited, so it is kept as {place}",
+    "study.foreign": (
+        "{folder} holds files that are not from a sweep ({names}), so this one goes to {other}"
+    ),
+    "study.not_a_study": (
+        "there is no study here, or its study.json is damaged; give the folder that sweep had as "
+        "out"
+    ),
+    "study.no_runs": "no run of this study has ended; run the sweep again",
+    "study.partial": (
+        "Only {found} of the {total} runs in {folder} can be read. The others had not ended, or "
+        "are damaged"
+    ),
+    "study.no_table": (
+        "a study from version 0.2.0 has its settings only in this file, which is missing; put it "
+        "back"
+    ),
+    "study.no_header": (
+        "no row names the column seed and, to its right, steps; put the columns back as they were"
+    ),
+    "study.same_settings": (
+        "two different runs have seed {seed} and the same settings; keep each setting's column to "
+        "the left of seed"
+    ),
+    "study.ties": (
+        "{path} is not in the order of its runs, and some runs have equal figures. The curves and "
+        "tables of those runs may be swapped"
+    ),
     # Words that are recognised in users' files, whatever the current language is
     "words.map": "desc map",
     "words.state": "state states",
@@ -1240,4 +1403,6 @@ TEXT = {
     "words.everyday": "the of for on by with after my q-table table final episodes lake",
     "words.policy_variable": "policy",
     "words.value_variable": "value",
+    "words.true": "true",
+    "words.false": "false",
 }

@@ -93,6 +93,8 @@ TEXT = {
         "un recorrido empieza donde lo pone el reset del entorno, así que state= no se aplica; "
         "elige otro inicio con seed="
     ),
+    "picture.animation": "Una animación",
+    "picture.too_large_to_show": "{path} es demasiado grande para verlo aquí; abre el archivo.",
     # The window
     "window.watch": "Espacio pausa    N un paso    + rápido    − lento    S salta 100 episodios",
     "window.play": "← ↓ → ↑ camina    R reinicia",
@@ -222,6 +224,19 @@ TEXT = {
         "este agente se creó para otro lago: su tabla es {} y este entorno necesita {}; crea uno "
         "con este entorno: {}(env)"
     ),
+    "lab.optimal_success": (
+        "La política óptima para γ = {discount:g} logra {score}. Busca la mayor recompensa "
+        "descontada, no el mayor número de éxitos, y no sabe si hay un límite de tiempo."
+    ),
+    "lab.optimal_return": (
+        "La política óptima para γ = {discount:g} logra {score}. Si γ es menor que 1, da menos "
+        "peso a las recompensas tardías, y no sabe si hay un límite de tiempo."
+    ),
+    "lab.not_found": "no se encontró en tu agente",
+    "lab.no_attribute": (
+        "El laboratorio no encuentra el ajuste «{setting}» en tu agente. Guárdalo como un número "
+        "en uno de estos atributos: {names}."
+    ),
     # The cell that a person points at
     "cell.state": "Estado {}",
     "cell.no_action": "Aquí no se elige ninguna acción.",
@@ -246,7 +261,7 @@ TEXT = {
     "page.restore": "Restaurar el lago",
     "page.release": "Que cambie solo",
     "page.curve": "La curva del resultado de la política voraz",
-    "page.ceiling": "máximo posible",
+    "page.ceiling": "máximo posible ahora",
     "page.edit": "cambio del lago",
     "page.action": "Acción",
     "page.visits": "Visitas",
@@ -260,6 +275,7 @@ TEXT = {
         "El laboratorio espera a Python, que quizá esté ejecutando una celda. Tras un reinicio, "
         "ejecuta esta celda de nuevo."
     ),
+    "page.old": "antes del cambio del lago",
     # Plots
     "plot.episode": "Episodio",
     "plot.return": "Retorno",
@@ -337,6 +353,10 @@ TEXT = {
         "Estas cifras son una muestra de {episodes} episodios y no son exactas, porque {cause}. "
         "Cada ± es el error de muestreo, con un 95% de confianza."
     ),
+    "verdict.gap": (
+        "Hasta una tabla óptima puede quedar por debajo del máximo posible, que no lleva descuento "
+        "y permite a la política contar los pasos que quedan."
+    ),
     # Why an answer cannot be exact
     "doubt.draws": "{} sortea números por su cuenta",
     "doubt.memory": (
@@ -344,11 +364,13 @@ TEXT = {
         "ocurre si recuerda pasos anteriores"
     ),
     "doubt.starts": "{} elige la salida por su cuenta",
-    "doubt.no_starts": "{} empieza al azar y no tiene un initial_state_distrib que diga cómo",
+    "doubt.no_starts": "{} elige el inicio con sorteos que no podemos seguir",
     "doubt.fickle": "el pasajero indeciso de {} cambia de destino fuera de P",
     "doubt.broken": "falló el recorrido de cada transición en {}",
-    "doubt.large": "el entorno es demasiado grande para recorrer cada transición de {}",
+    "doubt.large": "el entorno tiene demasiadas transiciones para probar {} en cada una",
     "doubt.random_policy": "{} elige al azar",
+    "doubt.opaque": "un resultado depende de {}, que no podemos examinar",
+    "doubt.live": "se indicó live=True",
     # Observed scripts: the report, the old gym, and the check of the update
     "run.title": "Informe de frozenq",
     "run.observing": "frozenq observa los entornos nuevos; ha visto {}",
@@ -486,6 +508,11 @@ TEXT = {
     # Findings: the evidence, and then the remedy
     "finding.state": "el estado {}",
     "finding.states": "los estados {}",
+    "finding.none": "No se encontró ningún problema.",
+    "finding.none_sampled": (
+        "No se encontró ningún problema, pero solo se pudieron hacer unas pocas comprobaciones, "
+        "porque {reason}."
+    ),
     "unreachable": "Ningún camino lleva de la salida a la meta",
     "unreachable.remedy": "cambia algún agujero o muro por hielo (F)",
     "out_of_reach": (
@@ -494,7 +521,7 @@ TEXT = {
     "out_of_reach.remedy": "crea el entorno con max_episode_steps={fitting}",
     "time_limit": (
         "El límite de tiempo de {limit} pasos deja el éxito en un {capped:.0%} como mucho, cuando "
-        "este lago permite un {allowed:.0%}"
+        "este lago permite un {allowed:.0%} con más tiempo"
     ),
     "time_limit.remedy": "crea el entorno con max_episode_steps={fitting}",
     "low_ceiling": (
@@ -503,11 +530,22 @@ TEXT = {
     ),
     "low_ceiling.remedy": "usa un mapa con menos agujeros o un hielo que resbale menos",
     "rewards": (
-        "Con estas recompensas y γ = {discount:g}, hasta la política óptima llega a la meta solo "
-        "en el {reference:.0%} de los episodios, cuando es posible un {allowed:.0%}"
+        "Con estas recompensas y un descuento de {discount:g}, hasta la política óptima llega a la "
+        "meta solo en el {reference:.0%} de los episodios, cuando es posible un {allowed:.0%} para "
+        "una política que solo busque la meta"
     ),
     "rewards.remedy": (
         "sube el premio de la meta o el descuento, o haz que caer cueste más que seguir"
+    ),
+    "merged_states": (
+        "El agente no puede distinguir {cells}, porque dan la misma observación, y ninguna acción "
+        "es la mejor en todos ellos. Su política tiene {got}, cuando es posible {best} para un "
+        "agente que vea el estado"
+    ),
+    "merged_states.remedy": "da a cada uno de esos estados su propia observación",
+    "merged_states.harmless": (
+        "La política tiene {got}, cuando es posible {best}. El agente no puede distinguir {cells}, "
+        "pero aquí una tabla aún puede ser óptima"
     ),
     "integer_table": (
         "La tabla guarda enteros (dtype {dtype}), así que cada actualización se recorta a un "
@@ -557,14 +595,14 @@ TEXT = {
     "stuck.likely": "La causa probable es que el aprendizaje no ha terminado",
     "stuck.faulty.remedy": "corrige primero la actualización y vuelve a ejecutar el script",
     "stuck.remedy": "entrena durante más episodios{loop}",
-    "stuck.tied.remedy": "deshaz los empates que crea γ = 1{loop}",
+    "stuck.tied.remedy": "deshaz los empates que crea un descuento de 1{loop}",
     "undiscounted": (
-        "γ = 1 ha empatado los movimientos seguros: {count} acciones en {cells} valen "
+        "Un descuento de 1 ha empatado los movimientos seguros: {count} acciones en {cells} valen "
         "{value:.2f}, así que un rodeo parece tan bueno como ir a la meta"
     ),
     "undiscounted.likely": (
-        "{count} acciones en {cells} valen {value:.2f}, lo mismo que lo que viene después, así "
-        "que un rodeo parece tan bueno como ir a la meta. La causa probable es γ = 1"
+        "{count} acciones en {cells} valen {value:.2f}, lo mismo que lo que viene después, así que "
+        "un rodeo parece tan bueno como ir a la meta. La causa probable es un descuento de 1"
     ),
     "undiscounted.remedy": "usa un descuento menor que 1, como 0.95",
     "bellman": (
@@ -573,23 +611,26 @@ TEXT = {
         "actualizaciones, recompensas que cambia tu bucle y una actualización errónea"
     ),
     "bellman.remedy": (
-        "si entrenar más no lo cambia, comprueba que la actualización sea Q + α(r + γ max Q' − "
-        "Q), pues restar Q dos veces reduce cada valor a la mitad"
+        "si entrenar más no lo cambia, comprueba que la actualización sea Q + alpha * (r + gamma * "
+        "max Q' - Q), pues restar Q dos veces reduce cada valor a la mitad"
     ),
     "impossible_value": (
         "Hay un valor de {value:.3g} en {cells}, algo que ningún episodio puede ganar aquí. Las "
         "causas probables son un valor inicial alto que aún no ha bajado, recompensas que cambia "
         "tu bucle y una actualización errónea"
     ),
-    "impossible_value.remedy": "mantén α y γ entre 0 y 1, y no sumes valor futuro tras terminated",
+    "impossible_value.remedy": (
+        "mantén la tasa de aprendizaje y el descuento entre 0 y 1, y no sumes valor futuro tras "
+        "terminated"
+    ),
     "exploring": (
         "Esta política actúa al azar parte del tiempo, y eso la deja en {got}. Elegir siempre su "
         "acción más probable daría {greedy}"
     ),
     "exploring.remedy": "para juzgar lo aprendido, pasa policy.argmax(axis=1)",
     "unfinished": (
-        "La política tiene {got}, y la óptima, {best}; el error que más cuesta está en {cells}. "
-        "La causa probable es que el aprendizaje no ha terminado"
+        "La política tiene {got}, cuando es posible {best}. El error que más cuesta está en "
+        "{cells}. La causa probable es que el aprendizaje no ha terminado"
     ),
     "unfinished.remedy": (
         "entrena durante más episodios, con una tasa de aprendizaje que baje y un descuento "
@@ -651,8 +692,9 @@ TEXT = {
         "Paró en el tope de {} veces el presupuesto habitual. Para seguir, añade --resume."
     ),
     "train.advice": (
-        "El valor de la política es {:.3g}, y el de la óptima es {:.3g}. Prueba --agent "
-        "model-based, que planifica con los resultados que cuenta y suele aprender antes."
+        "El valor de la política (su retorno descontado) es {:.3g}, cuando es posible {:.3g}. "
+        "Prueba --agent model-based, que planifica con los resultados que cuenta y suele aprender "
+        "antes."
     ),
     "sweep.stopped": (
         "Detenido. Las ejecuciones terminadas están en {}, y el mismo comando ejecuta el resto."
@@ -748,7 +790,11 @@ TEXT = {
     "grade.default_env": (
         "el predeterminado, porque no se indicó ninguno; para otro, usa --env o --map"
     ),
-    "grade.scale": "Un valor de {:.4g} es el 0% del óptimo, y un valor de {:.4g} es el 100%.",
+    "grade.scale": (
+        "Un valor de {:.4g} es el 0% del óptimo, y un valor de {:.4g} es el 100%. Los valores "
+        "llevan descuento, así que un archivo con el 100% puede quedar por debajo del éxito "
+        "máximo, que no lo lleva y permite a la política contar los pasos que quedan."
+    ),
     "grade.no_scale": (
         "No se da la fracción del óptimo, porque este entorno no tiene un óptimo exacto que sea "
         "mejor que actuar al azar."
@@ -874,7 +920,9 @@ TEXT = {
         "grande"
     ),
     "help.sweep.seeds": "cuántas semillas, contadas desde 0; por defecto, %(default)s",
-    "help.sweep.checkpoints": "dibuja N cifras exactas a lo largo de cada ejecución",
+    "help.sweep.checkpoints": (
+        "dibuja las cifras de la política voraz en N momentos de cada ejecución"
+    ),
     "help.sweep.workers": "usa N procesos; por defecto, todos los núcleos",
     "help.sweep.out": (
         "una carpeta para sweep.csv, sweep.png y cada ejecución; por defecto, %(default)s"
@@ -976,10 +1024,6 @@ TEXT = {
     ),
     "envs.actions": "las acciones deben ser {} enteros entre 0 y 3, no {!r}",
     "envs.render_first": "No se puede llamar a envs.render() antes de llamar a envs.reset()",
-    "env.writes": (
-        "el entorno escribe en {} a cada paso, y el análisis no debe cambiar tus archivos; pasa "
-        "el entorno que hay dentro del envoltorio que escribe"
-    ),
     "env.no_model": (
         "esto necesita un entorno con estados y acciones Discrete que enumere sus transiciones en "
         "P, y {} no lo hace; usa FrozenLake, CliffWalking o Taxi, o dale a tu entorno un "
@@ -1050,10 +1094,19 @@ TEXT = {
     "log.outcome": "la columna outcome debe contener unas pocas palabras, como goal y hole",
     "log.lengths": "la columna l debe contar pasos",
     "log.newer": "está en el formato {}, de un gym-frozenq más nuevo; actualiza el paquete",
+    "log.elsewhere": "{path} está abierto en otro programa, así que el registro va a {other}",
     "file.damaged": (
         "el archivo está dañado o incompleto, o no es un agente guardado; usa otra copia"
     ),
     "file.foreign": "un error de tipo {}",
+    "file.in_use": (
+        "no se puede cambiar {path} ({reason}); si otro programa lo tiene abierto, ciérralo allí y "
+        "vuelve a intentarlo{kept}"
+    ),
+    "file.elsewhere": (
+        "{folder} contiene {names}, que puede no ser de una ejecución anterior. No se mueve nada, "
+        "y esta ejecución va a {other}"
+    ),
     # Tables, policies and values
     "table.workbook": "los libros de hojas de cálculo no se leen; guarda la hoja como CSV",
     "table.cut_short": "el array no se puede leer o está incompleto",
@@ -1215,6 +1268,14 @@ TEXT = {
         "con discount=1 los valores no convergen, porque un recorrido tiene que pagar sin fin; "
         "usa un descuento menor, como 0.999"
     ),
+    "opaque.needed": (
+        "el resultado depende de {name}, que no podemos examinar sin ejecutarlo; pasa live=True a "
+        "evaluate o a diagnose para jugar episodios en el propio entorno, con todos sus efectos"
+    ),
+    "progress.solving": "Resolviendo",
+    "progress.evaluating": "Evaluando",
+    "progress.ceiling": "Buscando lo mejor posible",
+    "progress.probing": "Leyendo el entorno",
     # Agents
     "agent.unsaveable": (
         "agent.{} contiene {}, que no se puede guardar; guarda en él arrays, números y texto o, "
@@ -1256,6 +1317,7 @@ TEXT = {
     ),
     "agent.a_thing": "un {} ({})",
     "agent.part_of": "el valor {name} de {schedule}",
+    "agent.summary": "<{name}, tabla: {states} x {actions}, episodios: {episodes}>",
     # Training and sweeps
     "train.each_checkpoint": "cada punto de control",
     "sweep.needs_id": (
@@ -1265,6 +1327,8 @@ TEXT = {
     "sweep.each_key": "cada clave de grid",
     "history.mean": ", retorno medio de {:.3g} en los últimos {}",
     "history.title": "<Historial de {} episodios{}>",
+    "history.log": "<Registro de {episodes} episodios{mean}>",
+    "history.checkpoints": "<{count} puntos de control, hasta el episodio {episodes}>",
     "train.not_an_agent": (
         "train necesita un agente, y no {}; crea uno primero, como en QLearningAgent(env), y "
         "añade initial_q= para partir de una tabla"
@@ -1291,7 +1355,13 @@ TEXT = {
     "obstacle.not_ours": "{} no es una subclase de QLearningAgent ni de otro de nuestros agentes",
     "obstacle.not_finite": "la tabla contiene NaN o inf",
     "obstacle.offset": "los estados o las acciones del agente no se cuentan desde 0",
-    "obstacle.schedule": "uno de los planes de variación no es de los nuestros",
+    "obstacle.schedule": "uno de los planes de variación no es de los nuestros, o está modificado",
+    "obstacle.changed": (
+        "{kind} tiene un `{name}` propio o modificado, que el código compilado se saltaría; usa "
+        "compiled=False"
+    ),
+    "obstacle.agent_generator": "el generador del agente no es del tipo con el que se creó",
+    "obstacle.uneven": "unas pocas acciones de P tienen muchos más resultados que las demás",
     "sweep.success": ", éxito del {:.1%} (de {:.1%} a {:.1%})",
     "sweep.return": ", retorno de {:.3g} (de {:.3g} a {:.3g})",
     "sweep.line_failed": "{}; fallidas: {}, con {}",
@@ -1301,14 +1371,16 @@ TEXT = {
     "sweep.unit": " ejecuciones",
     "sweep.failed": "Ejecuciones fallidas: {} de {}. La primera falló con {}",
     "sweep.busy": "Otro barrido está trabajando en {}, así que este va a {}",
-    "sweep.earlier": "El estudio anterior de {} está ahora en {}",
+    "sweep.earlier": (
+        "Este es un estudio nuevo, porque {reason}. El estudio anterior de {folder} está ahora en "
+        "{place}"
+    ),
     "sweep.cancelled": "el barrido se detuvo",
     "train.busy": "Otra ejecución está trabajando en {}, así que esta va a {}",
     "train.earlier": "La ejecución anterior de {} está ahora en {}",
     "train.nothing_to_resume": (
         "no hay ningún {} que reanudar en {}; indica con --out la carpeta de esa ejecución"
     ),
-    "train.damaged_plan": "está dañado; bórralo",
     "train.resume_flag": (
         "{} no tiene efecto, porque --resume continúa con el entorno, los ajustes y la semilla "
         "guardados; quítalo, o empieza una ejecución nueva"
@@ -1329,8 +1401,109 @@ TEXT = {
         "esto no es un cuaderno de Jupyter de formato 4; guárdalo otra vez desde Jupyter"
     ),
     "train.return": "retorno {:.2f}",
+    "train.numba_failed": (
+        "Numba falló ({error}), así que el entrenamiento se ejecuta como Python normal. Es más "
+        "lento, y da los mismos resultados."
+    ),
+    "train.undone": (
+        "El código compilado encontró un problema ({error}), así que el entrenamiento sigue como "
+        "Python normal desde el episodio {episode}."
+    ),
+    "train.no_figures": (
+        "el entrenamiento sigue sin las cifras de la política voraz, porque dependen de {name}, "
+        "que no podemos examinar; para obtenerlas, llama después a evaluate con live=True"
+    ),
+    "train.not_ours": (
+        "{folder} contiene {names}, que puede no ser de esta ejecución; para reanudar, muévelo "
+        "antes a otra carpeta"
+    ),
+    "train.in_use": (
+        "Por ahora no se puede guardar {path}. Si otro programa lo tiene abierto, ciérralo allí. "
+        "El entrenamiento sigue."
+    ),
+    "train.still_in_use": (
+        "no se puede cambiar {path}, así que el agente se guardó como {spare}. Si otro programa "
+        "tiene el archivo abierto, ciérralo allí. Para terminar: frozenq train --resume --language "
+        'es --out "{out}"'
+    ),
+    "values.solution": "Solución con γ = {discount:g}: el valor y la mejor acción de cada estado",
+    "values.round": "Ronda {number} con γ = {discount:g}: los valores cambiaron hasta {change:.3g}",
+    "values.rounds": "{name}: pide la siguiente ronda con next(), o todas con list() o for",
+    "values.state": "estado",
+    "values.action": "acción",
+    "values.more": "… {shown} de {count} estados. Todos están en .v, .q y .policy.",
+    "refusal.at": "en {file}, línea {line}{quoted}, {cause}",
+    "refusal.stale": "el código compilado no actualiza self.{name}; usa un atributo tuyo",
+    "refusal.holds": (
+        "self.{name} contiene un {kind}, y el código compilado solo tiene números, arrays de "
+        "NumPy, métodos y self.random()"
+    ),
+    "refusal.not_a_number": (
+        "`{name}` no es un número ni un array asignado en __init__, y el código compilado solo "
+        "tiene esos y self.random()"
+    ),
+    "refusal.generator": "el código compilado no puede compartir ese generador; usa self.random()",
+    "refusal.ufunc": "{name} redondea de otra forma en el código compilado; usa math.{function}",
+    "refusal.frozen": (
+        "el código compilado no vería los cambios de {name}; accede a ese array a través de self"
+    ),
+    "refusal.no_source": (
+        "se llama a un método de la clase madre, y eso necesita código fuente en un archivo o una "
+        "celda"
+    ),
+    "refusal.numba": "Numba no puede compilar esto ({error})",
+    "refusal.differs": (
+        "una prueba dio en `{name}` números distintos de los de Python. Los bucles simples y las "
+        "funciones de math son seguros"
+    ),
+    "refusal.fails": "el código compilado falla en una prueba ({error}) donde Python no falla",
+    "refusal.untried": (
+        "esto podría redondear de otra forma al compilarse, y la prueba nunca llegó aquí. Los "
+        "bucles simples y las funciones de math son seguros"
+    ),
     "sweep.runs": "{}: {} ejecuciones",
     "sweep.defaults": "ajustes por defecto",
+    "study.changed": "ha cambiado lo siguiente: {parts}",
+    "study.unproved": "no se puede demostrar que lo siguiente sea igual que antes: {parts}",
+    "study.opaque": (
+        "Este estudio depende de {name}, que no se puede comparar entre llamadas. Ninguna llamada "
+        "posterior podrá reutilizar sus ejecuciones, pero read_sweep las abre"
+    ),
+    "study.part.versions": "la versión de gym-frozenq, Gymnasium o NumPy",
+    "study.part.env": "el entorno o sus ajustes",
+    "study.part.agent": "el agente o sus ajustes",
+    "study.part.episodes": "el número de episodios",
+    "study.part.checkpoints": "los puntos de control",
+    "study.part.seeds": "las semillas",
+    "study.reused": "Se reutilizan {count} de {total} ejecuciones del mismo estudio de {folder}",
+    "study.edited": "{path} se ha editado, así que se conserva como {place}",
+    "study.foreign": (
+        "{folder} tiene archivos que no son de un barrido ({names}), así que este va a {other}"
+    ),
+    "study.not_a_study": (
+        "aquí no hay ningún estudio, o su study.json está dañado; indica la carpeta que sweep "
+        "recibió como out"
+    ),
+    "study.no_runs": "ninguna ejecución de este estudio ha terminado; repite el barrido",
+    "study.partial": (
+        "Solo se pueden leer {found} de las {total} ejecuciones de {folder}. Las demás no habían "
+        "terminado, o están dañadas"
+    ),
+    "study.no_table": (
+        "un estudio de la versión 0.2.0 solo tiene sus ajustes en este archivo, que falta; vuelve "
+        "a ponerlo"
+    ),
+    "study.no_header": (
+        "ninguna fila nombra la columna seed y, a su derecha, steps; deja las columnas como estaban"
+    ),
+    "study.same_settings": (
+        "dos ejecuciones distintas tienen la semilla {seed} y los mismos ajustes; deja la columna "
+        "de cada ajuste a la izquierda de seed"
+    ),
+    "study.ties": (
+        "{path} no sigue el orden de sus ejecuciones, y algunas tienen cifras iguales. Las curvas "
+        "y las tablas de esas ejecuciones pueden estar intercambiadas"
+    ),
     # Words that are recognised in users' files, whatever the current language is
     "words.map": "mapa",
     "words.state": "estado estados",
@@ -1340,4 +1513,6 @@ TEXT = {
     "words.everyday": "la el de con tras mi tabla final episodios lago",
     "words.policy_variable": "politica",
     "words.value_variable": "valor",
+    "words.true": "verdadero",
+    "words.false": "falso",
 }

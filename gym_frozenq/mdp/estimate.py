@@ -1,6 +1,7 @@
 """What is known about acting: Q-values, state values or a policy, and how it was learnt."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -64,7 +65,7 @@ class Estimate(NamedTuple):
         map: The lake that it was learnt on.
         act: Returns the chance of each action for an observation, where a state may not tell.
         doubt: Why the table is only a sample of how it acts.
-        source: The user's code that `act` calls.
+        calling: What has to be entered while `act` calls the user's code.
     """
 
     kind: str
@@ -83,7 +84,7 @@ class Estimate(NamedTuple):
     map: list[str] | None = None
     act: Callable[[Any], Floats] | None = None
     doubt: Doubt | None = None
-    source: Any = None
+    calling: Callable[[], AbstractContextManager[None]] = nullcontext
 
     @property
     def is_greedy(self) -> bool:

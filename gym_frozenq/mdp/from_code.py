@@ -5,8 +5,12 @@ Neither library is imported here. Whoever holds one of their objects has importe
 
 import dis
 import inspect
+import pickle
+import random
 import sys
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
@@ -16,7 +20,6 @@ from gym_frozenq.formats.tables.containers import contents_of
 from gym_frozenq.formats.tables.shape import Shape
 from gym_frozenq.locales import message
 from gym_frozenq.mdp.layout import Layout
-from gym_frozenq.mdp.traces import leaving_no_trace
 
 Ask = Callable[[list[Any]], Any]  # observations in, one answer for each out
 
@@ -160,17 +163,90 @@ def _ask_module(module: Any, observations: list[Any], layout: Layout) -> Any:
     )
 
 
-def answers_of(code: Code, observations: list[Any]) -> list[Any]:
-    """Returns one round of answers or, from code that chooses at random, many rounds."""
-    with leaving_no_trace(code.source) as traces:
-        rounds = [code.ask(observations)]
-        if is_network(code.source) and not traces.has_drawn():
-            return rounds
-        rounds.append(code.ask(observations))
-        if traces.has_drawn() or _differ(rounds):
+class Caller:
+    """Calls the user's code: networks in evaluation mode, with the global generators put back.
+
+    Attributes:
+        draws: Whether the code chooses at random, or None if a copy of it could not tell.
+    """
+
+    def __init__(self, code: Code, observations: list[Any]) -> None:
+        self._code, self._observations = code, observations
+        self.draws: bool | None = None
+        reached: list[Any] = [code.source, getattr(code.source, "policy", None)]
+        if not is_network(code.source):
+            self.draws, reached = _try_a_copy(code.source, observations)
+        self._networks = [each for each in reached if _is_instance(each, "torch.nn", "Module")]
+
+    @contextmanager
+    def calling(self) -> Iterator[None]:
+        """Holds the networks in evaluation mode, and puts the global generators back afterwards."""
+        torch: Any = sys.modules.get("torch")
+        with ExitStack() as undo:
+            if self.draws is not False:  # or we might take back another thread's draws for nothing
+                undo.callback(_set_global_generators, _global_generators())
+            if torch:
+                undo.enter_context(torch.no_grad())
+            for part in {part for network in self._networks for part in network.modules()}:
+                if any(map(torch.nn.parameter.is_lazy, part.parameters(recurse=False))):
+                    raise ValueError(message("network.lazy"))
+                undo.callback(setattr, part, "training", part.training)
+                part.training = False  # in training mode, dropout draws and batch norm learns
+            yield
+
+    def answers(self) -> list[Any]:
+        """Returns one round of answers or, from code that chooses at random, many rounds."""
+        ask, observations = self._code.ask, self._observations
+        with self.calling():
+            before = pickle.dumps(_global_generators()) if self.draws is None else b""
+            rounds = [ask(observations)]
+            if not is_network(self._code.source):
+                rounds.append(ask(observations))
+            if not (
+                self.draws
+                or _differ(rounds)
+                or (before and before != pickle.dumps(_global_generators()))
+            ):
+                return rounds[:1]
             count = min(_ROUNDS_OF_A_RANDOM_FUNCTION, _MOST_CALLS // len(observations))
-            rounds += [code.ask(observations) for _ in range(count)]
-    return rounds if _differ(rounds) else rounds[:1]
+            return rounds + [ask(observations) for _ in range(max(count, 1))]
+
+
+def _try_a_copy(function: Any, observations: list[Any]) -> tuple[bool | None, list[Any]]:
+    """Returns whether any draw changes a function's answer, and the objects that it can reach."""
+    from gym_frozenq.adapters.branching import Branches
+    from gym_frozenq.adapters.copying import Copier
+
+    def answer(seen: Any) -> bytes | None:
+        try:
+            found = np.asarray(_plain(twin(seen))).astype(str).tobytes()
+        except Exception:  # the real call will raise it again, if it is not of our own making
+            found = None
+        found, branches.needed = None if branches.needed else found, None
+        return found
+
+    branches = Branches(most_runs=1000)
+    branches.follows_conditions = False
+    copier, draws = Copier(branches), False
+    twin = copier.copy(function)
+    for seen in observations:
+        answers = {found for _, found in branches.outcomes(partial(answer, seen))}
+        if len(answers) > 1 or branches.has_drawn:
+            return True, list(copier.originals.values())
+        draws = None if None in answers or branches.condition else draws  # type: ignore[assignment]
+    return draws, list(copier.originals.values())
+
+
+def _global_generators() -> tuple[Any, ...]:
+    torch = sys.modules.get("torch")
+    return np.random.get_state(), random.getstate(), torch and torch.get_rng_state().numpy()  # noqa: NPY002
+
+
+def _set_global_generators(states: tuple[Any, ...]) -> None:
+    np.random.set_state(states[0])  # noqa: NPY002
+    random.setstate(states[1])
+    if states[2] is not None:
+        sys.modules["torch"].set_rng_state(sys.modules["torch"].from_numpy(states[2]))
 
 
 def _differ(rounds: list[Any]) -> bool:

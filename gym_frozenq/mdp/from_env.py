@@ -15,14 +15,11 @@ from gym_frozenq.lake.outcomes import GOES_ON, OUTCOMES
 from gym_frozenq.lake.tiles import TILES, Grid
 from gym_frozenq.lake.transitions import Transitions
 from gym_frozenq.locales import message
-from gym_frozenq.mdp import probing, stack
-from gym_frozenq.mdp.borrowing import borrowed
-from gym_frozenq.mdp.layout import CliffLayout, Layout, ListLayout, TaxiLayout, ending_of
+from gym_frozenq.mdp import stack
+from gym_frozenq.mdp.layout import CliffLayout, Layout, ListLayout, Sight, TaxiLayout, ending_of
 from gym_frozenq.mdp.model import Doubt, Model
 from gym_frozenq.mdp.p_table import from_p_table
 from gym_frozenq.mdp.stack import Env
-
-MAX_PROBED_TRANSITIONS = 400_000
 
 
 def has_model(env: Env) -> bool:
@@ -34,11 +31,14 @@ def has_model(env: Env) -> bool:
 
 
 class Reading:
-    """An env's layout and model. Each is worked out when first asked for, and then kept."""
+    """An env's layout and model. Each is worked out when first asked for, and then kept.
 
-    def __init__(self, env: Env) -> None:
+    With `is_live`, figures come from episodes that are played on the env itself.
+    """
+
+    def __init__(self, env: Env, *, is_live: bool = False) -> None:
         stack.check_env(env)
-        self.env = env
+        self.env, self.is_live = env, is_live
 
     @cached_property
     def layout(self) -> Layout:
@@ -47,7 +47,7 @@ class Reading:
             states, actions = stack.table_shape(self.env)
             return ListLayout.of(np.ones(states, bool), numbered_actions(actions))
         wrappers = [each for each in stack.changers(self.env) if each is not self.env.unwrapped]
-        if all(type(each).step is gym.RewardWrapper.step for each in wrappers):
+        if all(map(stack.only_maps_rewards, wrappers)):
             return self.bare_layout
         return self.model.layout
 
@@ -71,35 +71,38 @@ class Reading:
             return base.dynamics()
         return from_p_table(base.P, *stack.table_shape(base))
 
+    def listed_model(self) -> Model:
+        """Returns the model that the unwrapped env declares, under the stack's time limit."""
+        if not has_model(self.env):
+            raise ValueError(message("env.no_model", self.env.unwrapped))
+        layout, declared = self.bare_layout, stack.declared_starts(self.env)
+        start = np.zeros(layout.n_states) if declared is None else np.array(declared, float).ravel()
+        return Model(layout, self._dynamics, start, stack.time_limit_of(self.env))
+
     @cached_property
     def model(self) -> Model:
         """The model of the whole stack, as it is now."""
-        env = self.env
-        if not has_model(env):
-            raise ValueError(message("env.no_model", env.unwrapped))
-        layout, declared = self.bare_layout, stack.declared_starts(env)
-        start = np.zeros(layout.n_states) if declared is None else np.array(declared, float).ravel()
-        plain = Model(layout, self._dynamics, start, stack.time_limit_of(env))
-        model = _with_changes(env, plain) if stack.changers(env) else plain
+        env, model = self.env, self.listed_model()
+        if stack.changers(env):
+            from gym_frozenq.adapters.probing import probed
+
+            model = probed(env, model, lambda base: Reading(base).listed_model())
+        if self.is_live:
+            return replace(
+                model, layout=_with_a_real_observation(env, model), doubt=Doubt("live", "")
+            )
         if stack.has_fickle_passenger(env):
             return replace(model, doubt=Doubt("fickle", type(env.unwrapped).__name__))
         return model
 
 
-def _with_changes(env: Env, plain: Model) -> Model:
-    if len(plain.dynamics.counts) * plain.dynamics.counts.max() <= MAX_PROBED_TRANSITIONS:
-        return probing.probed(env, plain)
-    changers: list[Any] = stack.changers(env)
-    if all(map(stack.maps_rewards_alone, changers)):
-        paid, where = np.unique(plain.dynamics.reward, return_inverse=True)
-        with borrowed(env) as traces:
-            for wrapper in changers:
-                paid = np.array([float(wrapper.reward(reward)) for reward in paid])
-            if not traces.has_drawn():
-                reward = paid[where].reshape(plain.dynamics.reward.shape)
-                reward[plain.resting[plain.dynamics.state]] = 0.0
-                return replace(plain, dynamics=replace(plain.dynamics, reward=reward))
-    return probing.unprobed(env, plain, Doubt("large", type(changers[-1]).__name__))
+def _with_a_real_observation(env: Env, model: Model) -> Layout:
+    """Where a copy could not show observations, a policy needs one that it can be asked about."""
+    if model.doubt and model.doubt.kind == "opaque":
+        seen, size = env.reset()[0], model.layout.n_states
+        if not isinstance(seen, int | np.integer):
+            return replace(model.layout, sight=Sight([seen] * size, None, size))
+    return model.layout
 
 
 def _guessed_layout(base: Any, dynamics: Transitions) -> Layout:

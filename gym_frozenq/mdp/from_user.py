@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from gym_frozenq import checks
 from gym_frozenq.formats.files import PathLike, as_path, naming
 from gym_frozenq.formats.tables.any_file import TableFile, read_table_file
 from gym_frozenq.formats.tables.containers import contents_of
@@ -78,7 +79,7 @@ def estimate_of(q: Any, reading: Reading, discount: float | None = None) -> Esti
             _interpreted(contents._replace(says=says), layout.live_rows, reading), layout
         )
     estimate = estimate._replace(
-        discount=_setting(source, "discount", "gamma", "discount_factor"),
+        discount=_setting(source, *checks.DISCOUNT_NAMES),
         epsilon=_setting(source, "epsilon"),
     )
     return _looking_ahead(estimate, reading, discount) if estimate.kind == VALUES else estimate
@@ -219,11 +220,12 @@ def _of_code(code: from_code.Code, reading: Reading) -> Estimate:
         likeliest = estimate.table.argmax(axis=1) if code.takes_likeliest else None
         return estimate._replace(actions=likeliest, only_ranks=code.only_ranks, dtype=None)
 
-    rounds = from_code.answers_of(code, [layout.observation_of(n) for n in states.tolist()])
+    caller = from_code.Caller(code, [layout.observation_of(n) for n in states.tolist()])
+    rounds = caller.answers()
     estimate, doubt = read(rounds[0]), None
     if estimate.kind == VALUES:
         return estimate
-    one = estimate
+    one, actions = estimate, np.arange(len(layout.actions)) + first_of(reading.env.action_space)
 
     def act(observation: Any) -> Floats:
         answer = np.asarray(code.ask([observation]))
@@ -231,15 +233,14 @@ def _of_code(code: from_code.Code, reading: Reading) -> Estimate:
             return np.asarray(answer[0] / answer.sum(), float)
         if answer.ndim == 2:
             return np.asarray(one_hot(answer.argmax(axis=1), len(layout.actions))[0])
-        action = contents_of(answer, Shape(1, layout.actions)).numbers
-        return np.asarray(
-            one_hot(action - first_of(reading.env.action_space), len(layout.actions))[0]
-        )
+        is_number = answer.dtype.kind in "iu"
+        action = answer if is_number else contents_of(answer, Shape(1, layout.actions)).numbers
+        return np.equal(actions, action[0]).astype(float)
 
     if len(rounds) > 1:
         doubt = Doubt("random_policy", code.name)
         estimate = Estimate(CHANCES, np.mean([read(each).policy() for each in rounds], axis=0))
-    return estimate._replace(act=act, doubt=doubt, source=code.source)
+    return estimate._replace(act=act, doubt=doubt, calling=caller.calling)
 
 
 def table_of(q: Any, shape: Shape) -> Floats:

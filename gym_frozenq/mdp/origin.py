@@ -9,9 +9,10 @@ import gymnasium as gym
 import numpy as np
 
 from gym_frozenq.envs.making import make_lake
-from gym_frozenq.lake.dynamics import Dynamics, build_dynamics
+from gym_frozenq.lake.dynamics import build_dynamics
 from gym_frozenq.lake.physics import Physics
 from gym_frozenq.lake.tiles import start_cells
+from gym_frozenq.lake.transitions import Transitions
 from gym_frozenq.locales import message
 from gym_frozenq.mdp import stack
 from gym_frozenq.mdp.from_env import Reading, has_model
@@ -126,7 +127,7 @@ class Witness:
         return origin._replace(starts=[[int(s), float(starts[s])] for s in np.flatnonzero(starts)])
 
 
-def _is_alike(model: Model, built: Dynamics, is_plain: bool) -> bool:
+def _is_alike(model: Model, built: Transitions, is_plain: bool) -> bool:
     """Compares by backing up random values, since outcomes may be listed in another order."""
     if (model.doubt and not is_plain) or model.layout.sight or (not is_plain and model.cuts.any()):
         return False

@@ -1,9 +1,11 @@
 """A stack of wrappers around an env. This is the one module that knows Gymnasium's insides."""
 
+import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import cache
+from itertools import takewhile
 from types import FunctionType
 from typing import Any
 
@@ -68,22 +70,12 @@ def _author(layer: Env, method: str) -> tuple[str, str]:
     return module, getattr(function, "__qualname__", "").partition(".")[0]
 
 
-def follows_p(base: Env) -> bool:
-    """Whether an unwrapped env steps by code that we know: one draw picks an entry of `P`."""
-    return _author(base, "step")[0] in FAMILIES
-
-
 def _is_made_of(layer: Env, names: set[str], *packages: str) -> bool:
     return all(
         module.startswith(packages)
         or (module.startswith(("gymnasium.", "stable_baselines3.")) and name in names)
         for module, name in (_author(layer, "step"), _author(layer, "reset"))
     )
-
-
-def only_reports(layer: Env) -> bool:
-    """Whether a wrapper does nothing but draw, check or write files."""
-    return _is_made_of(layer, _REPORTERS | {"Wrapper"}, "gym_frozenq.wrappers.")
 
 
 def is_reporter(kind: type) -> bool:
@@ -97,6 +89,7 @@ def passing_through(reporter: type, opaque: Callable[[object, str], object]) -> 
     """Returns what stands for a reporter's class in a copy: a wrapper that does nothing."""
     own = set(dir(reporter)) - set(dir(gym.Wrapper))
     hidden = {x: opaque(None, f"{reporter.__name__}.{x}") for x in own if not x.startswith("_")}
+    hidden["__init__"] = lambda self, env, *_, **__: gym.Wrapper.__init__(self, env)
     return type(reporter.__name__, (gym.Wrapper,), hidden)
 
 
@@ -113,15 +106,26 @@ def reporters_attributes(kind: type) -> set[str]:
     return set().union(*map(_attributes_of, filter(is_reporter, kind.__mro__)))
 
 
-def isolate(twin: object, new_generator: Callable[[], Any]) -> None:
-    """Keeps the copy of an env off the screen, and gives it and its spaces a generator."""
+def isolate(twin: object, attributes: dict[str, Any], new_generator: Callable[[], Any]) -> None:
+    """Keeps the copy of an env off the screen, and gives it and its spaces a generator.
+
+    It is given whether or not they have drawn yet, so that every copy draws alike. What this sets
+    is taken out of the `attributes` that are still to be copied.
+    """
     is_env = isinstance(twin, gym.Env) and not isinstance(twin, gym.Wrapper)
-    if is_env:
-        vars(twin)["render_mode"] = None
-    if isinstance(twin, LakeEnv):
-        twin._np_random = new_generator()
-    elif (is_env or isinstance(twin, gym.Space)) and vars(twin).get("_np_random") is None:
-        vars(twin)["_np_random"] = new_generator()
+    if is_env or isinstance(twin, gym.Space):
+        twin._np_random = new_generator()  # type: ignore[attr-defined]
+        vars(twin).update({"render_mode": None} if is_env else {})
+        for name in vars(twin):
+            attributes.pop(name, None)
+
+
+def caches_of(base: Env) -> tuple[list[tuple[object, str]], list[Any]]:
+    """Empties the caches in the copy of an env. Returns them, and the arrays that never change."""
+    if not isinstance(base, LakeEnv):
+        return [], []
+    base._choices, base._p_as_cached = {}, {}
+    return [(base, "_choices"), (base, "_p_as_cached")], list(base._dynamics)
 
 
 def recipe_of(env_id: str) -> tuple[object, ...]:
@@ -153,9 +157,10 @@ def changers(env: Env) -> list[Env]:
     return found + [x for x in wrappers if not _is_made_of(x, passive, "gym_frozenq.wrappers.")]
 
 
-def maps_rewards_alone(layer: Env) -> bool:
-    """Whether a wrapper is one of Gymnasium's that apply a function to each reward."""
-    return type(layer) in (gym.wrappers.TransformReward, gym.wrappers.ClipReward)
+def only_maps_rewards(layer: Env) -> bool:
+    """Whether all that a wrapper does is to pass each reward through its method `reward`."""
+    authors = _author(layer, "step"), _author(layer, "reset")
+    return authors == (("gymnasium.core", "RewardWrapper"), ("gymnasium.core", "Wrapper"))
 
 
 def forget_specs(env: Env) -> None:
@@ -186,10 +191,22 @@ def timer_of(env: Env) -> Any:
     return min(timers, key=lambda timer: timer._max_episode_steps, default=None)
 
 
-def time_limit_of(env: Env) -> int | None:
-    """Returns the tightest time limit around the env."""
-    timer = timer_of(env)
-    return None if timer is None else int(timer._max_episode_steps)
+def time_limit_of(env: Env, outside: Env | None = None) -> int | None:
+    """Returns the tightest time limit around the env, or only around one of its layers."""
+    outer = takewhile(lambda layer: layer is not outside, layers(env))
+    timers = [layer for layer in outer if isinstance(layer, gym.wrappers.TimeLimit)]
+    return min((int(timer._max_episode_steps) for timer in timers), default=None)
+
+
+@contextmanager
+def without_time_limits(env: Env) -> Iterator[None]:
+    """Keeps each `TimeLimit` around the env from ending an episode."""
+    with ExitStack() as undo:
+        for timer in layers(env):
+            if isinstance(timer, gym.wrappers.TimeLimit):
+                undo.callback(setattr, timer, "_max_episode_steps", timer._max_episode_steps)
+                timer._max_episode_steps = sys.maxsize
+        yield
 
 
 def steps_left(timer: Any) -> int:
@@ -243,12 +260,6 @@ def is_unseeded(env: Env) -> bool:
     """Whether the env has not drawn or been given any random numbers yet."""
     base = env.unwrapped
     return (base.draws if isinstance(base, LakeEnv) else base._np_random) is None
-
-
-def swap_rng(base: Env, rng: Any) -> Any:
-    """Gives an unwrapped env another generator, and returns the one that it had."""
-    before, base._np_random = base._np_random, rng
-    return before
 
 
 def check_env(env: object) -> None:

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import gymnasium as gym
 
+from gym_frozenq.adapters.code import is_users
 from gym_frozenq.mdp.stack import Env
-from gym_frozenq.mdp.traces import is_users
 
 _RUNNER = "gym_frozenq.observing.running"
 _PLUMBING = ("gymnasium.", "gym_frozenq.observing.", "importlib.")

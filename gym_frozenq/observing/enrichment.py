@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from gym_frozenq import checks
 from gym_frozenq.formats.files import PathLike, as_path, check_suffix
 from gym_frozenq.formats.monitor import CSV_SUFFIXES
+from gym_frozenq.formats.streams import SafeStream
 from gym_frozenq.locales import check_language, in_its_language, message, say, speaking
 from gym_frozenq.mdp.stack import WATCHES, Env
 from gym_frozenq.observing import hooks, inline, old_gym
@@ -68,7 +69,7 @@ class Enrichment:
             sys.stdout.flush()
         text = self.report()
         with suppress(ValueError, OSError):
-            print(f"\n{text}", file=sys.stderr)
+            print(f"\n{text}", file=SafeStream(sys.stderr))
 
     def _at_exit(self) -> None:
         if self._observer.options.is_prompt and _in_force[-1:] == [self]:

@@ -1,18 +1,20 @@
 """Where each file of an observed run goes."""
 
+import json
+import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
-from gym_frozenq.formats.files import make_folder
-from gym_frozenq.formats.monitor import MonitorWriter
-from gym_frozenq.formats.outputs import move_into_folder
+from gym_frozenq.formats.files import make_folder, writing_to
+from gym_frozenq.formats.folders import folder_beside
+from gym_frozenq.formats.monitor import MonitorWriter, is_our_log
+from gym_frozenq.formats.outputs import move_into_folder, numbered
 
 MOST_FOLDERS = 8  # and one more for the last env, and one for the log of those in between
 REPORT, LOG, OTHER_ENVS = "report.json", "monitor.csv", "other-envs"
-_OURS = re.compile(
-    r"report\.json|monitor\.csv|final\.(gif|png)|learning\.gif|frozenq-episode-\d+\.gif"
-    r"|env-\d+|other-envs"
-)
+_EPISODE, _PICTURE = r"frozenq-episode-\d+\.gif", r"final\.(gif|png)|learning\.gif"
+_NAMES = re.compile(rf"report\.json|monitor\.csv|{_EPISODE}|{_PICTURE}|env-\d+|other-envs")
 _writers: dict[Path, "RunFolder"] = {}  # two calls of `enrich` may name one folder
 
 
@@ -28,29 +30,49 @@ class RunFolder:
     def __init__(self, out: Path | None, pictures: Path | None, log: Path | None) -> None:
         self.out, self._pictures, self._log = out, pictures, log
         self._shared_log: MonitorWriter | None = None
+        self._own: dict[Path, Path] = {}  # for each name that was asked for, the path it got
         for folder in filter(None, (out, pictures, log and log.parent)):
             make_folder(folder)
 
-    def _inside(self, top: Path, subfolder: str = "") -> Path:
-        for folder in filter(None, (self.out, self._pictures)):
-            if _writers.get(folder) is not self:  # not before there is something to write
-                _writers[folder] = self
-                make_folder(folder)
-                earlier = [path for path in folder.iterdir() if _OURS.fullmatch(path.name)]
-                move_into_folder(earlier, folder / "run")
-        make_folder(top / subfolder)
-        return top / subfolder
+    def _make_room(self) -> None:
+        """Moves an earlier run away, or goes elsewhere if others' files have our names."""
+        for folder in dict.fromkeys(filter(None, (self._pictures, self.out))):
+            if _writers.get(folder) is self:
+                continue
+            make_folder(folder)
+            taken = sorted(path for path in folder.iterdir() if _NAMES.fullmatch(path.name))
+            reported = _reported_folders(self.out or folder)
+            is_reported = reported is not None and (folder == self.out or str(folder) in reported)
+            if foreign := [path for path in taken if not _is_ours(path, is_reported)]:
+                beside = folder_beside(foreign)
+                self.out = beside if self.out == folder else self.out
+                self._pictures = beside if self._pictures == folder else self._pictures
+                folder = beside
+            else:
+                move_into_folder(taken, folder / "run")
+            _writers[folder] = self
+
+    def _free(self, path: Path) -> Path:
+        """Returns the same path for a name each time: a numbered one if the script took it."""
+        make_folder(path.parent)
+        free, number = path, 0
+        while path not in self._own and os.path.lexists(free):
+            free = numbered(path, number := number + 1)
+        return self._own.setdefault(path, free)
 
     def report(self) -> Path | None:
         """Returns the path of the report."""
-        return self.out and self._inside(self.out) / REPORT
+        self._make_room()  # not before there is something to write
+        return self.out and self._free(self.out / REPORT)
 
     def picture(self, number: int, name: str) -> Path | None:
         """Returns a free path for one of an env's pictures. A report made again renews its own."""
+        self._make_room()
         if self._pictures is None:
             return None
-        path = self._inside(self._pictures, _subfolder(number)) / name
-        path.unlink(missing_ok=True)
+        path = self._free(self._pictures / _subfolder(number) / name)
+        with writing_to(path):
+            path.unlink(missing_ok=True)
         return path
 
     def log_of(self, number: int, env_id: str) -> MonitorWriter | None:
@@ -58,19 +80,38 @@ class RunFolder:
         is_shared = number > MOST_FOLDERS
         if is_shared and self._shared_log:
             return self._shared_log
-        if self.out:
-            self._inside(self.out)
+        self._make_room()
         if self._log:
             prefix = f"{OTHER_ENVS}." if is_shared else f"{number}." * (number > 1)
             path = self._log.with_name(prefix + self._log.name)
         elif self.out:
-            path = self._inside(self.out, OTHER_ENVS if is_shared else _subfolder(number)) / LOG
+            path = self._free(self.out / (OTHER_ENVS if is_shared else _subfolder(number)) / LOG)
         else:
             return None
         log = MonitorWriter(path, env_id)
         if is_shared:
             self._shared_log = log
         return log
+
+
+def _reported_folders(folder: Path) -> list[str | None] | None:
+    """Returns where the report in a folder says that its pictures are. None if it is not ours."""
+    with suppress(OSError, ValueError):
+        match json.loads((folder / REPORT).read_bytes()):
+            case {"envs": list(envs)} if all(isinstance(x, dict) and "update" in x for x in envs):
+                return [each.get("folder") for each in envs]
+    return None
+
+
+def _is_ours(path: Path, is_reported: bool) -> bool:
+    """Whether a file or a folder is from an earlier run. Only its report can say so of pictures."""
+    if path.is_dir():
+        inside = list(path.iterdir())
+        named = (each for each in inside if _NAMES.fullmatch(each.name))
+        return not inside or any(_is_ours(each, is_reported) for each in named)
+    if path.name == LOG:
+        return is_our_log(path)
+    return is_reported or bool(re.fullmatch(_EPISODE, path.name))
 
 
 def _subfolder(number: int) -> str:

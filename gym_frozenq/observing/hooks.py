@@ -11,7 +11,6 @@ from typing import Any
 import gymnasium as gym
 
 from gym_frozenq.envs.vector import LakeVectorEnv
-from gym_frozenq.mdp.borrowing import BORROWERS, is_borrowed
 from gym_frozenq.mdp.stack import FAMILIES, WATCHES, Env
 
 Method = Callable[..., Any]
@@ -24,7 +23,7 @@ def _on_step(original: Method, owner: type) -> Method:
     def step(env: Any, /, *given: Any, **named: Any) -> Any:
         watch = WATCHES.get(id(env))
         # A subclass has a hook of its own, and its call of super().step is no second step.
-        if watch is None or type(env) is not owner or (BORROWERS and is_borrowed()):
+        if watch is None or type(env) is not owner:
             return original(env, *given, **named)
         origin = getattr(env, "s", watch.state)
         if named or len(given) != 1:
@@ -44,7 +43,7 @@ def _on_step(original: Method, owner: type) -> Method:
 def _on_reset(original: Method, owner: type) -> Method:
     def reset(env: Any, /, *given: Any, **named: Any) -> Any:
         result, watch = original(env, *given, **named), WATCHES.get(id(env))
-        if watch is not None and type(env) is owner and not is_borrowed():
+        if watch is not None and type(env) is owner:
             watch.was_reset(env, result)
         return result
 
@@ -55,7 +54,7 @@ def _on_render(original: Method, owner: type) -> Method:
     def render(env: Any, /, *given: Any, **named: Any) -> Any:
         study = getattr(WATCHES.get(id(env)), "study", None)
         is_picture = env.render_mode in ("human", "rgb_array") and not (given or named)
-        if study is not None and is_picture and not is_borrowed():
+        if study is not None and is_picture:
             if env.render_mode == "human" and sys._getframe(1).f_code.co_name in ("step", "reset"):
                 return study.camera.show_later()  # once we know what the step did
             is_drawn, frame = study.camera.render()
@@ -80,7 +79,7 @@ def _on_wrappers_step(original: Method, owner: type) -> Method:
     def step(wrapper: Any, /, *given: Any, **named: Any) -> Any:
         result = original(wrapper, *given, **named)
         study = getattr(WATCHES.get(id(wrapper.unwrapped)), "study", None)
-        if study is not None and study.changer is wrapper and given and not is_borrowed():
+        if study is not None and study.changer is wrapper and given:
             study.amend(given[0], result)
         return result
 

@@ -10,11 +10,10 @@ from typing import Any, NamedTuple
 
 import gymnasium as gym
 
+from gym_frozenq.adapters.code import is_users
 from gym_frozenq.formats.files import reason_of
 from gym_frozenq.locales import speaking
 from gym_frozenq.mdp import stack
-from gym_frozenq.mdp.borrowing import is_borrowed
-from gym_frozenq.mdp.traces import is_users
 from gym_frozenq.observing import hooks
 from gym_frozenq.observing.callers import is_our_own_work, locals_of
 from gym_frozenq.observing.folder import MOST_FOLDERS, RunFolder
@@ -59,7 +58,7 @@ class Observer:
 
     def note_made(self, env: Any) -> None:
         """Takes note of a new env, or of a new wrapper around one."""
-        if is_borrowed() or os.getpid() != self.process:
+        if os.getpid() != self.process:
             return
         base = env.unwrapped
         watch = stack.WATCHES.get(id(base))

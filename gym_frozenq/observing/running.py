@@ -83,10 +83,11 @@ def _run_file(path: Path) -> None:
     vars(main).update(
         __file__=str(path),
         __cached__=None,
-        __annotations__={},
         __builtins__=builtins,
         __loader__=SourceFileLoader("__main__", str(path)),
     )
+    if sys.version_info < (3, 14):
+        main.__annotations__ = {}
     exec(compile(path.read_bytes(), str(path), "exec", dont_inherit=True), vars(main))
 
 

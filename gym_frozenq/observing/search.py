@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 import gymnasium as gym
 import numpy as np
 
+from gym_frozenq.adapters.code import is_users
+from gym_frozenq.checks import DISCOUNT_NAMES
 from gym_frozenq.formats.tables.shape import Shape
-from gym_frozenq.mdp.traces import is_users
 from gym_frozenq.observing.callers import Scope
 from gym_frozenq.observing.holdings import (
     NUMBER,
@@ -26,7 +27,6 @@ from gym_frozenq.observing.holdings import (
 _DEPTH, _MOST_ITEMS, _MOST_OBJECTS = 3, 32, 600
 _NOTHING_INSIDE = (*NUMBER, str, bytes, type, type(None), type(re), type(len), type(is_users))
 _IPYTHONS_OWN = re.compile(r"_[_\d]*$|__|_[iod]h$|In$|Out$")
-_DISCOUNTS = ("gamma", "discount", "discount_factor", "discount_rate")
 
 
 class Sighting(NamedTuple):
@@ -155,6 +155,6 @@ def discount_in(scopes: list[Scope]) -> float | None:
         owner = scope.variables.get("self")
         for name, value in (*scope.variables.items(), *attributes_of(owner).items()):
             is_number = issubclass(type(value), NUMBER)
-            if is_number and str(name).lower() in _DISCOUNTS and 0 < value <= 1:
+            if is_number and str(name).lower() in DISCOUNT_NAMES and 0 < value <= 1:
                 return float(value)
     return None

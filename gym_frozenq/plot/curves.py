@@ -122,8 +122,8 @@ def runs(
     """Plots the mean of several runs with a 95% confidence band. The options are `scores`'.
 
     `histories` is a list of them, a mapping from labels to such lists, or a `sweep`'s result.
-    With `exact`, it plots their checkpoints, which have no noise. Those also have the measures
-    "value" and "distance".
+    With `exact`, it plots their checkpoints, which have no noise unless they were sampled. Those
+    also have the measures "value" and "distance".
     """
     if isinstance(exact, str):
         raise checks.WrongCall(message("plot.exact_is_bool", exact))

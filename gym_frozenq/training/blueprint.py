@@ -8,9 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gym_frozenq.adapters.code import attribute_names, dotted_names, is_users
-from gym_frozenq.adapters.code import instructions as instructions
-from gym_frozenq.adapters.code import outside_values as outside_values
+from gym_frozenq.adapters.code import attribute_names, dotted_names, is_users, outside_values
 from gym_frozenq.agents.schedules import Constant
 from gym_frozenq.agents.settings import RATES
 from gym_frozenq.agents.tabular import TabularAgent

@@ -64,7 +64,7 @@ class Meter:
         reading = Reading(self._reading.env) if may_differ else self._reading
         estimate = estimate_of(agent, reading)
         discount = estimate.discount_or(None)
-        result = evaluate_estimate(reading, estimate, discount)
+        result = evaluate_estimate(reading, estimate, discount, rewinds=True)
         success = np.nan if result.success is None else result.success
         distance = self._distance(reading.model, estimate, discount)
         return episode, success, result.mean_return, result.value, distance, result.exact

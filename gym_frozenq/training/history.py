@@ -33,6 +33,10 @@ class Checkpoints:
     distance: Floats
     exact: NDArray[np.bool_]
 
+    def __repr__(self) -> str:
+        last = self.episodes.max(initial=0)
+        return message("history.checkpoints", count=len(self.episodes), episodes=last)
+
 
 @dataclass(frozen=True, eq=False)
 class History:

@@ -1,11 +1,14 @@
 """The training loop in the form that Numba compiles, for any agent and any number of actions."""
 
+import os
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import numba
 import numpy as np
 
+from gym_frozenq.formats.files import make_folder
 from gym_frozenq.lake.outcomes import GOES_ON
 from gym_frozenq.training.numba_self import close_self, open_self
 
@@ -76,6 +79,8 @@ def kernel_for(kind: str, width: int, shares_cuts: bool, *, is_cached: bool) -> 
     run_episodes.__qualname__ = f"{kind}_{width}_{shares_cuts}"
     kernel = numba.njit(nogil=True, error_model="numpy")(run_episodes)
     if is_cached:
-        with suppress(RuntimeError):  # no folder to cache in: compile in each process instead
+        with suppress(RuntimeError, OSError):  # no folder to cache in: compile in each process
+            if os.name == "nt":  # there, Numba's own test of a read-only folder goes on for hours
+                make_folder(Path(__file__).parent / "__pycache__")
             kernel.enable_caching()
     return kernel

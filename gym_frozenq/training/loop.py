@@ -23,7 +23,7 @@ from gym_frozenq.training.blueprint import Blueprint
 from gym_frozenq.training.checkpoints import Meter, collected, marks_of
 from gym_frozenq.training.compiled import EPISODES_PER_CALL, CompiledLoop, Undone
 from gym_frozenq.training.history import History
-from gym_frozenq.training.kernel_arrays import kernel_arrays
+from gym_frozenq.training.kernel_arrays import is_too_uneven, kernel_arrays
 from gym_frozenq.training.plain import BATCH_SECONDS, run_plain
 
 _LONG_JOB_SECONDS = 2.0
@@ -52,7 +52,7 @@ def train(
         progress: Whether to show a bar once the job has run for half a second.
         compiled: Whether to use Numba; the results are the same bit for bit. By default our own
             agents are compiled when the job is long enough to repay it, and yours are not.
-        checkpoints: How many times, or after which episodes, to record the exact figures of the
+        checkpoints: How many times, or after which episodes, to record the figures of the
             greedy policy in the history's `checkpoints`.
 
     Example:
@@ -110,7 +110,11 @@ def compiled_loop(env: Env, agent: Any, *, insists: bool) -> CompiledLoop | None
     obstacle = obstacles.in_the_env(env, insists=insists) or obstacles.in_the_agent(agent)
     blueprint = None if obstacle else Blueprint(agent)
     if blueprint and (insists or blueprint.is_ours):
-        obstacle = obstacles.numba_fault(insists=insists)
+        model = Reading(env).model
+        if is_too_uneven(model):
+            obstacle = message("obstacle.uneven")
+        else:
+            obstacle = obstacles.numba_fault(insists=insists)
     if obstacle and insists:
         raise ValueError(message("train.not_compiled", obstacle))
     if obstacle or not blueprint or not (insists or blueprint.is_ours):
@@ -119,7 +123,7 @@ def compiled_loop(env: Env, agent: Any, *, insists: bool) -> CompiledLoop | None
         from gym_frozenq.training.trial import tried
 
         blueprint = tried(env, blueprint)
-    arrays = kernel_arrays(Reading(env).model)
+    arrays = kernel_arrays(model)
     try:
         return CompiledLoop(env, arrays, blueprint)
     except Exception as error:

@@ -47,7 +47,7 @@ class Run:
     settings: dict[str, Any] = field(repr=False)
     seed: int
     history: History | None = None
-    evaluation: Evaluation | None = None
+    evaluation: Evaluation | None = field(default=None, repr=False)
     q: Floats | None = field(default=None, repr=False, compare=False)
     error: str | None = None
 

@@ -14,6 +14,7 @@ from gymnasium.envs.registration import EnvSpec, load_env_creator
 
 from gym_frozenq.adapters.copying import Copier
 from gym_frozenq.adapters.digest import checked_digest_of, digest_of
+from gym_frozenq.adapters.libraries import version_of
 from gym_frozenq.adapters.opaque import OpaqueError
 from gym_frozenq.agents.catalogue import agent_class, settings_of
 from gym_frozenq.agents.tabular import TabularAgent
@@ -21,7 +22,6 @@ from gym_frozenq.lake.tiles import TILES
 from gym_frozenq.locales import message
 from gym_frozenq.mdp.from_env import Reading
 from gym_frozenq.mdp.from_user import table_of
-from gym_frozenq.mdp.stack import FAMILIES
 from gym_frozenq.training.seeding import seeded_globals
 from gym_frozenq.training.workers import Setting
 
@@ -30,10 +30,8 @@ _log = logging.getLogger("gym_frozenq")
 
 def digests_of(settings: list[Setting], seeds: list[int]) -> dict[str, str | None]:
     """Returns a checksum of each part of a call, or None for a part that cannot have one."""
-    from gym_frozenq import __version__
-
     return {
-        "versions": digest_of((__version__, gym.__version__, np.__version__)),
+        "versions": digest_of(list(map(version_of, ("gym_frozenq", "gymnasium", "numpy")))),
         "env": _digest_of_each(settings, _env_of),
         "agent": _digest_of_each(settings, _agent_of),
         "episodes": digest_of(settings[0].episodes),
@@ -71,7 +69,7 @@ def _chosen_by_the_code(setting: Setting) -> object:
     Code may work out an id or the name of a map file, and then does not show what is behind it.
     """
     maker, source = setting.env_maker(), setting.source
-    if not callable(maker) or getattr(maker, "__module__", None) in FAMILIES:
+    if not callable(maker):
         return None
     copier, made = Copier(), []
     make = copier.copy(source) if callable(source) else partial(copier.copy(gym.make), source)

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from gym_frozenq.adapters.libraries import version_of
 from gym_frozenq.analysis.figures import Evaluation
 from gym_frozenq.formats.files import FileError, PathLike, as_path, naming
 from gym_frozenq.formats.outputs import writing
@@ -54,9 +55,7 @@ class Plan:
 
     def write(self, folder: Path) -> None:
         """Writes the plan, in place of an earlier one."""
-        from gym_frozenq import __version__
-
-        text = json.dumps({"gym_frozenq": __version__, **vars(self)}, default=str)
+        text = json.dumps({"gym_frozenq": version_of("gym_frozenq"), **vars(self)}, default=str)
         with writing(folder / PLAN, is_update=True) as file:
             file.write(text.encode())
 

@@ -17,7 +17,6 @@ from gym_frozenq.formats.files import PathLike
 from gym_frozenq.formats.monitor import COLUMNS, MonitorWriter
 from gym_frozenq.lake.outcomes import ABANDONED, GOAL, OUTCOMES, TERMINATED
 from gym_frozenq.locales import message
-from gym_frozenq.mdp.borrowing import is_borrowed
 from gym_frozenq.mdp.from_env import Outcomes
 from gym_frozenq.mdp.stack import LAKE, Env, autoreset_in, family_of
 from gym_frozenq.training.history import History
@@ -36,7 +35,7 @@ class _Ledger:
         self.total, self.length, self.is_over = 0.0, 0, False
 
     def end(self, outcome: str, info: dict[str, Any]) -> None:
-        if self.length and not self.is_over and not is_borrowed():
+        if self.length and not self.is_over:
             self.is_over, episode = True, (self.total, self.length, outcome)
             self.counts[outcome] += 1
             self.recent.append(episode)
@@ -125,7 +124,7 @@ class LogRewards(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArg
     ) -> tuple[Any, dict[str, Any]]:
         """Starts counting afresh."""
         self._ledger.start()
-        if not self._is_guarded and not is_borrowed():
+        if not self._is_guarded:
             self._is_guarded, self._ledger._process = True, os.getpid()
             weakref.finalize(self, self._ledger.close_at_exit)
         return self.env.reset(seed=seed, options=options)

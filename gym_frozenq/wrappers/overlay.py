@@ -7,7 +7,6 @@ import gymnasium as gym
 
 from gym_frozenq import checks
 from gym_frozenq.locales import check_language, in_its_language, say
-from gym_frozenq.mdp.borrowing import is_borrowed
 from gym_frozenq.mdp.estimate import Estimate
 from gym_frozenq.mdp.from_user import estimate_of, is_getter, unwrap, warn_of_another_lake
 from gym_frozenq.mdp.stack import Env
@@ -103,8 +102,6 @@ class QValueOverlay(Follower, gym.utils.RecordConstructorArgs):
             warn_of_another_lake(estimate.map, layout.map)
 
     def _draw_unasked(self) -> None:
-        if is_borrowed():
-            return
         if self._collector is None:
             self.render()
         elif self._collector.frame_list:

@@ -14,11 +14,10 @@ from gym_frozenq.formats.files import PathLike, as_path, make_folder
 from gym_frozenq.formats.gif import GifWriter
 from gym_frozenq.formats.video import Mp4Writer, require_ffmpeg
 from gym_frozenq.locales import message
-from gym_frozenq.mdp.borrowing import is_borrowed
 from gym_frozenq.mdp.stack import Env, autoreset_in, layers
 from gym_frozenq.rendering.notebook import file_html
 from gym_frozenq.training.history import History
-from gym_frozenq.wrappers.triggers import Trigger, can_be_asked_ahead, cubes_then_thousands
+from gym_frozenq.wrappers.triggers import Trigger, cubes_then_thousands, first_wanted
 
 _log = logging.getLogger("gym_frozenq")
 
@@ -134,13 +133,17 @@ class RecordGif(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs
     def can_skip_episodes(self) -> bool:
         """Whether compiled training may run the episodes that are not recorded without it."""
         trigger, self._unwanted = self.episode_trigger, (None, 0)
-        return self.step_trigger is None and trigger is not None and can_be_asked_ahead(trigger)
+        coming = range(self.episode_id + 1, self.episode_id + 100)
+        is_by_episode = self.step_trigger is None and trigger is not None
+        return is_by_episode and first_wanted(trigger, coming) is not None
 
     def episodes_to_skip(self, at_most: int) -> int:
         """Returns how many of the coming episodes it does not need to see."""
         trigger, first = self.episode_trigger, self.episode_id + 1
         asked = max(first, self._unwanted[1] * (self._unwanted[0] is trigger))
-        wanted = next(filter(trigger, range(asked, first + at_most)), max(asked, first + at_most))
+        wanted = first_wanted(trigger, range(asked, max(asked, first + at_most)))
+        if wanted is None:
+            return 0
         self._unwanted = (trigger, wanted)
         return min(wanted - first, at_most)
 
@@ -161,8 +164,6 @@ class RecordGif(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs
 
     def _start(self, name: str) -> None:
         self._finish()
-        if is_borrowed():
-            return
         path = self.folder / f"{self.name_prefix}-{name}{self._suffix}"
         self._writer = self._writer_class(path, self.fps)
         # Also runs if the env is dropped, or the program ends, in mid-episode.

@@ -1,32 +1,12 @@
 """The functions that choose which episodes to record."""
 
-import math
 from collections.abc import Callable
-from types import BuiltinMethodType, FunctionType
 
 import numpy as np
-
-from gym_frozenq.mdp.traces import names_in
-from gym_frozenq.training.blueprint import instructions, outside_values
 
 Trigger = Callable[[int], bool]
 
 _CUBES = frozenset(n**3 for n in range(10))
-_PLAIN_NAMES = {
-    *dir(math),
-    "int",
-    "bool",
-    "float",
-    "round",
-    "abs",
-    "min",
-    "max",
-    "range",
-    "len",
-    "pow",
-}
-_PLAIN_VALUES = (int, float, range, tuple, list, set, frozenset, np.number, np.ndarray)
-_CHANGES = ("STORE_GLOBAL", "STORE_DEREF", "STORE_SUBSCR", "STORE_SLICE", "STORE_ATTR", "DELETE")
 
 
 def cubes_then_thousands(episode: int) -> bool:
@@ -34,20 +14,31 @@ def cubes_then_thousands(episode: int) -> bool:
     return episode % 1000 == 0 or episode in _CUBES
 
 
-def can_be_asked_ahead(trigger: Trigger) -> bool:
-    """Whether a trigger reads only its argument and fixed numbers, and changes nothing.
+def first_wanted(trigger: Trigger | None, episodes: range) -> int | None:
+    """Asks a copy of a trigger ahead of time. With no such episode, returns the end of the range.
 
-    >>> can_be_asked_ahead(lambda n: n % 500 == 0), can_be_asked_ahead(lambda n: input() == "y")
-    (True, False)
+    Returns None if the trigger has to be asked at each episode: if it changes anything, draws, or
+    reads what training may change.
+
+    >>> first_wanted(lambda n: n % 500 == 0, range(1, 900)), first_wanted(print, range(1, 900))
+    (500, None)
     """
-    if isinstance(trigger, BuiltinMethodType):
-        return trigger.__name__ == "__contains__"
-    if not isinstance(trigger, FunctionType):
-        return False
-    outside, code = outside_values(trigger), trigger.__code__
-    values = [*outside.values(), *(trigger.__defaults__ or ())]
-    return (
-        names_in(code) <= outside.keys() | _PLAIN_NAMES
-        and all(each is math or isinstance(each, _PLAIN_VALUES) for each in values)
-        and not any(step.opname.startswith(_CHANGES) for step, _ in instructions(code))
-    )
+    from gym_frozenq.adapters.copying import GENERATORS, Copier
+    from gym_frozenq.adapters.digest import digest_in
+    from gym_frozenq.adapters.opaque import Opaque
+
+    copier = Copier()
+    try:
+        twin = copier.copy(trigger)
+        before = digest_in(copier, twin)
+        wanted = next(filter(twin, episodes), episodes.stop)
+        if digest_in(copier, twin) != before:
+            return None
+    except Exception:  # the real trigger will raise it again, if it is not of our own making
+        return None
+    for part in copier.made():
+        is_a_table = isinstance(part, np.ndarray) and part.ndim > 1
+        is_ours = type(part).__module__.startswith(("gym_frozenq.", "gymnasium."))
+        if is_a_table or is_ours or isinstance(part, (Opaque, *GENERATORS)):
+            return None
+    return wanted

@@ -155,7 +155,7 @@ def _not_empty(table: Any) -> Any:
 
 
 def _discount(named: dict[str, Any]) -> float | None:
-    given = [named[key] for key in ("discount", "gamma", "discount_factor") if key in named]
+    given = [named[key] for key in checks.DISCOUNT_NAMES if key in named]
     with suppress(IndexError, TypeError, ValueError):  # a garbled note does not spoil a table
         return checks.fraction("discount", float(given[0]))
     return None

@@ -1,0 +1,243 @@
+"""Finds the model of a wrapped or subclassed env, by stepping a copy through each transition."""
+
+import copy
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain
+from types import FunctionType
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from gym_frozenq.adapters.branching import Branches
+from gym_frozenq.adapters.code import attribute_names
+from gym_frozenq.adapters.controlled_env import ControlledEnv, Step
+from gym_frozenq.adapters.copying import Copier
+from gym_frozenq.adapters.memory import Memory, UntraceableError
+from gym_frozenq.adapters.opaque import Opaque, OpaqueError
+from gym_frozenq.adapters.proof import DrawsError, Outcomes, Proof
+from gym_frozenq.adapters.symbolic_env import as_listed
+from gym_frozenq.lake.actions import numbered_actions
+from gym_frozenq.lake.outcomes import CUT, ENDED, GOES_ON, LOST, WON
+from gym_frozenq.lake.transitions import Transitions
+from gym_frozenq.mdp import stack
+from gym_frozenq.mdp.layout import Layout, Sight
+from gym_frozenq.mdp.model import Doubt, Model
+from gym_frozenq.mdp.stack import Env
+from gym_frozenq.progress import progress
+
+MOST_TRANSITIONS = 1_000_000
+_MOST_FOR_A_ROUGH_MODEL = 50_000
+Read = Callable[[Env], Model]  # gives the model that an unwrapped env's `P` lists
+
+
+def probed(env: Env, listed: Model, read: Read) -> Model:
+    """Returns the model of the whole stack, given the one that its `P` lists. It never raises.
+
+    Where there is no proof, the model is rough, and its `doubt` names the innermost cause.
+    """
+    *inner, outermost = layers = stack.changers(env)
+    is_alone = outermost is env.unwrapped
+    if model := as_listed(outermost, listed, read) if is_alone else _mapped(layers, listed):
+        return model
+    if len(listed.dynamics.prob) > MOST_TRANSITIONS:
+        return _unprobed(env, listed, Doubt("large", type(outermost).__name__))
+    found = _proved(outermost, listed, read, stack.time_limit_of(env, outside=outermost))
+    if isinstance(found, Model):
+        return found
+    for layer in (x for x in inner if isinstance(x.action_space, gym.spaces.Discrete)):
+        if isinstance(cause := _proved(layer, listed, read, None), Doubt):
+            found = cause
+            break
+    return _rough(env, listed, read, found)
+
+
+def _mapped(layers: list[Env], listed: Model) -> Model | None:
+    """A short way for wrappers whose `reward` is a function of the reward and of nothing else."""
+    if not all(map(stack.only_maps_rewards, layers)):
+        return None
+    branches = Branches(1)
+    memory, branches.follows_draws = Memory(branches), False
+    for layer in stack.layers(layers[-1]):
+        if not any(layer is each for each in layers):
+            memory.copier.replace(layer, Opaque("env", branches))
+    paid, where = np.unique(listed.dynamics.reward, return_inverse=True)
+    wrappers: list[Any] = memory.copier.copy(layers)
+    memory.watch((), ())
+    with suppress(Exception):  # whatever it is, the long way will meet it too
+        for wrapper in wrappers:
+            paid = np.array([float(wrapper.reward(each)) for each in paid.tolist()])
+            if memory.read() or branches.has_drawn or branches.condition or branches.needed:
+                return None
+        reward = paid[where] * ~listed.resting[listed.dynamics.state]
+        return replace(listed, dynamics=replace(listed.dynamics, reward=reward))
+    return None
+
+
+def _controlled(env: Env, copier: Copier, listed: Model, read: Read) -> ControlledEnv:
+    assert isinstance(copier.unknowns, Branches)
+    return ControlledEnv(copier.copy(env), copier.unknowns, listed, read)
+
+
+def _branches(listed: Model) -> Branches:
+    return Branches(most_runs=2000 + 4 * listed.layout.n_states)
+
+
+def _proved(env: Env, listed: Model, read: Read, outer_limit: int | None) -> Model | Doubt:
+    name, memory = type(env).__name__, Memory(_branches(listed))
+    try:
+        controlled = _controlled(env, memory.copier, listed, read)
+        codes = (x.__code__ for x in memory.copier.holders if isinstance(x, FunctionType))
+        if getattr(controlled.base, "is_as_built", 0) and any(
+            "P" in attribute_names(x) for x in codes
+        ):
+            controlled.base.P = memory.copier.copy(controlled.base.P)  # or it would seem to change
+        memory.watch(*stack.caches_of(controlled.base))
+        proof = Proof(controlled, memory)
+        proof.run(outer_limit)
+        survey = _Survey(controlled, proof.outcomes, proof.observations)
+        if survey.has_gaps():
+            twin = _controlled(env, Copier(_branches(listed)), listed, read)
+            survey = _Survey(twin, proof.outcomes, proof.observations)
+            twin.base_actions = controlled.base_actions
+            survey.fill_gaps()
+    except DrawsError:
+        return Doubt("draws", name)
+    except Exception:  # the user's code can fail on an opaque value with any error at all
+        return Doubt("memory", name)
+    model = survey.model(proof.starts, proof.time_limit or outer_limit)
+    return replace(model, doubt=Doubt("no_starts", name) if proof.has_sampled_starts else None)
+
+
+def _rough(env: Env, listed: Model, read: Read, doubt: Doubt) -> Model:
+    """Returns what the first step of an episode does, which is enough to draw by."""
+    if len(listed.dynamics.prob) > _MOST_FOR_A_ROUGH_MODEL:
+        return _unprobed(env, listed, doubt)
+    branches = _branches(listed)
+    try:
+        survey = _Survey(_controlled(env, Copier(branches), listed, read), {}, {})
+        starts = survey.fill_gaps()
+        model = survey.model(starts, listed.time_limit)
+    except OpaqueError as error:
+        return _unprobed(env, listed, Doubt("opaque", error.name))
+    except UntraceableError:
+        return _unprobed(env, listed, doubt)
+    except Exception as error:  # sampling will raise it again, if it is not of our own making
+        return _unprobed(env, listed, Doubt("broken", f"{doubt.culprit} ({error!r})"))
+    return replace(
+        model, doubt=Doubt("opaque", branches.condition) if branches.condition else doubt
+    )
+
+
+def _unprobed(env: Env, listed: Model, doubt: Doubt) -> Model:
+    """Returns a model with the stack's spaces and as much of `P` as fits them."""
+    count, layout, old = int(getattr(env.action_space, "n")), listed.layout, listed.dynamics  # noqa: B009
+    rows = int(getattr(env.observation_space, "n", layout.n_states))
+    seen = [
+        stack.first_of(env.observation_space) + state % rows for state in range(layout.n_states)
+    ]
+    if count != old.n_actions:
+        layout = replace(layout, actions=numbered_actions(count))
+        pairs = np.add.outer(
+            np.arange(old.n_states) * old.n_actions, np.arange(count) % old.n_actions
+        )
+        entries, counts = old.first[pairs.ravel()], np.ones(pairs.size)
+        columns = (counts, old.next_state[entries], old.reward[entries], old.done[entries])
+        old = Transitions(old.n_states, count, np.arange(pairs.size), *columns)
+    return replace(listed, layout=_seeing(layout, env, seen), dynamics=old, doubt=doubt)
+
+
+class _Survey:
+    """The outcomes and the observations of the states, as far as they are known."""
+
+    def __init__(
+        self, env: ControlledEnv, outcomes: dict[int, list[Outcomes]], observations: dict[int, Any]
+    ) -> None:
+        self._env, self._outcomes, self._observations = env, outcomes, observations
+
+    def _unknown_states(self) -> set[int]:
+        return set(np.flatnonzero(~self._env.listed.resting).tolist()) - self._outcomes.keys()
+
+    def has_gaps(self) -> bool:
+        """Whether there are states that no episode reaches."""
+        n_states = self._env.listed.layout.n_states
+        return len(self._observations) < n_states or bool(self._unknown_states())
+
+    def fill_gaps(self) -> list[tuple[float, int]]:
+        """Puts the env in each state that is not known yet. Returns the starts of one `reset`."""
+        env, env.branches.follows_conditions = self._env, False
+        starts = env.branches.outcomes(env.reset)
+        is_live = env.listed.layout.live
+        for state in progress(self._unknown_states(), "progress.probing"):
+            try:
+                self._outcomes[state] = [
+                    env.branches.outcomes(lambda: self._take(state, action))  # noqa: B023
+                    for action in range(env.n_actions)
+                ]
+            except Exception:  # an ending that does not absorb; an env may refuse to go on
+                if is_live[state]:
+                    raise
+        for state in set(range(env.listed.layout.n_states)) - self._observations.keys():
+            env.reset(state)
+            self._note(state)
+        return starts
+
+    def _note(self, state: int) -> None:
+        if state not in self._observations:
+            np.asarray(self._env.observation, object)  # which refuses an opaque one
+            self._observations[state] = copy.deepcopy(self._env.observation)
+
+    def _take(self, state: int, action: int) -> Step:
+        # From a reset, so that a wrapper which keeps the last observation has the right one.
+        if self._env.reset(state) == state:
+            self._note(state)
+        step = self._env.step(action, state)
+        self._note(step.state)
+        return step
+
+    def model(self, starts: Iterable[tuple[float, int]], time_limit: int | None) -> Model:
+        """Returns the model. States that are never acted in rest, as a lake's holes do."""
+        env, size = self._env, self._env.listed.layout.n_states
+        rows = [
+            row
+            for state in range(size)
+            for row in self._outcomes.get(state)
+            or [[(1.0, Step(state, 0.0, LOST))]] * env.n_actions
+        ]
+        probs, steps = zip(*chain.from_iterable(rows), strict=True)
+        columns: Any = np.fromiter(chain.from_iterable(steps), float).reshape(-1, 3).T
+        next_state, endings = columns[0].astype(np.intp), columns[2].astype(np.uint8)
+        if (endings == WON).any():  # an env may set is_success only when it is true
+            endings[endings == ENDED] = LOST
+        if time_limit == 1:
+            endings[endings == CUT] = GOES_ON
+        pair = np.repeat(np.arange(len(rows)), list(map(len, rows)))
+        columns = (np.array(probs), next_state, columns[1].copy(), endings != GOES_ON)
+        dynamics = Transitions(size, env.n_actions, pair, *columns)
+        chances, states = zip(*starts, strict=True)
+        start = np.bincount(states, chances, size) / sum(chances)
+        return Model(self._layout(), dynamics, start, time_limit, endings)
+
+    def _layout(self) -> Layout:
+        env, layout = self._env, self._env.listed.layout
+        passed_on = [min(each, default=0) for each in env.base_actions]
+        is_renaming = len(set(passed_on)) == sum(map(len, env.base_actions)) == env.n_actions
+        names = tuple(layout.actions[each] for each in passed_on) if is_renaming else ("0",)
+        if names[0].isdecimal():
+            names = numbered_actions(env.n_actions)
+        seen = [self._observations[state] for state in range(layout.n_states)]
+        return _seeing(replace(layout, actions=names), env.env, seen)
+
+
+def _seeing(layout: Layout, env: Env, observations: list[Any]) -> Layout:
+    space, size = env.observation_space, layout.n_states
+    if not isinstance(space, gym.spaces.Discrete):
+        return replace(layout, sight=Sight(observations, None, size))
+    if not all(isinstance(each, int | np.integer) for each in observations):
+        return replace(layout, sight=Sight(observations, None, size))  # its space was not updated
+    rows = np.clip(np.array(observations) - space.start, 0, space.n - 1)
+    if space.n == size and observations == list(range(size)):
+        return layout
+    return replace(layout, sight=Sight(observations, rows, int(space.n), int(space.start)))
