@@ -250,7 +250,7 @@ def test_pytorch_modules():
 
     single = ForOne()
     assert fq.evaluate(ENV, single).success == pytest.approx(0.239365, abs=1e-5)
-    assert single.training
+    assert (single.saved, single.calls.item()) == ([], 0)
     with pytest.raises(ValueError, match="pass a function"):
         fq.evaluate(ENV, torch.nn.Linear(7, 4))
 

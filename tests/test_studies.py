@@ -359,3 +359,18 @@ def test_files_of_others_stay_where_they_are(name, caplog):
     assert stored().folder == stored().folder == Path("o/study")
     assert path.read_text() == '{"format": 1}'
     assert "not from a sweep" in caplog.text and "Reusing 3 of 3" in caplog.text
+
+
+def test_a_changed_default_or_stock_map_starts_a_new_study(monkeypatch, caplog):
+    assert [is_reused(caplog, "FrozenLake-v1") for _ in range(2)] == [False, True]
+    monkeypatch.setattr(fq.QLearningAgent, "default_epsilon", 0.3)
+    assert not is_reused(caplog, "FrozenLake-v1")
+    monkeypatch.setitem(gym.envs.toy_text.frozen_lake.MAPS, "4x4", ["SFFF"] + ["FFFG"] * 3)
+    assert not is_reused(caplog, "FrozenLake-v1")
+
+
+def test_a_factory_that_logs_is_continued(caplog):
+    def factory():
+        return fq.LogRewards(gym.make("FrozenLake-v1"), "log.csv")
+
+    assert [is_reused(caplog, factory) for _ in range(2)] == [False, True]

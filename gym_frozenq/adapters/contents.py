@@ -8,7 +8,7 @@ from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
 from itertools import chain
-from types import BuiltinMethodType, MemberDescriptorType, MethodType
+from types import BuiltinMethodType, MemberDescriptorType, MethodType, MethodWrapperType
 from typing import Any
 
 import numpy as np
@@ -35,6 +35,7 @@ CONTAINERS = (defaultdict, OrderedDict, dict, list, set, deque, bytearray, array
 _PARTS: dict[type, tuple[str, ...]] = {
     MethodType: ("__func__", "__self__"),
     BuiltinMethodType: ("__name__", "__self__"),
+    MethodWrapperType: ("__name__", "__self__"),
     functools.partial: ("func", "args", "keywords"),
     functools.cached_property: ("func",),
     property: ("fget", "fset", "fdel"),

@@ -25,6 +25,7 @@ from types import (
     MappingProxyType,
     MemberDescriptorType,
     MethodType,
+    MethodWrapperType,
     ModuleType,
     SimpleNamespace,
     new_class,
@@ -170,7 +171,9 @@ class Copier:
     def _built_in(self, value: Any) -> Any:
         """Copies what can be called, and is neither a Python function nor a class."""
         kind = type(value)
-        owner = value.__self__ if kind in (MethodType, BuiltinMethodType) else None
+        owner = (
+            value.__self__ if kind in (MethodType, BuiltinMethodType, MethodWrapperType) else None
+        )
         if kind is MethodType and not isinstance(owner, GENERATORS):
             owner = self.copy(owner)
             if isinstance(owner, Opaque):

@@ -3,6 +3,7 @@
 Neither library is imported here. Whoever holds one of their objects has imported it already.
 """
 
+import copy
 import dis
 import inspect
 import pickle
@@ -190,7 +191,11 @@ class Caller:
             for part in {part for network in self._networks for part in network.modules()}:
                 if any(map(torch.nn.parameter.is_lazy, part.parameters(recurse=False))):
                     raise ValueError(message("network.lazy"))
-                undo.callback(setattr, part, "training", part.training)
+                undo.callback(object.__setattr__, part, "__dict__", vars(part))
+                # `forward` may keep notes, which the program goes on to learn from.
+                notes = {k: x.copy() for k, x in vars(part).items() if type(x) in (list, dict)}
+                notes["_buffers"] = copy.deepcopy(part._buffers)
+                object.__setattr__(part, "__dict__", {**vars(part), **notes})
                 part.training = False  # in training mode, dropout draws and batch norm learns
             yield
 

@@ -69,7 +69,7 @@ def _chosen_by_the_code(setting: Setting) -> object:
     Code may work out an id or the name of a map file, and then does not show what is behind it.
     """
     maker, source = setting.env_maker(), setting.source
-    if not callable(maker):
+    if not callable(maker) or isinstance(source, Path):
         return None
     copier, made = Copier(), []
     make = copier.copy(source) if callable(source) else partial(copier.copy(gym.make), source)
