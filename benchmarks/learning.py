@@ -5,7 +5,7 @@ import numpy as np
 
 import gym_frozenq as fq
 from gym_frozenq.agents.catalogue import AGENTS
-from gym_frozenq.workflows.budget import default_episodes, is_near
+from gym_frozenq.cli.stopping import default_episodes, is_near
 
 FIRST_SEED = 10_000
 

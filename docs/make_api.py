@@ -27,9 +27,9 @@ PARTS = {
     "Agents and schedules": ("agents",),
     "Training": ("training",),
     "Analysis and planning": ("analysis",),
-    "Tables and files": ("mdp", "formats"),
-    "Wrappers and animations": ("wrappers", "rendering", "workflows"),
-    "Notebooks and scripts": ("interactive", "observing"),
+    "Tables and files": ("mdp", "adapters", "formats"),
+    "Wrappers and animations": ("wrappers", "rendering", "media"),
+    "Notebooks and scripts": ("lab", "inspector"),
     "Plots": ("plot",),
     "Languages": ("locales",),
 }
@@ -227,7 +227,8 @@ def link(name):
 def page():
     parts = {part: [] for part in PARTS}
     for name in sorted(PUBLIC, key=lambda name: (inspect.isclass(PUBLIC[name]), name)):
-        parts[PART_OF[PUBLIC[name].__module__.split(".")[1]]].append(name)
+        folder = "plot" if name.startswith("plot.") else PUBLIC[name].__module__.split(".")[1]
+        parts[PART_OF[folder]].append(name)
     rows = [f"| {part} | {', '.join(map(link, names))} |" for part, names in parts.items()]
     yield from (INTRODUCTION, "\n".join(["| Part | Names |", "|---|---|", *rows]))
     for part, names in parts.items():

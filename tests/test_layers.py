@@ -1,17 +1,24 @@
+"""Imports point down, with no circle between folders or files."""
+
 import ast
+import graphlib
 
 import pytest
-from helpers import ROOT
+from helpers import ROOT, python
 
 import gym_frozenq as fq
 
 LAYERS = [
-    {"cli", "__main__"},
-    {"workflows"},
-    {"observing", "interactive", "plot"},
-    {"wrappers", "training"},
+    {"__main__"},
+    {"cli"},
+    {"inspector", "lab"},
+    {"training", "plot"},
+    {"media"},
+    {"wrappers"},
     {"agents", "analysis"},
-    {"envs", "mdp", "adapters"},
+    {"adapters"},
+    {"envs"},
+    {"mdp"},
     {"rendering", "formats"},
     {"lake"},
     {"checks", "progress"},
@@ -19,14 +26,15 @@ LAYERS = [
 ]
 DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names}
 PACKAGE = ROOT / "gym_frozenq"
-MODULES = [
-    path.relative_to(PACKAGE)
+FILES = {
+    ".".join(path.relative_to(PACKAGE).with_suffix("").parts).removesuffix(".__init__"): path
     for path in sorted(PACKAGE.rglob("*.py"))
     if path != PACKAGE / "__init__.py"
-]
+}
 
 
 def imports(path):
+    """Also those inside functions and under TYPE_CHECKING, which only hide a circle."""
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
         if isinstance(node, ast.Import):
             yield from (alias.name.split(".") for alias in node.names)
@@ -35,18 +43,55 @@ def imports(path):
             yield from ([*node.module.split("."), alias.name] for alias in node.names)
 
 
-@pytest.mark.parametrize("module", MODULES, ids=str)
+def our_imports(module):
+    for top, *rest in imports(FILES[module]):
+        names = (".".join(rest[:length]) for length in range(len(rest), 0, -1))
+        if top == "gym_frozenq" and (found := next(filter(FILES.get, names), None)):
+            yield found
+
+
+@pytest.mark.parametrize("module", FILES)
 def test_imports_point_down(module):
-    depth = DEPTH[module.parts[0].removesuffix(".py")]
-    for top, *rest in imports(PACKAGE / module):
+    depth = DEPTH[module.partition(".")[0]]
+    for top, *rest in imports(FILES[module]):
         if top == "gym_frozenq":
-            assert DEPTH.get(rest[0] if rest else None, 0) >= depth
-        assert top != "gymnasium" or depth < DEPTH["rendering"]
+            assert DEPTH.get(rest[0] if rest else None, DEPTH["cli"]) >= depth
+        assert top != "gymnasium" or depth < DEPTH["mdp"]
         assert (
             top not in ("PIL", "pygame", "numba", "matplotlib", "imageio") or depth < DEPTH["lake"]
         )
 
 
+@pytest.mark.parametrize("unit", ["file", "folder"])
+def test_there_is_no_circle(unit):
+    def name(module):
+        return module if unit == "file" else module.partition(".")[0]
+
+    graph = graphlib.TopologicalSorter()
+    for module in FILES:
+        graph.add(name(module), *{name(each) for each in our_imports(module)} - {name(module)})
+    assert len(list(graph.static_order())) >= len(DEPTH)
+
+
+def test_no_two_public_names_at_the_top_of_a_file_are_the_same():
+    homes = {}
+    for module, path in FILES.items():
+        for node in ast.parse(path.read_text(encoding="utf-8")).body:
+            targets = getattr(node, "targets", [getattr(node, "target", node)])
+            parts = [part for target in targets for part in getattr(target, "elts", [target])]
+            for name in {getattr(part, "id", getattr(part, "name", "_")) for part in parts}:
+                homes.setdefault(name, []).append(module)
+    del homes["TEXT"]  # each language's catalogue
+    assert {name: x for name, x in homes.items() if len(x) > 1 and name[0] != "_"} == {}
+
+
 def test_type_checkers_and_programs_see_the_same_public_names():
     declared = {name[-1] for name in imports(PACKAGE / "__init__.py") if name[0] == "gym_frozenq"}
     assert declared - {"register_lakes"} == {name for name in fq.__all__ if getattr(fq, name)}
+
+
+def test_lab_stays_the_function_when_its_folder_is_imported():
+    code = (
+        "import gym_frozenq as fq; from gym_frozenq.lab.window import Play; print(fq.lab.__name__)"
+    )
+    assert python("-c", code).stdout == "lab\n"

@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gym_frozenq.adapters import gym_internals
 from gym_frozenq.adapters.branching import Branches
+from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.adapters.memory import UntraceableError
 from gym_frozenq.lake.outcomes import CUT, GOES_ON
-from gym_frozenq.mdp import stack
 from gym_frozenq.mdp.layout import ending_of
 from gym_frozenq.mdp.model import Model
-from gym_frozenq.mdp.stack import Env
 
 
 class Step(NamedTuple):
@@ -46,8 +46,8 @@ class ControlledEnv:
         self.observation: Any = None
         self.n_actions = int(getattr(env.action_space, "n"))  # noqa: B009
         self.base_actions: list[set[int]] = [set() for _ in range(self.n_actions)]
-        self._first_action, self._desc = stack.first_of(env.action_space), self._map()
-        self._is_known = stack.family_of(env) is not None
+        self._first_action, self._desc = gym_internals.first_of(env.action_space), self._map()
+        self._is_known = gym_internals.family_of(env) is not None
         self._state_names: list[str] | None = ["s"] if self._is_known else None
         self._start: int | None = None
         self._is_placed = False

@@ -35,6 +35,7 @@ from typing import Any, TypeVar
 import gymnasium as gym
 import numpy as np
 
+from gym_frozenq.adapters import gym_internals
 from gym_frozenq.adapters.code import attribute_names, dotted_names, global_names, is_users
 from gym_frozenq.adapters.contents import (
     CONTAINERS,
@@ -45,7 +46,6 @@ from gym_frozenq.adapters.contents import (
 )
 from gym_frozenq.adapters.libraries import full_name, is_pure
 from gym_frozenq.adapters.opaque import Opaque, Unknowns, absorbing, name_of
-from gym_frozenq.mdp import stack
 
 T = TypeVar("T")
 
@@ -237,8 +237,13 @@ class Copier:
                 return self._opaque(value)
         if hasattr(value, "__dict__") or slots_of(value):
             self._keep(value, twin, is_holder=True)
-            hidden, attributes = stack.reporters_attributes(type(value)), attributes_of(value)
-            stack.isolate(twin, attributes, lambda: self.unknowns.generator(np.random.Generator))
+            hidden, attributes = (
+                gym_internals.reporters_attributes(type(value)),
+                attributes_of(value),
+            )
+            gym_internals.isolate(
+                twin, attributes, lambda: self.unknowns.generator(np.random.Generator)
+            )
             for name, each in attributes.items():
                 label = f"{full_name(type(value))}.{name}"
                 part = Opaque(label, self.unknowns) if name in hidden else self.copy(each)
@@ -322,10 +327,12 @@ class Copier:
         return module if parts else self.import_module(name.partition(".")[0])
 
     def _function(self, real: FunctionType) -> Any:
-        if watched := stack.unwatched(real):
+        if watched := gym_internals.unwatched(real):
             return self.copy(watched)
         if real is gym.make:
-            return self._library(real, lambda *x, **y: stack.make_isolated(self.copy, *x, **y))
+            return self._library(
+                real, lambda *x, **y: gym_internals.make_isolated(self.copy, *x, **y)
+            )
         code, scope = real.__code__, real.__globals__
         is_copied = self.is_copied(scope.get("__name__", ""))
         # A library's decorator can hold the user's function in its closure.
@@ -357,8 +364,8 @@ class Copier:
         return twin
 
     def _class(self, real: Any) -> Any:
-        if stack.is_reporter(real):
-            return self._library(real, stack.passing_through(real, self._opaque))
+        if gym_internals.is_reporter(real):
+            return self._library(real, gym_internals.passing_through(real, self._opaque))
         if issubclass(real, gym.Env) and not is_pure(full_name(real)):
             self._packages.add(real.__module__.partition(".")[0])
         if not self.is_copied(real.__module__):
@@ -399,7 +406,9 @@ class Copier:
             name: method
             for name, method in methods.items()
             if type(code := getattr(method, "__func__", method)) is FunctionType
-            if not (name.startswith("__") or is_pure(full_name(stack.unwatched(code) or code)))
+            if not (
+                name.startswith("__") or is_pure(full_name(gym_internals.unwatched(code) or code))
+            )
         }
         self._library(real, real)
         if not impure:

@@ -11,17 +11,17 @@ from typing import Any
 
 import gymnasium as gym
 
+from gym_frozenq.adapters import gym_internals
 from gym_frozenq.adapters.code import attribute_names, dotted_names, outside_values
 from gym_frozenq.adapters.contents import SCALARS, attributes_of, contents_of
 from gym_frozenq.adapters.copying import GENERATORS, GLOBAL_GENERATORS, Copier
 from gym_frozenq.adapters.libraries import full_name, is_pure, version_of
 from gym_frozenq.adapters.opaque import Opaque, OpaqueError, name_of
-from gym_frozenq.mdp import stack
 
 # These are opaque, but nothing comes back from them that could change a result.
 _ONLY_OUTPUT = (
     *("print.", "logging.", "warnings.", "time.sleep", "gymnasium.logger."),
-    *("gym_frozenq.rendering.", "gym_frozenq.wrappers.", "gym_frozenq.mdp.origin."),
+    *("gym_frozenq.rendering.", "gym_frozenq.wrappers.", "gym_frozenq.adapters.env_description."),
     "gymnasium.wrappers.",
 )
 _ONLY_OUTPUT_OF_AN_ENV = ("render", "close")
@@ -71,7 +71,7 @@ class _Describer:
                 and id(gym.registry[value]) not in self._numbers
             ):
                 self._numbers[id(gym.registry[value])] = 0, None  # an id stands for its env
-                return value, self.describe(copier.copy(stack.recipe_of(value)))
+                return value, self.describe(copier.copy(gym_internals.recipe_of(value)))
             return repr(value)
         if isinstance(value, Opaque):
             if f"{name_of(value)}.".startswith(_ONLY_OUTPUT):

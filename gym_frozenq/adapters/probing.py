@@ -11,10 +11,12 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
+from gym_frozenq.adapters import gym_internals
 from gym_frozenq.adapters.branching import Branches
 from gym_frozenq.adapters.code import attribute_names
 from gym_frozenq.adapters.controlled_env import ControlledEnv, Step
 from gym_frozenq.adapters.copying import Copier
+from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.adapters.memory import Memory, UntraceableError
 from gym_frozenq.adapters.opaque import Opaque, OpaqueError
 from gym_frozenq.adapters.proof import DrawsError, Outcomes, Proof
@@ -22,10 +24,8 @@ from gym_frozenq.adapters.symbolic_env import as_listed
 from gym_frozenq.lake.actions import numbered_actions
 from gym_frozenq.lake.outcomes import CUT, ENDED, GOES_ON, LOST, WON
 from gym_frozenq.lake.transitions import Transitions
-from gym_frozenq.mdp import stack
 from gym_frozenq.mdp.layout import Layout, Sight
 from gym_frozenq.mdp.model import Doubt, Model
-from gym_frozenq.mdp.stack import Env
 from gym_frozenq.progress import progress
 
 MOST_TRANSITIONS = 1_000_000
@@ -38,13 +38,13 @@ def probed(env: Env, listed: Model, read: Read) -> Model:
 
     Where there is no proof, the model is rough, and its `doubt` names the innermost cause.
     """
-    *inner, outermost = layers = stack.changers(env)
+    *inner, outermost = layers = gym_internals.changers(env)
     is_alone = outermost is env.unwrapped
     if model := as_listed(outermost, listed, read) if is_alone else _mapped(layers, listed):
         return model
     if len(listed.dynamics.prob) > MOST_TRANSITIONS:
         return _unprobed(env, listed, Doubt("large", type(outermost).__name__))
-    found = _proved(outermost, listed, read, stack.time_limit_of(env, outside=outermost))
+    found = _proved(outermost, listed, read, gym_internals.time_limit_of(env, outside=outermost))
     if isinstance(found, Model):
         return found
     for layer in (x for x in inner if isinstance(x.action_space, gym.spaces.Discrete)):
@@ -56,11 +56,11 @@ def probed(env: Env, listed: Model, read: Read) -> Model:
 
 def _mapped(layers: list[Env], listed: Model) -> Model | None:
     """A short way for wrappers whose `reward` is a function of the reward and of nothing else."""
-    if not all(map(stack.only_maps_rewards, layers)):
+    if not all(map(gym_internals.only_maps_rewards, layers)):
         return None
     branches = Branches(1)
     memory, branches.follows_draws = Memory(branches), False
-    for layer in stack.layers(layers[-1]):
+    for layer in gym_internals.layers(layers[-1]):
         if not any(layer is each for each in layers):
             memory.copier.replace(layer, Opaque("env", branches))
     paid, where = np.unique(listed.dynamics.reward, return_inverse=True)
@@ -94,7 +94,7 @@ def _proved(env: Env, listed: Model, read: Read, outer_limit: int | None) -> Mod
             "P" in attribute_names(x) for x in codes
         ):
             controlled.base.P = memory.copier.copy(controlled.base.P)  # or it would seem to change
-        memory.watch(*stack.caches_of(controlled.base))
+        memory.watch(*gym_internals.caches_of(controlled.base))
         proof = Proof(controlled, memory)
         proof.run(outer_limit)
         survey = _Survey(controlled, proof.outcomes, proof.observations)
@@ -136,7 +136,8 @@ def _unprobed(env: Env, listed: Model, doubt: Doubt) -> Model:
     count, layout, old = int(getattr(env.action_space, "n")), listed.layout, listed.dynamics  # noqa: B009
     rows = int(getattr(env.observation_space, "n", layout.n_states))
     seen = [
-        stack.first_of(env.observation_space) + state % rows for state in range(layout.n_states)
+        gym_internals.first_of(env.observation_space) + state % rows
+        for state in range(layout.n_states)
     ]
     if count != old.n_actions:
         layout = replace(layout, actions=numbered_actions(count))

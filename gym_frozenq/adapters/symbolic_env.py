@@ -13,13 +13,13 @@ import numpy as np
 
 from gym_frozenq.adapters.branching import Branches, DependsOnOpaqueError
 from gym_frozenq.adapters.controlled_env import ControlledEnv, Step
+from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.adapters.memory import Memory
 from gym_frozenq.adapters.opaque import Opaque
 from gym_frozenq.adapters.proof import Proof
 from gym_frozenq.lake.outcomes import CUT, ENDED, GOES_ON, LOST, WON
 from gym_frozenq.lake.transitions import Transitions
 from gym_frozenq.mdp.model import Model
-from gym_frozenq.mdp.stack import Env
 
 
 class _Symbol(Opaque):

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from gym_frozenq import checks
+from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.agents.double_q import DoubleQAgent
 from gym_frozenq.agents.dyna_q import DynaQAgent
 from gym_frozenq.agents.expected_sarsa import ExpectedSarsaAgent
@@ -18,7 +19,6 @@ from gym_frozenq.agents.random_agent import RandomAgent
 from gym_frozenq.agents.sarsa import SarsaAgent
 from gym_frozenq.agents.sarsa_lambda import SarsaLambdaAgent
 from gym_frozenq.locales import message
-from gym_frozenq.mdp.stack import Env
 
 AGENTS: dict[str, Any] = {
     kind.name: kind

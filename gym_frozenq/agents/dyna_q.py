@@ -3,8 +3,8 @@
 from typing import Any
 
 from gym_frozenq import checks
+from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.agents.counting import ENDED, CountingAgent
-from gym_frozenq.mdp.stack import Env
 
 
 class DynaQAgent(CountingAgent):

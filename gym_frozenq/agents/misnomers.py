@@ -3,9 +3,9 @@
 from typing import Any
 
 from gym_frozenq.adapters.code import attribute_names, is_users
+from gym_frozenq.adapters.tables import OTHER_TABLE_NAMES
 from gym_frozenq.checks import DISCOUNT_NAMES, WrongCall
 from gym_frozenq.locales import message
-from gym_frozenq.mdp.from_user import OTHER_TABLE_NAMES
 
 OUR_NAMES = {
     **dict.fromkeys(("alpha", "lr"), "learning_rate"),

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.agents.q_learning import QLearningAgent
 from gym_frozenq.mdp.estimate import CHANCES, Estimate
-from gym_frozenq.mdp.stack import Env
 
 
 class RandomAgent(QLearningAgent):

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from gym_frozenq import checks
+from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.agents.sarsa import SarsaAgent
-from gym_frozenq.mdp.stack import Env
 
 
 class SarsaLambdaAgent(SarsaAgent):

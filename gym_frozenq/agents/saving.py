@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from gym_frozenq import checks
+from gym_frozenq.adapters.env_description import Origin, Witness
 from gym_frozenq.agents.schedules import SCHEDULES, Schedule
 from gym_frozenq.agents.settings import RATES
 from gym_frozenq.formats.agent_files import AgentFile, read_agent_file, write_agent_file
@@ -19,7 +20,6 @@ from gym_frozenq.formats.files import PathLike, as_path, naming
 from gym_frozenq.formats.outputs import identity_of
 from gym_frozenq.lake.actions import LAKE_ACTIONS, numbered_actions
 from gym_frozenq.locales import message
-from gym_frozenq.mdp.origin import Origin, Witness
 
 # What has a place of its own in the file, or is made again from it
 _OF_EVERY_AGENT = {

@@ -8,6 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gym_frozenq import checks
+from gym_frozenq.adapters.env_description import Origin, Witness
+from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.adapters.gym_internals import LAKE, Env, family_of, first_of, table_shape
+from gym_frozenq.adapters.tables import table_of
 from gym_frozenq.agents.misnomers import guard_names, right_form
 from gym_frozenq.agents.schedules import ByVisits, Exponential, Schedule, as_schedule
 from gym_frozenq.envs.draws import Draws
@@ -15,10 +19,6 @@ from gym_frozenq.formats.tables.shape import Shape
 from gym_frozenq.lake.actions import numbered_actions
 from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.locales import message
-from gym_frozenq.mdp.from_env import Reading
-from gym_frozenq.mdp.from_user import table_of
-from gym_frozenq.mdp.origin import Origin, Witness
-from gym_frozenq.mdp.stack import LAKE, Env, family_of, first_of, table_shape
 from gym_frozenq.rendering.notebook import text_html
 
 Rate = float | Schedule

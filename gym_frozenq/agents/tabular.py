@@ -7,6 +7,7 @@ from typing import Any, ClassVar, SupportsFloat, TypeVar
 import numpy as np
 
 from gym_frozenq import checks
+from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.agents import saving
 from gym_frozenq.agents.exploring import Row, choose_action
 from gym_frozenq.agents.last_update import explained
@@ -15,7 +16,6 @@ from gym_frozenq.agents.settings import Settings
 from gym_frozenq.formats.files import PathLike
 from gym_frozenq.locales import message
 from gym_frozenq.mdp.estimate import Estimate, Q
-from gym_frozenq.mdp.stack import Env
 from gym_frozenq.rendering.scene import Update
 
 Agent = TypeVar("Agent", bound="TabularAgent")

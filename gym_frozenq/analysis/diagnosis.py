@@ -6,18 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from gym_frozenq.analysis.case import Case
+from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.analysis.ceilings import best_success
-from gym_frozenq.analysis.chains import Chain
+from gym_frozenq.analysis.context import Case
 from gym_frozenq.analysis.evaluation import prepared
-from gym_frozenq.analysis.figures import LOW_CEILING, rare
+from gym_frozenq.analysis.evaluation_result import LOW_CEILING, rare
 from gym_frozenq.analysis.findings import Finding, Findings
+from gym_frozenq.analysis.markov_chain import Chain
 from gym_frozenq.analysis.table_checks import table_faults, undiscounted, unlearnt
 from gym_frozenq.lake.routes import UNREACHED, fitting_limit, spread_along
 from gym_frozenq.locales import check_language, in_its_language, say
 from gym_frozenq.mdp.estimate import CHANCES, one_hot
 from gym_frozenq.mdp.layout import key_of
-from gym_frozenq.mdp.stack import Env
 
 _WELL_BELOW = 0.7  # of the ceiling
 _POOR_SAMPLED_SUCCESS = 0.1

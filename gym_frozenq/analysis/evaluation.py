@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 
 from gym_frozenq import checks
+from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.adapters.opaque import OpaqueError
+from gym_frozenq.adapters.tables import estimate_of, warn_of_another_lake
 from gym_frozenq.analysis import ceilings
-from gym_frozenq.analysis.chains import OTHER_ENDINGS, REWARD, STAKE, STEPS, WINS, Chain
-from gym_frozenq.analysis.figures import Evaluation
+from gym_frozenq.analysis.evaluation_result import Evaluation
+from gym_frozenq.analysis.markov_chain import OTHER_ENDINGS, REWARD, STAKE, STEPS, WINS, Chain
 from gym_frozenq.lake.outcomes import GOAL, TIMEOUT
 from gym_frozenq.mdp.estimate import CHANCES, Estimate
-from gym_frozenq.mdp.from_env import Reading
-from gym_frozenq.mdp.from_user import estimate_of, warn_of_another_lake
 from gym_frozenq.mdp.model import Model
-from gym_frozenq.mdp.stack import Env
 
 _95_PERCENT = 1.96  # standard errors
 _NEGLIGIBLE = 1e-5

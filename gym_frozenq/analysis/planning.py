@@ -9,6 +9,9 @@ from typing import Any
 import numpy as np
 
 from gym_frozenq import checks
+from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.adapters.gym_internals import Env
+from gym_frozenq.adapters.tables import estimate_of
 from gym_frozenq.analysis.backup import Backup
 from gym_frozenq.analysis.policy_iteration import policy_values
 from gym_frozenq.analysis.solving import check_solvable, solve_model
@@ -18,10 +21,7 @@ from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.lake.routes import Indices
 from gym_frozenq.locales import message
 from gym_frozenq.mdp.estimate import DEFAULT_DISCOUNT, VALUES, Estimate, Q, one_hot
-from gym_frozenq.mdp.from_env import Reading
-from gym_frozenq.mdp.from_user import estimate_of
 from gym_frozenq.mdp.model import Model
-from gym_frozenq.mdp.stack import Env
 from gym_frozenq.rendering.views import is_best
 
 _SETTLED = 1e-10  # a change below this share of a value is no change

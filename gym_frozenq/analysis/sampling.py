@@ -11,15 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gym_frozenq.adapters.copying import Copier
+from gym_frozenq.adapters.env_info import Outcomes, Reading
+from gym_frozenq.adapters.gym_internals import Env, caches_of, first_of, without_time_limits
 from gym_frozenq.adapters.memory import Memory, UntraceableError
 from gym_frozenq.adapters.opaque import Unknowns
 from gym_frozenq.lake.dynamics import Floats, thresholds
 from gym_frozenq.locales import message
 from gym_frozenq.mdp.estimate import Estimate
-from gym_frozenq.mdp.from_env import Outcomes, Reading
 from gym_frozenq.mdp.layout import key_of
 from gym_frozenq.mdp.model import Model
-from gym_frozenq.mdp.stack import Env, caches_of, first_of, without_time_limits
 from gym_frozenq.progress import progress
 
 _MOST_EPISODES, _FEWEST_EPISODES, _STEP_BUDGET = 5000, 50, 150_000

@@ -7,6 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from gym_frozenq import checks
+from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.analysis.backup import Backup
 from gym_frozenq.analysis.policy_iteration import EndlessGainError, optimum
 from gym_frozenq.analysis.value_text import Labels, value_text
@@ -15,9 +17,7 @@ from gym_frozenq.lake.routes import UNREACHED, Indices
 from gym_frozenq.lake.transitions import Floats, Mask
 from gym_frozenq.locales import message
 from gym_frozenq.mdp.estimate import DEFAULT_DISCOUNT, Estimate, Q
-from gym_frozenq.mdp.from_env import Reading
 from gym_frozenq.mdp.model import Model
-from gym_frozenq.mdp.stack import Env
 from gym_frozenq.progress import progress
 
 # Values have settled when a round changes each by less than this share of the largest, and by

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from gym_frozenq.analysis.case import Case
+from gym_frozenq.analysis.context import Case
 from gym_frozenq.analysis.findings import Finding
 from gym_frozenq.lake.actions import NO_MOVE, action_label, move_of
 from gym_frozenq.locales import say

@@ -8,6 +8,8 @@ from typing import Any
 
 import gym_frozenq as fq
 from gym_frozenq import checks
+from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.agents.catalogue import DEFAULT_AGENT, all_settings, make_agent, refuse_unused
 from gym_frozenq.agents.q_learning import QLearningAgent
 from gym_frozenq.cli.parser import LAKE_FLAGS, flag_of
@@ -16,8 +18,6 @@ from gym_frozenq.envs.idle_settings import make_quietly, refuse_idle
 from gym_frozenq.envs.registry import DEFAULT_LAKE, LAKES
 from gym_frozenq.formats.files import check_suffix, expand_patterns, make_folder
 from gym_frozenq.locales import message, say
-from gym_frozenq.mdp.from_env import Reading
-from gym_frozenq.mdp.stack import Env
 from gym_frozenq.rendering.views import VIEWS
 
 SETTINGS = tuple(all_settings())
@@ -68,8 +68,8 @@ def _print_json(figures: dict[str, Any]) -> None:
 
 def train_command(options: Namespace) -> int:
     """Runs `frozenq train`."""
-    from gym_frozenq.workflows import budget, run_folder
-    from gym_frozenq.workflows.training_job import train_and_draw
+    from gym_frozenq.cli import run_folder, stopping
+    from gym_frozenq.cli.training_job import train_and_draw
 
     look, language = _look(options), options.language
     asked = None if options.episodes is None else checks.integer("--episodes", options.episodes, 1)
@@ -92,7 +92,7 @@ def train_command(options: Namespace) -> int:
         return 0
     lines = [say("train.exact" if evaluation.exact else "train.sampled", language, episodes)]
     if stopped and stopped != "unknown":
-        lines.append(say(f"train.{stopped}", language, budget.MOST_BUDGETS))
+        lines.append(say(f"train.{stopped}", language, stopping.MOST_BUDGETS))
     advice = ""
     if (
         stopped in ("flat", "cap") or "unfinished" in [x.kind for x in findings]
@@ -107,12 +107,12 @@ def train_command(options: Namespace) -> int:
 
 def show_command(options: Namespace) -> int:
     """Runs `frozenq show`."""
+    from gym_frozenq.cli.saved_files import open_shown
+    from gym_frozenq.media import picture_files
     from gym_frozenq.rendering.text import grid_text
-    from gym_frozenq.workflows.showing import open_shown
-    from gym_frozenq.wrappers import policy_pictures
 
     look, language, settings = _look(options), options.language, _given(options, LAKE_FLAGS)
-    policy_pictures.check_names(options.png, options.gif)
+    picture_files.check_names(options.png, options.gif)
     q, env, discount, about = open_shown(
         options.file, options.map or options.env, settings, **_discount_and_holds(options)
     )
@@ -123,9 +123,9 @@ def show_command(options: Namespace) -> int:
     if look["view"] == "visits" and not hasattr(q, "as_estimate"):
         raise ValueError(message("picture.no_visits"))
     if options.png:
-        policy_pictures.write_still(options.png, env, q, **look)
+        picture_files.write_still(options.png, env, q, **look)
     if options.gif:
-        policy_pictures.write_walk(options.gif, env, q, **look)
+        picture_files.write_walk(options.gif, env, q, **look)
     if options.json:
         told = {
             "discount": evaluation.discount,
@@ -147,8 +147,8 @@ def show_command(options: Namespace) -> int:
 
 def grade_command(options: Namespace) -> int:
     """Runs `frozenq grade`."""
+    from gym_frozenq.cli.grading import Grader, summary_of
     from gym_frozenq.formats.submissions import write_grades
-    from gym_frozenq.workflows.grading import Grader, summary_of
 
     check_suffix(options.out, ".csv")
     is_env_given = bool(options.env or options.map)
@@ -168,7 +168,7 @@ def grade_command(options: Namespace) -> int:
 
 def watch_command(options: Namespace) -> int:
     """Runs `frozenq watch` and `frozenq play`."""
-    from gym_frozenq.interactive.window import Play, Watch
+    from gym_frozenq.lab.window import Play, Watch
 
     env, agent = _env_and_agent(options, options.seed)
     kind = Watch if options.command == "watch" else Play
@@ -185,9 +185,9 @@ play_command = watch_command
 
 def sweep_command(options: Namespace) -> int:
     """Runs `frozenq sweep`."""
-    from gym_frozenq.training.grids import Grid
-    from gym_frozenq.workflows import charts
-    from gym_frozenq.workflows.budget import default_episodes
+    from gym_frozenq.cli import charts
+    from gym_frozenq.cli.stopping import default_episodes
+    from gym_frozenq.training.sweep.grid import Grid
 
     sources = expand_patterns(options.map or []) or options.env or [DEFAULT_LAKE]
     source = sources if len(sources) > 1 else sources[0]

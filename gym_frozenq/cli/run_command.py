@@ -6,9 +6,9 @@ from pathlib import Path
 
 from gym_frozenq import checks
 from gym_frozenq.cli.parser import DEFAULT_OUT
+from gym_frozenq.inspector.enrichment import options_of
+from gym_frozenq.inspector.running import prepare
 from gym_frozenq.locales import message
-from gym_frozenq.observing.enrichment import options_of
-from gym_frozenq.observing.running import prepare
 from gym_frozenq.rendering.views import VIEWS
 
 

@@ -4,11 +4,11 @@ import warnings
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
+from gym_frozenq.adapters import gym_internals
+from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.envs.making import make_env
 from gym_frozenq.lake.physics import IdleSettingWarning
 from gym_frozenq.locales import message
-from gym_frozenq.mdp import stack
-from gym_frozenq.mdp.stack import Env
 
 
 def make_quietly(source: Any, settings: Mapping[str, Any]) -> Env:
@@ -29,9 +29,13 @@ def refuse_idle(
 
 
 def _idle_settings(env: Env) -> dict[str, str]:
-    family, spec = stack.family_of(env), env.unwrapped.spec
-    if family == stack.LAKE:
-        return stack.physics_of(env).idle_settings(stack.map_of(env))
+    family, spec = gym_internals.family_of(env), env.unwrapped.spec
+    if family == gym_internals.LAKE:
+        return gym_internals.physics_of(env).idle_settings(gym_internals.map_of(env))
     needs = {"rainy_probability": "is_rainy", "fickle_probability": "fickle_passenger"}
-    given = spec.kwargs if spec and family == stack.TAXI else dict.fromkeys(needs.values(), True)
+    given = (
+        spec.kwargs
+        if spec and family == gym_internals.TAXI
+        else dict.fromkeys(needs.values(), True)
+    )
     return {name: f"{need}=True" for name, need in needs.items() if not given.get(need)}

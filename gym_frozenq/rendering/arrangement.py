@@ -8,7 +8,7 @@ from gym_frozenq.locales import message
 from gym_frozenq.rendering.cells import Cells
 from gym_frozenq.rendering.colours import THEMES
 from gym_frozenq.rendering.panels import Panels
-from gym_frozenq.rendering.pieces import Block, outline
+from gym_frozenq.rendering.primitives import Block, outline
 from gym_frozenq.rendering.scene import Scene
 from gym_frozenq.rendering.views import Marks, mark
 

@@ -23,7 +23,7 @@ from gym_frozenq.rendering.colours import (
     ink_on,
 )
 from gym_frozenq.rendering.numerals import brief, on_scale
-from gym_frozenq.rendering.pieces import FLUSH_LEFT, Block, Label, Piece, Sticker, fit
+from gym_frozenq.rendering.primitives import FLUSH_LEFT, Block, Label, Piece, Sticker, fit
 from gym_frozenq.rendering.scales import Scale
 from gym_frozenq.rendering.scene import Frame, Scene
 from gym_frozenq.rendering.views import ARROWS, ONE_NUMBER, TRIANGLES, Marks

@@ -10,7 +10,7 @@ from gym_frozenq.rendering.arrangement import Arrangement
 from gym_frozenq.rendering.cell_plan import HEADER
 from gym_frozenq.rendering.cells import Shading, state_tag
 from gym_frozenq.rendering.colours import NIGHT, ORANGE, PINK, RED, SNOW, Colour
-from gym_frozenq.rendering.pieces import Block, Piece, Sticker, outline
+from gym_frozenq.rendering.primitives import Block, Piece, Sticker, outline
 from gym_frozenq.rendering.scene import Overlay, Scene, Step
 from gym_frozenq.rendering.views import ONE_NUMBER, Marks
 

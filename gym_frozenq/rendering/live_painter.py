@@ -1,8 +1,8 @@
 """Paints frames as they happen, when the later ones are not known yet."""
 
 from gym_frozenq.rendering.arrangement import marks_of
+from gym_frozenq.rendering.frame_sequence import shading_of
 from gym_frozenq.rendering.painter import Painter
-from gym_frozenq.rendering.reels import shading_of
 from gym_frozenq.rendering.scales import Scales
 from gym_frozenq.rendering.scene import Frame, Scene
 

@@ -12,7 +12,7 @@ from gym_frozenq.rendering import phrases
 from gym_frozenq.rendering.cells import Shading
 from gym_frozenq.rendering.colours import BLACK, UNTRIED, Colour, Theme
 from gym_frozenq.rendering.numerals import brief
-from gym_frozenq.rendering.pieces import (
+from gym_frozenq.rendering.primitives import (
     FLUSH_LEFT,
     FLUSH_RIGHT,
     Block,

@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 
 from gym_frozenq.rendering.colours import Colour
 from gym_frozenq.rendering.pen import Pen
-from gym_frozenq.rendering.pieces import (
+from gym_frozenq.rendering.primitives import (
     BASELINE,
     LINE_HEIGHT,
     Block,

@@ -14,8 +14,9 @@ from gym_frozenq.rendering.cell_plan import corners_of
 from gym_frozenq.rendering.cells import Shading
 from gym_frozenq.rendering.colours import SNOW
 from gym_frozenq.rendering.foreground import Foreground
+from gym_frozenq.rendering.frame_sequence import Picture, in_grid
 from gym_frozenq.rendering.pen import Paint, Polygon
-from gym_frozenq.rendering.pieces import (
+from gym_frozenq.rendering.primitives import (
     BASELINE,
     CENTRED,
     FLUSH_LEFT,
@@ -26,7 +27,6 @@ from gym_frozenq.rendering.pieces import (
     Piece,
     Sticker,
 )
-from gym_frozenq.rendering.reels import Picture, in_grid
 from gym_frozenq.rendering.scene import Scene
 
 _PIXELS_AN_INCH, _WIDEST_INCHES = 100, 12

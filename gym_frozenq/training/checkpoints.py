@@ -7,18 +7,18 @@ from typing import Any
 import numpy as np
 
 from gym_frozenq import checks
+from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.adapters.gym_internals import changers
 from gym_frozenq.adapters.opaque import OpaqueError
+from gym_frozenq.adapters.tables import estimate_of
 from gym_frozenq.agents.catalogue import AGENTS
 from gym_frozenq.analysis.evaluation import evaluate_estimate
+from gym_frozenq.analysis.history import Checkpoints
 from gym_frozenq.analysis.solving import check_solvable, solve_model
 from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.locales import message
 from gym_frozenq.mdp.estimate import Estimate, Q
-from gym_frozenq.mdp.from_env import Reading
-from gym_frozenq.mdp.from_user import estimate_of
 from gym_frozenq.mdp.model import Model
-from gym_frozenq.mdp.stack import changers
-from gym_frozenq.training.history import Checkpoints
 
 _MOST = 100_000
 

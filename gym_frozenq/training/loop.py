@@ -12,18 +12,18 @@ import gymnasium as gym
 import numpy as np
 
 from gym_frozenq import checks
+from gym_frozenq.adapters.env_description import Witness
+from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.adapters.gym_internals import Env, borrow_rng, is_unseeded, layers, table_shape
+from gym_frozenq.adapters.tables import warn_of_another_lake
 from gym_frozenq.agents.tabular import TabularAgent
+from gym_frozenq.analysis.history import History
 from gym_frozenq.locales import message
-from gym_frozenq.mdp.from_env import Reading
-from gym_frozenq.mdp.from_user import warn_of_another_lake
-from gym_frozenq.mdp.origin import Witness
-from gym_frozenq.mdp.stack import Env, borrow_rng, is_unseeded, layers, table_shape
-from gym_frozenq.training import obstacles
-from gym_frozenq.training.blueprint import Blueprint
 from gym_frozenq.training.checkpoints import Meter, collected, marks_of
-from gym_frozenq.training.compiled import EPISODES_PER_CALL, CompiledLoop, Undone
-from gym_frozenq.training.history import History
-from gym_frozenq.training.kernel_arrays import is_too_uneven, kernel_arrays
+from gym_frozenq.training.jit import eligibility
+from gym_frozenq.training.jit.compiled_loop import EPISODES_PER_CALL, CompiledLoop, Undone
+from gym_frozenq.training.jit.inspect_agent import Blueprint
+from gym_frozenq.training.jit.kernel_arrays import is_too_uneven, kernel_arrays
 from gym_frozenq.training.plain import BATCH_SECONDS, run_plain
 
 _LONG_JOB_SECONDS = 2.0
@@ -107,20 +107,20 @@ def compiled_loop(env: Env, agent: Any, *, insists: bool) -> CompiledLoop | None
     Raises:
         ValueError: If the user insists, and it is not possible.
     """
-    obstacle = obstacles.in_the_env(env, insists=insists) or obstacles.in_the_agent(agent)
+    obstacle = eligibility.in_the_env(env, insists=insists) or eligibility.in_the_agent(agent)
     blueprint = None if obstacle else Blueprint(agent)
     if blueprint and (insists or blueprint.is_ours):
         model = Reading(env).model
         if is_too_uneven(model):
             obstacle = message("obstacle.uneven")
         else:
-            obstacle = obstacles.numba_fault(insists=insists)
+            obstacle = eligibility.numba_fault(insists=insists)
     if obstacle and insists:
         raise ValueError(message("train.not_compiled", obstacle))
     if obstacle or not blueprint or not (insists or blueprint.is_ours):
         return None
     if not blueprint.is_ours:
-        from gym_frozenq.training.trial import tried
+        from gym_frozenq.training.jit.verify import tried
 
         blueprint = tried(env, blueprint)
     arrays = kernel_arrays(model)
@@ -128,12 +128,12 @@ def compiled_loop(env: Env, agent: Any, *, insists: bool) -> CompiledLoop | None
         return CompiledLoop(env, arrays, blueprint)
     except Exception as error:
         if not insists:
-            obstacles.give_up_on_numba(error)
+            eligibility.give_up_on_numba(error)
             return None
     try:
         return CompiledLoop(env, arrays, blueprint, uses_cache=False)
     except Exception as error:
-        obstacle = message("obstacle.broken_numba", obstacles.summary(error))
+        obstacle = message("obstacle.broken_numba", eligibility.summary(error))
         raise ValueError(message("train.not_compiled", obstacle)) from error
 
 
@@ -202,11 +202,13 @@ class Trainer:
         is_timed = self._plain_seconds >= BATCH_SECONDS
         pace = self._plain_seconds / self._plain_episodes if is_timed else None
         # A job that comes in several parts counts what it has spent already.
-        if not self._is_decided and obstacles.repays(episodes_left + self._plain_episodes, pace):
+        if not self._is_decided and eligibility.repays(episodes_left + self._plain_episodes, pace):
             self._is_decided, self._loop = True, compiled_loop(self.env, self.agent, insists=False)
         if self._suggests and not self._loop and (pace or 0) * episodes_left > _LONG_JOB_SECONDS:
             self._suggests, env, agent = False, self.env, self.agent
-            can_be = not (obstacles.in_the_env(env, insists=True) or obstacles.in_the_agent(agent))
+            can_be = not (
+                eligibility.in_the_env(env, insists=True) or eligibility.in_the_agent(agent)
+            )
             if can_be and not Blueprint(agent).is_ours:
                 say_it_could_be_compiled(type(agent))
 
@@ -233,7 +235,7 @@ class Trainer:
         try:
             return self._loop.attempt(self.agent, borrow_rng(self.env), at_most, report)
         except Undone as undone:
-            error = obstacles.summary(undone.__cause__ or undone)
+            error = eligibility.summary(undone.__cause__ or undone)
             _log.warning("%s", message("train.undone", error=error, episode=self.agent.episodes))
             self._loop = None
             return None

@@ -7,9 +7,9 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from gym_frozenq.mdp.from_env import Outcomes
-from gym_frozenq.mdp.stack import Env, time_limit_of
-from gym_frozenq.training.history import History
+from gym_frozenq.adapters.env_info import Outcomes
+from gym_frozenq.adapters.gym_internals import Env, time_limit_of
+from gym_frozenq.analysis.history import History
 
 BATCH_SECONDS = 0.05
 

@@ -9,9 +9,16 @@ import gymnasium as gym
 import numpy as np
 from numpy.typing import NDArray
 
+from gym_frozenq.adapters.gym_internals import (
+    Env,
+    autoreset_in,
+    family_of,
+    first_of,
+    in_render_mode,
+    layers,
+)
 from gym_frozenq.locales import message
 from gym_frozenq.mdp.layout import key_of
-from gym_frozenq.mdp.stack import Env, autoreset_in, family_of, first_of, in_render_mode, layers
 from gym_frozenq.wrappers.scenes import LastStep, Scenes
 
 

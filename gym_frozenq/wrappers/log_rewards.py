@@ -13,13 +13,13 @@ from typing import Any, SupportsFloat
 import gymnasium as gym
 import numpy as np
 
+from gym_frozenq.adapters.env_info import Outcomes
+from gym_frozenq.adapters.gym_internals import LAKE, Env, autoreset_in, family_of
+from gym_frozenq.analysis.history import History
 from gym_frozenq.formats.files import PathLike
 from gym_frozenq.formats.monitor import COLUMNS, MonitorWriter
 from gym_frozenq.lake.outcomes import ABANDONED, GOAL, OUTCOMES, TERMINATED
 from gym_frozenq.locales import message
-from gym_frozenq.mdp.from_env import Outcomes
-from gym_frozenq.mdp.stack import LAKE, Env, autoreset_in, family_of
-from gym_frozenq.training.history import History
 
 _RECENT = 100
 _log = logging.getLogger("gym_frozenq")

@@ -6,10 +6,10 @@ from typing import Any
 import gymnasium as gym
 
 from gym_frozenq import checks
+from gym_frozenq.adapters.gym_internals import Env
+from gym_frozenq.adapters.tables import estimate_of, is_getter, unwrap, warn_of_another_lake
 from gym_frozenq.locales import check_language, in_its_language, say
 from gym_frozenq.mdp.estimate import Estimate
-from gym_frozenq.mdp.from_user import estimate_of, is_getter, unwrap, warn_of_another_lake
-from gym_frozenq.mdp.stack import Env
 from gym_frozenq.rendering.arrangement import BoardPlace, cell_size_for
 from gym_frozenq.rendering.colours import THEMES
 from gym_frozenq.rendering.display import Display

@@ -9,14 +9,14 @@ from typing import Any, ClassVar, SupportsFloat
 import gymnasium as gym
 
 from gym_frozenq import checks
+from gym_frozenq.adapters.gym_internals import Env, autoreset_in, layers
+from gym_frozenq.analysis.history import History
 from gym_frozenq.formats.animations import AnimationWriter, check_fps
 from gym_frozenq.formats.files import PathLike, as_path, make_folder
 from gym_frozenq.formats.gif import GifWriter
 from gym_frozenq.formats.video import Mp4Writer, require_ffmpeg
 from gym_frozenq.locales import message
-from gym_frozenq.mdp.stack import Env, autoreset_in, layers
 from gym_frozenq.rendering.notebook import file_html
-from gym_frozenq.training.history import History
 from gym_frozenq.wrappers.triggers import Trigger, cubes_then_thousands, first_wanted
 
 _log = logging.getLogger("gym_frozenq")

@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gym_frozenq.analysis.expectations import expected_values, paid_at_the_goal
+from gym_frozenq.adapters.env_info import Outcomes, Reading
+from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.analysis.solving import solve_model
+from gym_frozenq.analysis.value_range import expected_values, paid_at_the_goal
 from gym_frozenq.lake.actions import NO_MOVE, move_between, move_of
 from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.lake.outcomes import HOLE
 from gym_frozenq.lake.physics import Physics
 from gym_frozenq.locales import say
 from gym_frozenq.mdp.estimate import CHANCES, Estimate
-from gym_frozenq.mdp.from_env import Outcomes, Reading
 from gym_frozenq.mdp.layout import Layout
-from gym_frozenq.mdp.stack import Env
 from gym_frozenq.rendering.scene import Knowledge, Overlay, Scene, Step
 
 LastStep = tuple[Any, int, tuple[Any, ...]]  # the state before, the action, what `step` returned

@@ -1,0 +1,189 @@
+"""Makes the layout and the model of an env, through any wrappers."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from gym_frozenq.adapters import gym_internals
+from gym_frozenq.adapters.gym_internals import Env
+from gym_frozenq.envs.lake_env import LakeEnv
+from gym_frozenq.lake.actions import LAKE_ACTIONS, Actions, numbered_actions
+from gym_frozenq.lake.maps import parse_map
+from gym_frozenq.lake.outcomes import GOES_ON, OUTCOMES
+from gym_frozenq.lake.tiles import TILES, Grid
+from gym_frozenq.lake.transitions import Transitions
+from gym_frozenq.locales import message
+from gym_frozenq.mdp.layout import CliffLayout, Layout, ListLayout, Sight, TaxiLayout, ending_of
+from gym_frozenq.mdp.model import Doubt, Model
+from gym_frozenq.mdp.p_table import from_p_table
+
+
+def has_model(env: Env) -> bool:
+    """Whether the env lists its transitions in `P`, and its actions can be counted."""
+    base = env.unwrapped
+    spaces = (base.observation_space, base.action_space, env.action_space)
+    is_listed = isinstance(base, LakeEnv) or hasattr(base, "P")
+    return is_listed and all(isinstance(each, gym.spaces.Discrete) for each in spaces)
+
+
+class Reading:
+    """An env's layout and model. Each is worked out when first asked for, and then kept.
+
+    With `is_live`, figures come from episodes that are played on the env itself.
+    """
+
+    def __init__(self, env: Env, *, is_live: bool = False) -> None:
+        gym_internals.check_env(env)
+        self.env, self.is_live = env, is_live
+
+    @cached_property
+    def layout(self) -> Layout:
+        """The layout, as the agent meets it. Any env with discrete spaces has one."""
+        if not has_model(self.env):
+            states, actions = gym_internals.table_shape(self.env)
+            return ListLayout.of(np.ones(states, bool), numbered_actions(actions))
+        wrappers = [
+            each for each in gym_internals.changers(self.env) if each is not self.env.unwrapped
+        ]
+        if all(map(gym_internals.only_maps_rewards, wrappers)):
+            return self.bare_layout
+        return self.model.layout
+
+    @cached_property
+    def bare_layout(self) -> Layout:
+        """The layout of the unwrapped env."""
+        family = gym_internals.family_of(self.env)
+        if family == gym_internals.LAKE:
+            desc, physics = gym_internals.map_of(self.env), gym_internals.physics_of(self.env)
+            return Layout(desc, LAKE_ACTIONS, physics, is_lake=True)
+        if family == gym_internals.CLIFF:
+            return CliffLayout(parse_map(CliffLayout.MAP), CliffLayout.ACTIONS)
+        if family == gym_internals.TAXI:
+            return TaxiLayout(np.full((5, 5), b"F"), TaxiLayout.ACTIONS)
+        return _guessed_layout(self.env.unwrapped, self._dynamics)
+
+    @cached_property
+    def _dynamics(self) -> Transitions:
+        base: Any = self.env.unwrapped
+        if isinstance(base, LakeEnv):
+            return base.dynamics()
+        return from_p_table(base.P, *gym_internals.table_shape(base))
+
+    def listed_model(self) -> Model:
+        """Returns the model that the unwrapped env declares, under the stack's time limit."""
+        if not has_model(self.env):
+            raise ValueError(message("env.no_model", self.env.unwrapped))
+        layout, declared = self.bare_layout, gym_internals.declared_starts(self.env)
+        start = np.zeros(layout.n_states) if declared is None else np.array(declared, float).ravel()
+        return Model(layout, self._dynamics, start, gym_internals.time_limit_of(self.env))
+
+    @cached_property
+    def model(self) -> Model:
+        """The model of the whole stack, as it is now."""
+        env, model = self.env, self.listed_model()
+        if gym_internals.changers(env):
+            from gym_frozenq.adapters.probing import probed
+
+            model = probed(env, model, lambda base: Reading(base).listed_model())
+        if self.is_live:
+            return replace(
+                model, layout=_with_a_real_observation(env, model), doubt=Doubt("live", "")
+            )
+        if gym_internals.has_fickle_passenger(env):
+            return replace(model, doubt=Doubt("fickle", type(env.unwrapped).__name__))
+        return model
+
+
+def _with_a_real_observation(env: Env, model: Model) -> Layout:
+    """Where a copy could not show observations, a policy needs one that it can be asked about."""
+    if model.doubt and model.doubt.kind == "opaque":
+        seen, size = env.reset()[0], model.layout.n_states
+        if not isinstance(seen, int | np.integer):
+            return replace(model.layout, sight=Sight([seen] * size, None, size))
+    return model.layout
+
+
+def _guessed_layout(base: Any, dynamics: Transitions) -> Layout:
+    """Lays out a user's own env: on its map if it has one that we can read, or else as a list."""
+    n_states, n_actions = dynamics.n_states, dynamics.n_actions
+    desc = _own_map(base, n_states)
+    if desc is not None:
+        return Layout(desc, _directions(dynamics, desc.shape[1]))
+    ends_here, goes_on_here = (np.zeros(n_states, bool) for _ in range(2))
+    ends_here[dynamics.next_state[dynamics.done]] = True
+    # An ending need not absorb, so what leads on from one is no way into a state.
+    onward = ~dynamics.done
+    onward &= ~ends_here[dynamics.state] | (dynamics.next_state != dynamics.state)
+    goes_on_here[dynamics.next_state[onward]] = True
+    declared = gym_internals.declared_starts(base)
+    goes_on_here |= np.arange(n_states) == 0 if declared is None else np.ravel(declared) > 0
+    live = ~dynamics.resting() & (goes_on_here | ~ends_here)
+    return ListLayout.of(live, numbered_actions(n_actions))
+
+
+def _own_map(base: Any, n_states: int) -> Grid | None:
+    try:
+        desc = np.asarray(base.desc, dtype="c")
+        if desc.ndim == 2 and desc.size == n_states and set(desc.tobytes().decode()) <= set(TILES):
+            return desc
+    except (AttributeError, ValueError, TypeError):
+        pass
+    for shape in (getattr(base, "shape", ()), [getattr(base, n, 0) for n in ("nrow", "ncol")]):
+        if isinstance(shape, tuple | list) and len(shape) == 2 and np.prod(shape) == n_states:
+            return np.full(shape, b"F")
+    return None
+
+
+def _directions(dynamics: Transitions, n_cols: int) -> Actions:
+    """Names each action by the way that it moves on average."""
+    here = dynamics.state
+    down, right = np.subtract(np.divmod(dynamics.next_state, n_cols), np.divmod(here, n_cols))
+    is_step = abs(down) + abs(right) == 1
+    pulls = [dynamics.expected(is_step * way).sum(axis=0) for way in (-right, down, right, -down)]
+    numbers = numbered_actions(dynamics.n_actions)
+    names = tuple(
+        LAKE_ACTIONS[pull.argmax()] if pull.max() > 0.3 * np.max(pulls) > 0 else number
+        for number, pull in zip(numbers, np.transpose(pulls), strict=True)
+    )
+    return names if len(set(names)) == len(names) else numbers
+
+
+class Outcomes:
+    """Names how each episode of an env ends."""
+
+    def __init__(self, env: Env) -> None:
+        self._base: Any = env.unwrapped
+        self._desc: object = self
+        self._layout: Layout
+        self._is_known = gym_internals.family_of(env) is not None
+
+    @property
+    def layout(self) -> Layout:
+        """The layout of the unwrapped env, made again whenever that gets a new map."""
+        desc = getattr(self._base, "desc", None)
+        if desc is not self._desc:
+            self._desc, self._layout = desc, ListLayout.of(np.ones(1, bool), ())
+            if self._is_known or (desc is not None and has_model(self._base)):
+                self._layout = Reading(self._base).bare_layout
+        return self._layout
+
+    def code(self, observation: Any, terminated: bool, info: Mapping[str, Any]) -> int:
+        """Returns the code from `lake.outcomes` for an episode's last step."""
+        if not terminated:
+            return GOES_ON
+        return ending_of(self.layout, getattr(self._base, "s", observation), info)
+
+    def name(self, observation: Any, terminated: bool, info: Mapping[str, Any]) -> str:
+        """Returns "goal", "hole", "timeout" or, where the env does not tell, "terminated"."""
+        return self.name_in(getattr(self._base, "s", observation), terminated, info)
+
+    def name_in(self, state: Any, terminated: bool, info: Mapping[str, Any]) -> str:
+        """Does what `name` does, for a state that the env may have left since."""
+        return _OUTCOME_NAMES[ending_of(self.layout, state, info) if terminated else GOES_ON]
+
+
+_OUTCOME_NAMES: list[str] = OUTCOMES.tolist()

@@ -1,0 +1,292 @@
+"""The one adapter that makes an `Estimate` of whatever a user holds."""
+
+import numbers
+import warnings
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from gym_frozenq import checks
+from gym_frozenq.adapters import policies
+from gym_frozenq.adapters.env_info import Reading, has_model
+from gym_frozenq.adapters.gym_internals import Env, first_of
+from gym_frozenq.formats.files import PathLike, as_path, naming
+from gym_frozenq.formats.tables.any_file import TableFile, read_table_file
+from gym_frozenq.formats.tables.containers import contents_of
+from gym_frozenq.formats.tables.shape import Contents, Shape
+from gym_frozenq.lake.dynamics import Floats
+from gym_frozenq.locales import message
+from gym_frozenq.mdp.estimate import ACTIONS, CHANCES, VALUES, Estimate, Policy, Q, Values, one_hot
+from gym_frozenq.mdp.layout import Layout, Mask, key_of
+from gym_frozenq.mdp.model import Doubt
+from gym_frozenq.rendering.views import is_best
+
+OTHER_TABLE_NAMES = ("q_values", "q_table", "qtable", "Q", "Q_table")  # as tutorials call `q`
+_ROUNDING_OF_CHANCES = 0.021  # chances that were written with two decimals still sum to 1
+
+
+def unwrap(q: Any) -> Any:
+    """Calls a function of no arguments, for what it returns. A table not made yet is None."""
+    if not is_getter(q):
+        return q
+    try:
+        return q()
+    except NameError as error:
+        if policies.is_table_not_made_yet(error):
+            return None
+        raise
+
+
+def is_getter(q: Any) -> bool:
+    """Whether `q` is a function that returns the table, and not a table or a policy itself."""
+    if not callable(q) or hasattr(q, "q") or policies.is_network(q):
+        return False
+    return policies.takes_no_arguments(q)
+
+
+def estimate_of(q: Any, reading: Reading, discount: float | None = None) -> Estimate:
+    """Returns what `q` knows, with a row for each of the model's states.
+
+    Args:
+        q: Anything that the manual lists under "What you can pass as q".
+        reading: The env that it is for.
+        discount: The γ with which V looks ahead, if not its own or the default.
+    """
+    if isinstance(q, type) and hasattr(q, "get_action"):
+        raise ValueError(message("q.is_class", q.__name__))
+    source, layout = q() if is_getter(q) else q, reading.layout
+    if isinstance(source, Estimate):
+        return source
+    says = {Policy: "policy", Values: "values"}.get(type(source))
+    if says:
+        (source,) = vars(source).values()
+        source = source() if is_getter(source) else source
+    if source is None:
+        raise ValueError(message("q.none"))
+    if hasattr(source, "as_estimate") and not says:
+        estimate: Estimate = source.as_estimate()
+        if estimate.table.shape != layout.shape.table:
+            contents_of(estimate.table, layout.shape)  # for its message
+        return _by_state(estimate, layout)
+    if code := policies.as_code(source, layout):
+        estimate = _of_code(code._replace(says=says or code.says), reading)
+    else:
+        table = _table_in(source)
+        contents = contents_of(_by_rows(table, layout), layout.shape)
+        says = says or contents.says or (None if table is source else "values")
+        estimate = _by_state(
+            _interpreted(contents._replace(says=says), layout.live_rows, reading), layout
+        )
+    estimate = estimate._replace(
+        discount=_setting(source, *checks.DISCOUNT_NAMES),
+        epsilon=_setting(source, "epsilon"),
+    )
+    return _looking_ahead(estimate, reading, discount) if estimate.kind == VALUES else estimate
+
+
+def _table_in(source: Any) -> Any:
+    """Returns an agent's table, under any of the names that tutorials give it."""
+    if not hasattr(source, "get_action"):
+        return getattr(source, "q", source)
+    for name in ("q", *OTHER_TABLE_NAMES):
+        if hasattr(source, name):
+            return getattr(source, name)
+    raise ValueError(message("q.agent_without_table", type(source).__name__))
+
+
+def warn_of_another_lake(made_for: list[str] | None, given: list[str] | None) -> None:
+    """Warns if an agent was made for another map of the same size."""
+    if made_for and given and made_for != given:
+        warnings.warn(
+            message("q.other_lake"),
+            stacklevel=4,
+        )
+
+
+def _setting(source: Any, *names: str) -> float | None:
+    values = (getattr(source, name, None) for name in names)
+    return next(
+        (float(x) for x in values if isinstance(x, numbers.Real) and 0 <= float(x) <= 1), None
+    )
+
+
+def _by_rows(table: Any, layout: Layout) -> Any:
+    """Rewrites a mapping whose keys are a wrapper's observations, such as (row, column)."""
+    sight = layout.sight
+    if sight is None or not isinstance(table, Mapping):
+        return table
+
+    def row(key: Any) -> Any:
+        if key_of(key) in sight.states:
+            state = sight.states[key_of(key)]
+            return state if sight.rows is None else int(sight.rows[state])
+        is_pair = isinstance(key, tuple) and len(key) == 2 and key_of(key[0]) in sight.states
+        return (row(key[0]), key[1]) if is_pair else key
+
+    return {row(key): entry for key, entry in table.items()}
+
+
+def _by_state(estimate: Estimate, layout: Layout) -> Estimate:
+    sight = layout.sight
+    if sight is None or sight.rows is None:
+        return estimate
+    arrays = {name: x for name, x in estimate._asdict().items() if isinstance(x, np.ndarray)}
+    ordered: dict[str, Any] = {name: layout.by_state(array) for name, array in arrays.items()}
+    if estimate.kind != VALUES:
+        policy = estimate.policy()
+        ordered["act"] = lambda observation: policy[int(observation) - sight.first]
+    return estimate._replace(**ordered)
+
+
+def _interpreted(contents: Contents, live: Mask, reading: Reading) -> Estimate:
+    """Works out what some numbers are, from what is said of them or else from themselves."""
+    found, count = contents.numbers, len(reading.layout.actions)
+    if found.ndim == 2:
+        if contents.says != "values" and _are_chances(found, live):
+            sums = found.sum(axis=1, keepdims=True)
+            chances = np.divide(found, sums, out=np.zeros(found.shape), where=sums > 0)
+            return Estimate(ACTIONS if (chances[live].max(axis=1) == 1).all() else CHANCES, chances)
+        if contents.says == "policy":
+            raise ValueError(message("q.not_chances"))
+        return Estimate(Q, found, dtype=contents.dtype)
+    found = found - first_of(reading.env.action_space) * (contents.says != "values")
+    if (contents.says or _policy_or_values(contents, found, live, reading)) == "values":
+        values = np.where(
+            np.isnan(contents.numbers) & (~live | contents.is_sparse), 0.0, contents.numbers
+        )
+        return Estimate(VALUES, np.empty((len(values), 0)), values)
+    strangers = live & ~np.isnan(found) & ~np.isin(found, range(count))
+    if strangers.any():
+        state = strangers.argmax()
+        raise ValueError(message("q.not_actions", state, contents.numbers[state], count - 1))
+    return Estimate(ACTIONS, one_hot(found, count))
+
+
+def _are_chances(table: Floats, live: Mask) -> bool:
+    with np.errstate(all="ignore"):
+        if not live.any() or not abs(table[live.argmax()].sum() - 1) < _ROUNDING_OF_CHANCES:
+            return False
+        rows = table[live]
+        return bool((abs(rows.sum(axis=1) - 1) < _ROUNDING_OF_CHANCES).all() and rows.min() >= 0)
+
+
+def _policy_or_values(contents: Contents, found: Floats, live: Mask, reading: Reading) -> str:
+    """Whole numbers are a policy, unless the env's rewards could have made them."""
+    held, count = found[live & ~np.isnan(found)], len(reading.layout.actions)
+    if not np.isfinite(held).all() or (held != held.round()).any():
+        return "values"
+    if not has_model(reading.env):
+        return "policy"
+    dynamics = reading.model.dynamics
+    rewards = np.append(dynamics.reward[dynamics.prob > 0], 0)
+    if held.min(initial=0) < 0 or held.max(initial=0) >= count:
+        earns_again = dynamics.reward[~dynamics.done].max(initial=0) > 0
+        can_be_earned = (held.min() >= 0 or rewards.min() < 0) and (
+            held.max() <= rewards.max() or earns_again
+        )
+        return "values" if can_be_earned else "policy"
+    is_integer = contents.dtype is not None and contents.dtype.kind in "iu"
+    if not np.isin(held, rewards).all() or (is_integer and len(set(found)) in (1, count)):
+        return "policy"
+    listed = message("word.and").join(f"{x:g}" for x in sorted(set(found[~np.isnan(found)])))
+    raise ValueError(message("q.either", listed or message("q.blanks")))
+
+
+def _looking_ahead(estimate: Estimate, reading: Reading, discount: float | None) -> Estimate:
+    assert estimate.values is not None
+    with np.errstate(all="ignore"):
+        table = reading.model.dynamics.backup(estimate.values, estimate.discount_or(discount))
+    return estimate._replace(table=table, actions=is_best(table).argmax(axis=1))
+
+
+def _of_code(code: policies.Code, reading: Reading) -> Estimate:
+    layout = reading.layout
+    states = np.flatnonzero(layout.live)  # a policy need not have an answer for the others
+    by_state = Shape(layout.n_states, layout.actions)
+
+    def read(answers: Any) -> Estimate:
+        given = np.asarray(answers)
+        if given.shape[1:] not in ((), by_state.table[1:]):
+            raise ValueError(
+                message("q.bad_answer", code.name, given.shape[1:], len(layout.actions))
+            )
+        full = np.zeros((layout.n_states, *given.shape[1:]), given.dtype)
+        full[states] = given
+        contents = contents_of(full, by_state)
+        is_action = given.ndim == 1 and given.dtype.kind in "iub"
+        says = contents.says or ("policy" if is_action else code.says)
+        estimate = _interpreted(contents._replace(says=says), layout.live, reading)
+        likeliest = estimate.table.argmax(axis=1) if code.takes_likeliest else None
+        return estimate._replace(actions=likeliest, only_ranks=code.only_ranks, dtype=None)
+
+    caller = policies.Caller(code, [layout.observation_of(n) for n in states.tolist()])
+    rounds = caller.answers()
+    estimate, doubt = read(rounds[0]), None
+    if estimate.kind == VALUES:
+        return estimate
+    one, actions = estimate, np.arange(len(layout.actions)) + first_of(reading.env.action_space)
+
+    def act(observation: Any) -> Floats:
+        answer = np.asarray(code.ask([observation]))
+        if answer.ndim == 2 and not one.is_greedy:
+            return np.asarray(answer[0] / answer.sum(), float)
+        if answer.ndim == 2:
+            return np.asarray(one_hot(answer.argmax(axis=1), len(layout.actions))[0])
+        is_number = answer.dtype.kind in "iu"
+        action = answer if is_number else contents_of(answer, Shape(1, layout.actions)).numbers
+        return np.equal(actions, action[0]).astype(float)
+
+    if len(rounds) > 1:
+        doubt = Doubt("random_policy", code.name)
+        estimate = Estimate(CHANCES, np.mean([read(each).policy() for each in rounds], axis=0))
+    return estimate._replace(act=act, doubt=doubt, calling=caller.calling)
+
+
+def table_of(q: Any, shape: Shape) -> Floats:
+    """Returns Q-values as states × actions, for an agent to learn on from."""
+    source = q() if is_getter(q) else q
+    source = source.values if isinstance(source, Values) else source
+    is_code = callable(source) or isinstance(source, Policy)
+    table = None if is_code else contents_of(_table_in(source), shape).numbers
+    if table is None or table.ndim != 2:
+        raise ValueError(message("q.needs_q", shape.table))
+    return table
+
+
+def read_q(path: PathLike, env: Env, *, holds: type[Policy | Values] | None = None) -> Any:
+    """Reads what was learnt from an agent file, `.npy`, text, CSV, JSON or a pickle.
+
+    Args:
+        path: The file.
+        env: The env that it is for.
+        holds: `Policy` or `Values`, for a file that could be either.
+
+    Returns:
+        A Q-table as an array of states × actions, or else a `Policy` or `Values`.
+
+    Raises:
+        ValueError: Naming the file and what is wrong with it.
+    """
+    reading, stored = Reading(env), read_table_file(path)
+    with naming(as_path(path)):
+        found = contents_of_file(stored, reading, holds)
+    return found.astype(float, copy=False) if isinstance(found, np.ndarray) else found
+
+
+def contents_of_file(file: TableFile, reading: Reading, holds: type | None = None) -> Any:
+    """Does what `read_q` does, for a file that is already open. Integers stay integers."""
+    if holds not in (None, Policy, Values):
+        raise ValueError(message("q.holds", holds))
+    contents = contents_of(file.table, reading.layout.shape)
+    said = holds.__name__.lower() if holds else "values" if file.is_agent else file.says
+    live = reading.layout.live_rows
+    estimate = _interpreted(contents._replace(says=said or contents.says), live, reading)
+    if estimate.kind == VALUES:
+        return Values(estimate.values)
+    if estimate.kind != Q:
+        return Policy(contents.numbers)
+    if _are_chances(estimate.table, live):
+        return Values(estimate.table)
+    is_whole = contents.dtype is not None and contents.dtype.kind in "iu"
+    return estimate.table.astype(contents.dtype) if is_whole else estimate.table

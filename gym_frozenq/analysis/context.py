@@ -1,0 +1,157 @@
+"""One estimate on one env: the figures that the checks of `diagnose` share."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.analysis.evaluation import evaluate_chain, evaluate_estimate
+from gym_frozenq.analysis.evaluation_result import Evaluation
+from gym_frozenq.analysis.findings import Finding, places
+from gym_frozenq.analysis.markov_chain import Chain
+from gym_frozenq.analysis.solving import Solution, solve_model
+from gym_frozenq.lake.dynamics import Floats
+from gym_frozenq.locales import say
+from gym_frozenq.mdp.estimate import DEFAULT_DISCOUNT, VALUES, Estimate, Q, one_hot
+
+_LOST_RETURN = 1 / 3  # of what is at stake. SARSA's wide berth around the cliff loses less.
+
+
+class Case:
+    """Works each figure out when a check first asks for it.
+
+    Attributes:
+        known_discount: The γ that was given, or that the estimate knows.
+        live: The states in which an action is chosen.
+        has_values: Whether the estimate holds Q or V, and not just a way to choose.
+        held: Those values, as the user has them, with a row for each state.
+        has_faulty_update: Whether the update that made them is known to be wrong.
+        is_in_users_loop: Whether the user may have written the training loop.
+    """
+
+    has_faulty_update, is_in_users_loop = False, True
+
+    def __init__(
+        self,
+        reading: Reading,
+        estimate: Estimate,
+        discount: float | None,
+        language: str,
+        optima: dict[float, Solution] | None = None,
+    ) -> None:
+        self._optima = {} if optima is None else optima  # by γ; cases on one env can share them
+        self.reading, self.model, self.estimate = reading, reading.model, estimate
+        self.language, self.policy = language, estimate.policy()
+        self.known_discount = estimate.discount if discount is None else discount
+        self.live = ~self.model.resting & self.model.layout.live
+        self.has_values = estimate.kind in (Q, VALUES) and not estimate.only_ranks
+        self.held = estimate.table if estimate.values is None else estimate.values[:, None]
+
+    def say(
+        self,
+        kind: str,
+        cells: Iterable[Any] = (),
+        *,
+        text: str = "",
+        cause: str = "",
+        remedy: str = "",
+        **figures: Any,
+    ) -> Finding:
+        """Puts a finding into words. `text`, `cause` and `remedy` are keys of the catalogue."""
+        states, language = tuple(map(int, cells)), self.language
+        figures["cells"] = places(states, language)
+        evidence = ". ".join(say(key, language, **figures) for key in (text or kind, cause) if key)
+        return Finding(kind, evidence, say(remedy or f"{kind}.remedy", language, **figures), states)
+
+    @cached_property
+    def chain(self) -> Chain:
+        """The estimate's walk."""
+        return Chain(self.model, self.policy)
+
+    @cached_property
+    def evaluation(self) -> Evaluation:
+        """How the estimate fares."""
+        discount = self.estimate.discount_or(self.known_discount)
+        if self.model.doubt or self.estimate.doubt:
+            return evaluate_estimate(self.reading, self.estimate, discount)
+        return evaluate_chain(self.chain, discount)
+
+    def evaluation_of(self, policy: Floats) -> Evaluation:
+        """Returns how another policy fares."""
+        return evaluate_chain(Chain(self.model, policy), self.discount)
+
+    @cached_property
+    def path(self) -> tuple[Any, Any]:
+        """Where the policy goes, and what it does there."""
+        return self.chain.states, self.policy[self.chain.states].argmax(axis=1)
+
+    @cached_property
+    def rewards(self) -> Floats:
+        """Each action's expected reward."""
+        return self.model.dynamics.expected(self.model.dynamics.reward)
+
+    @cached_property
+    def win_chances(self) -> Floats:
+        """Each action's chance of ending the episode well at once."""
+        return self.model.dynamics.expected(self.model.wins) * self.live[:, None]
+
+    @cached_property
+    def future(self) -> Floats:
+        """What the estimate makes of the state after each action, undiscounted."""
+        dynamics = self.model.dynamics
+        after = np.nan_to_num(self.held.max(axis=1), posinf=0, neginf=0)[dynamics.next_state]
+        return dynamics.expected(after * ~dynamics.done)
+
+    @cached_property
+    def discount(self) -> float:
+        """The known γ; for a bare table, the γ that fits its values, or else the default."""
+        if self.known_discount is not None:
+            return self.known_discount
+        if not self.has_values:
+            return DEFAULT_DISCOUNT
+        spent, future = self.chain.occupancy[0], self.future[self.path]
+        with np.errstate(all="ignore"):
+            later = self.held[self.path[0]].max(axis=1) - self.rewards[self.path]
+            implied = np.sum(spent * later / future, where=future != 0) / spent.sum(
+                where=future != 0
+            )
+            misfit = spent @ abs(later - implied * future) / (spent @ abs(later))
+        fits = 0 < implied < DEFAULT_DISCOUNT and misfit < (0.1 if implied > 0.7 else 1e-6)
+        return round(float(implied), 2) if fits else DEFAULT_DISCOUNT
+
+    @cached_property
+    def optimum(self) -> Solution:
+        """What learning converges to."""
+        discount = min(self.discount, 0.999)
+        if discount not in self._optima:
+            self._optima[discount] = solve_model(self.model, discount, as_seen=False)
+        return self._optima[discount]
+
+    @cached_property
+    def reference(self) -> Evaluation:
+        """How the optimum fares. An estimate cannot be blamed for the rest."""
+        return self.evaluation_of(one_hot(self.optimum.policy, self.policy.shape[1]))
+
+    def _lacks_success(self, evaluation: Evaluation) -> bool:
+        return (evaluation.success or 0.0) < 0.9 * (self.reference.success or 0.0) - 0.005
+
+    def falls_short(self, evaluation: Evaluation) -> bool:
+        """Whether a policy's success or return is far below the optimum's."""
+        if self.model.layout.hides_states or evaluation.near_ceiling:
+            return False
+        best = self.reference.mean_return
+        is_poor = self.model.prize is None and not evaluation.is_within(_LOST_RETURN, best)
+        return is_poor or self._lacks_success(evaluation)
+
+    @cached_property
+    def is_failing(self) -> bool:
+        """Whether the estimate falls short."""
+        return self.falls_short(self.evaluation)
+
+    def score(self, evaluation: Evaluation) -> str:
+        """Names the figure in which the estimate falls short, with its size for some policy."""
+        if self._lacks_success(self.evaluation):
+            return say("score.success", self.language, evaluation.success)
+        return say("score.return", self.language, evaluation.mean_return)

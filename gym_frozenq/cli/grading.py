@@ -1,0 +1,225 @@
+"""Judges many students' files on one env, with one time limit and one γ."""
+
+import warnings
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from statistics import median
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.adapters.gym_internals import Env
+from gym_frozenq.adapters.tables import estimate_of
+from gym_frozenq.analysis import ceilings
+from gym_frozenq.analysis.context import Case
+from gym_frozenq.analysis.diagnosis import findings_of
+from gym_frozenq.analysis.evaluation import at_random, evaluate_estimate
+from gym_frozenq.analysis.evaluation_result import Evaluation
+from gym_frozenq.analysis.solving import Solution
+from gym_frozenq.cli import saved_files
+from gym_frozenq.cli.env_mismatch import Claims
+from gym_frozenq.formats.files import reason_of
+from gym_frozenq.formats.submissions import check_submission, handed_in, is_other_work
+from gym_frozenq.formats.tables.any_file import TableFile
+from gym_frozenq.lake.outcomes import LOST
+from gym_frozenq.locales import current_language, message
+from gym_frozenq.mdp.estimate import DEFAULT_DISCOUNT
+from gym_frozenq.mdp.model import Model
+
+_MOST_ERRORS_NAMED = 5
+
+
+class Grade(NamedTuple):
+    """The result for one file. A file that was not graded has an `error` and no figures.
+
+    Attributes:
+        name: The file's path, from the folder that was graded.
+        kind: What it held, as a kind of `Estimate`.
+        is_agent: Whether it was one of our agent files.
+        evaluation: How its policy fares.
+        share: Its share of the optimum, from 0 to 1, if the env has an exact optimum.
+        findings: What `diagnose` says of it.
+        notes: What suggests that it was made for another env, by the key of each note.
+        error: Why it was not graded.
+    """
+
+    name: str
+    kind: str | None = None
+    is_agent: bool = False
+    evaluation: Evaluation | None = None
+    share: float | None = None
+    findings: Sequence[str] = ()
+    notes: Mapping[str, str] = {}
+    error: str | None = None
+
+
+class Grader:
+    """Works out once what all files are measured against. No file can change any of it.
+
+    Args:
+        env: The env on which every file is judged.
+        discount: The γ of every value and share; by default 0.99.
+        holds: `Policy` or `Values`, for the files that could be either.
+        is_ice_assumed: Whether the teacher has left it open if the ice slips.
+    """
+
+    def __init__(
+        self,
+        env: Env,
+        discount: float | None = None,
+        holds: type | None = None,
+        *,
+        is_ice_assumed: bool = False,
+    ) -> None:
+        self.reading, self.given_discount = Reading(env), discount
+        self.discount = DEFAULT_DISCOUNT if discount is None else discount
+        self._holds, self._is_ice_assumed = holds, is_ice_assumed
+        self._claims = Claims(self.reading)
+        self._optima: dict[float, Solution] = {}
+        model = self.reading.model
+        self.random = evaluate_estimate(self.reading, at_random(model), self.discount)
+        self.best_value = None if model.doubt else ceilings.best_value(model, self.discount)
+        self.floor = self._floor()
+
+    def _floor(self) -> float | None:
+        """Returns the value that gets a share of 0, or None if no policy is better than that."""
+        best, model = self.best_value, self.reading.model
+        wandering = _value_of_wandering(model, self.discount)
+        failing = (
+            wandering if best is None else max(wandering, _value_of_giving_up(model, self.discount))
+        )
+        # A random walker pays so many penalties that standing still would get most of the marks.
+        for floor in (failing, wandering, self.random.value):
+            if best is not None and 1e-9 * abs(floor) < best - floor < np.inf:
+                return floor
+        return None
+
+    def grade_all(self, paths: Sequence[Path]) -> list[Grade]:
+        """Grades the files, and those in the folders and below them."""
+        with warnings.catch_warnings(), np.errstate(all="ignore"):
+            warnings.simplefilter("ignore")  # they would not say which file they are about
+            return [self._grade(name, x, x in paths) for name, x in handed_in(paths).items()]
+
+    def _grade(self, name: str, path: Path, is_named: bool) -> Grade:
+        notes: dict[str, str] = {}
+        try:
+            check_submission(path, int(np.prod(self.reading.layout.shape.table)), is_named=is_named)
+            file, agent = saved_files.read_saved(path)
+            notes |= self._notes_on(file, agent)
+            q = self._contents(file, agent)
+            if self._is_ice_assumed and (success := self._on_other_ice(q)):
+                notes["firm"] = message("grade.note.firm", success)
+            if not notes and saved_files.fits_another_map(q, self.reading):
+                notes["other_map"] = message("grade.note.other_map")
+            return self._judged(Grade(name, is_agent=file.is_agent, notes=notes), q, file)
+        except Exception as error:  # whatever one file does, the others are graded
+            return Grade(name, notes=notes, error=reason_of(error).removeprefix(f"{path}: "))
+
+    def _notes_on(self, file: TableFile, agent: Any) -> dict[str, str]:
+        notes = {}
+        with suppress(Exception):  # a garbled account of its env does not spoil a good table
+            if differences := self._claims.differences(file, agent and agent.origin):
+                notes["other_env"] = message("grade.note.other_env", ", ".join(differences))
+        if not saved_files.fits(file.table, self.reading):
+            if env_id := saved_files.stock_env_that_fits(file.table):
+                notes["other_size"] = message("grade.note.other_size", env_id)
+        elif file.discount not in (None, self.discount):
+            notes["discount"] = message("grade.note.discount", file.discount, self.discount)
+        return notes
+
+    def _contents(self, file: TableFile, agent: Any) -> Any:
+        """A class hands in all kinds, so `holds` settles only the files that are in doubt."""
+        try:
+            return saved_files.learnt_in(file, agent, self.reading, None)
+        except ValueError:
+            if self._holds is None:
+                raise
+            return saved_files.learnt_in(file, agent, self.reading, self._holds)
+
+    def _on_other_ice(self, q: Any) -> float | None:
+        return saved_files.success_on_other_ice(self.reading.env, q, self.discount)
+
+    def _judged(self, grade: Grade, q: Any, file: TableFile) -> Grade:
+        estimate = estimate_of(q, self.reading, self.discount)
+        evaluation, share = evaluate_estimate(self.reading, estimate, self.discount), None
+        if self.floor is not None and self.best_value is not None:
+            gained = (evaluation.value - self.floor) / (self.best_value - self.floor)
+            share = min(gained, 1.0) if gained > 0 else 0.0
+        # The findings explain how it was learnt, so for them the file's own γ may count.
+        learnt_with = file.discount if self.given_discount is None else self.given_discount
+        case = Case(self.reading, estimate, learnt_with, current_language(), self._optima)
+        findings = list(map(str, findings_of(case)))
+        return grade._replace(
+            kind=estimate.kind, evaluation=evaluation, share=share, findings=findings
+        )
+
+    def row(self, grade: Grade) -> list[object]:
+        """Returns a grade's cells, in the order of `submissions.COLUMNS`."""
+        judged, notes = grade.evaluation, list(grade.notes.values())
+        if judged is None:
+            return [grade.name, None, None, None, None, " ".join(notes), grade.error, *[None] * 4]
+        if judged.doubt:
+            notes.append(message("run.sampled", judged.doubt.text()))
+        holds = message("grade.holds.agent" if grade.is_agent else f"grade.holds.{grade.kind}")
+        return [
+            *(grade.name, holds, judged.success, grade.share),
+            *(" ".join(grade.findings), " ".join(notes), None),
+            *(judged.mean_return, judged.value, judged.best_success, self.best_value),
+        ]
+
+    def about(self, source: object) -> list[str]:
+        """Says which env and γ the files are graded by, and why. `source` was given for it."""
+        why = message("grade.default_env") if source is None else message("grade.given", source)
+        gamma_why = "default" if self.given_discount is None else "given"
+        return [
+            f"{saved_files.describe(self.reading)} ({why})",
+            message(f"show.discount.{gamma_why}", self.discount),
+            message("grade.no_scale")
+            if self.floor is None
+            else message("grade.scale", self.floor, self.best_value),
+        ]
+
+
+def _value_of_wandering(model: Model, discount: float) -> float:
+    """Returns the value of taking ordinary steps for ever, and never getting anywhere."""
+    dynamics = model.dynamics
+    goes_on = ~dynamics.done & model.layout.live[dynamics.state]
+    rewards, counts = np.unique(dynamics.reward[goes_on], return_counts=True)
+    usual = float(rewards[counts.argmax()]) if rewards.size else 0.0
+    steps = 1 / (1 - discount) if discount < 1 else model.time_limit or np.inf
+    return usual * steps if usual else 0.0
+
+
+def _value_of_giving_up(model: Model, discount: float) -> float:
+    """Returns the best value if a success paid no more than a failure does."""
+    dynamics = model.dynamics
+    loses = (model.endings == LOST) & model.layout.live[dynamics.state]
+    if not loses.any():
+        return -np.inf
+    rewards = np.where(
+        model.wins & ~model.resting[dynamics.state], dynamics.reward[loses].min(), dynamics.reward
+    )
+    return ceilings.best_value(replace(model, dynamics=replace(dynamics, reward=rewards)), discount)
+
+
+def summary_of(grades: Sequence[Grade]) -> list[str]:
+    """Returns a few lines on how the class did, and on the files that need a look."""
+    shares = [each.share for each in grades if each.share is not None]
+    others = [each for each in grades if each.error and is_other_work(Path(each.name))]
+    failed = [each for each in grades if each.error and not is_other_work(Path(each.name))]
+    graded = len(grades) - len(others) - len(failed)
+    lines = [message("grade.counts", graded, len(failed), len(others))]
+    if shares:
+        lines.append(message("grade.shares", min(shares), median(shares), max(shares)))
+    noted = Counter(key for each in grades for key in each.notes)
+    lines += [message(f"grade.noted.{key}", count) for key, count in noted.items()]
+    named = [f"  {each.name}: {each.error}" for each in failed[:_MOST_ERRORS_NAMED]]
+    # A file's name or text must not be able to steer the terminal.
+    named = ["".join(x if x.isprintable() else "?" for x in line[:300]) for line in named]
+    if failed:
+        lines += [message("grade.failed"), *named, *["  …"] * (len(failed) > len(named))]
+    return lines

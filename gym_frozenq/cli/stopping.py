@@ -1,0 +1,57 @@
+"""How long `frozenq train` goes on when it is not told."""
+
+from typing import Any
+
+from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.adapters.gym_internals import Env, table_shape
+from gym_frozenq.adapters.tables import estimate_of
+from gym_frozenq.analysis.evaluation import evaluate_estimate
+
+NEAR_OPTIMUM = 0.95
+MOST_BUDGETS = 30
+_PATIENCE = 8  # budgets with no progress
+_PROGRESS = 0.01  # of what is still missing
+
+
+def default_episodes(env: Env) -> int:
+    """Returns a budget in which the default agent learns most lakes of this size."""
+    cells = table_shape(env)[0]
+    return max(2000, min(80 * cells, 5000 + 20 * cells, 200_000))
+
+
+def is_near(value: float, best: float) -> bool:
+    """Whether a value is within 5% of the optimal one."""
+    return best - value <= (1 - NEAR_OPTIMUM) * abs(best) + 1e-300
+
+
+class Budget:
+    """Grants one budget after another, while the exact value is still short and rising.
+
+    Attributes:
+        episodes: The size of each.
+        progress: The budgets so far, the idle ones among them, and the least gaps yet seen.
+    """
+
+    def __init__(self, env: Env, progress: list[float] | None = None) -> None:
+        self._reading, self.episodes = Reading(env), default_episodes(env)
+        self.progress = progress or [0, 0, float("inf"), float("inf")]
+
+    def reason_to_stop(self, agent: Any) -> str | None:
+        """After each budget, returns "near", "flat", "cap" or "unknown"; or None, to go on."""
+        model, estimate = self._reading.model, estimate_of(agent, self._reading)
+        if model.doubt or estimate.is_baseline:
+            return "unknown"
+        result = evaluate_estimate(self._reading, estimate, estimate.discount_or(None))
+        best = result.best_value
+        if best is None or is_near(result.value, best):
+            return "near"
+        # While an optimistic table sinks toward the truth its policy may be worth nothing, so a
+        # table that gets nearer counts as progress too.
+        held = float(model.start @ estimate.table.max(axis=1))
+        count, idle, *least = self.progress
+        gaps = [best - result.value, abs(held - best)]
+        has_risen = any(gap < (1 - _PROGRESS) * old for gap, old in zip(gaps, least, strict=True))
+        self.progress = [count + 1, 0 if has_risen else idle + 1, *map(min, gaps, least)]
+        if self.progress[0] >= MOST_BUDGETS:
+            return "cap"
+        return "flat" if self.progress[1] >= _PATIENCE else None

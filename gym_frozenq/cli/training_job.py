@@ -1,0 +1,196 @@
+"""The main job: train, so that nothing is lost however it is stopped, and draw the result."""
+
+import logging
+import signal
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.analysis.diagnosis import diagnose
+from gym_frozenq.analysis.evaluation import at_random, evaluate, evaluate_estimate
+from gym_frozenq.analysis.evaluation_result import Evaluation
+from gym_frozenq.analysis.findings import Finding
+from gym_frozenq.analysis.history import History
+from gym_frozenq.cli import charts
+from gym_frozenq.cli.run_folder import AGENT, LOG, Run
+from gym_frozenq.cli.stopping import Budget
+from gym_frozenq.formats.files import FileInUse, reason_of
+from gym_frozenq.formats.monitor import MonitorWriter
+from gym_frozenq.formats.outputs import reserve_number
+from gym_frozenq.locales import message
+from gym_frozenq.media import picture_files
+from gym_frozenq.rendering.frame_sequence import Reel
+from gym_frozenq.training.loop import Trainer, with_progress
+from gym_frozenq.wrappers.overlay import QValueOverlay
+
+_TIME_LAPSE_FRAMES, _TIME_LAPSE_FPS = 48, 6
+_SAVE_SECONDS = 2.0
+_SIGNALS = [getattr(signal, x) for x in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, x)]
+_log = logging.getLogger("gym_frozenq")
+
+
+class Report(NamedTuple):
+    """How a run went. `stopped` is the budget's reason to stop, if it had the choice."""
+
+    evaluation: Evaluation
+    random: Evaluation
+    findings: list[Finding]
+    stopped: str | None
+
+
+class Interrupted(KeyboardInterrupt):
+    """A signal stopped the run, and the agent so far is saved."""
+
+    def __init__(self, message: str, signal_number: int) -> None:
+        super().__init__(message)
+        self.exit_code = 128 + signal_number
+
+
+def train_and_draw(run: Run, episodes: int | None, *, progress: bool, **look: Any) -> Report:
+    """Trains for `episodes` more, or by the plan, and writes the run's files.
+
+    `look` holds the overlay's options.
+
+    Raises:
+        Interrupted: After Ctrl-C, SIGTERM or SIGHUP, once the agent is saved.
+    """
+    env, agent, plan, folder = run.env, run.agent, run.plan, run.folder
+    if episodes:
+        plan |= {"episodes": agent.episodes + episodes, "progress": None}
+    elif plan["episodes"] <= agent.episodes and not plan.get("progress"):
+        budget = Budget(env)
+        plan |= {"episodes": agent.episodes + budget.episodes, "progress": budget.progress}
+    stopped = _Training(run, look).go(progress)
+    picture_files.write_still(run.picture("policy.png"), env, agent, **look)
+    picture_files.write_walk(run.picture("policy.gif"), env, agent, **look)
+    evaluation, language, reading = evaluate(env, agent), look["language"], Reading(env)
+    charts.write_curves(run.picture("curves.png"), env, agent, folder / LOG, evaluation, language)
+    random = evaluate_estimate(reading, at_random(reading.model), evaluation.discount)
+    return Report(evaluation, random, diagnose(env, agent, language=language), stopped)
+
+
+class _Training:
+    def __init__(self, run: Run, look: dict[str, Any]) -> None:
+        # The overlay only looks on and the log comes by the batch, so training can be compiled.
+        self.run, self.overlay = run, QValueOverlay(run.env, run.agent, **look)
+        self.stopped: str | None = None
+        self._has_warned = False
+
+    def go(self, progress: bool) -> str | None:
+        run, agent, spec = self.run, self.run.agent, self.run.env.unwrapped.spec
+        with _deferring_signals() as signals, ExitStack() as files:
+            run.write_plan()
+            is_resumed = (run.folder / AGENT).exists()
+            rows = agent.episodes if is_resumed else None
+            self.log = MonitorWriter(run.folder / LOG, spec.id if spec else None, resume_after=rows)
+            files.callback(self.log.close)
+            self._tell_of_the_log(is_resumed)
+            self._save_if_free()
+            time_lapse = Reel()
+            batches, total = self._batches(time_lapse), run.plan["episodes"] - agent.episodes
+            # Only here, between batches, do the agent and the log agree.
+            for batch in with_progress(batches, total) if progress else batches:
+                self._write_rows(batch)
+                if signals:
+                    break
+                if time.monotonic() >= self._save_due:
+                    self._save_if_free()
+            self._save()
+            picture_files.write_reels(run.picture("learning.gif"), [time_lapse], _TIME_LAPSE_FPS)
+        if signals:
+            raise Interrupted(
+                message("train.interrupted", agent.episodes, run.folder),
+                signals[0],
+            )
+        return self.stopped
+
+    def _tell_of_the_log(self, is_resumed: bool) -> None:
+        if is_resumed and self.log.moved_aside:
+            _log.warning(message("train.surplus", self.log.moved_aside))
+        if is_resumed and (lacking := self.run.agent.episodes - self.log.kept_rows):
+            _log.warning(message("train.lacking", lacking))
+
+    def _batches(self, time_lapse: Reel) -> Iterator[History]:
+        agent, plan = self.run.agent, self.run.plan
+        trainer, frames = Trainer(self.run.env, agent), np.linspace(0, 1, _TIME_LAPSE_FRAMES) ** 2.5
+        time_lapse.add(self.overlay.still_scene(episode=agent.episodes))
+        while True:
+            first, count = agent.episodes, max(plan["episodes"] - agent.episodes, 0)
+            stops = {round(each) for each in count * frames}
+            seed = None if first else plan["flags"].get("seed", 0)
+            for batch in trainer.batches(count, seed, sorted(stops)):
+                yield batch
+                if agent.episodes - first in stops:
+                    time_lapse.add(self.overlay.still_scene(episode=agent.episodes))
+            if not plan.get("progress"):
+                return
+            budget = Budget(self.run.env, plan["progress"])
+            self.stopped = budget.reason_to_stop(agent)
+            if self.stopped:
+                plan["progress"] = None
+                return
+            plan |= {"episodes": agent.episodes + budget.episodes, "progress": budget.progress}
+            frames = np.ones(1)
+
+    def _write_rows(self, batch: History) -> None:
+        try:
+            self.log.write_many(batch.returns, batch.lengths, batch.endings)
+        except OSError:
+            self._save()
+            raise
+
+    def _save_if_free(self) -> None:
+        """Saves on the way. If another program holds a file, a later save makes up for it."""
+        self._save_due = time.monotonic() + _SAVE_SECONDS
+        try:
+            self._write_files()
+        except FileInUse as error:
+            if not self._has_warned:
+                _log.warning(message("train.in_use", path=error.path))
+            self._has_warned = True
+            error.discard_draft()
+
+    def _save(self) -> None:
+        try:
+            self._write_files()
+        except FileInUse as error:
+            error.discard_draft()
+            spare = reserve_number(self.run.folder / AGENT)
+            self.run.agent.save(spare, is_update=True)
+            told = message("train.still_in_use", path=error.path, spare=spare, out=self.run.folder)
+            raise OSError(error.errno, told) from error
+
+    def _write_files(self) -> None:
+        try:
+            self.log.sync()
+            self.run.agent.save(self.run.folder / AGENT, is_update=True)
+            self.run.write_plan()
+        except FileInUse:
+            raise
+        except OSError as error:
+            spare = Path(tempfile.mkdtemp(prefix="frozenq-")) / AGENT
+            self.run.agent.save(spare)
+            raise OSError(error.errno, message("train.spare", reason_of(error), spare)) from error
+
+
+@contextmanager
+def _deferring_signals() -> Iterator[list[int]]:
+    """Lets the first signal wait for the end of a batch. A second Ctrl-C stops at once."""
+    received: list[int] = []
+
+    def note(number: int, _: object) -> None:
+        if received and number == signal.SIGINT:
+            raise KeyboardInterrupt
+        received.append(number)
+
+    with ExitStack() as undo:
+        for number in _SIGNALS:
+            if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN:  # nohup
+                undo.callback(signal.signal, number, signal.signal(number, note))
+        yield received

@@ -1,0 +1,191 @@
+"""The pictures of one observed env. While the script runs, most are only noted, not drawn."""
+
+import logging
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from gym_frozenq.adapters.tables import estimate_of
+from gym_frozenq.envs.lake_env import LakeEnv
+from gym_frozenq.locales import say, speaking
+from gym_frozenq.rendering.display import Display
+from gym_frozenq.rendering.scene import Frame, Overlay, Scene
+
+if TYPE_CHECKING:
+    from gym_frozenq.inspector.table_tracker import Study
+    from gym_frozenq.wrappers.scenes import LastStep, Scenes
+
+_FILMED = {n**3 for n in range(11)} | {10**n for n in range(4, 8)}
+_MOST_SHOTS, _MOST_NUMBERS = 101, 500_000  # in one episode
+_MOST_STILLS = 24
+_EPISODE_FPS, _TIME_LAPSE_FPS = 4, 4
+_log = logging.getLogger("gym_frozenq")
+
+
+class Shot(NamedTuple):
+    """All that one frame shows."""
+
+    q: Any
+    name: str | None
+    state: Any
+    last: "LastStep | None"
+    episode: int
+    steps: int
+    total: float
+
+
+class Film:
+    """Keeps the shots of some episodes and the stills of a time-lapse.
+
+    Attributes:
+        is_rolling: Whether the present episode is being filmed.
+        last_path: The GIF of an episode that was written last.
+    """
+
+    def __init__(self, study: "Study") -> None:
+        self._study, self._options = study, study.options
+        self.is_rolling, self.counts_visits = False, self._options.view == "visits"
+        self._shots: list[Shot] = []
+        self._reels: list[list[Shot]] = []
+        self._stills: list[tuple[int, Any]] = []
+        self._offers, self._stride = 0, 1
+        self._display = Display()
+        self._has_warned = False
+        self.last_path: Path | None = None
+
+    @cached_property
+    def scenes(self) -> "Scenes":
+        """The maker of scenes. It is imported late, as the analysis is slow to import."""
+        from gym_frozenq.wrappers.scenes import Scenes
+
+        return Scenes(self._study.drawn_env())
+
+    @cached_property
+    def _visits(self) -> Any:
+        return np.zeros(self._study.finder.shape.table, np.int64)
+
+    def forget_env(self) -> None:
+        """Makes the next picture read the env afresh."""
+        vars(self).pop("scenes", None)
+
+    @property
+    def has_shots(self) -> bool:
+        """Whether the present episode has any shots yet."""
+        return bool(self._shots)
+
+    def count_visit(self, state: int, action: int) -> None:
+        """Counts a step, for the view of visits."""
+        if self.counts_visits:
+            self._visits[state, action] += 1
+
+    def cut(self, next_episode: int | None) -> bool:
+        """Ends the present episode, and returns whether the next is to be filmed."""
+        if self.is_rolling:
+            shots, self._shots, self.is_rolling = self._shots, [], False
+            if shots:
+                self.keep(shots)
+        if next_episode in _FILMED:
+            self.is_rolling = self._study.watch.observer.has_room_for_reel(self._study.watch)
+        if next_episode is not None and self._study.base.render_mode and "scenes" in vars(self):
+            self.scenes.forget()  # a new episode may have a new map
+        return self.is_rolling
+
+    def keep(self, shots: list[Shot]) -> None:
+        """Keeps an episode for a GIF, if there are not too many."""
+        if self._study.watch.observer.takes_reel():
+            self._reels.append(shots)
+            if self._options.is_prompt and self._study.watch.number:
+                self.write_episodes(self._study.watch.number)
+
+    def add(self, shot: Shot) -> None:
+        """Adds a frame to the present episode, which ends early if it is very long."""
+        if not self.is_rolling:
+            return
+        self._shots.append(shot)
+        if len(self._shots) >= min(_MOST_SHOTS, max(10, _MOST_NUMBERS // self._visits.size)):
+            self.cut(None)
+
+    def add_to_time_lapse(self, episode: int, snapshot: Callable[[], Any]) -> None:
+        """Offers a still. When there are too many, every other one goes."""
+        self._offers += 1
+        if self._options.pictures is None or (self._offers - 1) % self._stride:
+            return
+        if (q := snapshot()) is not None:
+            self._stills.append((episode, q))
+        if len(self._stills) > _MOST_STILLS:
+            self._stills, self._stride = self._stills[::2], 2 * self._stride
+
+    def hints(self, name: str | None) -> tuple[str]:
+        """Returns the line that names the table. It is always there, so frames keep one size."""
+        return (say("run.shown", self._options.language, name) if name else "",)
+
+    def _paint(self, shot: Shot) -> Frame:
+        with np.errstate(all="ignore"):
+            return self._display.paint(self._scene(shot))
+
+    def _scene(self, shot: Shot) -> Scene:
+        options, finder = self._options, self._study.finder
+        estimate = None
+        try:
+            if shot.q is not None:
+                with speaking(options.language):
+                    estimate = estimate_of(shot.q, self.scenes.reading, finder.discount)
+        except ValueError as error:
+            finder.problem = str(error)
+        if estimate is None and finder.problem and not self._has_warned and options.is_prompt:
+            self._has_warned = True
+            _log.warning("%s", say("run.problem", options.language, finder.problem))
+        overlay = Overlay(None, options.view, options.language, hints=self.hints(shot.name))
+        if shot.state is None:
+            overlay = overlay._replace(title=say("overlay.episode", options.language, shot.episode))
+            return self.scenes.of(overlay, estimate, None, self._visits, finder.discount)
+        overlay = overlay._replace(episode=shot.episode, steps=shot.steps, total_reward=shot.total)
+        return self.scenes.of_walk(
+            overlay, estimate, shot.state, shot.last, self._visits, finder.discount
+        )
+
+    def render(self, shot: Shot) -> Frame | None:
+        """Does what the env's `render` does, with the overlay."""
+        base = self._study.base
+        if not isinstance(base, LakeEnv):
+            import_module("pygame")  # as stock does here. It greets, which is the script's output.
+        if base.render_mode != "human":
+            return self._paint(shot)
+        self._display.show(lambda: self._paint(shot), base.metadata.get("render_fps", 4))
+        return None
+
+    def close(self) -> None:
+        """Ends the present episode, and closes the window."""
+        self.cut(None)
+        self._display.close()
+
+    def write_episodes(self, number: int) -> None:
+        """Writes a GIF of each episode that was filmed since the last call."""
+        watch = self._study.watch
+        while self._reels:
+            shots = self._reels.pop(0)
+            with watch.observer.writing():
+                name = f"frozenq-episode-{shots[0].episode}.gif"
+                if path := watch.observer.folder.picture(number, name):
+                    self._write(path, shots, _EPISODE_FPS)
+                    self.last_path = path
+
+    def write_time_lapse(self, path: Path, q: Any, name: str | None) -> None:
+        """Writes the stills, and then what was learnt in the end."""
+        stills = [*self._stills, (self._study.watch.episodes, q)]
+        shots = (Shot(each, name, None, None, episode, 0, 0.0) for episode, each in stills)
+        self._write(path, shots, _TIME_LAPSE_FPS)
+
+    def _write(self, path: Path, shots: Iterable[Shot], fps: float) -> None:
+        from gym_frozenq.media.picture_files import write_reels
+        from gym_frozenq.rendering.frame_sequence import Reel
+
+        reel = Reel()
+        with np.errstate(all="ignore"):
+            for shot in shots:
+                reel.add(self._scene(shot))
+            write_reels(path, [reel], fps)

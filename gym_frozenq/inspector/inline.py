@@ -1,0 +1,26 @@
+"""What an observed run shows inside a notebook."""
+
+import sys
+from typing import Any
+
+import gymnasium as gym
+
+from gym_frozenq.adapters.gym_internals import WATCHES
+from gym_frozenq.locales import say
+from gym_frozenq.rendering.notebook import file_html
+
+
+def show_envs_as_their_gifs() -> None:
+    """Makes an env from `gym.make`, as a cell's value, show its latest recorded episode."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    if shell is not None:
+        shell.display_formatter.formatters["text/html"].for_type(
+            gym.wrappers.TimeLimit, _latest_gif
+        )
+
+
+def _latest_gif(env: Any) -> str | None:
+    study = getattr(WATCHES.get(id(env.unwrapped)), "study", None)
+    if not study or not study.film.last_path:
+        return None
+    return file_html(study.film.last_path, say("run.picture", study.options.language)) or None

@@ -1,0 +1,234 @@
+"""The answer at the end of an observed run: in words, as JSON, and as pictures."""
+
+import json
+import math
+import warnings
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gym_frozenq.adapters.env_info import Reading, has_model
+from gym_frozenq.adapters.tables import estimate_of
+from gym_frozenq.analysis.context import Case
+from gym_frozenq.analysis.diagnosis import findings_of
+from gym_frozenq.analysis.evaluation_result import Evaluation, falls_just_short
+from gym_frozenq.analysis.findings import Finding
+from gym_frozenq.formats.outputs import writing
+from gym_frozenq.inspector.folder import MOST_FOLDERS
+from gym_frozenq.inspector.observer import Observer
+from gym_frozenq.inspector.table_tracker import Study
+from gym_frozenq.inspector.update_check import Update, read_update
+from gym_frozenq.inspector.watch import Watch
+from gym_frozenq.locales import say
+from gym_frozenq.media.picture_files import write_still, write_walk
+from gym_frozenq.rendering.notebook import file_html, text_html
+
+_MOST_TOLD = 6
+# These guess at the update from the values alone, so they give way to what was read off it.
+_GUESSES = {"bellman", "impossible_value", "misplaced", "integer_table"}
+
+
+@dataclass
+class Entry:
+    """What the report says of one env."""
+
+    watch: Watch
+    number: int
+    found: str | None = None
+    q: Any = None
+    discount: float | None = None
+    evaluation: Evaluation | None = None
+    findings: list[Finding] = field(default_factory=list)
+    update: Update = field(default_factory=Update)
+    problem: str | None = None
+    folder: Path | None = None
+
+    def figures(self) -> dict[str, Any]:
+        """Returns its part of `report.json`."""
+        judged = self.evaluation
+        mean_return = judged and judged.mean_return
+        return {
+            "id": self.watch.env_id,
+            "episodes": self.watch.episodes,
+            "found": self.found,
+            "success": judged and judged.success,
+            "best_success": judged and judged.best_success,
+            "mean_return": mean_return if math.isfinite(mean_return or 0) else None,
+            "exact": judged and judged.exact,
+            "findings": list(map(str, self.findings)),
+            "update": self.update.figures(),
+            "problem": self.problem or self.watch.failure,
+            "folder": self.folder and str(self.folder),
+        }
+
+    def lines(self, language: str, wanted: Any) -> list[str]:
+        """Returns its part of the report in words."""
+        lines = [say("run.found", language, self.found)] if self.found else []
+        if self.watch.failure:
+            lines.append(say("run.failure", language, self.watch.failure))
+        elif self.watch.study is None:
+            lines.append(say("run.retired", language))
+        elif self.problem:
+            lines.append(say("run.problem", language, self.problem))
+        elif not self.found:
+            lines.append(_nothing_found(wanted, language))
+        if self.evaluation:
+            lines.append(_verdict(self.evaluation, language))
+            if falls_just_short(self.evaluation):
+                lines.append(say("verdict.gap", language))
+        lines += [*self.update.lines(language), *map(str, self.findings)]
+        title = say("run.env", language, self.number, self.watch.env_id, self.watch.episodes)
+        return [title, *(f"  {line}" for line in lines)]
+
+
+def _nothing_found(wanted: Any, language: str) -> str:
+    if isinstance(wanted, str):
+        return say("run.no_such_name", language, wanted)
+    return say("run.nothing" if wanted is None else "run.nothing_given", language)
+
+
+def _verdict(judged: Evaluation, language: str) -> str:
+    told = []
+    if judged.success is not None:
+        key = "run.success_alone" if judged.best_success is None else "run.success"
+        told.append(say(key, language, judged.success, judged.best_success))
+    if not judged.is_lake and math.isfinite(judged.mean_return):
+        key = "run.return_alone" if judged.best_return is None else "run.return"
+        told.append(say(key, language, judged.mean_return, judged.best_return))
+    if judged.doubt:
+        told.append(say("run.sampled", language, judged.doubt.text(language)))
+    return " ".join(told)
+
+
+class Report:
+    """Judges each env of a observer as it stands, and writes the files."""
+
+    def __init__(self, observer: Observer) -> None:
+        self._observer, self._options = observer, observer.options
+        self._stills: list[Path] = []
+        with warnings.catch_warnings(), np.errstate(all="ignore"):
+            warnings.simplefilter("ignore")  # the script may have turned them into errors
+            self.entries = self._judge_all()
+            self._write_json()  # first, so that a second Ctrl-C only costs the pictures
+            for entry in self.entries:
+                if entry.number <= MOST_FOLDERS or entry is self.entries[-1]:
+                    self._draw(entry)
+            self._write_json()
+
+    def _judge_all(self) -> list[Entry]:
+        observer, entries = self._observer, []
+        number = observer.stepped
+        for watch in observer.watches:
+            watch.flush()
+            entry = Entry(watch, watch.number or number + 1, watch.found)
+            if watch.study:
+                try:
+                    self._judge(entry, watch.study)
+                except Exception as error:
+                    entry.problem = str(error)
+            is_named = entry.problem and not observer.stepped
+            if watch.steps or entry.found or is_named:
+                entries.append(entry)
+                number += not watch.number
+        return entries
+
+    def _judge(self, entry: Entry, study: Study) -> None:
+        watch, observer = entry.watch, self._observer
+        spec = study.base.spec
+        watch.env_id = spec.id if spec else watch.env_id
+        if not watch.steps and observer.stepped and not study.finder_name():
+            return  # a spare env: whatever is in sight now was learnt on another
+        entry.q = study.learnt(is_latest=watch is observer.latest)
+        entry.found, best = study.finder_name(), study.finder.best
+        if not watch.steps and best and self._options.q is None and self._is_spare(study):
+            entry.found = entry.q = None
+        if entry.q is None or best is None:
+            entry.problem = study.finder.problem
+            return
+        if watch.steps and best.is_table:
+            entry.update = read_update(study.evidence, best.has_changed)
+        fit = entry.update.fit
+        entry.discount = fit.discount if fit else study.finder.discount
+        if not has_model(study.env):
+            entry.problem = say("run.no_model", self._options.language)
+            return
+        reading = Reading(study.env)
+        estimate = estimate_of(entry.q, reading, entry.discount)
+        case = Case(reading, estimate, entry.discount, self._options.language)
+        entry.evaluation = case.evaluation
+        is_read = fit is not None or entry.update.fault is not None
+        # V may be that of any policy, as in prediction, and then need not be the optimal one.
+        dropped = _GUESSES if is_read else set() if best.is_table else {"bellman"}
+        if entry.update.fault not in (None, "future_dropped_at_timeout"):
+            # More training is no remedy then.
+            case.has_faulty_update, dropped = True, dropped | {"unfinished", "no_reward"}
+        entry.findings = [each for each in findings_of(case) if each.kind not in dropped]
+
+    def _is_spare(self, study: Study) -> bool:
+        """Whether what an env that was never stepped has in sight is blank, or another env's."""
+        best = study.finder.best
+        others = (each.study for each in self._observer.watches if each.steps and each.study)
+        taken = (other.finder.best for other in others)
+        return (
+            best is None
+            or best.is_blank
+            or any(each and each.seen.thing is best.seen.thing for each in taken)
+        )
+
+    def _draw(self, entry: Entry) -> None:
+        study, folder = entry.watch.study, self._observer.folder
+        if study is None or self._options.pictures is None:
+            return
+        look = {
+            "view": self._options.view,
+            "language": self._options.language,
+            "discount": entry.discount,
+            "hints": study.film.hints(entry.found),
+        }
+        try:
+            with self._observer.writing():
+                study.camera.film_the_start()
+                study.film.write_episodes(entry.number)
+                if entry.q is None:
+                    return
+                names = ("final.png", "final.gif", "learning.gif")
+                still, walk, lapse = (folder.picture(entry.number, name) for name in names)
+                assert still and walk and lapse
+                entry.folder = still.parent
+                write_still(still, study.env, entry.q, **look)
+                self._stills.append(still)
+                study.film.write_time_lapse(lapse, entry.q, entry.found)
+                if entry.evaluation:
+                    write_walk(walk, study.env, entry.q, **look)
+        except Exception as error:
+            entry.problem = entry.problem or str(error)
+
+    def _write_json(self) -> None:
+        text = json.dumps({"envs": [entry.figures() for entry in self.entries]}, indent=1)
+        with self._observer.writing():
+            if path := self._observer.folder.report():
+                with writing(path, is_update=True) as file:
+                    file.write(f"{text}\n".encode())
+
+    def text(self) -> str:
+        """Returns the report in words."""
+        observer, language, wanted = self._observer, self._options.language, self._options.q
+        parts = ["\n".join(entry.lines(language, wanted)) for entry in self.entries]
+        if len(parts) > _MOST_TOLD:
+            parts[_MOST_TOLD - 2 : -1] = [say("run.more", language, len(parts) - _MOST_TOLD + 1)]
+        if not observer.made:
+            parts.append(say("run.no_env", language))
+        elif not parts:
+            parts.append(f"{say('run.no_steps', language)} {_nothing_found(wanted, language)}")
+        if observer.write_error:
+            parts.append(say("run.write_error", language, observer.write_error))
+        elif observer.folder.out:
+            parts.append(say("run.files", language, observer.folder.out))
+        return "\n\n".join([say("run.title", language), *parts])
+
+    def html(self) -> str:
+        """Returns the same words, and the final pictures."""
+        words = say("run.picture", self._options.language)
+        return text_html(self.text()) + "".join(file_html(path, words) for path in self._stills)

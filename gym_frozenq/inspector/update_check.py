@@ -1,0 +1,189 @@
+"""Says which update a script makes, or that this cannot be told. It accuses only on proof."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gym_frozenq.inspector.evidence import FELL, MOVED, STAYED, WON, Evidence
+from gym_frozenq.inspector.fitting import (
+    EXPECTED_SARSA,
+    Q_LEARNING,
+    SARSA,
+    Fit,
+    assigned_fits,
+    fits,
+)
+from gym_frozenq.inspector.rates import BY_VISITS, CONSTANT, FALLING, Changes
+from gym_frozenq.locales import say
+from gym_frozenq.rendering.numerals import brief
+
+_FEWEST_CHANGES, _FEWEST_TO_ACCUSE, _FEWEST_WITH_SHAPING = 5, 8, 15
+_SHARE_OF_BULK = 0.05  # a script may clear or scale its whole table now and then
+_RULES = {Q_LEARNING: "Q-learning", SARSA: "SARSA", EXPECTED_SARSA: "Expected SARSA"}
+_FUTURES = {Q_LEARNING: "max Q[s']", SARSA: "Q[s', a']", EXPECTED_SARSA: "E Q[s']"}
+_ADDED = {MOVED: "step_reward", STAYED: "bump_reward", FELL: "hole_reward", WON: "goal_reward"}
+
+_RIGHT = "Q[s, a] += α * (r + γ * {future} - Q[s, a])"
+_AT_THE_END = "Q[s, a] += α * (r - Q[s, a])"
+# For each fault, what the script does and what it should do.
+_LINES = {
+    "subtracted_twice": ("Q[s, a] += α * (r + γ * {future} - Q[s, a] - Q[s, a])", _RIGHT),
+    "discount_bracket": ("Q[s, a] += α * (r + γ * ({future} - Q[s, a]))", _RIGHT),
+    "discounted_reward": ("Q[s, a] += α * (γ * (r + {future}) - Q[s, a])", _RIGHT),
+    "not_subtracted": ("Q[s, a] += α * (r + γ * {future})", _RIGHT),
+    "whole_table_max": ("Q[s, a] += α * (r + γ * max Q - Q[s, a])", _RIGHT),
+    "current_row_max": ("Q[s, a] += α * (r + γ * max Q[s] - Q[s, a])", _RIGHT),
+    "argmax": ("Q[s, a] += α * (r + γ * argmax Q[s'] - Q[s, a])", _RIGHT),
+    "same_action": ("Q[s, a] += α * (r + γ * Q[s', a] - Q[s, a])", _RIGHT),
+    "assigned": (_RIGHT.replace("+=", "="), _RIGHT),
+    "next_state_updated": ("Q[s', a] += ...", _RIGHT),
+    "state_not_advanced": ("Q[start, a] += ...", _RIGHT + "; s = s'"),
+    "integer_table": ("Q = np.zeros(..., dtype=int)", "Q = np.zeros(..., dtype=float)"),
+    "future_after_end": (f"if terminated: {_RIGHT}", f"if terminated: {_AT_THE_END}"),
+    "future_dropped_at_timeout": (f"if truncated: {_AT_THE_END}", f"if truncated: {_RIGHT}"),
+}
+
+
+class Update(NamedTuple):
+    """What was read off a table.
+
+    Attributes:
+        fit: The rule and its numbers, if they are known.
+        fault: What is wrong, if anything is.
+        doubt: Why the rule is not known, as a key of the catalogue.
+        is_always_greedy: Whether SARSA would have made the very same changes.
+    """
+
+    fit: Fit | None = None
+    fault: str | None = None
+    doubt: str | None = None
+    is_always_greedy: bool = False
+
+    def figures(self) -> dict[str, Any]:
+        """Returns what `report.json` says of it."""
+        fit = self.fit
+        rates = fit and [float(f"{x:.4g}") for x in (fit.rate.highest, fit.rate.lowest)]
+        is_constant = fit and fit.rate.pace == CONSTANT
+        return {
+            "rule": fit and fit.rule,
+            "learning_rate": rates[0] if rates and is_constant else None,
+            "discount": fit and fit.discount,
+            "fault": self.fault,
+            "falling_learning_rate": None if is_constant else rates,
+            "added_rewards": fit and {_ADDED[kind]: x for kind, x in fit.added.items()},
+        }
+
+    def lines(self, language: str) -> list[str]:
+        """Returns it in words."""
+        fit, lines = self.fit, []
+        if fit:
+            pace = {CONSTANT: "constant", FALLING: "falling"}.get(fit.rate.pace, "by_visits")
+            rate = say(f"update.{pace}", language, brief(fit.rate.highest), brief(fit.rate.lowest))
+            verdict = "update.nearly" if self.fault else "update.is"
+            lines.append(say(verdict, language, _RULES[fit.rule], rate, f"{fit.discount:g}"))
+            lines += [say("update.always_greedy", language)] * self.is_always_greedy
+            for kind, extra in fit.added.items():
+                lines.append(say(f"update.{_ADDED[kind]}", language, brief(extra)))
+        if self.fault:
+            future = _FUTURES[fit.rule if fit else Q_LEARNING]
+            yours, right = (line.format(future=future) for line in _LINES[self.fault])
+            lines.append(say(f"fault.{self.fault}", language))
+            lines += [say("update.yours", language, yours), say("update.right", language, right)]
+        if self.doubt == "update.unchanged":
+            lines.append(say(self.doubt, language))
+        elif self.doubt:
+            lines.append(say("update.unknown", language, say(self.doubt, language)))
+        return lines
+
+
+def read_update(evidence: Evidence, has_changed: bool) -> Update:
+    """Returns the rule that the evidence proves. `has_changed` is what the rarer looks saw."""
+    kept = [x for x in evidence.changes() if x.is_finite()]
+    in_episodes, at_ends = evidence.bulk_in_episodes, evidence.bulk_at_ends
+    if not kept and not in_episodes + at_ends:
+        if evidence.is_integer and evidence.lost_rewards:
+            return Update(fault="integer_table")
+        return Update(doubt="update.unread" if has_changed else "update.unchanged")
+    if in_episodes + at_ends > _SHARE_OF_BULK * len(kept) + 1:
+        return Update(doubt="update.bulk" if in_episodes > at_ends else "update.at_ends")
+    if len(kept) < _FEWEST_CHANGES:
+        return Update(doubt="update.thin")
+    changes = Changes(kept)
+    is_in_place = (changes.row == changes.state) & (changes.column == changes.action)
+    fault = None if is_in_place.all() else _misplacement(changes)
+    if not fault and not is_in_place.all():
+        return Update(doubt="update.elsewhere")
+    with np.errstate(all="ignore"):
+        found = list(fits(changes))
+        if all(fit.fault or fit.added for fit in found):
+            found += assigned_fits(changes)
+        if evidence.missed_futures >= _FEWEST_TO_ACCUSE:
+            # Where that fault leaves an entry at 0, there is no change for a right rule to misfit.
+            found = [fit for fit in found if fit.fault == "same_action"] or found
+        update = _best_of(found, evidence.ignored_bests > 0)
+    if fault:
+        return Update(update.fit if update.fit and not update.fault else None, fault)
+    if update.doubt == "update.no_fit":
+        if evidence.is_integer and _is_cut(changes):
+            return Update(fault="integer_table")
+        if (changes.kind == MOVED).sum() < _FEWEST_CHANGES:
+            return Update(doubt="update.thin")
+    return update
+
+
+def _misplacement(changes: Changes) -> str | None:
+    """Names the fault of a script that always writes to the same wrong row."""
+    is_counting = (changes.change == 1).all()
+    if is_counting or (changes.column != changes.action).any():
+        return None
+    if (changes.row != changes.state).sum() < _FEWEST_CHANGES:
+        return None
+    if (changes.row == changes.next_state).all():
+        return "next_state_updated"
+    return "state_not_advanced" if (changes.row == changes.start).all() else None
+
+
+def _is_cut(changes: Changes) -> bool:
+    """Whether some usual α and γ give the changes, once they are cut to whole numbers."""
+    future = changes.best_next * (changes.kind < FELL)
+    rates, new = np.arange(1, 101)[:, None] / 100, changes.old + changes.change
+    for discount in np.arange(50, 101) / 100:
+        exact = changes.old + rates * (changes.reward + discount * future - changes.old)
+        if (np.mean(np.trunc(exact) == new, axis=1) > 0.9).any():
+            return len(new) >= _FEWEST_TO_ACCUSE
+    return False
+
+
+def _rank(fit: Fit) -> tuple[int, int, bool]:
+    """The strictest test counts first, then the env's own rewards, and then a right rule."""
+    is_wrong = fit.fault not in (None, "future_dropped_at_timeout")
+    return fit.rate.pace, len(fit.added), is_wrong
+
+
+def _best_of(found: list[Fit], has_ignored_best: bool) -> Update:
+    # An α that follows the visits is a loose test, which a guess at a fault or a reward may pass.
+    found = [x for x in found if x.rate.pace != BY_VISITS or _is_ordinary(x)]
+    if any(fit.fault == "current_row_max" for fit in found):
+        # Both fit where only the best row ever changes. The whole table's would change them all.
+        found = [fit for fit in found if fit.fault != "whole_table_max"]
+    if not found:
+        return Update(doubt="update.no_fit")
+    best = min(map(_rank, found))
+    equals = [fit for fit in found if _rank(fit) == best]
+    rules = list(_RULES)
+    fit = min(equals, key=lambda x: (rules.index(x.rule), len(repr((x.discount, x.added)))))
+    # Once the script is known to add rewards, a reading in which it adds more is as likely.
+    rivals = equals + [x for x in found if fit.added and _rank(x)[::2] == best[::2]]
+    is_ambiguous = any(
+        abs(x.discount - fit.discount) > 0.002 or (best[2] and x.fault != fit.fault) for x in rivals
+    )
+    is_always_greedy = fit.rule == Q_LEARNING and any(x.rule == SARSA for x in equals)
+    fewest = _FEWEST_WITH_SHAPING if fit.added else _FEWEST_TO_ACCUSE if fit.fault else 0
+    if is_ambiguous or fit.rate.count < fewest or (is_always_greedy and has_ignored_best):
+        return Update(doubt="update.thin")
+    return Update(fit, fit.fault, is_always_greedy=is_always_greedy)
+
+
+def _is_ordinary(fit: Fit) -> bool:
+    """Whether it is a right rule with the env's rewards. A γ of 0.5 may be Q subtracted twice."""
+    return not fit.fault and not fit.added and fit.discount > 0.5

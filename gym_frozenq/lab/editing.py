@@ -1,0 +1,168 @@
+"""Changes a lake's tiles and its ice in place, under whatever wrappers it has."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from typing import Any
+
+import numpy as np
+
+from gym_frozenq import checks
+from gym_frozenq.adapters import gym_internals
+from gym_frozenq.adapters.env_description import Origin
+from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.adapters.gym_internals import Env
+from gym_frozenq.envs.lake_env import LakeEnv
+from gym_frozenq.lab.relearning import differences
+from gym_frozenq.lake.dynamics import build_dynamics
+from gym_frozenq.lake.maps import map_rows, parse_map
+from gym_frozenq.lake.physics import Physics
+from gym_frozenq.lake.tiles import TILES, Grid, goal_cells, start_cells
+from gym_frozenq.locales import message, text_or
+
+ICE = "F"
+_FIRST_TILES = "FHWTGS"  # in the order in which people most often want them
+
+
+class Refusal(ValueError):
+    """Something that cannot be done, with words for the person who asked."""
+
+
+@contextmanager
+def refusing() -> Iterator[None]:
+    """Makes a refusal of the error with which analysis says that an env has no exact answer."""
+    try:
+        yield
+    except ValueError as error:
+        raise Refusal(str(error)) from None
+
+
+def tile_letters() -> list[str]:
+    """Returns every tile's letter, in the order of the palette."""
+    return [*_FIRST_TILES, *(letter for letter in TILES if letter not in _FIRST_TILES)]
+
+
+def tile_name(letter: str) -> str:
+    """Returns a tile's name for people."""
+    return text_or(f"tile.{letter}", TILES[letter].name)
+
+
+class Editor:
+    """Edits one env.
+
+    Attributes:
+        env: The env to play on. Gymnasium's own lake has no walls and no thin ice, so our twin
+            of it takes its place under the wrappers.
+    """
+
+    def __init__(self, env: Env, obstacle: str = "") -> None:
+        self.env, self._obstacle = env, obstacle or _obstacle_in(env)
+        if self._obstacle:
+            return
+        self._first = gym_internals.map_of(env), gym_internals.physics_of(env)
+        if not isinstance(env.unwrapped, LakeEnv):
+            twin = _made(*self._first, env.unwrapped.render_mode)
+            if not gym_internals.is_unseeded(env):
+                twin.np_random = env.unwrapped.np_random
+            wrappers: list[Any] = list(gym_internals.layers(env))[:-1]
+            if wrappers:
+                wrappers[-1].env = twin
+            else:
+                self.env = twin
+            gym_internals.forget_specs(self.env)
+
+    @property
+    def obstacle(self) -> str:
+        """Why this env cannot be edited, or nothing if it can."""
+        return self._obstacle or _obstacle_in(self.env)
+
+    @property
+    def slip(self) -> float:
+        """The chance that a move goes to one side or the other."""
+        physics = gym_internals.physics_of(self.env)
+        return 1 - physics.success_rate if physics.is_slippery else 0.0
+
+    @property
+    def is_edited(self) -> bool:
+        """Whether the map or the ice differs from how it was at first."""
+        return not self._obstacle and not self._is(*self._first)
+
+    def letter_at(self, cell: int) -> str:
+        """Returns the letter of a cell's tile."""
+        return str(self._lake().desc.flat[cell].decode())
+
+    def next_letter(self, cell: int) -> str:
+        """Returns the letter that follows a cell's own in the palette."""
+        letters = tile_letters()
+        return letters[(letters.index(self.letter_at(cell)) + 1) % len(letters)]
+
+    def set_tile(self, cell: int, letter: str) -> None:
+        """Changes one tile, unless the lake would be left with no start or no goal."""
+        lake = self._lake()
+        desc = lake.desc.copy()
+        cell = checks.integer("cell", cell, 0, desc.size - 1)
+        desc.flat[cell] = checks.one_of("tile", letter, tile_letters()).encode()
+        if not start_cells(desc).any():
+            raise Refusal(message("edit.last_start"))
+        if not goal_cells(desc).any():
+            raise Refusal(message("edit.last_goal"))
+        self._rebuild(desc, lake.physics)
+
+    def set_slip(self, slip: float) -> None:
+        """Changes the chance that a move goes to one side or the other."""
+        lake, slip = self._lake(), checks.fraction("slip", slip)
+        if not np.isclose(slip, self.slip):
+            rate = Physics.success_rate if np.isclose(slip, 2 / 3) or not slip else 1 - slip
+            self._rebuild(lake.desc, replace(lake.physics, is_slippery=slip > 0, success_rate=rate))
+
+    def restore(self) -> None:
+        """Brings back the first map and the first ice."""
+        self._lake()
+        self._rebuild(*self._first)
+
+    def _lake(self) -> LakeEnv:
+        if obstacle := self.obstacle:
+            raise Refusal(obstacle)
+        assert isinstance(self.env.unwrapped, LakeEnv)
+        return self.env.unwrapped
+
+    def _is(self, desc: Grid, physics: Physics) -> bool:
+        is_same_map = np.array_equal(gym_internals.map_of(self.env), desc)
+        return is_same_map and gym_internals.physics_of(self.env) == physics
+
+    def _rebuild(self, desc: Grid, physics: Physics) -> None:
+        if not self._is(desc, physics):
+            lake: Any = self.env.unwrapped
+            lake.physics, lake.spec = physics, _made(desc, physics, lake.render_mode).spec
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")  # a goal that is cut off is among the findings
+                lake.lay_out(desc)
+            gym_internals.forget_specs(self.env)
+
+
+def _made(desc: Grid, physics: Physics, render_mode: str | None) -> Env:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return Origin(map_rows(desc), asdict(physics)).make({"render_mode": render_mode}).unwrapped
+
+
+def _obstacle_in(env: Env) -> str:
+    """Says what an edit would destroy, since it builds the lake anew from its map."""
+    base = env.unwrapped
+    if gym_internals.family_of(env) != gym_internals.LAKE:
+        return message("edit.no_lake")
+    if type(base).__module__ not in gym_internals.FAMILIES or base in gym_internals.changers(base):
+        return message("edit.own_class", type(base).__name__)
+    try:
+        desc = parse_map(gym_internals.map_of(env))
+    except ValueError:
+        return message("edit.no_lake")
+    if not getattr(base, "is_as_built", False):
+        built = build_dynamics(desc, gym_internals.physics_of(env))
+        if differences(built, Reading(base).model.dynamics).any():
+            return message("edit.own_p")
+    starts = start_cells(desc)
+    if not np.allclose(gym_internals.declared_starts(env), starts / starts.sum()):
+        return message("edit.own_starts")
+    return ""

@@ -1,0 +1,47 @@
+"""Gives a lab an env of its own, so that it disturbs neither your code nor another lab."""
+
+import copy
+from typing import Any
+
+import gymnasium as gym
+
+from gym_frozenq.adapters import gym_internals
+from gym_frozenq.adapters.env_info import Reading, has_model
+from gym_frozenq.adapters.gym_internals import Env
+from gym_frozenq.locales import message
+from gym_frozenq.wrappers.overlay import QValueOverlay
+
+_WRITERS = {"LogRewards", "RecordGif", "RecordVideo", "Monitor"}
+
+
+def own_copy(env: Env, agent: Any) -> tuple[Env, str]:
+    """Returns a copy with all its wrappers. Where none would do, returns the env and the reason."""
+    while isinstance(env, QValueOverlay):  # the lab draws its own
+        env = env.env
+    for layer in gym_internals.layers(env):
+        if _WRITERS & {kind.__name__ for kind in type(layer).__mro__}:
+            return env, message("lab.shared.writes", type(layer).__name__)
+    try:
+        twin = copy.deepcopy(env, _not_to_copy(env, agent))
+    except Exception:  # a user's object can refuse to be copied with any error at all
+        return env, message("lab.shared.refuses")
+    # A wrapper's function may read the env by its name, and then the copy would go astray.
+    if has_model(env) and _behaviour(twin) != _behaviour(env):
+        return env, message("lab.shared.differs")
+    return twin, ""
+
+
+def _not_to_copy(env: Env, agent: Any) -> dict[int, Any]:
+    """Returns what stands in the copy for the agent, for drawn tables and for pygame's objects."""
+    overlays = [layer for layer in gym_internals.layers(env) if isinstance(layer, QValueOverlay)]
+    stand_ins = {id(each): each for each in (agent, *(overlay.q for overlay in overlays))}
+    for value in vars(env.unwrapped).values():
+        sample = value[0] if isinstance(value, list) and value else value
+        if type(sample).__module__.partition(".")[0] == "pygame":
+            stand_ins[id(value)] = None  # Gymnasium's envs make them again when they next draw
+    return stand_ins
+
+
+def _behaviour(env: gym.Env[Any, Any]) -> tuple[object, ...]:
+    model = Reading(env).model
+    return model.digest(rewards=True), model.doubt

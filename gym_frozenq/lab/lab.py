@@ -1,0 +1,293 @@
+"""The lab: a live lake in a notebook cell. Each of its buttons is a method here."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any
+
+import numpy as np
+
+from gym_frozenq import checks
+from gym_frozenq.adapters import gym_internals
+from gym_frozenq.adapters.env_info import Reading, has_model
+from gym_frozenq.adapters.gym_internals import Env
+from gym_frozenq.agents.schedules import Schedule
+from gym_frozenq.analysis.findings import Finding
+from gym_frozenq.analysis.solving import check_solvable
+from gym_frozenq.lab.agent_run import Bench
+from gym_frozenq.lab.editing import Editor, Refusal, refusing
+from gym_frozenq.lab.env_copy import own_copy
+from gym_frozenq.lab.learning_curve import CurvePoint
+from gym_frozenq.lab.lesson import Lesson
+from gym_frozenq.lab.pacing import SKIPPED, SPEEDS, Pace
+from gym_frozenq.lab.relearning import has_changed
+from gym_frozenq.lab.run_manager import Roster
+from gym_frozenq.lake.actions import actions_by_word
+from gym_frozenq.locales import check_language, in_its_language, message, speaking
+from gym_frozenq.rendering.colours import THEMES
+from gym_frozenq.rendering.scene import Frame
+from gym_frozenq.rendering.views import VIEWS
+
+_POINTS_IN_A_SKIP = 50
+
+
+class Lab:
+    """What `lab` returns. It is a widget, so it shows itself in a cell or in a container.
+
+    Attributes:
+        env: The env that the lab plays on, with its edits. It is a copy of yours.
+        earlier_agents: Each agent as it was before an edit or a new start, the oldest first.
+        notice: What the lab has to tell about the last thing that was done.
+    """
+
+    def __init__(
+        self, env: Env, agent: Any, language: str, view: str, theme: str | None, seed: int | None
+    ) -> None:
+        self.language, self.notice, self._lock = language, "", threading.RLock()
+        self.theme = checks.one_of("theme", theme, (None, *THEMES))
+        self.editor = Editor(*own_copy(env, agent))
+        self.env = self.editor.env
+        self.reading, self.pace = Reading(self.env), Pace(8, is_running=False)
+        self.set_view(view)
+        self.earlier_agents: list[Any] = []
+        with self._without_a_window():
+            self.roster = Roster(self.env, agent, seed, self.earlier_agents)
+        self._left_at, self._turns = self._position(), 0
+
+    @property
+    def agent(self) -> Any:
+        """The agent that is learning now. For value or policy iteration, the latest `Round`."""
+        return self.bench.lesson.agent
+
+    @property
+    def map(self) -> list[str] | None:
+        """The lake's rows of letters as they are now, or None if the env is no lake."""
+        return Reading(self.env).layout.map
+
+    @property
+    def algorithm(self) -> str:
+        """The name of the algorithm in use."""
+        return self.roster.name
+
+    @property
+    def bench(self) -> Bench:
+        """That algorithm's lesson, picture and curve."""
+        return self.roster.bench
+
+    @property
+    def curve(self) -> list[CurvePoint]:
+        """The points of the curve, up to now."""
+        self._measure()
+        return list(self.bench.progress.points)
+
+    @property
+    def findings(self) -> list[Finding]:
+        """What `diagnose` finds now."""
+        self._measure()
+        with speaking(self.language):
+            self.bench.progress.diagnose()
+        return self.bench.progress.findings
+
+    def run(self) -> None:
+        """Plays on, for as long as the lab is on a page and no cell is running."""
+        self.pace.run()
+        self._tell_the_page()
+
+    def pause(self) -> None:
+        """Stops playing."""
+        self.pace.pause()
+        self._tell_the_page()
+
+    def step(self) -> None:
+        """Pauses, and takes one step or does one round."""
+        with self.turn():
+            self.pause()
+            if isinstance(self.bench.lesson, Lesson):
+                self.bench.lesson.advance()
+            else:
+                self.skip(1)  # which puts the round on the curve
+
+    def walk(self, action: int | str) -> None:
+        """Pauses, and takes an action of your choice, such as 2 or "right". The agent learns."""
+        with self.turn():
+            lesson, actions = self.bench.lesson, self.reading.layout.actions
+            if not isinstance(lesson, Lesson):
+                raise Refusal(message("lab.nobody_walks"))
+            first = gym_internals.first_of(self.env.action_space)
+            if isinstance(action, str):
+                words = actions_by_word(actions)
+                action = first + words[checks.one_of("action", action.casefold(), words)]
+            action = checks.integer("action", action, first, first + len(actions) - 1)
+            self.pause()
+            if lesson.is_over:
+                lesson.start_again()
+            lesson.advance(action)
+
+    def skip(self, episodes: int = SKIPPED) -> None:
+        """Runs so many episodes, or rounds, at once. It returns when they are done."""
+        with self.turn():
+            lesson, episodes = self.bench.lesson, checks.integer("episodes", episodes)
+            last = lesson.count + episodes
+            while lesson.count < last and not lesson.is_finished:
+                self._add_a_point()
+                stride = max(1, episodes // _POINTS_IN_A_SKIP)
+                stop = min(last, lesson.count + stride, lesson.next_look)
+                while lesson.count < stop and not lesson.is_finished:
+                    lesson.advance(is_shown=False)
+            self._add_a_point()  # or the line would end early, if another algorithm came next
+
+    def start_again(self) -> None:
+        """Puts a new agent with the same settings on the lake. The old one is left as it is."""
+        with self.turn():
+            self.pace.skip_to = 0
+            self.notice = self.roster.start_again()
+
+    def set_algorithm(self, name: str) -> None:
+        """Chooses a name that `--agent` takes, "value-iteration" or "policy-iteration".
+
+        Each algorithm keeps its progress, so you can go back to it.
+        """
+        with self.turn():
+            self.pace.skip_to = 0
+            self.notice = self.roster.choose(name)
+
+    @in_its_language
+    def set_view(self, view: str) -> None:
+        """Chooses "q", "value", "policy", "visits" or "error"."""
+        if view == "error":
+            with refusing():
+                check_solvable(self.reading.model)
+        self.view = checks.one_of("view", view, VIEWS)
+        self._tell_the_page()
+
+    @in_its_language
+    def set_speed(self, steps_a_second: float) -> None:
+        """Sets how fast `run` goes."""
+        self.pace.speed = checks.number("speed", steps_a_second, SPEEDS[0], SPEEDS[-1])
+        self._tell_the_page()
+
+    def set_rate(self, name: str, value: float | Schedule) -> None:
+        """Sets "learning_rate" (α), "epsilon" (ε) or "discount" (γ)."""
+        with self.turn():
+            checks.one_of("name", name, ("learning_rate", "epsilon", "discount"))
+            self.roster.set_rate(name, value)
+
+    def set_slip(self, slip: float) -> None:
+        """Sets the chance that a move goes sideways. On Gymnasium's slippery lake it is 2/3."""
+        with self._editing():
+            self.editor.set_slip(slip)
+
+    def set_tile(self, cell: int, tile: str) -> None:
+        """Changes the tile of the cell with this state number to "F", "H", "W", "T", "G" or "S"."""
+        with self._editing():
+            self.editor.set_tile(cell, tile)
+
+    def restore_lake(self) -> None:
+        """Brings back the map and the slip that the lab began with."""
+        with self._editing():
+            self.editor.restore()
+
+    def draw_frame(self, theme: str = "dark") -> Frame:
+        """Returns the lab's picture as pixels, in `theme` unless the lab was given one."""
+        with self.turn(changes=False):
+            overlay = self.bench.overlay
+            if overlay.view != self.view:
+                overlay.forget_scale()
+            overlay.view, overlay.theme = self.view, self.theme or theme
+            return self.bench.draw()
+
+    @contextmanager
+    def turn(self, *, changes: bool = True) -> Iterator[None]:
+        """Surrounds all work on the env. If other code has moved it, a new episode begins."""
+        # The lock is for another widget's callback, which may run on a thread of its own.
+        with self._lock, speaking(self.language), self._without_a_window():
+            is_outermost, self._turns = not self._turns, self._turns + 1
+            try:
+                if is_outermost and self._position() != self._left_at:
+                    self.roster.come_back()
+                yield
+            finally:
+                self._turns -= 1
+                self._left_at = self._position()
+                self.bench.progress.is_stale |= changes
+                if changes:
+                    self._tell_the_page()
+
+    def look_again(self) -> None:
+        """Reads the agent and the env afresh, since a cell may have changed either."""
+        self.reading, self.bench.progress.is_stale = Reading(self.env), True
+
+    def _add_a_point(self) -> None:
+        if self.bench.progress.can_afford_a_point:
+            self._measure()
+
+    def _measure(self) -> None:
+        if has_model(self.env):
+            with self.turn(changes=False):
+                if self._turns == 1:
+                    self.look_again()
+                self.bench.progress.measure(self.reading, self.bench.lesson)
+
+    @contextmanager
+    def _editing(self) -> Iterator[None]:
+        with self.turn():
+            before = self.reading.layout
+            if not self.editor.obstacle and not self.reading.model.doubt:
+                self._measure()  # the curve's last point on the old lake
+            yield
+            self.reading = Reading(self.env)
+            if has_changed(before, self.reading.layout):
+                self.notice = self.roster.follow_lake()
+
+    def _without_a_window(self) -> AbstractContextManager[None]:
+        mode = self.env.unwrapped.render_mode
+        return gym_internals.in_render_mode(self.env, "ansi" if mode == "human" else mode)
+
+    def _position(self) -> list[Any]:
+        """Returns the integers that the env and its wrappers hold, such as the state."""
+        held = (each for layer in gym_internals.layers(self.env) for each in vars(layer).values())
+        return [each for each in held if isinstance(each, int | np.integer)]
+
+    def _tell_the_page(self) -> None:
+        """Says that there is something new to show. The widget fills this in."""
+
+    def __repr__(self) -> str:
+        return f"<Lab: {self.algorithm} on {self.env}>"
+
+
+@in_its_language
+def lab(
+    env: Env,
+    agent: Any = None,
+    *,
+    language: str | None = None,
+    view: str = "q",
+    theme: str | None = None,
+    seed: int | None = None,
+) -> Lab:
+    """Makes a live lake for a notebook cell, with buttons, sliders and a map that you can edit.
+
+    Args:
+        env: Any env with discrete states and actions. The lab plays on a copy of it.
+        agent: The agent that is to learn, or the name of an algorithm. By default, Q-learning.
+        language: "en" or "es".
+        view: "q", "value", "policy", "visits" or "error".
+        theme: "dark" or "light". By default the lab follows the notebook.
+        seed: Seeds the env, and the agents that the lab makes.
+
+    Example:
+        >>> import gymnasium as gym, gym_frozenq as fq
+        >>> mine = fq.lab(gym.make("FrozenQ/Classroom-v0"), seed=0)
+        >>> mine.set_tile(14, "H")
+        >>> mine.map
+        ['SFFF', 'FHFF', 'FFFH', 'FFHG']
+    """
+    try:
+        import anywidget  # noqa: F401
+    except ImportError as error:
+        raise ImportError(message("lab.needs_extra")) from error
+    from gym_frozenq.lab.widget import LabWidget
+
+    gym_internals.table_shape(env)
+    seed = None if seed is None else checks.integer("seed", seed)
+    return LabWidget(env, agent, check_language(language), view, theme, seed)

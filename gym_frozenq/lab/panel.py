@@ -1,0 +1,254 @@
+"""Answers the lab's page: events come in, and all that it shows goes out, as plain data."""
+
+import io
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import redirect_stderr, redirect_stdout
+from typing import Any
+
+from gym_frozenq.adapters.code import is_users
+from gym_frozenq.adapters.env_info import has_model
+from gym_frozenq.adapters.gym_internals import first_of
+from gym_frozenq.adapters.tables import estimate_of
+from gym_frozenq.analysis.context import Case
+from gym_frozenq.analysis.evaluation_result import Evaluation
+from gym_frozenq.analysis.solving import Solution, solve_model
+from gym_frozenq.lab import controls
+from gym_frozenq.lab.cell_facts import facts_of
+from gym_frozenq.lab.editing import ICE, Refusal
+from gym_frozenq.lab.frame_encoder import Feed
+from gym_frozenq.lab.lab import Lab
+from gym_frozenq.lab.planning_lesson import PLANNERS
+from gym_frozenq.lab.scores import scores
+from gym_frozenq.locales import message, speaking
+from gym_frozenq.mdp.estimate import Estimate
+
+_LEAST_LEARNING, _MOST_LEARNING = 0.012, 0.1  # seconds in each frame
+_MOST_PRINTED = 1500  # characters
+
+
+class Panel:
+    """The page asks for each frame, so a lab that nobody looks at does nothing.
+
+    Attributes:
+        frame: The latest picture.
+    """
+
+    def __init__(self, lab: Lab) -> None:
+        self.lab, self._feed = lab, Feed()
+        self._pointed: int | None = None
+        self._brush, self._theme = "H", "light"
+        self._played_at = time.monotonic()
+        self._refusal = self._error = self._printed = ""
+        self._known: tuple[object, dict[object, Any]] = (None, {})
+        with lab.turn(changes=False):
+            self.draw()
+            self._fixed = controls.fixed_parts(lab)
+            self._shown = self._controls() | self._scores()
+
+    def answer(self, request: dict[str, Any]) -> dict[str, Any]:
+        """Carries out the request's events, plays on, and returns what to show.
+
+        The request's "frame" is the number of the frame that the page shows, if it shows one.
+        """
+        shown, printed = request.get("frame"), io.StringIO()
+        self._theme = request.get("theme", self._theme)
+        # What an agent prints belongs in its lab, and not under whichever cell ran last.
+        with redirect_stdout(printed), redirect_stderr(printed), speaking(self.lab.language):
+            self._guarded(self._work, request.get("events", ()))
+            reply = {**self._shown, **self._running()}
+        self._printed = (self._printed + printed.getvalue())[-_MOST_PRINTED:]
+        reply["picture"] = self._feed.picture(self.frame, shown)
+        fixed = self._fixed if shown is None else None
+        return {**reply, "frame": self._feed.number, "fixed": fixed, "printed": self._printed}
+
+    def _work(self, events: list[list[Any]]) -> None:
+        """Each part is guarded by itself, so that a fault in one leaves the controls working."""
+        with self.lab.turn(changes=False):
+            for event in events:
+                self._guarded(self._carry_out, *event)
+            for work in (self._play, self._measure, self.draw):
+                self._guarded(work)
+            for describe in (self._controls, self._pointing, self._scores):
+                self._guarded(lambda part: self._shown.update(part()), describe)
+
+    def draw(self) -> None:
+        """Brings `frame` up to date."""
+        self.frame = self.lab.draw_frame(self._theme)
+        self._place = self.lab.bench.overlay.board_place
+
+    def _guarded(self, work: Callable[..., object], *arguments: Any) -> None:
+        try:
+            work(*arguments)
+        except Refusal as refusal:
+            self._refusal = str(refusal)
+        except (Exception, KeyboardInterrupt, SystemExit) as error:
+            self.lab.pause()
+            self._error = self._error or _told(error)
+
+    def _carry_out(self, name: str, *arguments: Any) -> None:
+        lab = self.lab
+        if name not in ("point", "move", "look"):
+            self._refusal = self._error = lab.notice = ""
+        actions: dict[str, Callable[..., object]] = {
+            "look": lambda: None,
+            "play": self._run_or_pause,
+            "step": lab.step,
+            "skip": lambda: lab.pace.skip(lab.bench.lesson),
+            "again": lab.start_again,
+            "restore": lab.restore_lake,
+            "algorithm": lab.set_algorithm,
+            "view": lab.set_view,
+            "walk": lambda action: lab.walk(first_of(lab.env.action_space) + action),
+            "slide": self._slide,
+            "release": lambda rate: lab.set_rate(rate, lab.bench.set_aside[rate]),
+            "brush": lambda letter: setattr(self, "_brush", letter),
+            "point": self._point,
+            "move": self._move_pointer,
+            "click": lambda x, y: self._paint() if self._point(x, y) else None,
+            "paint": self._paint,
+        }
+        actions[name](*arguments)
+
+    def _run_or_pause(self) -> None:
+        lab = self.lab
+        if lab.pace.is_going(lab.bench.lesson):
+            lab.pause()
+        else:
+            if lab.bench.lesson.is_finished:
+                lab.start_again()
+            lab.run()
+
+    def _slide(self, name: str, stop: int) -> None:
+        value = controls.STOPS[name][stop]
+        if name == "speed":
+            self.lab.set_speed(value)
+        elif name == "slip":
+            self.lab.set_slip(value)
+        else:
+            self.lab.set_rate(name, value)
+
+    def _point(self, x: float, y: float) -> bool:
+        """Points at the cell at these shares of the picture, and returns whether there is one."""
+        height, width = self.frame.shape[:2]
+        cell = self._place.cell_at(x * width, y * height)
+        self._pointed = self._pointed if cell is None else cell
+        return cell is not None
+
+    def _move_pointer(self, down: int, right: int) -> None:
+        row, column = divmod(self._pointed or 0, self._place.columns)
+        row = min(max(row + down, 0), self._place.rows - 1)
+        column = min(max(column + right, 0), self._place.columns - 1)
+        self._pointed = row * self._place.columns + column
+
+    def _paint(self) -> None:
+        """Gives the pointed cell the brush's tile or, if it has that already, makes it ice."""
+        cell = self._pointed or 0
+        has_it = self.lab.editor.letter_at(cell) == self._brush
+        self.lab.set_tile(cell, ICE if has_it else self._brush)
+
+    def _play(self) -> None:
+        bench = self.lab.bench
+        if not bench.progress.points:  # so that the curve begins before the first step
+            self._measure()
+        # A third of the time goes to learning, so that a slow page does not slow the agent too.
+        seconds = min(
+            max((time.monotonic() - self._played_at) / 2, _LEAST_LEARNING), _MOST_LEARNING
+        )
+        bench.progress.is_stale |= self.lab.pace.play(bench.lesson, seconds)
+        self._played_at = time.monotonic()
+
+    def _measure(self) -> None:
+        lab = self.lab
+        if has_model(lab.env):
+            lab.bench.progress.keep_up(lab.reading, lab.bench.lesson)
+
+    def _once(self, key: object, work: Callable[[], Any]) -> Any:
+        """Returns what `work` does, which is done once for each state of the env."""
+        if self._known[0] is not self.lab.reading:
+            self._known = (self.lab.reading, {})
+        if key not in self._known[1]:
+            self._known[1][key] = work()
+        return self._known[1][key]
+
+    def _optimum(self, discount: float) -> tuple[Solution | None, Evaluation | None]:
+        """Returns the exact answer for a γ, and how its policy fares."""
+        reading = self.lab.reading
+
+        def solve() -> tuple[Solution | None, Evaluation | None]:
+            try:
+                solution = solve_model(reading.model, discount)
+            except ValueError:  # this env has no exact answer
+                return None, None
+            case = Case(reading, estimate_of(solution, reading), discount, self.lab.language)
+            return solution, case.evaluation
+
+        found: tuple[Solution | None, Evaluation | None] = self._once(discount, solve)
+        return found
+
+    def _estimate(self) -> Estimate:
+        """Returns what the agent knows. If it counts no visits, it gets those made in the lab."""
+        bench = self.lab.bench
+        estimate = estimate_of(self.lab.agent, self.lab.reading)
+        if bench.is_foreign and estimate.visits is None:
+            return estimate._replace(visits=bench.overlay.count_visits())
+        return estimate
+
+    def _pointing(self) -> dict[str, Any]:
+        lab, cell, estimate = self.lab, self._pointed or 0, self._estimate()
+        optimum, _ = self._optimum(estimate.discount_or(None))
+        state = cell if lab.reading.layout.has_cells else lab.bench.state_in(cell)
+        facts = facts_of(state, lab.reading, estimate, optimum)
+        is_pointing = self._pointed is not None
+        return {
+            "cell": {**facts._asdict(), "actions": [each._asdict() for each in facts.actions]},
+            "marks": [self._box(each) for each in (cell, *facts.reaches)] if is_pointing else [],
+        }
+
+    def _box(self, cell: int) -> list[float]:
+        """Returns a cell's left, top, width and height, in hundredths of the picture."""
+        height, width = self.frame.shape[:2]
+        (x, y), size = self._place.corner(cell), self._place.size
+        return [100 * x / width, 100 * y / height, 100 * size / width, 100 * size / height]
+
+    def _running(self) -> dict[str, Any]:
+        lab, lesson = self.lab, self.lab.bench.lesson
+        waits = [lab.pace.seconds_to_wait(lesson)]
+        if has_model(lab.env) and not self._error:
+            waits.append(lab.bench.progress.seconds_to_wait())
+        settled = message("lab.settled", lesson.count) if lesson.is_finished else ""
+        return {
+            "ask_again_in": min((each for each in waits if each is not None), default=None),
+            "is_running": waits[0] is not None,
+            "buttons": controls.buttons(lab),
+            "notice": settled or lab.notice,
+            "refusal": self._refusal,
+            "error": self._error,
+        }
+
+    def _controls(self) -> dict[str, Any]:
+        lab = self.lab
+        obstacle = self._once("obstacle", lambda: lab.editor.obstacle)
+        return {
+            "theme": lab.theme or self._theme,
+            "algorithm": lab.algorithm,
+            "view": lab.view,
+            "brush": self._brush,
+            "sliders": controls.sliders(lab, obstacle),
+            "can_walk": lab.algorithm not in PLANNERS,
+            "can_restore": not obstacle and lab.editor.is_edited,
+            "obstacle": obstacle,
+        }
+
+    def _scores(self) -> dict[str, Any]:
+        discount = self._estimate().discount_or(None)
+        return scores(self.lab, self._optimum(discount)[1], discount)
+
+
+def _told(error: BaseException) -> str:
+    """Writes an error with the user's own lines, or with the last line if none is theirs."""
+    calls = list(traceback.walk_tb(error.__traceback__))
+    own = [each for each in calls if is_users(each[0].f_globals.get("__name__", ""))]
+    lines = traceback.StackSummary.extract(iter(own[-5:] or calls[-1:])).format()
+    return "".join([*lines, *traceback.format_exception_only(error)])[-_MOST_PRINTED:].rstrip()

@@ -1,0 +1,63 @@
+"""What an agent has to forget, so that it can learn a lake that has changed."""
+
+import numpy as np
+
+from gym_frozenq.adapters.env_description import Witness
+from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.adapters.gym_internals import Env
+from gym_frozenq.agents.counting import CountingAgent
+from gym_frozenq.agents.model_based import ModelBasedAgent
+from gym_frozenq.agents.tabular import TabularAgent
+from gym_frozenq.lake.dynamics import build_dynamics
+from gym_frozenq.lake.tiles import goal_cells, per_cell
+from gym_frozenq.lake.transitions import Transitions
+from gym_frozenq.mdp.layout import Layout, Mask
+
+
+def has_changed(before: Layout, now: Layout) -> bool:
+    """Whether a lake's map or ice is no longer as it was."""
+    return (now.map, now.physics) != (before.map, before.physics)
+
+
+def adapt(agent: TabularAgent, before: Layout, env: Env) -> None:
+    """Changes as little as it can. The agent has to find a new hole by falling into it."""
+    now = Reading(env).layout
+    old, new = (build_dynamics(each.desc, each.physics) for each in (before, now))
+    agent.leave_episode()
+    agent.latest_step, agent.witness = None, Witness(env)
+    # A step size that falls with visits would be too small by now. At 0, it would look untried.
+    np.minimum(agent.visits, 1, out=agent.visits)
+
+    first_value = agent.initial_q[before.live_rows].max()
+    agent.initial_q[now.live_rows & ~before.live_rows] = first_value
+    agent.initial_q[~now.live_rows] = 0.0
+    is_new_ground = now.live_rows != before.live_rows
+    agent.q[is_new_ground], agent.visits[is_new_ground] = agent.initial_q[is_new_ground], 0
+
+    # An agent never again tries what it has learnt to be bad, so it would miss good news.
+    was_feared = per_cell(before.desc, lambda tile: tile.breaks or not tile.walkable)
+    is_better = (was_feared & now.live) | goal_cells(now.desc)
+    is_better &= (now.desc != before.desc).ravel()
+    worth_a_try = now.by_row(new.expected(is_better[new.next_state]) > 0)
+    np.maximum(agent.q, agent.initial_q, out=agent.q, where=worth_a_try)
+
+    if isinstance(agent, CountingAgent):
+        _forget_outcomes(agent, now.by_row(differences(old, new)) | worth_a_try)
+
+
+def differences(one: Transitions, other: Transitions) -> Mask:
+    """Returns the actions whose outcomes differ, in whatever order those are listed."""
+    values = np.random.default_rng(0).random(one.n_states)
+    return ~np.isclose(one.backup(values, 1.0), other.backup(values, 1.0), rtol=0, atol=1e-12)
+
+
+def _forget_outcomes(agent: CountingAgent, outdated: Mask) -> None:
+    """Without this, the agent would go on planning for the lake as it was."""
+    for array in (agent.counts, agent.tries, agent.mean_rewards):
+        array[outdated] = 0
+    tried = agent.tried[: agent.n_tried]
+    still_true = tried[~outdated[tried[:, 0], tried[:, 1]]]
+    agent.n_tried = len(still_true)
+    agent.tried[: agent.n_tried] = still_true
+    if isinstance(agent, ModelBasedAgent):
+        agent.hope[outdated], agent.luckiest[outdated] = agent.best_reward, -np.inf

@@ -1,0 +1,139 @@
+"""The window in which an agent learns before your eyes, by itself or from your moves."""
+
+from typing import Any
+
+from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.adapters.gym_internals import Env
+from gym_frozenq.agents.q_learning import QLearningAgent
+from gym_frozenq.lab.editing import ICE, Editor, Refusal
+from gym_frozenq.lab.lesson import Lesson
+from gym_frozenq.lab.pacing import Pace
+from gym_frozenq.lake.actions import NO_MOVE, action_symbol, actions_by_word, move_of
+from gym_frozenq.locales import in_its_language, say
+from gym_frozenq.rendering.screens import Click, Window, has_screen
+from gym_frozenq.rendering.views import VIEWS
+from gym_frozenq.wrappers.overlay import QValueOverlay
+
+_FRAME_SECONDS = 1 / 30
+
+
+class LessonWindow:
+    """Shows a lesson and answers the user. `Watch` and `Play` decide when and how it steps."""
+
+    name: str
+
+    def __init__(
+        self, env: Env, agent: QLearningAgent, seed: int | None, language: str, **look: Any
+    ) -> None:
+        self.editor = Editor(env)
+        env = self.editor.env
+        self.overlay, self.agent = QValueOverlay(env, agent, language=language, **look), agent
+        self.lesson, self.language = Lesson(self.overlay, agent, seed), language
+        self.actions = Reading(env).layout.actions
+        self.is_open, self.is_stale = True, True
+        self._editing_hint = "" if self.editor.obstacle else say("window.editing", language)
+        self._refusal = ""
+
+    def click(self, click: Click) -> None:
+        """Gives a cell the next tile or, for the right button, makes it ice."""
+        cell = self.overlay.board_place.cell_at(click.x, click.y)
+        if cell is None or not self._editing_hint:
+            return
+        self.is_stale, self._refusal = True, ""
+        try:
+            self.editor.set_tile(cell, ICE if click.is_right else self.editor.next_letter(cell))
+        except Refusal as refusal:
+            self._refusal = str(refusal)
+        if not self.lesson.knows(Reading(self.overlay).layout):
+            self.lesson.follow_lake()
+
+    def press(self, key: str) -> None:
+        """Answers a key."""
+        self.is_stale, self._refusal = True, ""
+        if key in ("q", "escape"):
+            self.is_open = False
+        elif key == "v":
+            views = list(VIEWS)
+            self.overlay.view = views[(views.index(self.overlay.view) + 1) % len(views)]
+
+    def tick(self) -> None:
+        """Does what is due in one frame's time."""
+
+    def status(self) -> str:
+        """Returns what to show beside the keys."""
+        return ""
+
+    @in_its_language
+    def run(self) -> None:
+        """Shows the window until the user closes it."""
+        if not has_screen():
+            raise ValueError(say("window.no_screen", self.language))
+        window = Window()
+        try:
+            while self.is_open and not window.was_dismissed():
+                if self.is_stale:
+                    self.overlay.hints = (
+                        say(f"window.{self.name}", self.language),
+                        f"{say('window.common', self.language)}    {self.status()}",
+                        *filter(None, [self._refusal or self._editing_hint]),
+                    )
+                    frame, self.is_stale = self.overlay.draw_frame(), False
+                window.show(frame)
+                for pressed in window.presses():
+                    self.click(pressed) if isinstance(pressed, Click) else self.press(pressed)
+                self.tick()
+                window.wait(_FRAME_SECONDS)
+        finally:
+            window.close()
+
+
+class Watch(LessonWindow):
+    """The agent walks by itself."""
+
+    name = "watch"
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.pace = Pace(4, is_running=True)
+
+    def press(self, key: str) -> None:  # noqa: D102
+        super().press(key)
+        if key == "space":
+            self.pace.pause() if self.pace.is_running else self.pace.run()
+        elif key in ("n", "right"):
+            self.pace.pause()
+            self.lesson.advance()
+        elif key in ("+", "=", "up"):
+            self.pace.change_speed(1)
+        elif key in ("-", "down"):
+            self.pace.change_speed(-1)
+        elif key == "s":
+            self.pace.skip(self.lesson)
+
+    def tick(self) -> None:  # noqa: D102
+        self.is_stale |= self.pace.play(self.lesson, _FRAME_SECONDS)
+
+    def status(self) -> str:  # noqa: D102
+        key = "window.speed" if self.pace.is_running else "window.paused"
+        return say(key, self.language, self.pace.speed)
+
+
+class Play(LessonWindow):
+    """A person walks, and the agent learns from their moves."""
+
+    name = "play"
+
+    def press(self, key: str) -> None:  # noqa: D102
+        super().press(key)
+        keys = {action_symbol(name).lower(): number for number, name in enumerate(self.actions)}
+        keys |= actions_by_word(self.actions)
+        if key in keys:
+            self.lesson.advance(keys[key])
+        elif key == "r":
+            self.lesson.start_again()
+
+    def status(self) -> str:  # noqa: D102
+        if self.lesson.is_over:
+            return say("window.over", self.language)
+        others = [action_symbol(name) for name in self.actions if move_of(name) == NO_MOVE]
+        return say("window.others", self.language, " ".join(others)) if others else ""

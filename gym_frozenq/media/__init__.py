@@ -1,0 +1,1 @@
+"""Animations, stills and plots."""

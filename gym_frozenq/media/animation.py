@@ -1,0 +1,147 @@
+"""`animate`: a GIF or a video of a series of estimates, or of several side by side."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from gym_frozenq import checks
+from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.adapters.gym_internals import Env
+from gym_frozenq.analysis.planning import Round
+from gym_frozenq.formats.animations import check_fps
+from gym_frozenq.formats.files import MEGABYTE, PathLike, as_path
+from gym_frozenq.locales import in_its_language, message
+from gym_frozenq.media.panels import estimate_for, is_series, panels_of
+from gym_frozenq.media.picture_files import check_names, write_reels
+from gym_frozenq.media.rollouts import film_walks
+from gym_frozenq.rendering.frame_sequence import Reel
+from gym_frozenq.rendering.notebook import file_html, text_html
+from gym_frozenq.wrappers.overlay import QValueOverlay
+
+_SERIES_FPS = 5
+_ROUNDS_IN_FULL = 50
+_MOST_FRAMES, _MOST_NUMBERS, _LONGEST_SERIES = 10_000, 50_000_000, 1_000_000
+_LARGEST_SHOWN = 5 * MEGABYTE  # marimo refuses an output that is much larger
+
+# Before Python 3.12, only the system's own kind of path can be subclassed.
+if TYPE_CHECKING:
+    _SystemPath = Path
+else:
+    _SystemPath = type(Path())
+
+
+class AnimationPath(_SystemPath):
+    """A path that plays its file in a notebook. It prints and pickles as a plain one."""
+
+    def __repr__(self) -> str:
+        return repr(Path(self))
+
+    def __reduce__(self) -> tuple[type[Path], tuple[str]]:
+        return Path, (str(self),)
+
+    def _repr_html_(self) -> str:
+        if self.is_file() and self.stat().st_size > _LARGEST_SHOWN:
+            return text_html(message("picture.too_large_to_show", path=self))
+        return file_html(self, message("picture.animation")) + text_html(str(self))
+
+
+@in_its_language
+def animate(
+    env: Env,
+    estimates: Any,
+    path: PathLike,
+    *,
+    view: str = "q",
+    theme: str = "dark",
+    scale: tuple[float, float] | None = None,
+    fps: float | None = None,
+    every: int | None = None,
+    seed: int = 0,
+    state: int | None = None,
+    discount: float | None = None,
+    cell_size: int | None = None,
+    language: str | None = None,
+) -> Path:
+    """Writes a GIF or an MP4 in which every frame and panel has the same colour scale.
+
+    Args:
+        env: The env that the estimates are for.
+        estimates: A list or an iterator of agents, tables or rounds of planning, which get a frame
+            each. Or one agent, table or policy, which walks one episode. Or a dict from labels to
+            either, for panels side by side.
+        path: The file, which ends in `.gif` or `.mp4`. An earlier one moves to a numbered name.
+        view: "q", "value", "policy", "visits" or "error".
+        theme: "dark" or "light".
+        scale: The lowest and the highest value on the colour scale.
+        fps: Frames a second. By default it is 5 for a series and 4 for a walk.
+        every: Draws the first of a series, every n-th after it, and the last. By default all are
+            drawn, but from round 50 of planning on, each frame skips more rounds.
+        seed: The seed of the walks. It is the same in every panel.
+        state: On Taxi, a state with the passenger and the destination to show for a series.
+        discount: The γ for the "error" view, and for looking ahead from V.
+        cell_size: A cell's side in pixels.
+        language: "en" or "es".
+
+    Returns:
+        The path of the file. As the value of a notebook's cell, it plays the animation.
+    """
+    file, reading = as_path(path), Reading(env)
+    check_names(None, file)
+    fps = None if fps is None else check_fps(fps)
+    every = None if every is None else checks.integer("every", every, 1)
+    panels = panels_of(estimates, reading)
+    look: dict[str, Any] = {"view": view, "theme": theme, "scale": scale, "cell_size": cell_size}
+    overlays = [QValueOverlay(env, lambda: None, discount=discount, **look) for _ in panels]
+    is_walk = not any(is_series(contents, reading) for _, contents in panels)
+    if is_walk and state is not None:
+        raise ValueError(message("picture.walk_state"))
+    reels, usual_fps = [], float(_SERIES_FPS)
+    for overlay, (label, contents) in zip(overlays, panels, strict=True):
+        overlay.title = label
+        if is_walk:
+            overlay.q = estimate_for(overlay, contents, reading)
+        else:
+            series = contents if is_series(contents, reading) else [contents]
+            reels.append(_film_series(overlay, _thinned(series, every), reading, state))
+    if is_walk:
+        reels, usual_fps = film_walks(reading, overlays, checks.integer("seed", seed))
+    write_reels(file, reels, fps or usual_fps)
+    return AnimationPath(file)
+
+
+def _thinned(series: Iterable[Any], every: int | None) -> Iterator[tuple[int, Any]]:
+    """Yields the items to draw, each with its number from 1."""
+    due, skipped = 1, None
+    for number, item in enumerate(series, 1):
+        if number > _LONGEST_SERIES:
+            raise ValueError(message("picture.long_series", _LONGEST_SERIES))
+        skipped = (number, item) if number < due else None
+        if skipped is None:
+            is_late_round = isinstance(item, Round) and number >= _ROUNDS_IN_FULL
+            due = number + (every or (number // 10 if is_late_round else 1))
+            yield number, item
+    if skipped:
+        yield skipped
+
+
+def _film_series(
+    overlay: QValueOverlay, items: Iterator[tuple[int, Any]], reading: Reading, state: int | None
+) -> Reel:
+    reel, most = Reel(), min(_MOST_FRAMES, _MOST_NUMBERS // reading.layout.desc.size)
+    for number, item in items:
+        if len(reel.shots) == most:
+            raise ValueError(message("picture.many_frames", most))
+        overlay.q = estimate_for(overlay, item, reading)
+        reel.add(overlay.still_scene(state=state, note=_moment(item, number)))
+    if not reel.shots:
+        raise ValueError(message("picture.empty_series"))
+    return reel
+
+
+def _moment(item: Any, number: int) -> str:
+    """Says how far a series has come."""
+    if isinstance(item, Round):
+        return message("overlay.round", item.number)
+    if isinstance(getattr(item, "episodes", None), int):
+        return message("overlay.episodes", item.episodes)
+    return message("overlay.frame", number)

@@ -1,0 +1,200 @@
+"""Figures of what was learnt: the table, the map, and how the policy fares."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import ListedColormap, Normalize
+from matplotlib.ticker import PercentFormatter
+
+from gym_frozenq import checks
+from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.adapters.gym_internals import Env
+from gym_frozenq.adapters.tables import estimate_of
+from gym_frozenq.analysis.evaluation import at_random, evaluate_estimate, prepared
+from gym_frozenq.analysis.value_range import expected_values
+from gym_frozenq.lake.actions import action_label
+from gym_frozenq.locales import current_language, in_its_language, message
+from gym_frozenq.mdp.estimate import VALUES, Q
+from gym_frozenq.media.panels import estimate_for, is_series, panels_of
+from gym_frozenq.media.plot_style import BLUE, ORANGE, axes_for, ink
+from gym_frozenq.rendering.colours import LEVELS, NEUTRAL, THEMES, ink_on
+from gym_frozenq.rendering.frame_sequence import Reel, in_step
+from gym_frozenq.rendering.numerals import brief, on_scale
+from gym_frozenq.rendering.scales import Scale, Scales
+from gym_frozenq.rendering.vector import Drawing
+from gym_frozenq.rendering.views import VIEWS, Marks, is_best
+from gym_frozenq.wrappers.overlay import QValueOverlay
+
+_MOST_ANNOTATED_STATES = 100
+_ENDINGS = {"success": "goal", "hole": "hole", "timeout": "timeout"}
+
+
+@in_its_language
+def table(env: Env, q: Any, *, language: str | None = None, ax: Axes | None = None) -> Axes:
+    """Plots Q, V or a policy's chances as a heatmap, with numbers for up to 100 states.
+
+    Args:
+        env: The env.
+        q: An agent, a table, values or a policy.
+        language: "en" or "es".
+        ax: Where to draw; by default in a new figure.
+    """
+    reading = Reading(env)
+    layout, estimate = reading.layout, estimate_of(q, reading)
+    values = layout.by_row(estimate.table if estimate.values is None else estimate.values[:, None])
+    is_annotated = len(values) <= _MOST_ANNOTATED_STATES
+    ax = axes_for(ax, (5, 1 + 0.26 * len(values) if is_annotated else 8))
+    has_worth, none = estimate.kind in (Q, VALUES), np.zeros(0, bool)
+    expected = expected_values(reading, estimate.discount_or(None)) if has_worth else (0, 1)
+    scale = Scales().of(Marks(VIEWS["q"], values, none, none, expected=expected))
+    codes, palette = scale.codes(values), scale.palette
+    ax.imshow(
+        codes,
+        ListedColormap(palette / 255),
+        vmin=-0.5,
+        vmax=len(palette) - 0.5,
+        aspect="auto",
+        interpolation="nearest",
+    )
+    ax.set_ylabel(message("plot.state"))
+    names = [action_label(action, current_language()) for action in layout.actions]
+    ax.set_xticks(range(values.shape[1]), ["V"] if estimate.kind == VALUES else names)
+    ax.set_title(message(f"plot.{estimate.kind if has_worth else 'policy'}"))
+    ax.xaxis.tick_top()
+    ax.grid(False)
+    if not is_annotated:
+        _colour_key(ax, scale)
+    else:
+        ax.set_yticks(range(len(values)))
+        best = is_best(values)
+        for (state, action), value in np.ndenumerate(values):
+            shade = np.divide(ink_on(*palette[codes[state, action]].tolist()), 255)
+            ax.text(
+                action,
+                state,
+                on_scale(float(value), scale.size, 3),
+                color=shade,
+                ha="center",
+                va="center",
+                size=9,
+                weight="bold" if best[state, action] and not best[state].all() else None,
+            )
+    return ax
+
+
+def _colour_key(ax: Axes, scale: Scale) -> None:
+    shades = ScalarMappable(
+        Normalize(-0.5, LEVELS - 0.5), ListedColormap(scale.palette[:LEVELS] / 255)
+    )
+    ends = ["≤ " * scale.clips_low + brief(scale.low), "≥ " * scale.clips_high + brief(scale.high)]
+    ticks = {0: ends[0], LEVELS - 1: ends[1]} | ({NEUTRAL: "0"} if scale.diverges else {})
+    ax.figure.colorbar(shades, ax=ax, aspect=40).set_ticks([*ticks], labels=[*ticks.values()])
+
+
+@in_its_language
+def board(
+    env: Env,
+    q: Any,
+    *,
+    view: str = "q",
+    theme: str = "light",
+    scale: tuple[float, float] | None = None,
+    mark: Iterable[Any] = (),
+    state: int | None = None,
+    discount: float | None = None,
+    language: str | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Plots any view of the map, as shapes and text that stay sharp in an SVG or a PDF.
+
+    Args:
+        env: The env.
+        q: An agent, a table, values or a policy. A dict from labels to these gives panels side by
+            side, with one colour scale.
+        view: "q", "value", "policy", "visits" or "error".
+        theme: "light" or "dark".
+        scale: The lowest and the highest value on the colour scale.
+        mark: States to point out, or the findings that name them.
+        state: On Taxi, a state with the passenger and the destination to show.
+        discount: The γ for the "error" view, and for looking ahead from V.
+        language: "en" or "es".
+        ax: Where to draw; by default in a new figure.
+    """
+    reading, reels = Reading(env), []
+    named = mark if isinstance(mark, Iterable) else [mark]
+    states = [n for each in named for n in getattr(each, "cells", [each])]
+    marked = [checks.integer("mark", n, 0, reading.layout.n_states - 1) for n in states]
+    for label, contents in panels_of(q, reading):
+        if is_series(contents, reading):
+            raise ValueError(message("picture.is_series"))
+        look: dict[str, Any] = {"view": view, "theme": theme, "scale": scale, "discount": discount}
+        overlay = QValueOverlay(env, lambda: None, **look)
+        overlay.title, overlay.marked = label, marked
+        overlay.q = estimate_for(overlay, contents, reading)
+        reels.append(Reel())
+        reels[-1].add(overlay.still_scene(state=state))
+    drawing = Drawing(next(in_step(reels)))
+    axes = drawing.draw(axes_for(ax, drawing.inches))
+    if ax is None:
+        axes.figure.set_facecolor(np.divide(THEMES[theme].paper, 255).tolist())
+    return axes
+
+
+def policy(env: Env, q: Any, **options: Any) -> Axes:
+    """Plots the map with each cell's best action. The options are those of `board`."""
+    return board(env, q, view="policy", **options)
+
+
+def visits(env: Env, agent: Any, **options: Any) -> Axes:
+    """Plots how often an agent has tried each action. The options are those of `board`."""
+    return board(env, agent, view="visits", **options)
+
+
+@in_its_language
+def compare(env: Env, q: Any, *, language: str | None = None, ax: Axes | None = None) -> Axes:
+    """Plots how episodes end for a random agent and for `q`, or else their mean returns.
+
+    It shows the returns if the env does not say what a success is, or if both always succeed.
+
+    Args:
+        env: The env.
+        q: An agent, a table, values or a policy.
+        language: "en" or "es".
+        ax: Where to draw; by default in a new figure.
+    """
+    reading, estimate, _ = prepared(env, q, None)
+    discount = estimate.discount_or(None)
+    results = [
+        evaluate_estimate(reading, x, discount) for x in (at_random(reading.model), estimate)
+    ]
+    by_return = any(x.success is None for x in results) or all(
+        (x.success or 0) > 0.999 for x in results
+    )
+    names = {"mean_return": "mean_return"} if by_return else _ENDINGS
+    ax, places = axes_for(ax), np.arange(len(names))
+    for result, who, shift, colour in zip(
+        results, ("random", "trained"), (-0.2, 0.2), (ORANGE, BLUE), strict=True
+    ):
+        heights = [getattr(result, name) for name in names]
+        shown = np.nan_to_num(heights, posinf=0, neginf=0)
+        bars = ax.bar(places + shift, shown, 0.38, color=colour, label=message(f"plot.{who}"))
+        labels = [f"{x:,.2f}" if by_return else f"{x:.1%}" for x in heights]
+        ax.bar_label(bars, labels, padding=2, fontsize="small")
+    ceiling = result.best_return if by_return else result.best_success
+    if ceiling is not None:
+        label = message("plot.best")
+        ax.hlines(ceiling, -0.42, 0.42, ink(), "dashed", label=label, linewidth=1)
+    ax.set_xticks(places, [message(f"plot.{name}") for name in names.values()])
+    if by_return:
+        ax.margins(0.4, 0.15)
+    else:
+        ax.set_ylim(0, 1.1)
+        ax.yaxis.set_major_formatter(PercentFormatter(1))
+    if not result.exact:
+        ax.set_title(message("plot.sampled"), fontsize="medium")
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.legend(fontsize="small")
+    return ax

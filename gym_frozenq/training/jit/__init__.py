@@ -1,0 +1,1 @@
+"""Compiles the training loop with Numba."""

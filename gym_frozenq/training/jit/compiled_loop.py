@@ -1,0 +1,230 @@
+"""Feeds the kernel: an env's model and an agent's numbers go in, and the numbers come back."""
+
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from types import FrameType
+from typing import Any
+
+import numpy as np
+
+from gym_frozenq.adapters.gym_internals import Env
+from gym_frozenq.agents.settings import RATES
+from gym_frozenq.agents.tabular import TabularAgent
+from gym_frozenq.analysis.history import History
+from gym_frozenq.training.jit.inspect_agent import Blueprint
+from gym_frozenq.training.jit.replacements import EXTRA_FIELDS
+from gym_frozenq.training.plain import private_copy, run_plain
+
+EPISODES_PER_CALL = 32_768
+_SECONDS_PER_CALL = 0.02  # Ctrl-C has to wait for a call to end
+_FIRST_BUDGET = 20_000  # steps
+_LOW_HALF = 2**64 - 1
+
+
+class Undone(Exception):
+    """A user's compiled code went wrong, so all is as before the call. The cause says how."""
+
+
+class CompiledLoop:
+    """Runs whole episodes in the kernel, on the generators that the plain loop draws from.
+
+    Making one compiles the kernel or loads it, so Numba fails then and not in mid-training.
+
+    Args:
+        env: The env, which is never stepped.
+        arrays: Its `kernel_arrays`.
+        blueprint: The agent's.
+        uses_cache: Whether our own agents' machine code may come from the disk, and go there.
+    """
+
+    def __init__(
+        self, env: Env, arrays: tuple[Any, ...], blueprint: Blueprint, *, uses_cache: bool = True
+    ) -> None:
+        from gym_frozenq.training.jit.compile import program_for
+
+        program = program_for(blueprint)
+        self._env, self._blueprint, self._kind = env, blueprint, program.kind
+        self._arrays, self._budget = arrays[2:], _FIRST_BUDGET
+        self._last_rates: tuple[Any, Any] = (None, None)
+        no_episodes = np.zeros(self._kind.size, np.uint64), self._arrays, np.zeros(3), 0, _room(0)
+        self._kernel = program.kernel(arrays[0], arrays[1], uses_cache, no_episodes)
+
+    def run(self, agent: TabularAgent, env_rng: np.random.Generator, at_most: int) -> History:
+        """Runs at least one episode, in Python if need be, and stops at the end of one."""
+        if self._serves(agent):
+            with suppress(Undone):
+                return self.attempt(agent, env_rng, at_most)
+        return run_plain(private_copy(self._env, env_rng), agent, at_most)
+
+    def _serves(self, agent: TabularAgent) -> bool:
+        """Whether another agent of the class fits this code. A user's may differ by its seed."""
+        mine = self._blueprint
+        if mine.is_ours or agent is mine.agent:
+            return True
+        other = Blueprint(agent)
+        if other.key()[::2] != mine.key()[::2] or other.fields.keys() != mine.fields.keys():
+            return False
+        # A number may be narrower, since the trial widens a 0 that is later given a fraction.
+        return all(
+            x == y or (x.shape is y.shape is None and np.can_cast(x.dtype, y.dtype))
+            for x, y in zip(other.fields.values(), mine.fields.values(), strict=True)
+        )
+
+    def attempt(
+        self,
+        agent: TabularAgent,
+        env_rng: np.random.Generator,
+        at_most: int,
+        report: Callable[[History], None] = lambda batch: None,
+    ) -> History:
+        """Runs at least one episode compiled. Ctrl-C waits until `report` has had them all.
+
+        Raises:
+            Undone: If Python has to run these episodes.
+        """
+        count = min(at_most, EPISODES_PER_CALL)
+        out, walk, done = _room(count), np.zeros(3), 0
+        with _deferring_ctrl_c() as let_through:
+            started = time.perf_counter()
+            saved = None if self._blueprint.is_ours else _Saved(agent, self._kind.fields, env_rng)
+            seconds = _SECONDS_PER_CALL + 20 * (time.perf_counter() - started)  # to repay a copy
+            try:
+                done = self._call(agent, env_rng, walk, out)
+                if done < count and not walk[1]:
+                    pace = seconds / (time.perf_counter() - started)
+                    self._budget = max(10, int(self._budget * min(pace, 10)))
+                while walk[1] or not done:
+                    let_through()  # this episode may never end
+                    done += self._call(agent, env_rng, walk, tuple(x[done : done + 1] for x in out))
+                if saved:
+                    saved.check()
+            except Exception as error:
+                if not saved:
+                    raise
+                done = 0
+                saved.put_back()
+                raise Undone from error
+            finally:
+                batch = History(*(x if done == count else x[:done].copy() for x in out))
+                if done:
+                    report(batch)
+        return batch
+
+    def _coming_rates(self, agent: Any, count: int) -> Any:
+        """Returns a row for each rate. The last answer is kept, since a sweep's runs ask alike."""
+        question = [agent.schedules[name] for name in RATES], agent.episodes, count
+        asked, rates = self._last_rates
+        if asked != question:
+            rows = [each.values(agent.episodes, count) for each in question[0]]
+            width = max(map(len, rows))
+            rates = np.array([row + row[-1:] * (width - len(row)) for row in rows], float)
+            self._last_rates = question, rates
+        return rates
+
+    def _call(self, agent: Any, env_rng: np.random.Generator, walk: Any, out: Any) -> int:
+        kind, generators = self._kind, (agent.draws.lend(), env_rng)
+        states = [each.bit_generator.state for each in generators]
+        extras = {
+            "_coming_rates": self._coming_rates(agent, len(out[0]) + 1),
+            "_first_episode": agent.episodes,
+            "_last_episode": agent.episodes + len(out[0]),
+        }
+        words = [
+            half
+            for state in states
+            for whole in state["state"].values()
+            for half in (whole & _LOW_HALF, whole >> 64)
+        ]
+        block = np.array(words + [0] * (kind.size - len(words)), np.uint64)
+        views = {"float64": block.view(np.float64), "int64": block.view(np.int64), "bool": block}
+        numbers = []
+        for name, (dtype, shape) in kind.fields.items():
+            value = extras.get(name, 0) if name in EXTRA_FIELDS else getattr(agent, name)
+            slot = kind.slots[name]
+            if shape is None:
+                views[dtype][slot] = value
+                numbers.append((name, dtype, slot))
+            else:
+                block[slot : slot + 1 + len(shape)] = (
+                    value.__array_interface__["data"][0],
+                    *value.shape,
+                )
+        before = block.copy()
+        try:
+            return int(self._kernel(block, self._arrays, walk, self._budget, out))
+        finally:  # another signal's handler may raise as the kernel returns
+            for number, (rng, state) in enumerate(zip(generators, states, strict=True)):
+                low, high = block[4 * number : 4 * number + 2].tolist()
+                state["state"]["state"] = high << 64 | low
+                rng.bit_generator.state = state
+            changed = (block != before).tolist()
+            now = {name: views[dtype].item(slot) for name, dtype, slot in numbers if changed[slot]}
+            _hand_back(agent, now, kind.fields)
+
+
+def _hand_back(agent: Any, numbers: dict[str, Any], fields: Any) -> None:
+    for name, value in numbers.items():
+        if name not in EXTRA_FIELDS:
+            setattr(agent, name, bool(value) if fields[name].dtype == "bool" else value)
+    for name in RATES:
+        if f"_sets_{name}" in numbers:
+            setattr(agent, name, getattr(agent, name))  # from now on it is a constant
+    agent.latest_step = None
+    if agent.is_full:
+        agent.grow()
+
+
+def _room(episodes: int) -> Any:
+    return np.empty(episodes), np.empty(episodes, np.int32), np.empty(episodes, np.uint8)
+
+
+class _Saved:
+    """All that compiled code can change."""
+
+    def __init__(self, agent: Any, fields: Iterable[str], env_rng: np.random.Generator) -> None:
+        names = {*fields, "_damping", "latest_step"} - EXTRA_FIELDS.keys()
+        self._agent, self._schedules = agent, dict(agent.schedules)
+        self._values = {name: getattr(agent, name) for name in names}
+        self._arrays = {k: x.copy() for k, x in self._values.items() if type(x) is np.ndarray}
+        generators = (agent.draws.lend().bit_generator, env_rng.bit_generator)
+        self._states = [(each, each.state) for each in generators]
+
+    def check(self) -> None:
+        """Raises if an array has come to hold NaN, of which the compiled `max` is not Python's."""
+        for name, before in self._arrays.items():
+            if np.isnan(getattr(self._agent, name)).any() and not np.isnan(before).any():
+                raise ArithmeticError(f"{name.lstrip('_')} holds NaN")
+
+    def put_back(self) -> None:
+        """Undoes every change."""
+        for name, copy in self._arrays.items():
+            self._values[name][...] = copy
+        for name, value in self._values.items():
+            setattr(self._agent, name, value)
+        self._agent.schedules.update(self._schedules)
+        for generator, state in self._states:
+            generator.state = state
+
+
+@contextmanager
+def _deferring_ctrl_c() -> Iterator[Callable[[], None]]:
+    """Holds Ctrl-C back until the block ends, or until it calls the function that it is given."""
+    handler = signal.getsignal(signal.SIGINT)
+    if not callable(handler) or threading.current_thread() is not threading.main_thread():
+        yield lambda: None
+        return
+    waiting: list[FrameType | None] = []
+
+    def let_through() -> None:
+        while waiting:
+            handler(signal.SIGINT, waiting.pop())
+
+    try:
+        signal.signal(signal.SIGINT, lambda _, frame: waiting.append(frame))
+        yield let_through
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        let_through()

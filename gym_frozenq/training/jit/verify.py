@@ -1,0 +1,162 @@
+"""Compiles a user's agent, and tries it beside the plain loop before it is trusted."""
+
+import copy
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from types import CodeType, FrameType, FunctionType, ModuleType
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from gym_frozenq.adapters.code import instructions
+from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.adapters.gym_internals import Env
+from gym_frozenq.agents.tabular import TabularAgent
+from gym_frozenq.analysis.history import History
+from gym_frozenq.locales import message
+from gym_frozenq.training.jit import eligibility
+from gym_frozenq.training.jit.compiled_loop import CompiledLoop, Undone
+from gym_frozenq.training.jit.errors import Refusal
+from gym_frozenq.training.jit.inspect_agent import Blueprint, is_helper, uses
+from gym_frozenq.training.jit.kernel_arrays import kernel_arrays
+from gym_frozenq.training.jit.replacements import EXTRA_FIELDS
+from gym_frozenq.training.plain import private_copy, run_plain
+
+_EPISODES, _LONGEST_EPISODE = 80, 150
+# The functions of Python and NumPy, and the members of an array, whose results leave no choice of
+# rounding. Any other is accepted only if the trial comes to it.
+_EXACT = frozenset(
+    """abs absolute all any arange argmax argmin array asarray astype bool ceil clip copy
+    copysign cos count_nonzero countOf dtype empty empty_like enumerate exp expm1 fabs fill
+    flatnonzero flatten float float32 float64 floor full full_like indexOf int int32 int64
+    isfinite isinf isinstance isnan item len list log log10 log1p log2 max maximum min minimum
+    ndarray ndim nonzero ones ones_like print range ravel reshape roll shape sign sin size sort
+    sorted sqrt super T tanh trunc tuple uint8 where zeros zeros_like zip""".split()  # noqa: SIM905
+)
+_Place = tuple[str, int, int]  # an operation's file, line and offset in its function
+_passed: set[tuple[Any, ...]] = set()
+
+
+def tried(env: Env, blueprint: Blueprint) -> Blueprint:
+    """Returns an agent's final blueprint, if its compiled form does what its Python does.
+
+    Raises:
+        Refusal: Naming the line that stands in the way.
+    """
+    from gym_frozenq.training.jit.compile import program_for, refusal_for
+
+    agent = blueprint.agent
+    eligibility.in_the_code(blueprint)
+    while blueprint.key() not in _passed:
+        short = _short_copy(env)
+        arrays = kernel_arrays(Reading(short).model)
+        try:
+            loop = CompiledLoop(short, arrays, blueprint)
+        except Refusal:
+            raise
+        except Exception as error:
+            raise refusal_for(error, blueprint) from None
+        refusal = _compare(loop, short, blueprint)
+        if narrow := program_for(blueprint).narrow_fields():
+            for name, wider in narrow.items():
+                setattr(agent, name, wider(getattr(agent, name)))  # as Python soon would
+            blueprint = Blueprint(agent)
+        elif refusal:
+            raise refusal
+        else:
+            _passed.add(blueprint.key())
+    return blueprint
+
+
+def _short_copy(env: Env) -> Env:
+    return gym.wrappers.TimeLimit(private_copy(env, np.random.default_rng(0)), _LONGEST_EPISODE)
+
+
+def _compare(loop: CompiledLoop, env: Env, blueprint: Blueprint) -> Refusal | None:
+    agent, rng = blueprint.agent, copy.deepcopy(env.np_random)
+    names = [name for name in blueprint.fields if name not in EXTRA_FIELDS]
+    codes = [each.__code__ for each in blueprint.users_functions()]
+    reached = set[_Place]()
+    with _noting_operations(reached, codes):
+        expected = _outcome(agent, names, lambda twin, left: run_plain(env, twin, left))
+    try:
+        found = _outcome(agent, names, lambda twin, left: loop.attempt(twin, rng, left))
+        same = {x: np.array_equal(expected[x], found[x], equal_nan=True) for x in expected}
+        differing = [name.lstrip("_") for name, is_same in same.items() if not is_same]
+        cause = message("refusal.differs", name=differing[-1]) if differing else None
+    except Undone as undone:
+        cause = message("refusal.fails", error=eligibility.summary(undone.__cause__ or undone))
+    doubts = list(_doubtful_places(blueprint))
+    if cause:
+        code = (codes or [blueprint.functions[0].__code__])[0]
+        file, line = doubts[0][:2] if doubts else (code.co_filename, code.co_firstlineno)
+        return Refusal(cause, file, line)
+    untried = [place for place in doubts if place not in reached]
+    return Refusal(message("refusal.untried"), *untried[0][:2]) if untried else None
+
+
+def _outcome(
+    agent: TabularAgent, names: list[str], run: Callable[[TabularAgent, int], History]
+) -> dict[str, Any]:
+    """Trains a copy of an agent, and returns the attributes with those names."""
+    twin, parts = copy.copy(agent), list[History]()
+    for name in (*names, "draws", "schedules"):
+        setattr(twin, name, copy.deepcopy(getattr(agent, name)))
+    # A table of zeros or of ones would hide how a sum of its entries is rounded.
+    noise = np.random.default_rng(0).random(twin._q.shape) / 10
+    twin._hold(twin._q + noise * np.where(twin._q, twin._q, 1), twin._visits)
+    for name, value in list(vars(twin).items()):
+        if getattr(value, "__self__", None) is agent:
+            setattr(twin, name, value.__func__.__get__(twin))
+    while left := _EPISODES - sum(map(len, parts)):
+        parts.append(run(twin, left))
+    return {"lengths": History.join(parts).lengths} | {x: getattr(twin, x) for x in names}
+
+
+def _doubtful_places(blueprint: Blueprint) -> Iterator[_Place]:
+    """Yields the user's operations that are not known to round alike when they are compiled."""
+    own = {*blueprint.fields, *blueprint.constants, *blueprint.methods, *blueprint.properties}
+    members = set(dir(np.ndarray)) - _EXACT - own
+    for function in blueprint.users_functions():
+        doubted = members | {
+            name.rpartition(".")[2] for name, value in uses(function).items() if _is_doubted(value)
+        }
+        for step, line in instructions(function.__code__):
+            is_read = step.opname in ("LOAD_GLOBAL", "LOAD_DEREF", "LOAD_ATTR", "LOAD_METHOD")
+            symbol = step.argrepr if step.opname == "BINARY_OP" else step.opname  # 3.10 has names
+            if (is_read and step.argval in doubted) or re.search(r"\*\*|@|POWER|MATRIX", symbol):
+                yield function.__code__.co_filename, line, step.offset
+
+
+def _is_doubted(value: Any) -> bool:
+    if isinstance(value, FunctionType) and is_helper(value):
+        return False
+    if isinstance(value, type) and issubclass(value, Exception):
+        return False
+    is_library = callable(value) or isinstance(value, ModuleType)
+    return is_library and getattr(value, "__name__", None) not in _EXACT
+
+
+@contextmanager
+def _noting_operations(reached: set[_Place], codes: list[CodeType]) -> Iterator[None]:
+    """Adds to `reached` each operation that Python runs in the files of `codes`."""
+    files = {code.co_filename for code in codes}
+
+    def note(frame: FrameType, event: str, _: object) -> Any:
+        if frame.f_code.co_filename not in files:
+            return None
+        frame.f_trace, frame.f_trace_opcodes = note, True  # half of a line may be skipped
+        if event == "opcode":
+            reached.add((frame.f_code.co_filename, frame.f_lineno, frame.f_lasti))
+        return note
+
+    sys._getframe().f_trace_opcodes = True  # Python 3.12 reports operations only after this
+    earlier = sys.gettrace()
+    sys.settrace(note if codes else earlier)
+    try:
+        yield
+    finally:
+        sys.settrace(earlier)

@@ -1,0 +1,1 @@
+"""Many training runs at once, and the folder in which they are stored."""

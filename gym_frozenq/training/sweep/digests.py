@@ -1,0 +1,90 @@
+"""Checksums of all that decides a sweep's results, by which a stored study is recognised."""
+
+import logging
+import numbers
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+from gymnasium.envs.registration import EnvSpec, load_env_creator
+
+from gym_frozenq.adapters.copying import Copier
+from gym_frozenq.adapters.digest import checked_digest_of, digest_of
+from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.adapters.libraries import version_of
+from gym_frozenq.adapters.opaque import OpaqueError
+from gym_frozenq.adapters.tables import table_of
+from gym_frozenq.agents.catalogue import agent_class, settings_of
+from gym_frozenq.agents.tabular import TabularAgent
+from gym_frozenq.lake.tiles import TILES
+from gym_frozenq.locales import message
+from gym_frozenq.training.sweep.seeding import seeded_globals
+from gym_frozenq.training.sweep.workers import Setting
+
+_log = logging.getLogger("gym_frozenq")
+
+
+def digests_of(settings: list[Setting], seeds: list[int]) -> dict[str, str | None]:
+    """Returns a checksum of each part of a call, or None for a part that cannot have one."""
+    return {
+        "versions": digest_of(list(map(version_of, ("gym_frozenq", "gymnasium", "numpy")))),
+        "env": _digest_of_each(settings, _env_of),
+        "agent": _digest_of_each(settings, _agent_of),
+        "episodes": digest_of(settings[0].episodes),
+        "checkpoints": digest_of(settings[0].marks),
+        "seeds": digest_of(seeds),
+    }
+
+
+def _digest_of_each(settings: list[Setting], part_of: Callable[[Setting], object]) -> str | None:
+    try:
+        return checked_digest_of([part_of(each) for each in settings])
+    except OpaqueError as error:
+        _log.warning(message("study.opaque", name=error.name))
+        return None
+    except Exception:  # such as a missing map: its runs will fail, and say why
+        return None
+
+
+def _env_of(setting: Setting) -> object:
+    """Returns a setting's env, with the code or the map in place of each name for one."""
+    source: Any = setting.source
+    if isinstance(source, Path):
+        source = source.read_bytes()
+    elif isinstance(source, EnvSpec):
+        wrappers = [(load_env_creator(x.entry_point), x.kwargs) for x in source.additional_wrappers]
+        resolved = {"entry_point": setting.env_maker(), "additional_wrappers": wrappers}
+        source = vars(source) | resolved | {"kwargs": dict(source.kwargs), "vector_entry_point": 0}
+    tiles = {letter: tuple(tile) for letter, tile in TILES.items()}
+    return source, setting.env_kwargs, tiles, _chosen_by_the_code(setting)
+
+
+def _chosen_by_the_code(setting: Setting) -> object:
+    """Returns the id and the map that a user's code arrives at, by running a copy of that code.
+
+    Code may work out an id or the name of a map file, and then does not show what is behind it.
+    """
+    maker, source = setting.env_maker(), setting.source
+    if not callable(maker) or isinstance(source, Path):
+        return None
+    copier, made = Copier(), []
+    make = copier.copy(source) if callable(source) else partial(copier.copy(gym.make), source)
+    for _ in range(2):
+        base = make(**copier.copy(setting.env_kwargs)).unwrapped
+        made.append((base.spec and base.spec.id, np.asarray(getattr(base, "desc", ())).tolist()))
+    return made[0] if made[0] == made[1] else None  # a random map says nothing of the study
+
+
+def _agent_of(setting: Setting) -> object:
+    """Returns a setting's agent, with `initial_q` as the table that it stands for."""
+    kind, given = agent_class(setting.agent), dict(setting.agent_kwargs)
+    # A class with an `initial_q` of its own may read more of it than the table.
+    is_usual = settings_of(kind).get("initial_q") == settings_of(TabularAgent)["initial_q"]
+    if is_usual and not isinstance(given.get("initial_q"), numbers.Number | np.ndarray | None):
+        with seeded_globals(0), closing(setting.make_env()) as env:
+            given["initial_q"] = table_of(given["initial_q"], Reading(env).layout.shape)
+    return kind, given

@@ -1,0 +1,257 @@
+"""Runs a sweep's jobs, on threads or in processes that end when the sweep does."""
+
+import copy
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Iterator
+from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import cloudpickle
+import numpy as np
+from gymnasium.envs.registration import EnvSpec, load_env_creator
+
+from gym_frozenq.adapters.env_info import Reading, has_model
+from gym_frozenq.adapters.gym_internals import FAMILIES, Env, layers
+from gym_frozenq.adapters.opaque import OpaqueError
+from gym_frozenq.adapters.tables import estimate_of
+from gym_frozenq.agents.catalogue import make_agent
+from gym_frozenq.analysis.evaluation import evaluate_estimate
+from gym_frozenq.analysis.evaluation_result import Evaluation
+from gym_frozenq.analysis.history import History
+from gym_frozenq.envs.lake_env import LakeEnv
+from gym_frozenq.envs.making import make_env
+from gym_frozenq.envs.registry import Preset
+from gym_frozenq.lake.dynamics import Floats
+from gym_frozenq.locales import current_language, in_its_language, message
+from gym_frozenq.training.checkpoints import Meter, warn_of_no_figures
+from gym_frozenq.training.jit.compiled_loop import CompiledLoop
+from gym_frozenq.training.loop import Trainer, compiled_loop, gathered
+from gym_frozenq.training.sweep.seeding import TURN, seeded_globals
+
+_stop_of_this_process: Any = None
+
+
+class Result(NamedTuple):
+    """What a worker sends back of one run."""
+
+    history: History | None = None
+    evaluation: Evaluation | None = None
+    q: Floats | None = None
+    error: str | None = None
+
+
+@dataclass
+class Setting:
+    """One point of the grid. It can make its env and its agent in any process.
+
+    Attributes:
+        source: An env's id or spec, a map's path, or a function that makes an env.
+        env_kwargs, agent, agent_kwargs: What to make them with.
+        episodes: The length of each run.
+        marks: The episodes after which to take a checkpoint.
+        compiled: As for `train`.
+        is_long: Whether the whole sweep is long enough to repay Numba's start-up.
+        language: The caller's, which another thread or process would not know.
+    """
+
+    source: Any
+    env_kwargs: dict[str, Any]
+    agent: Any
+    agent_kwargs: dict[str, Any]
+    episodes: int
+    marks: list[int]
+    compiled: bool | None
+    is_long: bool = False
+    language: str = field(default_factory=current_language)
+    _shared: Any = field(default=None, repr=False)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # By value, so that another process can have a lambda or a notebook's class.
+        return _unpickled, (cloudpickle.dumps({**vars(self), "_shared": None}),)
+
+    def make_env(self) -> Env:
+        """Makes a new env."""
+        if callable(self.source):
+            env: Env = self.source(**self.env_kwargs)
+            return env
+        # A setting may be idle in some runs and not in others, which `sweep` has checked already.
+        weather = {
+            k: x for k, x in self.env_kwargs.items() if k in ("wind_strength", "break_chance")
+        }
+        presets = {name: Preset(x) for name, x in weather.items() if isinstance(x, int | float)}
+        return make_env(self.source, **{**self.env_kwargs, **presets})
+
+    def env_maker(self) -> Any:
+        """Returns the class or function that makes the env, whose module is then imported."""
+        maker = self.source.entry_point if isinstance(self.source, EnvSpec) else self.source
+        if isinstance(self.source, EnvSpec) and isinstance(maker, str):
+            with seeded_globals(0):  # a module may seed or draw as it loads
+                return load_env_creator(maker)
+        return LakeEnv if isinstance(maker, Path) else maker
+
+    def shared(self) -> "_Shared | None":
+        """Returns what compiled runs can share, so that each needs next to no set-up."""
+        if self._shared is None:
+            is_wanted = self.compiled or (self.is_long and self.compiled is None)
+            self._shared = (is_wanted and _Shared.of(self)) or False
+        return self._shared or None
+
+    @in_its_language
+    def run(self, seeds: list[int], stop: Any = None) -> list[Result]:
+        """Runs some seeds, and catches what goes wrong with each."""
+        results, stop = [], stop or _stop_of_this_process
+        for seed in seeds:
+            try:
+                results.append(self._run_one(seed, stop))
+            except Exception as error:
+                results.append(Result(error=f"{type(error).__name__}: {error}"))
+        return results
+
+    def _run_one(self, seed: int, stop: Any) -> Result:
+        if shared := self.shared():
+            agent = shared.agent_for(self, seed)
+            batches = shared.batches(self, agent, seed)
+            history = gathered(_until(stop, batches), agent, self.marks, shared.meter)
+            return _result(shared.reading, agent, history)
+        self.env_maker()  # imported first, so that a worker's first run is like its others
+        with ExitStack() as turn:
+            actions_seed = turn.enter_context(seeded_globals(seed))
+            _check(stop)  # it may have waited for its turn
+            with closing(self.make_env()) as env:
+                env.action_space.seed(actions_seed)
+                agent = make_agent(env, self.agent, seed=seed, **self.agent_kwargs)
+                trainer = Trainer(env, agent, self.compiled, suggests=False)
+                batches = self._batches(trainer, seed, turn)
+                meter = Meter(Reading(env)) if self.marks else None
+                history = gathered(_until(stop, batches), agent, self.marks, meter)
+                return _result(Reading(env), agent, history)
+
+    def _batches(self, trainer: Trainer, seed: int, turn: ExitStack) -> Iterator[History]:
+        for batch in trainer.batches(self.episodes, seed, self.marks):
+            if trainer._loop:
+                turn.close()  # what can be compiled uses no global generator, so others may go on
+            yield batch
+
+
+def _result(reading: Reading, agent: Any, history: History) -> Result:
+    evaluation = None
+    if has_model(reading.env) and (hasattr(agent, "q") or callable(agent)):
+        try:
+            evaluation = _evaluation(reading, agent)
+        except OpaqueError as error:
+            warn_of_no_figures(error)
+    return Result(history, evaluation, getattr(agent, "q", None))
+
+
+def _evaluation(reading: Reading, agent: Any) -> Evaluation:
+    estimate = estimate_of(agent, reading)
+    evaluation = evaluate_estimate(reading, estimate, estimate.discount_or(None))
+    if not evaluation.exact:
+        _ = evaluation.value  # it may play more episodes, which is a worker's job
+    return evaluation
+
+
+def _unpickled(data: bytes) -> Setting:
+    return Setting(**cloudpickle.loads(data))
+
+
+def _check(stop: Any) -> None:
+    if stop is not None and stop.is_set():
+        raise InterruptedError(message("sweep.cancelled"))
+
+
+def _until(stop: Any, batches: Iterator[History]) -> Iterator[History]:
+    for batch in batches:
+        _check(stop)
+        yield batch
+
+
+class _Shared(NamedTuple):
+    reading: Reading
+    meter: Meter | None
+    first_agent: Any
+    loop: CompiledLoop
+
+    @classmethod
+    def of(cls, setting: Setting) -> "_Shared | None":
+        # A user's code may give each run an env of its own, with its own map or its own log.
+        is_known = getattr(setting.env_maker(), "__module__", None) in FAMILIES
+        if not is_known or setting.env_kwargs.get("map_name", "") is None:
+            return None
+        env = setting.make_env()
+        is_new_each_time = "map_size" in setting.env_kwargs and "map_seed" not in setting.env_kwargs
+        if is_new_each_time or any(hasattr(x, "can_skip_episodes") for x in layers(env)):
+            env.close()
+            return None
+        with seeded_globals(0):
+            agent = make_agent(env, setting.agent, seed=0, **setting.agent_kwargs)
+        loop, reading = compiled_loop(env, agent, insists=bool(setting.compiled)), Reading(env)
+        meter = Meter(reading) if loop and setting.marks else None
+        return cls(reading, meter, agent, loop) if loop else None
+
+    def agent_for(self, setting: Setting, seed: int) -> Any:
+        is_ours = type(self.first_agent).__module__.startswith("gym_frozenq.")
+        if not is_ours or callable(setting.agent_kwargs.get("initial_q")):
+            env = self.reading.env
+            with seeded_globals(seed) as actions_seed:
+                env.action_space.seed(actions_seed)
+                return make_agent(env, setting.agent, seed=seed, **setting.agent_kwargs)
+        agent = copy.copy(self.first_agent)  # ours start alike, whatever the seed
+        vars(agent).update({k: x.copy() for k, x in vars(agent).items() if type(x) is np.ndarray})
+        agent._hold(agent.q, agent.visits)
+        agent._seed(seed)
+        return agent
+
+    def batches(self, setting: Setting, agent: Any, seed: int) -> Iterator[History]:
+        env_rng, done = np.random.default_rng(seed), 0  # as `reset(seed=seed)` makes it
+        for stop in (*setting.marks, setting.episodes):
+            while done < stop:
+                batch = self.loop.run(agent, env_rng, stop - done)
+                done += len(batch)
+                yield batch
+
+
+def _begin_worker(stop: Any) -> None:
+    global _stop_of_this_process
+    _stop_of_this_process = stop
+    TURN.set(threading.Lock())  # another thread may have held the parent's lock at the fork
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C too, and says so
+
+    def end_with_the_parent() -> None:
+        parent = multiprocessing.parent_process()
+        assert parent is not None
+        parent.join()
+        os._exit(1)
+
+    threading.Thread(target=end_with_the_parent, daemon=True).start()
+
+
+def can_fork() -> bool:
+    """Whether processes start by forking, the one way that does not run the user's script again."""
+    chosen = multiprocessing.get_start_method(allow_none=True)
+    return (chosen or multiprocessing.get_all_start_methods()[0]) == "fork"
+
+
+@contextmanager
+def own_pool(processes: int | None) -> Iterator[tuple[Executor, Any]]:
+    """Gives threads or so many processes, and what a job on a thread checks to see the end."""
+    stop: Any = multiprocessing.Event() if processes else threading.Event()
+    pool: Executor = (
+        ProcessPoolExecutor(processes, initializer=_begin_worker, initargs=(stop,))
+        if processes
+        # One thread more than there are cores, to work while another waits for Python's lock
+        else ThreadPoolExecutor(
+            (os.cpu_count() or 1) + 1, initializer=TURN.set, initargs=(TURN.get(),)
+        )
+    )
+    try:
+        yield pool, None if processes else stop
+    finally:
+        stop.set()
+        pool.shutdown(cancel_futures=True)

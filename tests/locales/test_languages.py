@@ -1,0 +1,456 @@
+import ast
+import errno
+import json
+import pickle
+import re
+import string
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from fractions import Fraction
+from pathlib import Path
+
+import gymnasium as gym
+import numpy as np
+import pytest
+import tqdm
+from helpers import ROOT, frozenq, lake
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+import gym_frozenq as fq
+from gym_frozenq import checks
+from gym_frozenq.agents.catalogue import all_settings
+from gym_frozenq.cli import main
+from gym_frozenq.lake.tiles import TILES
+from gym_frozenq.locales import (
+    CATALOGUES,
+    check_language,
+    in_its_language,
+    set_language,
+    speaking,
+)
+
+SOURCES = {
+    path: ast.parse(path.read_text(encoding="utf-8"))
+    for path in (ROOT / "gym_frozenq").rglob("*.py")
+    if path.parent.name != "locales" or path.name == "__init__.py"
+}
+
+
+def words_in(text):
+    return set(re.findall(r"(?<![\w./'-])[^\W\d_]{2,}(?![\w=/'-]|\.\w)", text.lower()))
+
+
+# Whatever the English catalogue has and the Spanish one lacks, and words that no Spanish text has.
+_CODE = {"left", "right", "up", "down", "wind", "discount", "episodes", "language"}
+ENGLISH_WORDS = words_in(" ".join(CATALOGUES["en"].values())) - _CODE
+ENGLISH_WORDS -= words_in(" ".join(CATALOGUES["es"].values()))
+ENGLISH_WORDS |= {"the", "is", "of", "not", "and", "with", "to", "for", "must", "expecting"}
+
+
+def assert_spanish(text, *, but=()):
+    assert words_in(text) and words_in(text) & ENGLISH_WORDS - set(but) == set(), text
+
+
+def blanks(text):
+    found = [each[1:] for each in string.Formatter().parse(text) if each[1] is not None]
+    numbered = [
+        (name or str(n), form.strip(","), how or "") for n, (name, form, how) in enumerate(found)
+    ]
+    return sorted(numbered), re.findall(r"%\(\w+\)s", text)
+
+
+def test_the_catalogues_have_the_same_keys_and_the_same_blanks():
+    english, spanish = ({k: blanks(x) for k, x in CATALOGUES[y].items()} for y in ("en", "es"))
+    assert english == spanish
+
+
+def test_no_key_is_written_twice():
+    for path in (ROOT / "gym_frozenq/locales").glob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Dict):
+                assert len({ast.dump(key) for key in node.keys}) == len(node.keys)
+
+
+def test_the_spanish_catalogue_is_translated():
+    for key, text in CATALOGUES["es"].items():
+        assert not words_in(re.sub(r"{.*?}", "", text)) & {"the", "is", "of", "and", "with"}, key
+    assert {f"help.setting.{name}" for name in all_settings()} <= CATALOGUES["es"].keys()
+    assert {f"map.tile.{letter}" for letter in "SFHGTW" if TILES[letter]} <= CATALOGUES["es"].keys()
+
+
+def test_every_key_that_is_used_exists_and_gets_its_blanks():
+    checked = 0
+    for node in (node for tree in SOURCES.values() for node in ast.walk(tree)):
+        name = getattr(getattr(node, "func", None), "id", None)
+        if name in ("say", "message") and isinstance(node.args[0], ast.Constant):
+            needed = [each[0] for each in blanks(CATALOGUES["en"][node.args[0].value])[0]]
+            given = [*map(str, range(len(node.args) - 1 - (name == "say")))]
+            given += [each.arg for each in node.keywords]
+            if None not in given and not any(isinstance(x, ast.Starred) for x in node.args):
+                assert set(needed) == set(given), ast.unparse(node)
+                checked += 1
+    assert checked > 250
+
+
+def test_every_key_is_used():
+    """A key is written out, or an f-string makes it from names that the code has."""
+    nodes = [node for tree in SOURCES.values() for node in ast.walk(tree)]
+    texts = {x.value for x in nodes if isinstance(x, ast.Constant) and isinstance(x.value, str)}
+    patterns = {
+        "".join(re.escape(x.value) if isinstance(x, ast.Constant) else "(.+)" for x in node.values)
+        for node in nodes
+        if isinstance(node, ast.JoinedStr) and any(isinstance(x, ast.Constant) for x in node.values)
+    }
+    page = "".join(x.read_text(encoding="utf-8") for x in (ROOT / "gym_frozenq").rglob("*.js"))
+    names = texts | set(all_settings()) | set(errno.errorcode.values())
+    names |= {f"page.{word}" for word in re.findall(r"\w+", page)}
+    names |= {"success_sampled", "return_sampled"}  # the lab adds these up from two parts
+
+    def is_made(key):
+        fits = filter(None, (re.fullmatch(pattern, key) for pattern in patterns))
+        return key in names or any(all(map(is_made, found.groups())) for found in fits)
+
+    assert not is_made("grade.note.forgotten")
+    assert [key for key in CATALOGUES["en"] if not is_made(key) and "argparse." not in key] == []
+
+
+def test_spanish_is_only_in_the_catalogues():
+    for path in SOURCES:
+        code = re.sub(r'(?s)""".*?"""', "", path.read_text(encoding="utf-8"))
+        assert not re.findall(r"\w*[áéíóúñ¿¡]\w*|\b(?:estados?|mapa|tabla|valor)\b", code), path
+
+
+def test_the_check_for_english_can_fail():
+    for text in ("Wrote out.png", "usage: frozenq", "Success 74%", "No such file or directory"):
+        with pytest.raises(AssertionError):
+            assert_spanish(text)
+
+
+@pytest.fixture
+def spanish_program():
+    set_language("es")
+    yield
+    set_language("en")
+
+
+def complaint():
+    with pytest.raises(ValueError) as caught:
+        checks.fraction("x", 2)
+    return str(caught.value)
+
+
+ENGLISH, SPANISH = "x must be a number from 0 to 1, not 2", "x debe ser un número entre 0 y 1, no 2"
+
+
+def test_a_call_s_language_reaches_its_errors_and_ends_with_the_call():
+    @in_its_language
+    def public(*, language=None):
+        checks.fraction("x", 2)
+
+    with pytest.raises(ValueError, match=SPANISH):
+        public(language="es")
+    with pytest.raises(ValueError, match=ENGLISH):
+        public()
+    with pytest.raises(ValueError, match="language must be one of 'en', 'es', not 'fr'"):
+        public(language="fr")
+
+
+def test_an_object_keeps_its_language():
+    class Keeper:
+        @in_its_language
+        def __init__(self, *, language=None):
+            self.language = check_language(language)
+
+        @in_its_language
+        def complain(self):
+            return complaint()
+
+    spanish, english = Keeper(language="es"), Keeper()
+    assert spanish.complain() == SPANISH
+    with speaking("es"):
+        assert english.complain() == ENGLISH
+
+
+def test_the_program_s_language_reaches_every_thread_and_a_call_s_only_its_own(spanish_program):
+    with speaking("en"), ThreadPoolExecutor(1) as pool:
+        assert (complaint(), pool.submit(complaint).result()) == (ENGLISH, SPANISH)
+
+
+@pytest.fixture
+def in_spanish(capsys, caplog, monkeypatch):
+    """Runs a command, and returns all that it has said. Progress bars show at once."""
+
+    def ran(line, code=0):
+        command, *rest = line.split()
+        try:
+            assert main([command, "--language", "es", *rest]) == code
+        except SystemExit as stop:
+            assert stop.code == code
+        return "\n".join([*capsys.readouterr(), *caplog.messages])
+
+    bar = tqdm.tqdm
+    monkeypatch.setattr(tqdm, "tqdm", lambda *x, **y: bar(*x, **{**y, "delay": 0}))
+    return ran
+
+
+@pytest.mark.parametrize(
+    "command", ["", "train", "show", "grade", "run", "watch", "play", "sweep", "list"]
+)
+def test_help_is_in_spanish(command, capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "500")
+    with pytest.raises(SystemExit):
+        main([*command.split(), "--help", "--language=es"])
+    told = re.sub(r"(?m)^ {4}\w+ ", "", capsys.readouterr().out)  # without the commands' names
+    assert told.startswith("uso: frozenq")
+    assert_spanish(told, but=[command, "random"])
+
+
+def test_train_show_grade_and_list_are_in_spanish(in_spanish):
+    told = in_spanish("train --episodes 5") + in_spanish("train --episodes 5")
+    assert "La ejecución anterior" in told and "episodios/s" in told
+    told += in_spanish("train --resume --episodes 5")
+    told += in_spanish("show frozenq-out/agent.npz --png a.png")
+    np.save("frozenq-out/taxi.npy", np.zeros((500, 6)))
+    told += in_spanish("show frozenq-out/taxi.npy")
+    told += in_spanish("grade frozenq-out") + Path("grades.csv").read_text(encoding="utf-8")
+    assert_spanish(told + in_spanish("list"))
+
+
+def test_thousands_do_not_look_like_decimals(in_spanish):
+    assert "durante 1200 episodios" in in_spanish("train --episodes 1200")
+
+
+@pytest.mark.filterwarnings("default")
+def test_an_id_with_no_version_is_completed_in_spanish(in_spanish):
+    np.save("q.npy", np.zeros((16, 4)))
+    told = in_spanish("show q.npy --env FrozenLake")
+    assert "frozenq: aviso: El id FrozenLake no lleva versión, así que se usa FrozenLake-v1" in told
+    assert_spanish(told)
+
+
+def test_json_keeps_its_keys(in_spanish):
+    np.save("q.npy", np.zeros((16, 4)))
+    figures = json.loads(in_spanish("show q.npy --json"))
+    assert figures["success"] == 0 and figures["findings"][0].startswith("La tabla es toda ceros")
+
+
+def test_a_sweep_is_in_spanish_but_for_the_header_of_its_table(in_spanish, monkeypatch):
+    labels, save = [], Figure.savefig
+
+    def note_labels(figure, *arguments, **options):
+        texts = [each.get_text() for each in figure.findobj(Text)]
+        labels.append(" ".join(texts))
+        save(figure, *arguments, **options)
+
+    monkeypatch.setattr(Figure, "savefig", note_labels)
+    told = in_spanish("sweep --seeds 2 --episodes 9") + in_spanish("sweep --seeds 2 --episodes 8")
+    assert "ajustes por defecto: 2 ejecuciones, éxito" in told and "estudio anterior" in told
+    assert_spanish(" ".join([told, *labels]))
+    assert len(labels) == 2 and "Episodio" in labels[0]
+    assert Path("frozenq-out/sweep.csv").read_text().startswith("seed,episodes,steps,success")
+
+
+@pytest.mark.parametrize("workers", [None, 2])
+def test_a_sweep_s_workers_speak_the_caller_s_language(workers):
+    with speaking("es"):
+        grid = {"discount": [2]}
+        result = fq.sweep("FrozenLake-v1", episodes=1, seeds=2, grid=grid, workers=workers)
+    assert {run.error for run in result.runs} == {
+        "ValueError: discount debe ser un número entre 0 y 1, no 2"
+    }
+
+
+@pytest.mark.parametrize("command", ["watch", "play"])
+def test_the_windows_end_in_spanish(command, in_spanish, monkeypatch):
+    from gym_frozenq.lab import window
+
+    monkeypatch.setattr(getattr(window, command.title()), "__init__", lambda *_, **__: None)
+    monkeypatch.setattr(getattr(window, command.title()), "run", lambda _: None)
+    assert_spanish(in_spanish(command))
+
+
+SCRIPT = """
+import gymnasium as gym, numpy as np, gym_frozenq as fq
+env, Q = gym.make("FrozenLake-v1"), np.ones((64, 4))
+env.reset(seed=0), env.step(0)
+print(fq.evaluate(env, np.zeros((16, 4))))
+fq.make_lake(["SF"])
+"""
+
+
+def test_run_reports_in_spanish_and_leaves_the_script_its_own_language():
+    Path("script.py").write_text(SCRIPT)
+    result = frozenq("run", "--language", "es", "--q", "Q", "script.py")
+    own, report = result.stderr.split("Informe de frozenq")
+    assert result.stdout.startswith("Success") and "the map has no goal" in own
+    assert "la tabla tiene la forma (64, 4)" in report
+    assert_spanish(report)
+
+
+def test_a_flag_after_the_script_is_the_script_s():
+    Path("script.py").write_text("import sys; print(sys.argv[1:])")
+    result = frozenq("run", "script.py", "--language", "es")
+    assert result.stdout == "['--language', 'es']\n" and "frozenq report" in result.stderr
+
+
+BAD_COMMANDS = """
+nada
+show
+run
+list --nada
+train --episodes x
+train --epsilon 0,5
+train --episodes
+train --rewards 1
+sweep --epsilon
+train --env a --map b
+train --s 1
+train --json=1
+show a --holds x
+train --episodes 0
+train --epsilon 2
+train --initial-q nan
+train --agent nada
+train --view nada
+train --wind nada
+train --wind-strength 0.1
+train --no-slippery --success-rate 0.5
+train --break-chance 0.5
+train --map-seed 1
+train --max-steps 0
+train --n 2
+train --env Nada-v0
+train --env Taxi-v1
+train --env nada:Nada-v0
+train --env ¿?
+train --env CartPole-v1
+train --env FrozenLake-v1 --wind left
+train --map nada.txt
+train --map .
+train --resume
+train --out q.npy
+show nada.npy
+show .
+show q.npy --png a.txt
+show q.npy --env FrozenLake8x8-v1
+show q.npy --holds policy
+grade nada
+grade q.npy --out a.xlsx
+grade q.npy --out q.npy/a.csv
+run nada.py
+run --q 1+ q.npy
+run a.ipynb
+sweep --seeds 0
+sweep --agent sarsa --planning-steps 1 2
+""".strip().splitlines()
+
+
+@pytest.mark.parametrize("line", BAD_COMMANDS)
+def test_a_wrong_command_is_refused_in_spanish(line, in_spanish):
+    np.save("q.npy", np.zeros((16, 4)))
+    Path("a.ipynb").write_text("{}")
+    told = in_spanish(line, code=2)
+    assert_spanish(re.sub(r"`.*?`|<.*>|\(elige entre .*\)", "", told))
+
+
+ROWS = b"1,2,3,4\n" * 15
+BAD_FILES = {
+    "--map": [
+        *(b"", b"SF\nFF", b"FF\nFG", b"SX\nFG", b"SFF\nFG\nFFF", b"SG\n\nSG", b"S,,F\nF,F,G"),
+        *(b"{", b'{"a": 1}', b'{"map": 1}', b"S\0G", b"SF FG\nSF FG", b",,\nS,,\n,H,G"),
+    ],
+    "show": [
+        *(b"", b"{}", b'{"a"', b"PK", b"\x93NUMPY", b"\x80", b"\0", ROWS, b"1,2,3\n" * 16),
+        *(ROWS + last for last in (b"1,,3,4", b"1,2,3,4,5", b"1,2,3,x")),
+        *(head + ROWS + b"1,2,3,4" for head in (b"p,q,w,z\n", b"left,up,up,down\n")),
+        *(b"0 1 " * 8, b"0 7 " * 8, b"[[1 2]\n ... \n[1 2]]", b"1,2,3,4\n" * 25, b'{"99": [1]}'),
+        *(b'{"0": [1]}', b'{"0": {"x": 1}}', b'{"q": [["a", 1], [2]]}', b'{"q": [1], "gamma": 3}'),
+        *(b"L " * 15 + b"z", b"1,000;2,000;3,000;4,000\n" * 16),
+        *map(pickle.dumps, (Fraction(1), np.zeros((4, 16)), np.zeros((2, 16, 4)), np.array(["a"]))),
+        pickle.dumps({"qtable": np.zeros((16, 4)), "env_id": "Nada-v0"}),
+    ],
+}
+
+
+@pytest.mark.parametrize(
+    ("kind", "number"), [(kind, n) for kind, files in BAD_FILES.items() for n in range(len(files))]
+)
+def test_a_bad_file_is_refused_in_spanish(kind, number, in_spanish):
+    Path("x.txt").write_bytes(BAD_FILES[kind][number])
+    assert_spanish(in_spanish("show x.txt" if kind == "show" else "train --map x.txt", code=2))
+
+
+WRONG_CALLS = """
+fq.make_lake(5)
+fq.make_lake("nada.txt")
+fq.make_lake(["SG"], reward_schedule=1)
+fq.make_lake(["SHG"])
+fq.make_lake(["SG"], wind_strength=0.1)
+fq.random_map(1, 1)
+fq.read_q("nada.npy", env)
+fq.read_log("nada.csv")
+fq.QLearningAgent.load("nada.npz")
+lake().step(0)
+env.step(7)
+fq.QLearningAgent(env, alpha=0.1)
+fq.QLearningAgent(env, nada=0.1)
+fq.QLearningAgent(env, epsilon=print)
+fq.QLearningAgent(gym.make("CartPole-v1"))
+fq.Exponential(0.1, 0.5, 0.9)
+fq.Linear(-1, 0, 5)
+agent.gamma
+setattr(agent, "alpha", 1)
+agent.get_action((0, {}))
+agent.get_action(99)
+agent.update(0, 0, 0, 5, False)
+agent.save("a.pkl")
+fq.train(agent, env, 5)
+fq.train(env, agent, 1.5)
+fq.train(lake("Maze-v0"), agent, 5)
+fq.evaluate(agent, env)
+fq.evaluate(env, None)
+fq.evaluate(env, "q.npy")
+fq.evaluate(env, [[1, 2], [3]])
+fq.evaluate(lake("FrozenLake-v1"), agent)
+fq.solve(lake(reward_schedule=(0, 0, 1)), 1)
+fq.sweep(env, episodes=1, seeds=1)
+fq.sweep("FrozenLake-v1", episodes=1, seeds=[-1])
+fq.diagnose(env, agent, language="fr")
+""".strip().splitlines()
+
+
+@pytest.mark.parametrize("call", WRONG_CALLS)
+def test_a_wrong_call_is_refused_in_the_program_s_language(call, spanish_program):
+    env = lake()
+    env.reset()
+    names = {"fq": fq, "gym": gym, "lake": lake, "env": env, "agent": fq.QLearningAgent(env)}
+    with pytest.raises((ValueError, OSError, AttributeError, UserWarning, gym.error.Error)) as got:
+        eval(call, names)
+    assert_spanish(re.sub(r"<.*>", "", str(got.value)))
+
+
+@pytest.mark.parametrize("line", ["show q.npy --gif a.mp4", "run a.ipynb"])
+def test_a_missing_extra_is_named_in_spanish(line, in_spanish, monkeypatch):
+    np.save("q.npy", np.zeros((16, 4)))
+    Path("a.ipynb").write_text("{}")
+    for module in ("imageio_ffmpeg", "IPython"):
+        monkeypatch.setitem(sys.modules, module, None)
+    told = in_spanish(line, code=2)
+    assert "pip install" in told
+    assert_spanish(told)
+
+
+def test_a_missing_file_is_still_python_s_own_error(spanish_program):
+    with pytest.raises(FileNotFoundError, match=r"No existe ese archivo.*nada\.txt") as caught:
+        fq.read_map("nada.txt")
+    assert caught.value.errno == errno.ENOENT
+
+
+def test_results_print_in_the_program_s_language(spanish_program):
+    env = lake()
+    agent = fq.QLearningAgent(env, seed=0)
+    history = fq.train(env, agent, 3, seed=0)
+    for result in (history, fq.evaluate(env, agent), fq.diagnose(env, np.zeros((16, 4)))):
+        assert_spanish(str(result))
+    assert fq.evaluate(env, agent).text("en").startswith("Success")
