@@ -12,11 +12,11 @@ import numpy as np
 
 from gym_frozenq.adapters.opaque import Opaque, Unknowns
 
-T = TypeVar("T")
+_Result = TypeVar("_Result")
 # Each option is its chance and its value. What an opaque condition gives has no chance.
-Options = Sequence[tuple[float | None, Any]]
+Alternatives = Sequence[tuple[float | None, Any]]
 
-_EITHER: Options = ((None, False), (None, True))
+_EITHER: Alternatives = ((None, False), (None, True))
 _MOST_CONDITIONS = 12  # in one run
 _ROUNDING = 1e-14
 
@@ -46,7 +46,7 @@ class Branches(Unknowns):
         self.most_draws, self.has_drawn, self.has_drawn_unfollowed = 8, False, False
         self.condition: str | None = None
         self._real = self.real_generator(np.random.Generator)
-        self._options: list[Options] = []
+        self._options: list[Alternatives] = []
         self._taken: list[int] = []
         self._depth = self._draws = self._conditions = 0
         self._prob = 1.0
@@ -81,7 +81,7 @@ class Branches(Unknowns):
         self.has_drawn_unfollowed |= not self.follows_draws
         return float(self._real.random())
 
-    def choose(self, list_options: Callable[[], Options]) -> Any:
+    def choose(self, list_options: Callable[[], Alternatives]) -> Any:
         """Returns the value of the option whose turn it is. They are listed on the first visit."""
         depth = self._depth
         if depth == len(self._taken):
@@ -93,11 +93,11 @@ class Branches(Unknowns):
             self._prob *= chance
         return value
 
-    def outcomes(self, run: Callable[[], T]) -> list[tuple[float, T]]:
+    def outcomes(self, run: Callable[[], _Result]) -> list[tuple[float, _Result]]:
         """Returns the chance and the result of each way in which the draws of `run` can fall."""
         options, taken = self._options, self._taken = [], []  # type: ignore[var-annotated]
-        found: list[tuple[float, T]] = []
-        by_draws: dict[tuple[Any, ...], T] = {}
+        found: list[tuple[float, _Result]] = []
+        by_draws: dict[tuple[Any, ...], _Result] = {}
         for _ in range(self.most_runs):
             self._depth = self._draws = self._conditions = 0
             self._prob = 1.0
@@ -140,7 +140,7 @@ class _Uniform:
     def _middle(self) -> float:
         return self._offset + self._scale * (self._span[0] + self._span[1]) / 2
 
-    def _parts(self, bounds: Any) -> Options:
+    def _parts(self, bounds: Any) -> Alternatives:
         low, high = self._span
         listed = [bounds] if isinstance(bounds, float | int) else np.ravel(bounds).tolist()
         cuts = sorted((bound - self._offset) / self._scale for bound in listed)
@@ -215,7 +215,7 @@ def _uniform(branches: Branches, low: float = 0.0, high: float = 1.0) -> _Unifor
 
 
 def _pick(branches: Branches, items: Any, weights: Any = None) -> Any:
-    def list_options() -> Options:
+    def list_options() -> Alternatives:
         if len(items) > branches.most_runs:
             raise TypeError
         sizes = [1.0] * len(items) if weights is None else list(map(float, weights))

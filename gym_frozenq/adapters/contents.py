@@ -45,7 +45,7 @@ _PARTS: dict[type, tuple[str, ...]] = {
 }
 
 
-def contents_of(value: Any) -> Collection[Any]:
+def parts_of(value: Any) -> Collection[Any]:
     """Returns what a value in a copy holds, apart from its attributes."""
     if isinstance(value, dict):
         return [*chain.from_iterable(dict.items(value)), getattr(value, "default_factory", None)]
@@ -64,7 +64,7 @@ def slots_of(instance: object) -> list[str]:
     return [name for name, each in members if isinstance(each, MemberDescriptorType)]
 
 
-def attributes_of(instance: object) -> dict[str, Any]:
+def own_attributes(instance: object) -> dict[str, Any]:
     """Returns an instance's own attributes, without running any of its code."""
     found = {}
     for name in ["__dict__", *slots_of(instance)]:

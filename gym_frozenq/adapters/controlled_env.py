@@ -14,7 +14,7 @@ from gym_frozenq.mdp.layout import ending_of
 from gym_frozenq.mdp.model import Model
 
 
-class Step(NamedTuple):
+class StepResult(NamedTuple):
     """What one step of the whole stack gave. `ending` is a code from `lake.outcomes`."""
 
     state: int
@@ -117,7 +117,7 @@ class ControlledEnv:
             self._desc, self.listed = desc, self._read(self.base)
         return self._true_state()
 
-    def step(self, action: int, state: int | None = None) -> Step:
+    def step(self, action: int, state: int | None = None) -> StepResult:
         """Steps the whole stack, from `state` if that is given."""
         self._is_placed = state is not None
         if state is not None:
@@ -128,5 +128,5 @@ class ControlledEnv:
         self.base_actions[action].add(int(self._base_action))
         state = self._true_state()
         if terminated:
-            return Step(state, float(reward), ending_of(self.listed.layout, state, info))
-        return Step(state, float(reward), CUT if truncated else GOES_ON)
+            return StepResult(state, float(reward), ending_of(self.listed.layout, state, info))
+        return StepResult(state, float(reward), CUT if truncated else GOES_ON)

@@ -40,14 +40,14 @@ from gym_frozenq.adapters.code import attribute_names, dotted_names, global_name
 from gym_frozenq.adapters.contents import (
     CONTAINERS,
     SCALARS,
-    attributes_of,
+    own_attributes,
     set_attribute,
     slots_of,
 )
 from gym_frozenq.adapters.libraries import full_name, is_pure
-from gym_frozenq.adapters.opaque import Opaque, Unknowns, absorbing, name_of
+from gym_frozenq.adapters.opaque import Opaque, Unknowns, accepting_opaque, name_of
 
-T = TypeVar("T")
+_Value = TypeVar("_Value")
 
 GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
 GLOBAL_GENERATORS = (np.random.rand.__self__, random.random.__self__)  # type: ignore[attr-defined]
@@ -94,11 +94,11 @@ class Copier:
         self._packages: set[str] = set()  # installed ones that are copied, since they hold an env
         self._builtins = {"__import__": self._import, "__build_class__": builtins.__build_class__}
 
-    def copy(self, value: T) -> T:
+    def copy(self, value: _Value) -> _Value:
         """Returns what stands for a value in the copy."""
         if type(value) in SCALARS:
             return value
-        twin: T = self._copies.get(id(value), _MISSING)
+        twin: _Value = self._copies.get(id(value), _MISSING)
         return self._keep(value, self._make(value)) if twin is _MISSING else twin
 
     def replace(self, value: object, stand_in: object) -> None:
@@ -109,7 +109,7 @@ class Copier:
         """Returns everything in the copy but its numbers and strings."""
         return self._copies.values()
 
-    def _keep(self, value: Any, twin: T, *, is_holder: bool = False) -> T:
+    def _keep(self, value: Any, twin: _Value, *, is_holder: bool = False) -> _Value:
         self._copies[id(value)] = twin
         self._kept.append(value)  # or its `id` might be given to another object
         self.originals[id(twin)] = value
@@ -190,7 +190,7 @@ class Copier:
         if is_users(kind.__module__) or not hasattr(value, "__qualname__") or kind is staticmethod:
             return self._other(value)
         if any(value is each for each in _ABSORBING):
-            return self._library(value, absorbing(value))
+            return self._library(value, accepting_opaque(value))
         if full_name(value).startswith("numpy.random."):  # such as `np.random.seed`
             return getattr(self.copy(GLOBAL_GENERATORS[0]), value.__name__, self._opaque(value))
         if full_name(value).startswith("_heapq."):  # it writes to a list behind the list's back
@@ -239,7 +239,7 @@ class Copier:
             self._keep(value, twin, is_holder=True)
             hidden, attributes = (
                 gym_internals.reporters_attributes(type(value)),
-                attributes_of(value),
+                own_attributes(value),
             )
             gym_internals.isolate(
                 twin, attributes, lambda: self.unknowns.generator(np.random.Generator)

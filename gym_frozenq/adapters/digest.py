@@ -13,7 +13,7 @@ import gymnasium as gym
 
 from gym_frozenq.adapters import gym_internals
 from gym_frozenq.adapters.code import attribute_names, dotted_names, outside_values
-from gym_frozenq.adapters.contents import SCALARS, attributes_of, contents_of
+from gym_frozenq.adapters.contents import SCALARS, own_attributes, parts_of
 from gym_frozenq.adapters.copying import GENERATORS, GLOBAL_GENERATORS, Copier
 from gym_frozenq.adapters.libraries import full_name, is_pure, version_of
 from gym_frozenq.adapters.opaque import Opaque, OpaqueError, name_of
@@ -119,10 +119,10 @@ class _Describer:
         elif isinstance(value, Enum):
             yield from (type(value), value.value)
         else:
-            yield from contents_of(value)
+            yield from parts_of(value)
             if type(value).__module__ != "builtins" and id(type(value)) in self._copier.originals:
                 plain = next((each for each in (int, float, str) if isinstance(value, each)), None)
-                yield from (type(value), attributes_of(value), plain and plain.__repr__(value))
+                yield from (type(value), own_attributes(value), plain and plain.__repr__(value))
 
     def _values_named_by(self, function: FunctionType) -> Iterator[Any]:
         """Yields what a function takes from outside: of a module, only the parts that it names."""

@@ -9,7 +9,7 @@ import gymnasium as gym
 import numpy as np
 
 from gym_frozenq.adapters import gym_internals
-from gym_frozenq.adapters.env_info import Reading, has_model
+from gym_frozenq.adapters.env_info import EnvInfo, has_model
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.envs.making import make_lake
 from gym_frozenq.lake.dynamics import build_dynamics
@@ -20,7 +20,7 @@ from gym_frozenq.locales import message
 from gym_frozenq.mdp.model import Model
 
 
-class Origin(NamedTuple):
+class EnvDescription(NamedTuple):
     """What an agent file says of its env. An env that was edited has at most its `map`.
 
     Attributes:
@@ -62,19 +62,19 @@ class Witness:
 
     def __init__(self, env: Env) -> None:
         # Not the outer wrappers, so that a recorder which is dropped can finish its file.
-        self.env = (gym_internals.changers(env) or [env.unwrapped])[-1]
-        self.limit, self._origin = gym_internals.time_limit_of(env), Origin()
+        self.env = (gym_internals.modifying_wrappers(env) or [env.unwrapped])[-1]
+        self.limit, self._origin = gym_internals.time_limit_of(env), EnvDescription()
         self.look_again()
 
     def look_again(self) -> None:
         """Notes the map and the starts as they are now."""
         if self.env is not None:
             is_lake = gym_internals.family_of(self.env) == gym_internals.LAKE
-            self._lake = Reading(self.env).bare_layout if is_lake else None
+            self._lake = EnvInfo(self.env).bare_layout if is_lake else None
             self._starts = np.array(gym_internals.declared_starts(self.env), float)
 
     @classmethod
-    def of(cls, origin: Origin) -> "Witness":
+    def of(cls, origin: EnvDescription) -> "Witness":
         """Returns one that only repeats what a file says."""
         witness = object.__new__(cls)
         witness.env, witness._origin = None, origin  # type: ignore[assignment]
@@ -88,17 +88,17 @@ class Witness:
         """The lake's rows, if it was a lake."""
         return self._lake.map if self.env is not None and self._lake else self._origin.map
 
-    def origin(self) -> Origin:
+    def origin(self) -> EnvDescription:
         """Describes the env, after checking that the description is true to it."""
         if self.env is None or not has_model(self.env):
             return self._origin
-        model, lake, unnamed = Reading(self.env).model, self._lake, Origin(self.map)
+        model, lake, unnamed = EnvInfo(self.env).model, self._lake, EnvDescription(self.map)
         limit = min(filter(None, (self.limit, model.time_limit)), default=-1)
         if lake:
             usual = start_cells(lake.desc) * 1.0
-            is_unedited = getattr(self.env, "is_as_built", False) and not gym_internals.changers(
-                self.env
-            )
+            is_unedited = getattr(
+                self.env, "is_as_built", False
+            ) and not gym_internals.modifying_wrappers(self.env)
             built = model.dynamics if is_unedited else build_dynamics(lake.desc, lake.physics)
             origin = unnamed._replace(lake={**asdict(lake.physics), "max_episode_steps": limit})
         else:
@@ -107,8 +107,8 @@ class Witness:
                 assert spec is not None
                 given = {"id": spec.id, **spec.kwargs, "max_episode_steps": limit}
                 given.pop("render_mode", None)
-                origin = Origin(env=json.loads(json.dumps(given)))
-                fresh = Reading(origin.make()).model
+                origin = EnvDescription(env=json.loads(json.dumps(given)))
+                fresh = EnvInfo(origin.make()).model
             except (
                 AssertionError,
                 TypeError,
@@ -121,19 +121,23 @@ class Witness:
         )  # to another random map
         # An env of the user's own comes back from its id, own `step` and all.
         is_plain = self.env is self.env.unwrapped and not (
-            lake and gym_internals.changers(self.env)
+            lake and gym_internals.modifying_wrappers(self.env)
         )
         if not (has_moved_on and is_plain) and not _is_alike(model, built, is_plain):
             return unnamed
         starts = self._starts if is_plain and lake else model.start
-        if model.doubt or np.allclose(starts, usual / usual.sum()):
+        if model.inexact_reason or np.allclose(starts, usual / usual.sum()):
             return origin
         return origin._replace(starts=[[int(s), float(starts[s])] for s in np.flatnonzero(starts)])
 
 
 def _is_alike(model: Model, built: Transitions, is_plain: bool) -> bool:
     """Compares by backing up random values, since outcomes may be listed in another order."""
-    if (model.doubt and not is_plain) or model.layout.sight or (not is_plain and model.cuts.any()):
+    if (
+        (model.inexact_reason and not is_plain)
+        or model.layout.observation_map
+        or (not is_plain and model.truncations.any())
+    ):
         return False
     if built is model.dynamics:
         return True

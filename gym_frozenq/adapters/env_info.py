@@ -17,8 +17,15 @@ from gym_frozenq.lake.outcomes import GOES_ON, OUTCOMES
 from gym_frozenq.lake.tiles import TILES, Grid
 from gym_frozenq.lake.transitions import Transitions
 from gym_frozenq.locales import message
-from gym_frozenq.mdp.layout import CliffLayout, Layout, ListLayout, Sight, TaxiLayout, ending_of
-from gym_frozenq.mdp.model import Doubt, Model
+from gym_frozenq.mdp.layout import (
+    CliffLayout,
+    Layout,
+    ListLayout,
+    ObservationMap,
+    TaxiLayout,
+    ending_of,
+)
+from gym_frozenq.mdp.model import InexactReason, Model
 from gym_frozenq.mdp.p_table import from_p_table
 
 
@@ -30,7 +37,7 @@ def has_model(env: Env) -> bool:
     return is_listed and all(isinstance(each, gym.spaces.Discrete) for each in spaces)
 
 
-class Reading:
+class EnvInfo:
     """An env's layout and model. Each is worked out when first asked for, and then kept.
 
     With `is_live`, figures come from episodes that are played on the env itself.
@@ -47,7 +54,9 @@ class Reading:
             states, actions = gym_internals.table_shape(self.env)
             return ListLayout.of(np.ones(states, bool), numbered_actions(actions))
         wrappers = [
-            each for each in gym_internals.changers(self.env) if each is not self.env.unwrapped
+            each
+            for each in gym_internals.modifying_wrappers(self.env)
+            if each is not self.env.unwrapped
         ]
         if all(map(gym_internals.only_maps_rewards, wrappers)):
             return self.bare_layout
@@ -85,25 +94,29 @@ class Reading:
     def model(self) -> Model:
         """The model of the whole stack, as it is now."""
         env, model = self.env, self.listed_model()
-        if gym_internals.changers(env):
+        if gym_internals.modifying_wrappers(env):
             from gym_frozenq.adapters.probing import probed
 
-            model = probed(env, model, lambda base: Reading(base).listed_model())
+            model = probed(env, model, lambda base: EnvInfo(base).listed_model())
         if self.is_live:
             return replace(
-                model, layout=_with_a_real_observation(env, model), doubt=Doubt("live", "")
+                model,
+                layout=_with_a_real_observation(env, model),
+                inexact_reason=InexactReason("live", ""),
             )
         if gym_internals.has_fickle_passenger(env):
-            return replace(model, doubt=Doubt("fickle", type(env.unwrapped).__name__))
+            return replace(
+                model, inexact_reason=InexactReason("fickle", type(env.unwrapped).__name__)
+            )
         return model
 
 
 def _with_a_real_observation(env: Env, model: Model) -> Layout:
     """Where a copy could not show observations, a policy needs one that it can be asked about."""
-    if model.doubt and model.doubt.kind == "opaque":
+    if model.inexact_reason and model.inexact_reason.kind == "opaque":
         seen, size = env.reset()[0], model.layout.n_states
         if not isinstance(seen, int | np.integer):
-            return replace(model.layout, sight=Sight([seen] * size, None, size))
+            return replace(model.layout, observation_map=ObservationMap([seen] * size, None, size))
     return model.layout
 
 
@@ -121,7 +134,7 @@ def _guessed_layout(base: Any, dynamics: Transitions) -> Layout:
     goes_on_here[dynamics.next_state[onward]] = True
     declared = gym_internals.declared_starts(base)
     goes_on_here |= np.arange(n_states) == 0 if declared is None else np.ravel(declared) > 0
-    live = ~dynamics.resting() & (goes_on_here | ~ends_here)
+    live = ~dynamics.absorbing() & (goes_on_here | ~ends_here)
     return ListLayout.of(live, numbered_actions(n_actions))
 
 
@@ -152,7 +165,7 @@ def _directions(dynamics: Transitions, n_cols: int) -> Actions:
     return names if len(set(names)) == len(names) else numbers
 
 
-class Outcomes:
+class OutcomeNamer:
     """Names how each episode of an env ends."""
 
     def __init__(self, env: Env) -> None:
@@ -168,7 +181,7 @@ class Outcomes:
         if desc is not self._desc:
             self._desc, self._layout = desc, ListLayout.of(np.ones(1, bool), ())
             if self._is_known or (desc is not None and has_model(self._base)):
-                self._layout = Reading(self._base).bare_layout
+                self._layout = EnvInfo(self._base).bare_layout
         return self._layout
 
     def code(self, observation: Any, terminated: bool, info: Mapping[str, Any]) -> int:

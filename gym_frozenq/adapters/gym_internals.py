@@ -149,7 +149,7 @@ def make_isolated(copy: Callable[[Any], Any], id: Any, **options: Any) -> Env:
     return env
 
 
-def changers(env: Env) -> list[Env]:
+def modifying_wrappers(env: Env) -> list[Env]:
     """Returns the layers that may make the env differ from its `P`, from the inside out."""
     base, *wrappers = reversed(list(layers(env)))
     found = [] if _is_made_of(base, set(), *FAMILIES) else [base]

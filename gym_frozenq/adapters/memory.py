@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gym_frozenq.adapters.contents import CONTAINERS, SCALARS, attributes_of, contents_of, slots_of
+from gym_frozenq.adapters.contents import CONTAINERS, SCALARS, own_attributes, parts_of, slots_of
 from gym_frozenq.adapters.copying import Copier
 from gym_frozenq.adapters.opaque import Opaque, Unknowns
 
@@ -186,7 +186,7 @@ class Memory:
                 seen.add(id(value))
                 yield value
                 if not isinstance(value, np.ndarray) or value.dtype.hasobject:
-                    waiting += [each for each in contents_of(value) if type(each) not in SCALARS]
+                    waiting += [each for each in parts_of(value) if type(each) not in SCALARS]
 
     def read(self) -> list[Any]:
         """Returns the value of each variable that has ever changed, and notes any new ones."""
@@ -260,5 +260,5 @@ class Memory:
                 object.__new__(kind)
             except TypeError:  # it keeps its state in C, as an iterator or a generator does
                 raise UntraceableError from None
-        parts = [*contents_of(value), *chain.from_iterable(attributes_of(value).items())]
+        parts = [*parts_of(value), *chain.from_iterable(own_attributes(value).items())]
         return kind.__name__, [self.summary(each) for each in parts]

@@ -146,7 +146,7 @@ def name_of(opaque: Opaque) -> str:
     return opaque._name
 
 
-def absorbing(function: Callable[..., Any]) -> Callable[..., Any]:
+def accepting_opaque(function: Callable[..., Any]) -> Callable[..., Any]:
     """Returns a builtin such as `len` that, given an opaque value, returns one."""
 
     @wraps(function)

@@ -14,18 +14,18 @@ import numpy as np
 from gym_frozenq.adapters import gym_internals
 from gym_frozenq.adapters.branching import Branches
 from gym_frozenq.adapters.code import attribute_names
-from gym_frozenq.adapters.controlled_env import ControlledEnv, Step
+from gym_frozenq.adapters.controlled_env import ControlledEnv, StepResult
 from gym_frozenq.adapters.copying import Copier
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.adapters.memory import Memory, UntraceableError
 from gym_frozenq.adapters.opaque import Opaque, OpaqueError
-from gym_frozenq.adapters.proof import DrawsError, Outcomes, Proof
+from gym_frozenq.adapters.proof import Distribution, DrawsError, Proof
 from gym_frozenq.adapters.symbolic_env import as_listed
 from gym_frozenq.lake.actions import numbered_actions
 from gym_frozenq.lake.outcomes import CUT, ENDED, GOES_ON, LOST, WON
 from gym_frozenq.lake.transitions import Transitions
-from gym_frozenq.mdp.layout import Layout, Sight
-from gym_frozenq.mdp.model import Doubt, Model
+from gym_frozenq.mdp.layout import Layout, ObservationMap
+from gym_frozenq.mdp.model import InexactReason, Model
 from gym_frozenq.progress import progress
 
 MOST_TRANSITIONS = 1_000_000
@@ -36,19 +36,19 @@ Read = Callable[[Env], Model]  # gives the model that an unwrapped env's `P` lis
 def probed(env: Env, listed: Model, read: Read) -> Model:
     """Returns the model of the whole stack, given the one that its `P` lists. It never raises.
 
-    Where there is no proof, the model is rough, and its `doubt` names the innermost cause.
+    Where there is no proof, the model is rough, and its `inexact_reason` names the innermost cause.
     """
-    *inner, outermost = layers = gym_internals.changers(env)
+    *inner, outermost = layers = gym_internals.modifying_wrappers(env)
     is_alone = outermost is env.unwrapped
     if model := as_listed(outermost, listed, read) if is_alone else _mapped(layers, listed):
         return model
     if len(listed.dynamics.prob) > MOST_TRANSITIONS:
-        return _unprobed(env, listed, Doubt("large", type(outermost).__name__))
+        return _unprobed(env, listed, InexactReason("large", type(outermost).__name__))
     found = _proved(outermost, listed, read, gym_internals.time_limit_of(env, outside=outermost))
     if isinstance(found, Model):
         return found
     for layer in (x for x in inner if isinstance(x.action_space, gym.spaces.Discrete)):
-        if isinstance(cause := _proved(layer, listed, read, None), Doubt):
+        if isinstance(cause := _proved(layer, listed, read, None), InexactReason):
             found = cause
             break
     return _rough(env, listed, read, found)
@@ -71,7 +71,7 @@ def _mapped(layers: list[Env], listed: Model) -> Model | None:
             paid = np.array([float(wrapper.reward(each)) for each in paid.tolist()])
             if memory.read() or branches.has_drawn or branches.condition or branches.needed:
                 return None
-        reward = paid[where] * ~listed.resting[listed.dynamics.state]
+        reward = paid[where] * ~listed.absorbing[listed.dynamics.state]
         return replace(listed, dynamics=replace(listed.dynamics, reward=reward))
     return None
 
@@ -85,7 +85,7 @@ def _branches(listed: Model) -> Branches:
     return Branches(most_runs=2000 + 4 * listed.layout.n_states)
 
 
-def _proved(env: Env, listed: Model, read: Read, outer_limit: int | None) -> Model | Doubt:
+def _proved(env: Env, listed: Model, read: Read, outer_limit: int | None) -> Model | InexactReason:
     name, memory = type(env).__name__, Memory(_branches(listed))
     try:
         controlled = _controlled(env, memory.copier, listed, read)
@@ -104,34 +104,41 @@ def _proved(env: Env, listed: Model, read: Read, outer_limit: int | None) -> Mod
             twin.base_actions = controlled.base_actions
             survey.fill_gaps()
     except DrawsError:
-        return Doubt("draws", name)
+        return InexactReason("draws", name)
     except Exception:  # the user's code can fail on an opaque value with any error at all
-        return Doubt("memory", name)
+        return InexactReason("memory", name)
     model = survey.model(proof.starts, proof.time_limit or outer_limit)
-    return replace(model, doubt=Doubt("no_starts", name) if proof.has_sampled_starts else None)
+    return replace(
+        model, inexact_reason=InexactReason("no_starts", name) if proof.has_sampled_starts else None
+    )
 
 
-def _rough(env: Env, listed: Model, read: Read, doubt: Doubt) -> Model:
+def _rough(env: Env, listed: Model, read: Read, inexact_reason: InexactReason) -> Model:
     """Returns what the first step of an episode does, which is enough to draw by."""
     if len(listed.dynamics.prob) > _MOST_FOR_A_ROUGH_MODEL:
-        return _unprobed(env, listed, doubt)
+        return _unprobed(env, listed, inexact_reason)
     branches = _branches(listed)
     try:
         survey = _Survey(_controlled(env, Copier(branches), listed, read), {}, {})
         starts = survey.fill_gaps()
         model = survey.model(starts, listed.time_limit)
     except OpaqueError as error:
-        return _unprobed(env, listed, Doubt("opaque", error.name))
+        return _unprobed(env, listed, InexactReason("opaque", error.name))
     except UntraceableError:
-        return _unprobed(env, listed, doubt)
+        return _unprobed(env, listed, inexact_reason)
     except Exception as error:  # sampling will raise it again, if it is not of our own making
-        return _unprobed(env, listed, Doubt("broken", f"{doubt.culprit} ({error!r})"))
+        return _unprobed(
+            env, listed, InexactReason("broken", f"{inexact_reason.culprit} ({error!r})")
+        )
     return replace(
-        model, doubt=Doubt("opaque", branches.condition) if branches.condition else doubt
+        model,
+        inexact_reason=InexactReason("opaque", branches.condition)
+        if branches.condition
+        else inexact_reason,
     )
 
 
-def _unprobed(env: Env, listed: Model, doubt: Doubt) -> Model:
+def _unprobed(env: Env, listed: Model, inexact_reason: InexactReason) -> Model:
     """Returns a model with the stack's spaces and as much of `P` as fits them."""
     count, layout, old = int(getattr(env.action_space, "n")), listed.layout, listed.dynamics  # noqa: B009
     rows = int(getattr(env.observation_space, "n", layout.n_states))
@@ -147,19 +154,24 @@ def _unprobed(env: Env, listed: Model, doubt: Doubt) -> Model:
         entries, counts = old.first[pairs.ravel()], np.ones(pairs.size)
         columns = (counts, old.next_state[entries], old.reward[entries], old.done[entries])
         old = Transitions(old.n_states, count, np.arange(pairs.size), *columns)
-    return replace(listed, layout=_seeing(layout, env, seen), dynamics=old, doubt=doubt)
+    return replace(
+        listed, layout=_seeing(layout, env, seen), dynamics=old, inexact_reason=inexact_reason
+    )
 
 
 class _Survey:
     """The outcomes and the observations of the states, as far as they are known."""
 
     def __init__(
-        self, env: ControlledEnv, outcomes: dict[int, list[Outcomes]], observations: dict[int, Any]
+        self,
+        env: ControlledEnv,
+        outcomes: dict[int, list[Distribution]],
+        observations: dict[int, Any],
     ) -> None:
         self._env, self._outcomes, self._observations = env, outcomes, observations
 
     def _unknown_states(self) -> set[int]:
-        return set(np.flatnonzero(~self._env.listed.resting).tolist()) - self._outcomes.keys()
+        return set(np.flatnonzero(~self._env.listed.absorbing).tolist()) - self._outcomes.keys()
 
     def has_gaps(self) -> bool:
         """Whether there are states that no episode reaches."""
@@ -190,7 +202,7 @@ class _Survey:
             np.asarray(self._env.observation, object)  # which refuses an opaque one
             self._observations[state] = copy.deepcopy(self._env.observation)
 
-    def _take(self, state: int, action: int) -> Step:
+    def _take(self, state: int, action: int) -> StepResult:
         # From a reset, so that a wrapper which keeps the last observation has the right one.
         if self._env.reset(state) == state:
             self._note(state)
@@ -205,7 +217,7 @@ class _Survey:
             row
             for state in range(size)
             for row in self._outcomes.get(state)
-            or [[(1.0, Step(state, 0.0, LOST))]] * env.n_actions
+            or [[(1.0, StepResult(state, 0.0, LOST))]] * env.n_actions
         ]
         probs, steps = zip(*chain.from_iterable(rows), strict=True)
         columns: Any = np.fromiter(chain.from_iterable(steps), float).reshape(-1, 3).T
@@ -235,10 +247,14 @@ class _Survey:
 def _seeing(layout: Layout, env: Env, observations: list[Any]) -> Layout:
     space, size = env.observation_space, layout.n_states
     if not isinstance(space, gym.spaces.Discrete):
-        return replace(layout, sight=Sight(observations, None, size))
+        return replace(layout, observation_map=ObservationMap(observations, None, size))
     if not all(isinstance(each, int | np.integer) for each in observations):
-        return replace(layout, sight=Sight(observations, None, size))  # its space was not updated
+        return replace(
+            layout, observation_map=ObservationMap(observations, None, size)
+        )  # its space was not updated
     rows = np.clip(np.array(observations) - space.start, 0, space.n - 1)
     if space.n == size and observations == list(range(size)):
         return layout
-    return replace(layout, sight=Sight(observations, rows, int(space.n), int(space.start)))
+    return replace(
+        layout, observation_map=ObservationMap(observations, rows, int(space.n), int(space.start))
+    )

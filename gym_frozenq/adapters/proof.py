@@ -22,14 +22,14 @@ import numpy as np
 
 from gym_frozenq.adapters.branching import DependsOnOpaqueError
 from gym_frozenq.adapters.contents import SCALARS
-from gym_frozenq.adapters.controlled_env import ControlledEnv, Step
+from gym_frozenq.adapters.controlled_env import ControlledEnv, StepResult
 from gym_frozenq.adapters.memory import UNSET, Memory, UntraceableError
 from gym_frozenq.adapters.opaque import COMPARISONS, Opaque, OpaqueTruth
 from gym_frozenq.lake.outcomes import CUT, GOES_ON
 from gym_frozenq.mdp.layout import key_of
 from gym_frozenq.progress import progress
 
-Outcomes = list[tuple[float, Step]]  # each with its chance
+Distribution = list[tuple[float, StepResult]]  # each with its chance
 
 _FLAGS = {id(each): str(each) for each in (None, True, False, UNSET)}
 _BETWEEN_EPISODES = -1  # in place of a state
@@ -124,7 +124,7 @@ class Proof:
         """Looks at episodes of up to `longest` steps."""
         while True:
             self.starts: list[tuple[float, int]] = []
-            self.outcomes: dict[int, list[Outcomes]] = {}
+            self.outcomes: dict[int, list[Distribution]] = {}
             self.observations: dict[int, Any] = {}
             self._sights: dict[int, Any] = {}
             try:
@@ -245,7 +245,7 @@ class Proof:
         self._arrive(state, values)
         return state
 
-    def _step(self, node: _Node, before: list[Any], action: int) -> Step:
+    def _step(self, node: _Node, before: list[Any], action: int) -> StepResult:
         self._restore(node, before)
         step, values = self.env.step(action), self._read()
         if step.ending != GOES_ON:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from gym_frozenq.adapters.branching import Branches, DependsOnOpaqueError
-from gym_frozenq.adapters.controlled_env import ControlledEnv, Step
+from gym_frozenq.adapters.controlled_env import ControlledEnv, StepResult
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.adapters.memory import Memory
 from gym_frozenq.adapters.opaque import Opaque
@@ -107,7 +107,7 @@ class _SymbolicEnv(ControlledEnv):
         self.n_actions, self.any_state = len(pairs), listed.layout.n_states
         self._here, self._holders = _Symbol("state", branches), list[str]()
 
-    def step(self, action: int, state: int | None = None) -> Step:
+    def step(self, action: int, state: int | None = None) -> StepResult:
         """Returns, in place of the reward, what tells the row's entries apart."""
         (action, row), held = self.rows[action], vars(self.base)
         self._table.rows, self._table.state = {action: row}, self.state
@@ -123,7 +123,7 @@ class _SymbolicEnv(ControlledEnv):
             raise DependsOnOpaqueError
         held.update(dict.fromkeys(holders, self.any_state))  # so that they follow from the state
         told = (WON if info["is_success"] else LOST) if done and "is_success" in info else ENDED
-        return Step(self.any_state, id(seen), told if done else CUT if truncated else GOES_ON)
+        return StepResult(self.any_state, id(seen), told if done else CUT if truncated else GOES_ON)
 
 
 def _kinds_of_row(dynamics: Transitions) -> list[int]:

@@ -9,17 +9,18 @@ import numpy as np
 
 from gym_frozenq import checks
 from gym_frozenq.adapters import policies
-from gym_frozenq.adapters.env_info import Reading, has_model
+from gym_frozenq.adapters.env_info import EnvInfo, has_model
 from gym_frozenq.adapters.gym_internals import Env, first_of
 from gym_frozenq.formats.files import PathLike, as_path, naming
 from gym_frozenq.formats.tables.any_file import TableFile, read_table_file
 from gym_frozenq.formats.tables.containers import contents_of
 from gym_frozenq.formats.tables.shape import Contents, Shape
 from gym_frozenq.lake.dynamics import Floats
+from gym_frozenq.lake.transitions import Mask
 from gym_frozenq.locales import message
 from gym_frozenq.mdp.estimate import ACTIONS, CHANCES, VALUES, Estimate, Policy, Q, Values, one_hot
-from gym_frozenq.mdp.layout import Layout, Mask, key_of
-from gym_frozenq.mdp.model import Doubt
+from gym_frozenq.mdp.layout import Layout, key_of
+from gym_frozenq.mdp.model import InexactReason
 from gym_frozenq.rendering.views import is_best
 
 OTHER_TABLE_NAMES = ("q_values", "q_table", "qtable", "Q", "Q_table")  # as tutorials call `q`
@@ -45,17 +46,17 @@ def is_getter(q: Any) -> bool:
     return policies.takes_no_arguments(q)
 
 
-def estimate_of(q: Any, reading: Reading, discount: float | None = None) -> Estimate:
+def estimate_of(q: Any, env_info: EnvInfo, discount: float | None = None) -> Estimate:
     """Returns what `q` knows, with a row for each of the model's states.
 
     Args:
         q: Anything that the manual lists under "What you can pass as q".
-        reading: The env that it is for.
+        env_info: The env that it is for.
         discount: The γ with which V looks ahead, if not its own or the default.
     """
     if isinstance(q, type) and hasattr(q, "get_action"):
         raise ValueError(message("q.is_class", q.__name__))
-    source, layout = q() if is_getter(q) else q, reading.layout
+    source, layout = q() if is_getter(q) else q, env_info.layout
     if isinstance(source, Estimate):
         return source
     says = {Policy: "policy", Values: "values"}.get(type(source))
@@ -70,19 +71,19 @@ def estimate_of(q: Any, reading: Reading, discount: float | None = None) -> Esti
             contents_of(estimate.table, layout.shape)  # for its message
         return _by_state(estimate, layout)
     if code := policies.as_code(source, layout):
-        estimate = _of_code(code._replace(says=says or code.says), reading)
+        estimate = _of_code(code._replace(says=says or code.says), env_info)
     else:
         table = _table_in(source)
         contents = contents_of(_by_rows(table, layout), layout.shape)
         says = says or contents.says or (None if table is source else "values")
         estimate = _by_state(
-            _interpreted(contents._replace(says=says), layout.live_rows, reading), layout
+            _interpreted(contents._replace(says=says), layout.live_rows, env_info), layout
         )
     estimate = estimate._replace(
         discount=_setting(source, *checks.DISCOUNT_NAMES),
         epsilon=_setting(source, "epsilon"),
     )
-    return _looking_ahead(estimate, reading, discount) if estimate.kind == VALUES else estimate
+    return _looking_ahead(estimate, env_info, discount) if estimate.kind == VALUES else estimate
 
 
 def _table_in(source: Any) -> Any:
@@ -113,35 +114,37 @@ def _setting(source: Any, *names: str) -> float | None:
 
 def _by_rows(table: Any, layout: Layout) -> Any:
     """Rewrites a mapping whose keys are a wrapper's observations, such as (row, column)."""
-    sight = layout.sight
-    if sight is None or not isinstance(table, Mapping):
+    observation_map = layout.observation_map
+    if observation_map is None or not isinstance(table, Mapping):
         return table
 
     def row(key: Any) -> Any:
-        if key_of(key) in sight.states:
-            state = sight.states[key_of(key)]
-            return state if sight.rows is None else int(sight.rows[state])
-        is_pair = isinstance(key, tuple) and len(key) == 2 and key_of(key[0]) in sight.states
+        if key_of(key) in observation_map.states:
+            state = observation_map.states[key_of(key)]
+            return state if observation_map.rows is None else int(observation_map.rows[state])
+        is_pair = (
+            isinstance(key, tuple) and len(key) == 2 and key_of(key[0]) in observation_map.states
+        )
         return (row(key[0]), key[1]) if is_pair else key
 
     return {row(key): entry for key, entry in table.items()}
 
 
 def _by_state(estimate: Estimate, layout: Layout) -> Estimate:
-    sight = layout.sight
-    if sight is None or sight.rows is None:
+    observation_map = layout.observation_map
+    if observation_map is None or observation_map.rows is None:
         return estimate
     arrays = {name: x for name, x in estimate._asdict().items() if isinstance(x, np.ndarray)}
     ordered: dict[str, Any] = {name: layout.by_state(array) for name, array in arrays.items()}
     if estimate.kind != VALUES:
         policy = estimate.policy()
-        ordered["act"] = lambda observation: policy[int(observation) - sight.first]
+        ordered["act"] = lambda observation: policy[int(observation) - observation_map.first]
     return estimate._replace(**ordered)
 
 
-def _interpreted(contents: Contents, live: Mask, reading: Reading) -> Estimate:
+def _interpreted(contents: Contents, live: Mask, env_info: EnvInfo) -> Estimate:
     """Works out what some numbers are, from what is said of them or else from themselves."""
-    found, count = contents.numbers, len(reading.layout.actions)
+    found, count = contents.numbers, len(env_info.layout.actions)
     if found.ndim == 2:
         if contents.says != "values" and _are_chances(found, live):
             sums = found.sum(axis=1, keepdims=True)
@@ -150,8 +153,8 @@ def _interpreted(contents: Contents, live: Mask, reading: Reading) -> Estimate:
         if contents.says == "policy":
             raise ValueError(message("q.not_chances"))
         return Estimate(Q, found, dtype=contents.dtype)
-    found = found - first_of(reading.env.action_space) * (contents.says != "values")
-    if (contents.says or _policy_or_values(contents, found, live, reading)) == "values":
+    found = found - first_of(env_info.env.action_space) * (contents.says != "values")
+    if (contents.says or _policy_or_values(contents, found, live, env_info)) == "values":
         values = np.where(
             np.isnan(contents.numbers) & (~live | contents.is_sparse), 0.0, contents.numbers
         )
@@ -171,14 +174,14 @@ def _are_chances(table: Floats, live: Mask) -> bool:
         return bool((abs(rows.sum(axis=1) - 1) < _ROUNDING_OF_CHANCES).all() and rows.min() >= 0)
 
 
-def _policy_or_values(contents: Contents, found: Floats, live: Mask, reading: Reading) -> str:
+def _policy_or_values(contents: Contents, found: Floats, live: Mask, env_info: EnvInfo) -> str:
     """Whole numbers are a policy, unless the env's rewards could have made them."""
-    held, count = found[live & ~np.isnan(found)], len(reading.layout.actions)
+    held, count = found[live & ~np.isnan(found)], len(env_info.layout.actions)
     if not np.isfinite(held).all() or (held != held.round()).any():
         return "values"
-    if not has_model(reading.env):
+    if not has_model(env_info.env):
         return "policy"
-    dynamics = reading.model.dynamics
+    dynamics = env_info.model.dynamics
     rewards = np.append(dynamics.reward[dynamics.prob > 0], 0)
     if held.min(initial=0) < 0 or held.max(initial=0) >= count:
         earns_again = dynamics.reward[~dynamics.done].max(initial=0) > 0
@@ -193,15 +196,15 @@ def _policy_or_values(contents: Contents, found: Floats, live: Mask, reading: Re
     raise ValueError(message("q.either", listed or message("q.blanks")))
 
 
-def _looking_ahead(estimate: Estimate, reading: Reading, discount: float | None) -> Estimate:
+def _looking_ahead(estimate: Estimate, env_info: EnvInfo, discount: float | None) -> Estimate:
     assert estimate.values is not None
     with np.errstate(all="ignore"):
-        table = reading.model.dynamics.backup(estimate.values, estimate.discount_or(discount))
+        table = env_info.model.dynamics.backup(estimate.values, estimate.discount_or(discount))
     return estimate._replace(table=table, actions=is_best(table).argmax(axis=1))
 
 
-def _of_code(code: policies.Code, reading: Reading) -> Estimate:
-    layout = reading.layout
+def _of_code(code: policies.Code, env_info: EnvInfo) -> Estimate:
+    layout = env_info.layout
     states = np.flatnonzero(layout.live)  # a policy need not have an answer for the others
     by_state = Shape(layout.n_states, layout.actions)
 
@@ -216,16 +219,16 @@ def _of_code(code: policies.Code, reading: Reading) -> Estimate:
         contents = contents_of(full, by_state)
         is_action = given.ndim == 1 and given.dtype.kind in "iub"
         says = contents.says or ("policy" if is_action else code.says)
-        estimate = _interpreted(contents._replace(says=says), layout.live, reading)
+        estimate = _interpreted(contents._replace(says=says), layout.live, env_info)
         likeliest = estimate.table.argmax(axis=1) if code.takes_likeliest else None
         return estimate._replace(actions=likeliest, only_ranks=code.only_ranks, dtype=None)
 
     caller = policies.Caller(code, [layout.observation_of(n) for n in states.tolist()])
     rounds = caller.answers()
-    estimate, doubt = read(rounds[0]), None
+    estimate, inexact_reason = read(rounds[0]), None
     if estimate.kind == VALUES:
         return estimate
-    one, actions = estimate, np.arange(len(layout.actions)) + first_of(reading.env.action_space)
+    one, actions = estimate, np.arange(len(layout.actions)) + first_of(env_info.env.action_space)
 
     def act(observation: Any) -> Floats:
         answer = np.asarray(code.ask([observation]))
@@ -235,12 +238,12 @@ def _of_code(code: policies.Code, reading: Reading) -> Estimate:
             return np.asarray(one_hot(answer.argmax(axis=1), len(layout.actions))[0])
         is_number = answer.dtype.kind in "iu"
         action = answer if is_number else contents_of(answer, Shape(1, layout.actions)).numbers
-        return np.equal(actions, action[0]).astype(float)
+        return np.asarray(actions == action[0], float)
 
     if len(rounds) > 1:
-        doubt = Doubt("random_policy", code.name)
+        inexact_reason = InexactReason("random_policy", code.name)
         estimate = Estimate(CHANCES, np.mean([read(each).policy() for each in rounds], axis=0))
-    return estimate._replace(act=act, doubt=doubt, calling=caller.calling)
+    return estimate._replace(act=act, inexact_reason=inexact_reason, calling=caller.calling)
 
 
 def table_of(q: Any, shape: Shape) -> Floats:
@@ -268,20 +271,20 @@ def read_q(path: PathLike, env: Env, *, holds: type[Policy | Values] | None = No
     Raises:
         ValueError: Naming the file and what is wrong with it.
     """
-    reading, stored = Reading(env), read_table_file(path)
+    env_info, stored = EnvInfo(env), read_table_file(path)
     with naming(as_path(path)):
-        found = contents_of_file(stored, reading, holds)
+        found = contents_of_file(stored, env_info, holds)
     return found.astype(float, copy=False) if isinstance(found, np.ndarray) else found
 
 
-def contents_of_file(file: TableFile, reading: Reading, holds: type | None = None) -> Any:
+def contents_of_file(file: TableFile, env_info: EnvInfo, holds: type | None = None) -> Any:
     """Does what `read_q` does, for a file that is already open. Integers stay integers."""
     if holds not in (None, Policy, Values):
         raise ValueError(message("q.holds", holds))
-    contents = contents_of(file.table, reading.layout.shape)
+    contents = contents_of(file.table, env_info.layout.shape)
     said = holds.__name__.lower() if holds else "values" if file.is_agent else file.says
-    live = reading.layout.live_rows
-    estimate = _interpreted(contents._replace(says=said or contents.says), live, reading)
+    live = env_info.layout.live_rows
+    estimate = _interpreted(contents._replace(says=said or contents.says), live, env_info)
     if estimate.kind == VALUES:
         return Values(estimate.values)
     if estimate.kind != Q:

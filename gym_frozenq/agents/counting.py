@@ -4,14 +4,14 @@ import numpy as np
 
 from gym_frozenq.agents.q_learning import QLearningAgent
 
-ENDED = -1  # in place of a next state
+TERMINAL = -1  # in place of a next state
 
 
 class CountingAgent(QLearningAgent):
     """What Dyna-Q and the model-based agent share.
 
     Attributes:
-        next_states: For each state and action, the states that it has led to, or `ENDED`.
+        next_states: For each state and action, the states that it has led to, or `TERMINAL`.
         counts: How often it has led to each.
         mean_rewards: What it paid on the way to each.
         tries: The sum of its counts.
@@ -34,7 +34,7 @@ class CountingAgent(QLearningAgent):
         if self.tries[state, action] == 0:
             self.tried[self.n_tried, 0], self.tried[self.n_tried, 1] = state, action
             self.n_tried += 1
-        outcome, k = ENDED if terminated else next_state, 0
+        outcome, k = TERMINAL if terminated else next_state, 0
         while self.counts[state, action, k] and self.next_states[state, action, k] != outcome:
             k += 1
         self.next_states[state, action, k] = outcome

@@ -4,7 +4,7 @@ from typing import Any
 
 from gym_frozenq import checks
 from gym_frozenq.adapters.gym_internals import Env
-from gym_frozenq.agents.counting import ENDED, CountingAgent
+from gym_frozenq.agents.counting import TERMINAL, CountingAgent
 
 
 class DynaQAgent(CountingAgent):
@@ -29,7 +29,7 @@ class DynaQAgent(CountingAgent):
         self, state: int, action: int, reward: float, terminated: bool, next_state: int
     ) -> None:
         """Learns from the real step, counts it, and plans."""
-        self.q_update(state, action, reward, ENDED if terminated else next_state)
+        self.q_update(state, action, reward, TERMINAL if terminated else next_state)
         self.count(state, action, reward, terminated, next_state)
         for _ in range(self.planning_steps):
             i = int(self.random() * self.n_tried)
@@ -43,6 +43,8 @@ class DynaQAgent(CountingAgent):
 
     def q_update(self, state: int, action: int, reward: float, next_state: int) -> None:
         """Q-learning's update, for a real step or an imagined one."""
-        future = 0.0 if next_state == ENDED else self.future_value(next_state, self.q[next_state])
+        future = (
+            0.0 if next_state == TERMINAL else self.future_value(next_state, self.q[next_state])
+        )
         target = reward + self.discount * future
         self.q[state, action] += self.step_size(state, action) * (target - self.q[state, action])

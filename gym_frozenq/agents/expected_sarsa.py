@@ -1,6 +1,6 @@
 """Expected SARSA (Sutton and Barto, section 6.6)."""
 
-from gym_frozenq.agents.exploring import Row, boltzmann_mean, highest
+from gym_frozenq.agents.exploring import ActionValues, boltzmann_mean, highest
 from gym_frozenq.agents.q_learning import QLearningAgent
 
 
@@ -12,7 +12,7 @@ class ExpectedSarsaAgent(QLearningAgent):
 
     name = "expected-sarsa"
 
-    def future_value(self, next_obs: int, next_values: Row) -> float:
+    def future_value(self, next_obs: int, next_values: ActionValues) -> float:
         """With the chance ε the next action is a random one, and otherwise a chosen one."""
         at_random = sum(next_values) / len(next_values)
         chosen = highest(next_values)

@@ -8,10 +8,10 @@ from numpy import ndarray
 
 from gym_frozenq.lake.dynamics import Floats
 
-Row = Sequence[float] | Floats  # one state's value for each action
+ActionValues = Sequence[float] | Floats  # one state's value for each action
 
 
-def choose_action(values: Row, epsilon: float, temperature: float, draw: float) -> int:
+def choose_action(values: ActionValues, epsilon: float, temperature: float, draw: float) -> int:
     """With the chance ε takes a random action, and otherwise the best or a Boltzmann one.
 
     Whichever side of ε the draw falls on, its place within that side is uniform again, and so
@@ -28,7 +28,7 @@ def choose_action(values: Row, epsilon: float, temperature: float, draw: float) 
     return best_action(values, draw)
 
 
-def best_action(values: Row, draw: float) -> int:
+def best_action(values: ActionValues, draw: float) -> int:
     """Takes the highest value, and breaks a tie by the draw."""
     best = max(values)
     ties = countOf(values, best)
@@ -44,13 +44,13 @@ def best_action(values: Row, draw: float) -> int:
     return 0  # only NaN equals nothing
 
 
-def highest(values: Row) -> float:
+def highest(values: ActionValues) -> float:
     """Returns `max(values)`, which Python finds three times as fast in a list as in an array."""
     best: float = max(values.tolist() if isinstance(values, ndarray) else values)
     return best
 
 
-def boltzmann_action(values: Row, temperature: float, draw: float) -> int:
+def boltzmann_action(values: ActionValues, temperature: float, draw: float) -> int:
     """Takes each action with a chance in proportion to exp(value / temperature)."""
     best, total = max(values), 0.0  # taking the best off every value keeps exp from overflowing
     for value in values:
@@ -63,7 +63,7 @@ def boltzmann_action(values: Row, temperature: float, draw: float) -> int:
     return len(values) - 1
 
 
-def boltzmann_mean(values: Row, temperature: float) -> float:
+def boltzmann_mean(values: ActionValues, temperature: float) -> float:
     """Returns the mean value of the action that `boltzmann_action` takes."""
     best, total, weighted = max(values), 0.0, 0.0
     for value in values:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from gym_frozenq.agents.counting import ENDED, CountingAgent
+from gym_frozenq.agents.counting import TERMINAL, CountingAgent
 from gym_frozenq.agents.exploring import choose_action, highest
 from gym_frozenq.lake.dynamics import Floats
 
@@ -69,12 +69,12 @@ class ModelBasedAgent(CountingAgent):
         self.q[state, action], self.luckiest[state, action] = total / tries, luckiest
         # The first tries may all be unlucky, so the best reward counts too. It must fade quickly,
         # or cells near the start would outshine a far goal for a very long time.
-        doubt = 1 / (tries * tries * tries * tries)
-        hoped += IMAGINED_TRIES * highest(self.luckiest[state]) + doubt * self.best_reward
-        self.hope[state, action] = hoped / (tries + IMAGINED_TRIES + doubt)
+        inexact_reason = 1 / (tries * tries * tries * tries)
+        hoped += IMAGINED_TRIES * highest(self.luckiest[state]) + inexact_reason * self.best_reward
+        self.hope[state, action] = hoped / (tries + IMAGINED_TRIES + inexact_reason)
 
     def worth(self, table: Floats, state: int, action: int, k: int) -> float:
         """Returns r + γ max Q(s′, ·) for the kth outcome of an action."""
         next_state = self.next_states[state, action, k]
-        future = 0.0 if next_state == ENDED else highest(table[next_state])
+        future = 0.0 if next_state == TERMINAL else highest(table[next_state])
         return float(self.mean_rewards[state, action, k] + self.discount * future)

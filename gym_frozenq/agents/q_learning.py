@@ -1,6 +1,6 @@
 """Q-learning (Sutton and Barto, section 6.5)."""
 
-from gym_frozenq.agents.exploring import Row, highest
+from gym_frozenq.agents.exploring import ActionValues, highest
 from gym_frozenq.agents.tabular import TabularAgent
 
 
@@ -29,6 +29,6 @@ class QLearningAgent(TabularAgent):
         q[state, action] += self.step_size(state, action) * (target - q[state, action])
         self._future = future  # for `last_update`
 
-    def future_value(self, next_obs: int, next_values: Row) -> float:
+    def future_value(self, next_obs: int, next_values: ActionValues) -> float:
         """Counts on the best next action, whatever the agent will really do."""
         return highest(next_values)

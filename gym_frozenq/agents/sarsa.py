@@ -1,6 +1,6 @@
 """SARSA (Sutton and Barto, section 6.4)."""
 
-from gym_frozenq.agents.exploring import Row
+from gym_frozenq.agents.exploring import ActionValues
 from gym_frozenq.agents.q_learning import QLearningAgent
 
 NO_ACTION = -1
@@ -15,7 +15,7 @@ class SarsaAgent(QLearningAgent):
     name = "sarsa"
     next_action = NO_ACTION
 
-    def future_value(self, next_obs: int, next_values: Row) -> float:
+    def future_value(self, next_obs: int, next_values: ActionValues) -> float:
         """Chooses the next action now, and counts on that one."""
         self.next_action = self.explore(next_obs)
         return next_values[self.next_action]

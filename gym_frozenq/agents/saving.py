@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from gym_frozenq import checks
-from gym_frozenq.adapters.env_description import Origin, Witness
+from gym_frozenq.adapters.env_description import EnvDescription, Witness
 from gym_frozenq.agents.schedules import SCHEDULES, Schedule
 from gym_frozenq.agents.settings import RATES
 from gym_frozenq.formats.agent_files import AgentFile, read_agent_file, write_agent_file
@@ -129,7 +129,7 @@ def load(asked: type, path: PathLike, ours: Iterable[type]) -> Any:
         agent._hold(stored.q, stored.visits)
         agent.initial_q, agent.best_reward = stored.initial_q, 0.0
         told = (settings["lake"], settings.get("env"), settings.get("starts"))
-        agent.witness = Witness.of(Origin(stored.map, *told))
+        agent.witness = Witness.of(EnvDescription(stored.map, *told))
         usual = LAKE_ACTIONS if stored.map else numbered_actions(agent.n_actions)
         agent._actions = tuple(settings.get("actions", usual))
         agent._first_state = index(settings["first_state"])

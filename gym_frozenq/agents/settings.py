@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gym_frozenq import checks
-from gym_frozenq.adapters.env_description import Origin, Witness
-from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.adapters.env_description import EnvDescription, Witness
+from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import LAKE, Env, family_of, first_of, table_shape
 from gym_frozenq.adapters.tables import table_of
 from gym_frozenq.agents.misnomers import guard_names, right_form
@@ -96,8 +96,8 @@ class Settings:
         """Makes an algorithm's own arrays, for one that has no settings of its own."""
 
     def _first_table(self, env: Env, initial_q: Any) -> Floats:
-        shape, reading = table_shape(env), Reading(env)
-        lake = reading.model if family_of(env) == LAKE else None
+        shape, env_info = table_shape(env), EnvInfo(env)
+        lake = env_info.model if family_of(env) == LAKE else None
         self.best_reward = max(0.0, float(lake.dynamics.reward.max())) if lake else 0.0
         self._actions = lake.layout.actions if lake else numbered_actions(shape[1])
         if initial_q is None:
@@ -105,9 +105,9 @@ class Settings:
         if isinstance(initial_q, numbers.Number):
             table = np.full(shape, checks.number("initial_q", initial_q))
         else:
-            table = np.array(table_of(initial_q, reading.layout.shape), order="C")
-        if lake and not lake.doubt:
-            table[lake.layout.by_row(lake.resting)] = 0.0
+            table = np.array(table_of(initial_q, env_info.layout.shape), order="C")
+        if lake and not lake.inexact_reason:
+            table[lake.layout.by_row(lake.absorbing)] = 0.0
         return table
 
     def _seed(self, seed: int | None) -> None:
@@ -134,7 +134,7 @@ class Settings:
         )
 
     @property
-    def origin(self) -> Origin:
+    def origin(self) -> EnvDescription:
         """The env that the agent was made for, or last trained on."""
         return self.witness.origin()
 
@@ -221,12 +221,12 @@ class Settings:
 
     def _repr_html_(self) -> str:
         # Only a lake that can be made again is known to have a cell for each row of the table.
-        origin = self.origin if self.map else Origin()
+        origin = self.origin if self.map else EnvDescription()
         if origin.lake is None:
             return text_html(repr(self))
         from gym_frozenq.agents.picture import table_html  # training alone needs no painter
 
-        lake = Reading(origin.make()).layout
+        lake = EnvInfo(origin.make()).layout
         return text_html(repr(self)) + table_html(self._q, self.untried(), lake)
 
 

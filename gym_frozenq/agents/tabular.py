@@ -9,7 +9,7 @@ import numpy as np
 from gym_frozenq import checks
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.agents import saving
-from gym_frozenq.agents.exploring import Row, choose_action
+from gym_frozenq.agents.exploring import ActionValues, choose_action
 from gym_frozenq.agents.last_update import explained
 from gym_frozenq.agents.schedules import Logarithmic
 from gym_frozenq.agents.settings import Settings
@@ -146,8 +146,8 @@ class TabularAgent(Settings):
             setattr(self, name, np.concatenate([array, np.zeros_like(array)], axis=-1))
         self.is_full = False
 
-    def _row(self, state: int) -> Row:
-        row: Row = self._q[state].tolist()  # Python reads a list faster than an array
+    def _row(self, state: int) -> ActionValues:
+        row: ActionValues = self._q[state].tolist()  # Python reads a list faster than an array
         return row
 
     def _note(self, state: int, action: int, alpha: float) -> None:

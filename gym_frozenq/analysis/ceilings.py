@@ -11,7 +11,7 @@ from gym_frozenq.analysis.policy_iteration import EndlessGainError, optimum
 from gym_frozenq.analysis.solving import solve_model
 from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.lake.routes import UNREACHED
-from gym_frozenq.mdp.layout import Mask
+from gym_frozenq.lake.transitions import Mask
 from gym_frozenq.mdp.model import Model
 from gym_frozenq.progress import progress
 
@@ -44,7 +44,7 @@ def best_success(model: Model, limit: int | None) -> float:
         if (model.dynamics.counts == 1).all():  # with no chance, distance says it all
             return at_start(model, in_reach.astype(float))
         return _best_total(
-            model, model.wins & ~model.resting[model.dynamics.state], limit, in_reach
+            model, model.wins & ~model.absorbing[model.dynamics.state], limit, in_reach
         )
 
     return min(1.0, _remembered(work, "success", model.digest(rewards=False), limit))
@@ -55,7 +55,7 @@ def best_return(model: Model) -> float:
     if model.prize is not None:
         return model.prize * best_success(model, model.time_limit)
     return _remembered(
-        lambda: _best_total(model, model.dynamics.reward, model.time_limit, ~model.resting),
+        lambda: _best_total(model, model.dynamics.reward, model.time_limit, ~model.absorbing),
         "return",
         model.digest(rewards=True),
         model.time_limit,
@@ -65,7 +65,7 @@ def best_return(model: Model) -> float:
 def best_value(model: Model, discount: float) -> float:
     """Returns the optimal value at the start."""
     if discount == 1:
-        return _best_total(model, model.dynamics.reward, None, ~model.resting)
+        return _best_total(model, model.dynamics.reward, None, ~model.absorbing)
     return _remembered(
         lambda: at_start(model, solve_model(model, discount, as_seen=False).v),
         "value",

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.analysis.evaluation import evaluate_chain, evaluate_estimate
 from gym_frozenq.analysis.evaluation_result import Evaluation
 from gym_frozenq.analysis.findings import Finding, places
-from gym_frozenq.analysis.markov_chain import Chain
+from gym_frozenq.analysis.markov_chain import MarkovChain
 from gym_frozenq.analysis.solving import Solution, solve_model
 from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.locales import say
@@ -19,7 +19,7 @@ from gym_frozenq.mdp.estimate import DEFAULT_DISCOUNT, VALUES, Estimate, Q, one_
 _LOST_RETURN = 1 / 3  # of what is at stake. SARSA's wide berth around the cliff loses less.
 
 
-class Case:
+class DiagnosisContext:
     """Works each figure out when a check first asks for it.
 
     Attributes:
@@ -35,17 +35,17 @@ class Case:
 
     def __init__(
         self,
-        reading: Reading,
+        env_info: EnvInfo,
         estimate: Estimate,
         discount: float | None,
         language: str,
         optima: dict[float, Solution] | None = None,
     ) -> None:
         self._optima = {} if optima is None else optima  # by γ; cases on one env can share them
-        self.reading, self.model, self.estimate = reading, reading.model, estimate
+        self.env_info, self.model, self.estimate = env_info, env_info.model, estimate
         self.language, self.policy = language, estimate.policy()
         self.known_discount = estimate.discount if discount is None else discount
-        self.live = ~self.model.resting & self.model.layout.live
+        self.live = ~self.model.absorbing & self.model.layout.live
         self.has_values = estimate.kind in (Q, VALUES) and not estimate.only_ranks
         self.held = estimate.table if estimate.values is None else estimate.values[:, None]
 
@@ -66,21 +66,21 @@ class Case:
         return Finding(kind, evidence, say(remedy or f"{kind}.remedy", language, **figures), states)
 
     @cached_property
-    def chain(self) -> Chain:
+    def chain(self) -> MarkovChain:
         """The estimate's walk."""
-        return Chain(self.model, self.policy)
+        return MarkovChain(self.model, self.policy)
 
     @cached_property
     def evaluation(self) -> Evaluation:
         """How the estimate fares."""
         discount = self.estimate.discount_or(self.known_discount)
-        if self.model.doubt or self.estimate.doubt:
-            return evaluate_estimate(self.reading, self.estimate, discount)
+        if self.model.inexact_reason or self.estimate.inexact_reason:
+            return evaluate_estimate(self.env_info, self.estimate, discount)
         return evaluate_chain(self.chain, discount)
 
     def evaluation_of(self, policy: Floats) -> Evaluation:
         """Returns how another policy fares."""
-        return evaluate_chain(Chain(self.model, policy), self.discount)
+        return evaluate_chain(MarkovChain(self.model, policy), self.discount)
 
     @cached_property
     def path(self) -> tuple[Any, Any]:

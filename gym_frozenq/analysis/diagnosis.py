@@ -8,11 +8,11 @@ import numpy as np
 
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.analysis.ceilings import best_success
-from gym_frozenq.analysis.context import Case
+from gym_frozenq.analysis.context import DiagnosisContext
 from gym_frozenq.analysis.evaluation import prepared
 from gym_frozenq.analysis.evaluation_result import LOW_CEILING, rare
 from gym_frozenq.analysis.findings import Finding, Findings
-from gym_frozenq.analysis.markov_chain import Chain
+from gym_frozenq.analysis.markov_chain import MarkovChain
 from gym_frozenq.analysis.table_checks import table_faults, undiscounted, unlearnt
 from gym_frozenq.lake.routes import UNREACHED, fitting_limit, spread_along
 from gym_frozenq.locales import check_language, in_its_language, say
@@ -47,128 +47,146 @@ def diagnose(
         >>> [each.kind for each in diagnose(gym.make("FrozenLake-v1"), np.zeros((16, 4)))]
         ['zero_table']
     """
-    case = Case(*prepared(env, q, discount, live), check_language(language))
-    if doubt := case.model.doubt:
-        all_clear = say("finding.none_sampled", case.language, reason=doubt.text(case.language))
+    context = DiagnosisContext(*prepared(env, q, discount, live), check_language(language))
+    if inexact_reason := context.model.inexact_reason:
+        all_clear = say(
+            "finding.none_sampled", context.language, reason=inexact_reason.text(context.language)
+        )
     else:
-        all_clear = say("finding.none", case.language)
-    return Findings(findings_of(case), all_clear)
+        all_clear = say("finding.none", context.language)
+    return Findings(findings_of(context), all_clear)
 
 
-def findings_of(case: Case) -> list[Finding]:
+def findings_of(context: DiagnosisContext) -> list[Finding]:
     """Does what `diagnose` does. The env's faults come first, since no training mends them."""
-    if case.model.doubt:
-        return [] if case.estimate.is_baseline else list(unlearnt(case)) or list(_poor_sample(case))
-    findings = list(_env_faults(case))
-    if case.evaluation.best_success == 0 or case.estimate.is_baseline:
+    if context.model.inexact_reason:
+        return (
+            []
+            if context.estimate.is_baseline
+            else list(unlearnt(context)) or list(_poor_sample(context))
+        )
+    findings = list(_env_faults(context))
+    if context.evaluation.best_success == 0 or context.estimate.is_baseline:
         return findings
-    findings += [*_rewards(case), *_merged_states(case)]
-    causes = list(unlearnt(case))
+    findings += [*_rewards(context), *_merged_states(context)]
+    causes = list(unlearnt(context))
     if not causes:
-        ties = list(undiscounted(case))
-        causes = [*table_faults(case), *ties, *_traps(case, is_tied=bool(ties))]
-    return findings + (causes or list(_shortfall(case)))
+        ties = list(undiscounted(context))
+        causes = [*table_faults(context), *ties, *_traps(context, is_tied=bool(ties))]
+    return findings + (causes or list(_shortfall(context)))
 
 
-def _env_faults(case: Case) -> Iterator[Finding]:
-    model, capped = case.model, case.evaluation.best_success
+def _env_faults(context: DiagnosisContext) -> Iterator[Finding]:
+    model, capped = context.model, context.evaluation.best_success
     if capped is None:
         return
     steps, limit = model.steps_to_goal[model.start > 0], model.time_limit
     if (steps == UNREACHED).all():
-        yield case.say("unreachable")
+        yield context.say("unreachable")
         return
     nearest = steps[steps != UNREACHED].min()
     fitting = fitting_limit(model.layout.desc) if model.layout.is_lake else 14 * int(steps.max())
     if limit and limit < nearest:
-        yield case.say("out_of_reach", limit=limit, steps=nearest, fitting=fitting)
+        yield context.say("out_of_reach", limit=limit, steps=nearest, fitting=fitting)
         return
     allowed = best_success(model, fitting) if limit and limit < fitting else capped
     if allowed < LOW_CEILING:
-        yield case.say("low_ceiling", ceiling=rare(allowed))
+        yield context.say("low_ceiling", ceiling=rare(allowed))
     elif capped < 0.8 * allowed:
-        yield case.say("time_limit", limit=limit, capped=capped, allowed=allowed, fitting=fitting)
+        yield context.say(
+            "time_limit", limit=limit, capped=capped, allowed=allowed, fitting=fitting
+        )
 
 
-def _rewards(case: Case) -> Iterator[Finding]:
-    allowed = case.evaluation.best_success
-    if allowed is not None and allowed >= LOW_CEILING and not case.evaluation.near_ceiling:
-        reference = case.reference.success or 0.0
+def _rewards(context: DiagnosisContext) -> Iterator[Finding]:
+    allowed = context.evaluation.best_success
+    if allowed is not None and allowed >= LOW_CEILING and not context.evaluation.near_ceiling:
+        reference = context.reference.success or 0.0
         if reference < _WELL_BELOW * allowed:
-            yield case.say("rewards", discount=case.discount, reference=reference, allowed=allowed)
+            yield context.say(
+                "rewards", discount=context.discount, reference=reference, allowed=allowed
+            )
 
 
-def _merged_states(case: Case) -> Iterator[Finding]:
+def _merged_states(context: DiagnosisContext) -> Iterator[Finding]:
     """Finds states that give one observation, if the policy does worse than one that sees them."""
-    layout, evaluation = case.model.layout, case.evaluation
+    layout, evaluation = context.model.layout, context.evaluation
     if not layout.hides_states or evaluation.near_ceiling:
         return
-    if evaluation.is_within(_LOST_TO_MERGING, case.reference.mean_return):
+    if evaluation.is_within(_LOST_TO_MERGING, context.reference.mean_return):
         return
     alike: dict[Hashable, list[int]] = {}
     for state in np.flatnonzero(layout.live).tolist():
         alike.setdefault(key_of(layout.observation_of(state)), []).append(state)
     groups = [states for states in alike.values() if len(states) > 1]
-    q = case.optimum.q
+    q = context.optimum.q
     is_best = np.isclose(q, q.max(axis=1, keepdims=True), rtol=1e-9, atol=0)
     # A state that no optimal policy visits can take whichever action suits the others.
     is_needed = np.zeros(layout.n_states, bool)
-    is_needed[Chain(case.model, is_best / is_best.sum(axis=1, keepdims=True)).states] = True
+    is_needed[MarkovChain(context.model, is_best / is_best.sum(axis=1, keepdims=True)).states] = (
+        True
+    )
     needed = ([state for state in states if is_needed[state]] for states in groups)
     in_conflict = [states for states in needed if not is_best[states].all(axis=0).any()]
     time_spent = np.zeros(layout.n_states)
-    time_spent[case.chain.states] = sum(case.chain.occupancy)
+    time_spent[context.chain.states] = sum(context.chain.occupancy)
     named = max(in_conflict or groups, key=lambda states: time_spent[states].sum())
     text = "merged_states" if in_conflict else "merged_states.harmless"
     remedy = "" if in_conflict else "unfinished.remedy"
-    yield case.say("merged_states", named, text=text, remedy=remedy, **_scores(case))
+    yield context.say("merged_states", named, text=text, remedy=remedy, **_scores(context))
 
 
-def _scores(case: Case) -> dict[str, str]:
+def _scores(context: DiagnosisContext) -> dict[str, str]:
     """Puts the policy's figure beside the best possible one, which the reports show too."""
-    got = case.evaluation
+    got = context.evaluation
     best = replace(got, success=got.best_success, mean_return=got.best_return or 0.0, later={})
-    return {"got": case.score(got), "best": case.score(best)}
+    return {"got": context.score(got), "best": context.score(best)}
 
 
-def _traps(case: Case, *, is_tied: bool) -> Iterator[Finding]:
-    chain = case.chain
-    if case.evaluation.timeout < 0.02:
+def _traps(context: DiagnosisContext, *, is_tied: bool) -> Iterator[Finding]:
+    chain = context.chain
+    if context.evaluation.timeout < 0.02:
         return
     stuck = chain.occupancy[1] * chain.trapped
-    if stuck.sum() < 0.02 or not case.is_failing:
+    if stuck.sum() < 0.02 or not context.is_failing:
         return
     likeliest = np.arange(len(stuck)) == stuck.argmax()
     trap = spread_along(likeliest, chain.tails, chain.heads) != UNREACHED
     cells, cause = chain.states[trap], "" if is_tied else "stuck.likely"
     remedy = "stuck.tied.remedy" if is_tied else "stuck.remedy"
-    if case.has_faulty_update:
+    if context.has_faulty_update:
         cause, remedy = "", "stuck.faulty.remedy"
-    elif case.has_values and not case.held[cells].any():
+    elif context.has_values and not context.held[cells].any():
         cause, remedy = "stuck.unspread", "stuck.remedy"
     kind = "wall" if len(cells) == 1 else "cycle"
     text = "stuck.many" if stuck[~trap].sum() >= 0.005 else kind  # the share is that of all traps
-    loop = say("stuck.loop", case.language) if case.is_in_users_loop else ""
-    yield case.say(kind, cells, text=text, cause=cause, remedy=remedy, share=stuck.sum(), loop=loop)
+    loop = say("stuck.loop", context.language) if context.is_in_users_loop else ""
+    yield context.say(
+        kind, cells, text=text, cause=cause, remedy=remedy, share=stuck.sum(), loop=loop
+    )
 
 
-def _shortfall(case: Case) -> Iterator[Finding]:
-    if not case.is_failing:
+def _shortfall(context: DiagnosisContext) -> Iterator[Finding]:
+    if not context.is_failing:
         return
-    estimate, chain, optimum = case.estimate, case.chain, case.optimum
+    estimate, chain, optimum = context.estimate, context.chain, context.optimum
     if estimate.kind == CHANCES and not estimate.is_greedy:
-        greedy = case.evaluation_of(one_hot(estimate.table.argmax(axis=1), estimate.table.shape[1]))
-        if not case.falls_short(greedy):
-            yield case.say("exploring", got=case.score(case.evaluation), greedy=case.score(greedy))
+        greedy = context.evaluation_of(
+            one_hot(estimate.table.argmax(axis=1), estimate.table.shape[1])
+        )
+        if not context.falls_short(greedy):
+            yield context.say(
+                "exploring", got=context.score(context.evaluation), greedy=context.score(greedy)
+            )
             return
-    taken = (case.policy * optimum.q)[chain.states].sum(axis=1)
+    taken = (context.policy * optimum.q)[chain.states].sum(axis=1)
     loss = sum(chain.occupancy) * (optimum.v[chain.states] - taken)
-    yield case.say("unfinished", [chain.states[loss.argmax()]], **_scores(case))
+    yield context.say("unfinished", [chain.states[loss.argmax()]], **_scores(context))
 
 
-def _poor_sample(case: Case) -> Iterator[Finding]:
+def _poor_sample(context: DiagnosisContext) -> Iterator[Finding]:
     """With no model there is no optimum to compare with, but a plain failure is still said."""
-    success, doubt = case.evaluation.success, case.model.doubt
-    if doubt and success is not None and success < _POOR_SAMPLED_SUCCESS:
-        got = say("score.success", case.language, success)
-        yield case.say("no_model", got=got, reason=doubt.text(case.language))
+    success, inexact_reason = context.evaluation.success, context.model.inexact_reason
+    if inexact_reason and success is not None and success < _POOR_SAMPLED_SUCCESS:
+        got = say("score.success", context.language, success)
+        yield context.say("no_model", got=got, reason=inexact_reason.text(context.language))

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from gym_frozenq import checks
-from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.adapters.opaque import OpaqueError
 from gym_frozenq.adapters.tables import estimate_of, warn_of_another_lake
 from gym_frozenq.analysis import ceilings
 from gym_frozenq.analysis.evaluation_result import Evaluation
-from gym_frozenq.analysis.markov_chain import OTHER_ENDINGS, REWARD, STAKE, STEPS, WINS, Chain
+from gym_frozenq.analysis.markov_chain import OTHER_ENDINGS, REWARD, STAKE, STEPS, WINS, MarkovChain
 from gym_frozenq.lake.outcomes import GOAL, TIMEOUT
 from gym_frozenq.mdp.estimate import CHANCES, Estimate
 from gym_frozenq.mdp.model import Model
@@ -44,22 +44,22 @@ def evaluate(env: Env, q: Any, *, discount: float | None = None, live: bool = Fa
         >>> round(evaluate(env, fq.solve(env).q).success, 6)
         0.740165
     """
-    reading, estimate, discount = prepared(env, q, discount, live)
-    return evaluate_estimate(reading, estimate, estimate.discount_or(discount))
+    env_info, estimate, discount = prepared(env, q, discount, live)
+    return evaluate_estimate(env_info, estimate, estimate.discount_or(discount))
 
 
 def prepared(
     env: Env, q: Any, discount: float | None, live: bool = False
-) -> tuple[Reading, Estimate, float | None]:
+) -> tuple[EnvInfo, Estimate, float | None]:
     """Checks the arguments that `evaluate` and `diagnose` share."""
     discount = None if discount is None else checks.fraction("discount", discount)
-    reading = Reading(env, is_live=live)
-    layout, doubt = reading.model.layout, reading.model.doubt
-    if doubt and doubt.kind == "opaque":
-        raise OpaqueError(doubt.culprit)
-    estimate = estimate_of(q, reading, discount)
+    env_info = EnvInfo(env, is_live=live)
+    layout, inexact_reason = env_info.model.layout, env_info.model.inexact_reason
+    if inexact_reason and inexact_reason.kind == "opaque":
+        raise OpaqueError(inexact_reason.culprit)
+    estimate = estimate_of(q, env_info, discount)
     warn_of_another_lake(estimate.map, layout.map)
-    return reading, estimate, discount
+    return env_info, estimate, discount
 
 
 def at_random(model: Model) -> Estimate:
@@ -70,15 +70,15 @@ def at_random(model: Model) -> Estimate:
 
 
 def evaluate_estimate(
-    reading: Reading, estimate: Estimate, discount: float, *, rewinds: bool = False
+    env_info: EnvInfo, estimate: Estimate, discount: float, *, rewinds: bool = False
 ) -> Evaluation:
     """Does what `evaluate` does, for arguments that are already read. `rewinds` is `Player`'s."""
-    if reading.model.doubt or estimate.doubt:
-        return _sampled(reading, estimate, discount, rewinds)
-    return evaluate_chain(Chain(reading.model, estimate.policy()), discount)
+    if env_info.model.inexact_reason or estimate.inexact_reason:
+        return _sampled(env_info, estimate, discount, rewinds)
+    return evaluate_chain(MarkovChain(env_info.model, estimate.policy()), discount)
 
 
-def evaluate_chain(chain: Chain, discount: float) -> Evaluation:
+def evaluate_chain(chain: MarkovChain, discount: float) -> Evaluation:
     """Does what `evaluate` does, for a walk that is already worked out."""
     model, (sums, timeout) = chain.model, chain.sums()
     success, hole = np.clip(sums[[WINS, OTHER_ENDINGS]], 0, 1).tolist()
@@ -100,7 +100,7 @@ def evaluate_chain(chain: Chain, discount: float) -> Evaluation:
 def _ceilings(
     model: Model, discount: float
 ) -> tuple[float | None, dict[str, Callable[[], float | None]]]:
-    if model.doubt:
+    if model.inexact_reason:
         return None, {}
     return ceilings.best_success(model, model.time_limit) if model.tells_success else None, {
         "best_value": partial(ceilings.best_value, model, discount),
@@ -108,10 +108,10 @@ def _ceilings(
     }
 
 
-def _sampled(reading: Reading, estimate: Estimate, discount: float, rewinds: bool) -> Evaluation:
+def _sampled(env_info: EnvInfo, estimate: Estimate, discount: float, rewinds: bool) -> Evaluation:
     from gym_frozenq.analysis.sampling import Player
 
-    model, player = reading.model, Player(reading, estimate, rewinds=rewinds)
+    model, player = env_info.model, Player(env_info, estimate, rewinds=rewinds)
     played = player.sample(discount)
     count, won, timed_out = (
         len(played.outcomes),
@@ -128,8 +128,8 @@ def _sampled(reading: Reading, estimate: Estimate, discount: float, rewinds: boo
     value: Callable[[], float] = played.values.mean
     if timed_out.any() and discount ** played.lengths[timed_out].min() > _NEGLIGIBLE:
         # The value ignores the time limit, so it needs episodes of its own.
-        value = partial(Player(reading, estimate, rewinds=rewinds).value, discount)
-        if reading.is_live or estimate.calling is not nullcontext:  # which may change meanwhile
+        value = partial(Player(env_info, estimate, rewinds=rewinds).value, discount)
+        if env_info.is_live or estimate.calling is not nullcontext:  # which may change meanwhile
             value = partial(float, value())
     return Evaluation(
         float(won.mean()) if tells else None,
@@ -140,7 +140,7 @@ def _sampled(reading: Reading, estimate: Estimate, discount: float, rewinds: boo
         best_success,
         discount,
         {**later, "value": value},
-        model.doubt or estimate.doubt,
+        model.inexact_reason or estimate.inexact_reason,
         count,
         tuple((name, float(_95_PERCENT * x / math.sqrt(count))) for name, x in spreads.items()),
         is_lake=model.layout.is_lake,

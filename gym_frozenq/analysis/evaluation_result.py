@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from gym_frozenq.locales import say
-from gym_frozenq.mdp.model import Doubt
+from gym_frozenq.mdp.model import InexactReason
 from gym_frozenq.rendering.notebook import text_html
 
 # The ceiling belongs to a policy that counts the steps left. The best table for γ = 0.99 gets
@@ -56,7 +56,7 @@ class Evaluation:
     best_success: float | None
     discount: float
     later: InitVar[dict[str, Callable[[], float | None]]]
-    doubt: Doubt | None = None
+    doubt: InexactReason | None = None
     sampled_episodes: int = 0
     margins: tuple[tuple[str, float], ...] = ()
     stake: float = 0.0
@@ -101,7 +101,7 @@ class Evaluation:
         """Undoes `as_plain`."""
         evaluation = object.__new__(cls)
         vars(evaluation).update(data, margins=tuple(map(tuple, data["margins"])))
-        vars(evaluation)["doubt"] = data["doubt"] and Doubt(*data["doubt"])
+        vars(evaluation)["doubt"] = data["doubt"] and InexactReason(*data["doubt"])
         return evaluation
 
     def figures(self) -> dict[str, Any]:

@@ -8,18 +8,18 @@ import numpy as np
 from gym_frozenq.analysis.equations import FEW_STATES, Equations, dense
 from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.lake.routes import UNREACHED, spread_along
+from gym_frozenq.lake.transitions import Mask
 from gym_frozenq.locales import message
-from gym_frozenq.mdp.layout import Mask
 from gym_frozenq.mdp.model import Model
 from gym_frozenq.progress import progress
 
-# The columns of `Chain.gains`. CUT is a wrapper's truncation, and STAKE a reward's size.
+# The columns of `MarkovChain.gains`. CUT is a wrapper's truncation, and STAKE a reward's size.
 WINS, OTHER_ENDINGS, CUTS, REWARD, STAKE, STEPS = range(6)
 _NEGLIGIBLE = 1e-14
 _UNCOUNTED = 1e-4  # more than the rounding that the chances in a P may have
 
 
-class Chain:
+class MarkovChain:
     """The walk that a policy makes, on just the states that it can reach.
 
     Attributes:
@@ -42,10 +42,14 @@ class Chain:
         self.tails, self.heads = place[tails[kept]], place[heads[kept]]
         self.chances = chances[goes_on][kept]
         taken = np.flatnonzero(reached.take(dynamics.state) & (chances > 0))
-        wins, cuts, rewards = model.wins[taken], model.cuts[taken], dynamics.reward[taken]
-        others, chances = dynamics.done[taken] & ~wins & ~cuts, chances[taken]
+        wins, truncations, rewards = (
+            model.wins[taken],
+            model.truncations[taken],
+            dynamics.reward[taken],
+        )
+        others, chances = dynamics.done[taken] & ~wins & ~truncations, chances[taken]
         amounts, origins = (
-            (wins, others, cuts, rewards, abs(rewards), 1.0),
+            (wins, others, truncations, rewards, abs(rewards), 1.0),
             place[dynamics.state[taken]],
         )
         sums = [np.bincount(origins, chances * each, len(self.states)) for each in amounts]

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from gym_frozenq import checks
-from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.adapters.tables import estimate_of
 from gym_frozenq.analysis.backup import Backup
@@ -107,7 +107,7 @@ def value_iteration(env: Env, discount: float = DEFAULT_DISCOUNT) -> Iterator[Ro
         >>> len(rounds), rounds[1].v[12:].tolist()
         (7, [0.0, 0.5, 1.0, 0.0])
     """
-    planner = _Planner(Reading(env).model, discount)
+    planner = _Planner(EnvInfo(env).model, discount)
     return Rounds("value_iteration", planner.sweeps(lambda q: q.max(axis=1), Q))
 
 
@@ -119,9 +119,9 @@ def policy_evaluation(env: Env, policy: Any, discount: float = DEFAULT_DISCOUNT)
         policy: Anything that `evaluate` takes.
         discount: γ, from 0 to 1.
     """
-    reading = Reading(env)
-    planner = _Planner(reading.model, discount)
-    chances = estimate_of(policy, reading, planner.discount).policy()
+    env_info = EnvInfo(env)
+    planner = _Planner(env_info.model, discount)
+    chances = estimate_of(policy, env_info, planner.discount).policy()
     return Rounds("policy_evaluation", planner.sweeps(lambda q: (chances * q).sum(axis=1), VALUES))
 
 
@@ -134,7 +134,7 @@ def policy_iteration(env: Env, discount: float = DEFAULT_DISCOUNT) -> Iterator[R
         env: Any env with a `P`. It is left as it was.
         discount: γ, from 0 to 1.
     """
-    return Rounds("policy_iteration", _Planner(Reading(env).model, discount).improvements())
+    return Rounds("policy_iteration", _Planner(EnvInfo(env).model, discount).improvements())
 
 
 class _Planner:
@@ -142,7 +142,7 @@ class _Planner:
         check_solvable(model)
         self.model, self.discount = model, checks.fraction("discount", discount)
         self._backup = Backup.of(model.dynamics, self.discount, np.arange(model.dynamics.n_states))
-        self.live = model.layout.live & ~model.resting
+        self.live = model.layout.live & ~model.absorbing
         self.v, self.policy = np.zeros(len(self.live)), np.zeros(len(self.live), np.intp)
         self.number = 0
         self.optimum = cache(lambda: solve_model(model, self.discount).v)

@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gym_frozenq.adapters.copying import Copier
-from gym_frozenq.adapters.env_info import Outcomes, Reading
+from gym_frozenq.adapters.env_info import EnvInfo, OutcomeNamer
 from gym_frozenq.adapters.gym_internals import Env, caches_of, first_of, without_time_limits
 from gym_frozenq.adapters.memory import Memory, UntraceableError
 from gym_frozenq.adapters.opaque import Unknowns
-from gym_frozenq.lake.dynamics import Floats, thresholds
+from gym_frozenq.lake.dynamics import Floats, cdf_of
 from gym_frozenq.locales import message
 from gym_frozenq.mdp.estimate import Estimate
 from gym_frozenq.mdp.layout import key_of
@@ -38,7 +38,9 @@ class Sample(NamedTuple):
 
 def longest_episode(model: Model, *, is_limited: bool = True) -> int:
     """Returns the step at which we give up on an episode."""
-    if is_limited and model.time_limit and not model.doubt:  # a wrapper can take a limit away
+    if (
+        is_limited and model.time_limit and not model.inexact_reason
+    ):  # a wrapper can take a limit away
         return model.time_limit
     return max(2000, 10 * model.layout.n_states, model.time_limit or 0)
 
@@ -47,29 +49,29 @@ def actor(env: Env, model: Model, estimate: Estimate, seed: int = 0) -> Callable
     """Returns a function that picks the estimate's action for an observation."""
     # Seeded by a text, so that a wrapper's own `Random(0)` draws other numbers.
     rng = random.Random(f"policy {seed}")
-    policy, sight = estimate.policy().copy(), model.layout.sight
+    policy, observation_map = estimate.policy().copy(), model.layout.observation_map
     first = first_of(env.action_space)
     remembered: dict[Any, list[float]] = {}
 
     def chances(observation: Any) -> Floats:
-        if estimate.act and (sight or estimate.doubt):
+        if estimate.act and (observation_map or estimate.inexact_reason):
             return estimate.act(observation)
-        state = sight.states.get(key_of(observation)) if sight else observation
+        state = observation_map.states.get(key_of(observation)) if observation_map else observation
         if state is None:
             raise ValueError(message("solve.hidden_state"))
         return np.asarray(policy[state])
 
     def act(observation: Any) -> int:
         key = key_of(observation)
-        if estimate.doubt or key not in remembered:
+        if estimate.inexact_reason or key not in remembered:
             row = chances(observation)
-            if row[best := int(row.argmax())] == 1 and estimate.doubt:
+            if row[best := int(row.argmax())] == 1 and estimate.inexact_reason:
                 return first + best
             if not row[best]:
                 raise ValueError(message("solve.no_answer", observation))
             if len(remembered) >= _MOST_REMEMBERED:
                 remembered.clear()
-            remembered[key] = thresholds(row).tolist()
+            remembered[key] = cdf_of(row).tolist()
         return first + bisect_right(remembered[key], rng.random())
 
     return act
@@ -79,18 +81,18 @@ class Player:
     """Plays episodes on a copy of an env as it is now, or on the env itself if the reading is live.
 
     Args:
-        reading: The env.
+        env_info: The env.
         estimate: The policy.
         rewinds: Whether each episode begins with the env's variables as they are now. Otherwise
             the episodes follow each other, as in a user's own loop.
     """
 
-    def __init__(self, reading: Reading, estimate: Estimate, *, rewinds: bool = False) -> None:
-        self._model, self._estimate, self._unknowns = reading.model, estimate, Unknowns()
+    def __init__(self, env_info: EnvInfo, estimate: Estimate, *, rewinds: bool = False) -> None:
+        self._model, self._estimate, self._unknowns = env_info.model, estimate, Unknowns()
         self._memory = Memory(self._unknowns) if rewinds else None
         copier = self._memory.copier if self._memory else Copier(self._unknowns)
-        self._env = reading.env if reading.is_live else copier.copy(reading.env)
-        self._act = actor(self._env, reading.model, estimate)
+        self._env = env_info.env if env_info.is_live else copier.copy(env_info.env)
+        self._act = actor(self._env, env_info.model, estimate)
         if self._memory:
             self._memory.watch(*caches_of(self._env.unwrapped))
             self._memory.unlock_arrays()
@@ -104,13 +106,13 @@ class Player:
         model, longest = self._model, longest_episode(self._model, is_limited=False)
         if 0 < discount < 1:
             longest = math.ceil(math.log(_NEGLIGIBLE_WEIGHT, discount))
-        own_limit = math.inf if model.doubt else model.time_limit or math.inf
+        own_limit = math.inf if model.inexact_reason else model.time_limit or math.inf
         with without_time_limits(self._env):
             return float(self._play(discount, longest, own_limit).values.mean())
 
     def _play(self, discount: float, longest: int, ignored_limit: float) -> Sample:
         env, episodes, budget = self._env, list[tuple[str, float, float, int]](), _STEP_BUDGET
-        act, base, outcomes = self._act, env.unwrapped, Outcomes(env)
+        act, base, outcomes = self._act, env.unwrapped, OutcomeNamer(env)
         with self._estimate.calling():
             for number in progress(range(_MOST_EPISODES), "progress.evaluating"):
                 if budget <= 0 and number >= _FEWEST_EPISODES:
@@ -122,7 +124,7 @@ class Player:
                     total, value = total + float(reward), value + discount**steps * float(reward)
                     steps += 1
                 if env.unwrapped is not base:  # a wrapper makes a new env for each episode
-                    base, outcomes = env.unwrapped, Outcomes(env)
+                    base, outcomes = env.unwrapped, OutcomeNamer(env)
                 episodes.append((outcomes.name(observation, terminated, info), total, value, steps))
                 budget -= steps
                 self._unknowns.check()

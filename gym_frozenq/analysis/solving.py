@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from gym_frozenq import checks
-from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.analysis.backup import Backup
 from gym_frozenq.analysis.policy_iteration import EndlessGainError, optimum
@@ -69,7 +69,7 @@ def solve(env: Env, discount: float = DEFAULT_DISCOUNT) -> Solution:
         >>> round(float(solve(gym.make("FrozenLake-v1")).v[0]), 6)
         0.542026
     """
-    model = Reading(env).model
+    model = EnvInfo(env).model
     found = solve_model(model, checks.fraction("discount", discount))
     q, v, policy = map(model.layout.by_row, (found.q, found.v, found.policy))
     return Solution(q, v, policy, found.discount, _labels=Labels.of(model.layout))
@@ -77,8 +77,10 @@ def solve(env: Env, discount: float = DEFAULT_DISCOUNT) -> Solution:
 
 def check_solvable(model: Model) -> None:
     """Refuses a model whose optimum would not be that of the env as the agent meets it."""
-    if model.doubt and model.doubt.kind != "no_starts":  # values do not depend on the start
-        raise ValueError(message("solve.not_exact", model.doubt.text()))
+    if (
+        model.inexact_reason and model.inexact_reason.kind != "no_starts"
+    ):  # values do not depend on the start
+        raise ValueError(message("solve.not_exact", model.inexact_reason.text()))
     if model.layout.hides_states:
         raise ValueError(message("solve.look_alike"))
 
@@ -145,7 +147,7 @@ def _first_guess(model: Model, discount: float, aims: Mask, steps: Indices) -> F
     likeliest = np.maximum.reduceat(dynamics.prob, dynamics.first)
     prize = dynamics.reward[aims].max(initial=0.0)
     guess: Floats = prize * (discount * likeliest.min()) ** np.maximum(steps - 1.0, 0.0)
-    guess[(steps == UNREACHED) | model.resting] = 0.0
+    guess[(steps == UNREACHED) | model.absorbing] = 0.0
     return guess
 
 
@@ -167,7 +169,7 @@ def _swept(model: Model, discount: float, guess: Floats, steps: Indices) -> tupl
     dynamics = model.dynamics
     # States an odd and an even number of steps from the goal take turns, each reading the other's
     # newest values, which halves the sweeps. Resting states come last and are never updated.
-    group = np.where(model.resting & ~dynamics.states_with(dynamics.reward != 0), 2, steps % 2)
+    group = np.where(model.absorbing & ~dynamics.states_with(dynamics.reward != 0), 2, steps % 2)
     order = np.argsort(group, kind="stable")
     place = np.argsort(order)
     edges = [0, *np.cumsum(np.bincount(group, minlength=2))[:2]]

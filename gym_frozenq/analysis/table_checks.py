@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from gym_frozenq.analysis.context import Case
+from gym_frozenq.analysis.context import DiagnosisContext
 from gym_frozenq.analysis.findings import Finding
 from gym_frozenq.lake.actions import NO_MOVE, action_label, move_of
 from gym_frozenq.locales import say
@@ -13,92 +13,94 @@ from gym_frozenq.mdp.estimate import Q
 _ENOUGH_VISITS = 100  # fewer updates need not have brought a value to where it belongs
 
 
-def unlearnt(case: Case) -> Iterator[Finding]:
+def unlearnt(context: DiagnosisContext) -> Iterator[Finding]:
     """Finds a table that cannot learn, or that has learnt nothing of the goal."""
-    estimate, held = case.estimate, case.held
-    if not case.has_values:
+    estimate, held = context.estimate, context.held
+    if not context.has_values:
         return
     is_whole = estimate.dtype is not None and estimate.dtype.kind in "iub"
-    is_empty = not held[case.live].any()
-    if (is_whole or is_empty) and case.evaluation.near_ceiling:
+    is_empty = not held[context.live].any()
+    if (is_whole or is_empty) and context.evaluation.near_ceiling:
         return
-    if is_whole and (is_empty or case.model.doubt or case.is_failing):
-        yield case.say("integer_table", dtype=estimate.dtype)
+    if is_whole and (is_empty or context.model.inexact_reason or context.is_failing):
+        yield context.say("integer_table", dtype=estimate.dtype)
     elif is_empty and held.any():
         state = int(abs(held).max(axis=1).argmax())
-        yield case.say("misplaced", [state], value=held[state, abs(held[state]).argmax()])
+        yield context.say("misplaced", [state], value=held[state, abs(held[state]).argmax()])
     elif is_empty and estimate.kind == Q:
-        first, language = case.model.layout.actions[0], case.language
+        first, language = context.model.layout.actions[0], context.language
         walk = say("zero_table.walk", language, action_label(first, language).lower())
-        yield case.say("zero_table", walk="" if move_of(first) == NO_MOVE else walk)
-    elif not case.model.doubt and _knows_no_goal(case) and case.is_failing:
+        yield context.say("zero_table", walk="" if move_of(first) == NO_MOVE else walk)
+    elif not context.model.inexact_reason and _knows_no_goal(context) and context.is_failing:
         is_optimistic = estimate.initial is not None and estimate.initial.max() > 0
-        yield case.say("no_reward", remedy="stuck.remedy" if is_optimistic else "", loop="")
+        yield context.say("no_reward", remedy="stuck.remedy" if is_optimistic else "", loop="")
 
 
-def _knows_no_goal(case: Case) -> bool:
-    wins, untried = case.win_chances > 0, case.estimate.untried
+def _knows_no_goal(context: DiagnosisContext) -> bool:
+    wins, untried = context.win_chances > 0, context.estimate.untried
     # An agent that was given a learnt table to start from knows the goal without trying it.
-    initial = case.estimate.initial
-    began_level = initial is None or not np.ptp(initial[case.live], axis=1).any()
+    initial = context.estimate.initial
+    began_level = initial is None or not np.ptp(initial[context.live], axis=1).any()
     if untried is not None and began_level and wins.any() and untried[wins].all():
         return True
-    paying = wins & (case.rewards > 0)
-    return bool(paying.any() and (np.broadcast_to(case.held, wins.shape)[paying] <= 0).all())
+    paying = wins & (context.rewards > 0)
+    return bool(paying.any() and (np.broadcast_to(context.held, wins.shape)[paying] <= 0).all())
 
 
-def table_faults(case: Case) -> Iterator[Finding]:
+def table_faults(context: DiagnosisContext) -> Iterator[Finding]:
     """Finds values that no right update would settle on."""
-    if not case.has_values:
+    if not context.has_values:
         return
-    estimate, held, dynamics = case.estimate, case.held, case.model.dynamics
-    states, chosen = case.path[0], held[case.path[0]].max(axis=1)
-    impossible = (np.isnan(held) | (held == np.inf)).any(axis=1) & case.live
+    estimate, held, dynamics = context.estimate, context.held, context.model.dynamics
+    states, chosen = context.path[0], held[context.path[0]].max(axis=1)
+    impossible = (np.isnan(held) | (held == np.inf)).any(axis=1) & context.live
     if dynamics.reward[~dynamics.done].max(initial=0) <= 0:
         at_first = 0 if estimate.initial is None else estimate.initial.max()
         impossible[states] |= chosen > 1.1 * max(dynamics.reward.max(), at_first, 0) + 0.1
     if impossible.any():
         state = impossible.argmax()
-        yield case.say("impossible_value", [state], value=held[state].max())
+        yield context.say("impossible_value", [state], value=held[state].max())
         return
     # A sure step into the goal is worth its reward, whatever γ is. On slippery ice values are
     # noisy, so there it takes the mark of the double subtraction: everything is halved.
-    rewards, wins = case.rewards[case.path], case.win_chances[case.path]
-    right = rewards + case.future[case.path]
+    rewards, wins = context.rewards[context.path], context.win_chances[context.path]
+    right = rewards + context.future[context.path]
     is_off = (wins == 1) & (abs(chosen - right) > 0.1 * max(abs(rewards).max(), 1e-9))
     if (right > 0).any() and np.median(chosen[right > 0] / right[right > 0]) < 0.6:
         is_off |= (wins > 0) & (chosen < 0.9 * rewards)
     if estimate.visits is not None and estimate.visits.any():
-        is_off &= estimate.visits[case.path] >= _ENOUGH_VISITS
+        is_off &= estimate.visits[context.path] >= _ENOUGH_VISITS
     if is_off.any():
         at = is_off.argmax()
-        yield case.say("bellman", [states[at]], value=chosen[at], right=right[at])
+        yield context.say("bellman", [states[at]], value=chosen[at], right=right[at])
 
 
-def undiscounted(case: Case) -> Iterator[Finding]:
+def undiscounted(context: DiagnosisContext) -> Iterator[Finding]:
     """Finds moves that tie because nothing is taken off for a wait."""
-    estimate, known = case.estimate, case.known_discount
+    estimate, known = context.estimate, context.known_discount
     is_planned = estimate.kind == Q and estimate.actions is not None  # its own policy hurries
-    if not case.has_values or is_planned or (known is not None and known < 1):
+    if not context.has_values or is_planned or (known is not None and known < 1):
         return
-    start = int(case.model.start.argmax())
-    q = estimate.table if estimate.kind == Q else case.rewards + case.future
-    top = case.held[start].max()
-    if not 0.01 * abs(case.rewards).max() < top < np.inf:
+    start = int(context.model.start.argmax())
+    q = estimate.table if estimate.kind == Q else context.rewards + context.future
+    top = context.held[start].max()
+    if not 0.01 * abs(context.rewards).max() < top < np.inf:
         return
     # A table that plays perfectly may have been learnt with another γ than the one given.
-    is_sure = known and (estimate.discount == 1 or not case.evaluation.near_ceiling)
+    is_sure = known and (estimate.discount == 1 or not context.evaluation.near_ceiling)
     close = (0.02 if is_sure else 2e-4) * top
-    tied = (abs(top - q[start]) <= close) & (abs(case.future[start] - top) <= close)
-    tied &= (case.rewards[start] == 0) & (q[start] >= q[start].max() - close)
+    tied = (abs(top - q[start]) <= close) & (abs(context.future[start] - top) <= close)
+    tied &= (context.rewards[start] == 0) & (q[start] >= q[start].max() - close)
     if estimate.untried is not None:
         tied &= estimate.visits is None or estimate.visits[start] > 0
     # A table that started level ties as well. It shows in actions that are still worth as much
     # as the best although they lead to far less.
-    backed_up = case.rewards + case.future
-    claimed = (q, backed_up) if estimate.kind == Q else (case.held, backed_up.max(axis=1)[:, None])
-    is_unworn = (claimed[0] >= top - close) & (claimed[1] < 0.9 * top) & case.live[:, None]
-    is_level = estimate.kind == Q and np.ptp(q[case.live]) == 0
+    backed_up = context.rewards + context.future
+    claimed = (
+        (q, backed_up) if estimate.kind == Q else (context.held, backed_up.max(axis=1)[:, None])
+    )
+    is_unworn = (claimed[0] >= top - close) & (claimed[1] < 0.9 * top) & context.live[:, None]
+    is_level = estimate.kind == Q and np.ptp(q[context.live]) == 0
     if tied.sum() > 1 and not is_level and (known or not is_unworn.any()):
         text = "undiscounted" if known else "undiscounted.likely"
-        yield case.say("undiscounted", [start], text=text, count=tied.sum(), value=top)
+        yield context.say("undiscounted", [start], text=text, count=tied.sum(), value=top)

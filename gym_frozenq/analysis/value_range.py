@@ -4,8 +4,8 @@ from contextlib import suppress
 
 import numpy as np
 
-from gym_frozenq.adapters.env_info import Reading, has_model
-from gym_frozenq.adapters.gym_internals import changers
+from gym_frozenq.adapters.env_info import EnvInfo, has_model
+from gym_frozenq.adapters.gym_internals import modifying_wrappers
 from gym_frozenq.analysis.solving import solve_model
 from gym_frozenq.lake.tiles import GOAL_REWARD
 
@@ -13,36 +13,38 @@ _MOST_STATES = 10_000  # a larger env would keep the first frame waiting
 _ROOM = 1.5  # a learner's values lie below the best ones
 
 
-def expected_values(reading: Reading, discount: float) -> tuple[float, float]:
+def expected_values(env_info: EnvInfo, discount: float) -> tuple[float, float]:
     """Returns a lowest and a highest value, with zero between them."""
-    layout = reading.layout
+    layout = env_info.layout
     low, high = min(0.0, *layout.physics.reward_schedule), max(0.0, *layout.physics.reward_schedule)
     reach = high or -low
-    if layout.n_states <= _MOST_STATES and has_model(reading.env):
+    if layout.n_states <= _MOST_STATES and has_model(env_info.env):
         with suppress(ValueError):  # with no exact answer, the rewards are the best guess
-            dynamics = reading.model.dynamics
+            dynamics = env_info.model.dynamics
             possible = layout.live[dynamics.state]
             paid = dynamics.reward[possible]
             low, high = float(paid.min(initial=0)), float(paid.max(initial=0))
             reach = high or -low
             if low < 0 or dynamics.reward[possible & ~dynamics.done].any():
-                best = solve_model(reading.model, discount).v[layout.live]
+                best = solve_model(env_info.model, discount).v[layout.live]
                 low, high = min(low, _ROOM * float(best.min())), float(best.max(initial=0))
                 reach = float(abs(best).max()) or reach
     return max(low, -_ROOM * reach), high  # a cliff's −100 is to stay off the scale
 
 
-def paid_at_the_goal(reading: Reading) -> float:
+def paid_at_the_goal(env_info: EnvInfo) -> float:
     """Returns what the agent gets for a lake's goal, wrappers included, or 0 if that varies."""
-    layout = reading.layout
+    layout = env_info.layout
     if layout.n_states > _MOST_STATES:
-        return 0.0 if changers(reading.env) else layout.physics.reward_schedule[GOAL_REWARD]
+        return (
+            0.0 if modifying_wrappers(env_info.env) else layout.physics.reward_schedule[GOAL_REWARD]
+        )
     with suppress(ValueError):
-        model = reading.model
+        model = env_info.model
         wins = model.wins & layout.live[model.dynamics.state]
         paid = np.unique(model.dynamics.reward[wins])
-        if len(paid) == 1 and model.doubt is None:
+        if len(paid) == 1 and model.inexact_reason is None:
             return float(paid[0])
-        if not len(paid) and not changers(reading.env):  # the goal cannot be reached
+        if not len(paid) and not modifying_wrappers(env_info.env):  # the goal cannot be reached
             return layout.physics.reward_schedule[GOAL_REWARD]
     return 0.0

@@ -25,7 +25,9 @@ class Labels(NamedTuple):
     @classmethod
     def of(cls, layout: Layout) -> "Labels":
         """Keeps what the text needs of a layout."""
-        is_by_cell = layout.has_cells and (layout.sight is None or layout.sight.rows is None)
+        is_by_cell = layout.has_cells and (
+            layout.observation_map is None or layout.observation_map.rows is None
+        )
         return cls(layout.actions, layout.desc if is_by_cell else None)
 
 

@@ -8,13 +8,13 @@ from typing import Any
 
 import gym_frozenq as fq
 from gym_frozenq import checks
-from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import Env
+from gym_frozenq.adapters.idle_settings import make_quietly, refuse_idle
 from gym_frozenq.agents.catalogue import DEFAULT_AGENT, all_settings, make_agent, refuse_unused
 from gym_frozenq.agents.q_learning import QLearningAgent
 from gym_frozenq.cli.parser import LAKE_FLAGS, flag_of
 from gym_frozenq.cli.printing import print_paragraphs
-from gym_frozenq.envs.idle_settings import make_quietly, refuse_idle
 from gym_frozenq.envs.registry import DEFAULT_LAKE, LAKES
 from gym_frozenq.formats.files import check_suffix, expand_patterns, make_folder
 from gym_frozenq.locales import message, say
@@ -39,7 +39,7 @@ def _env(options: Namespace) -> Env:
     settings = _given(options, LAKE_FLAGS)
     env = make_quietly(options.map or options.env or DEFAULT_LAKE, settings)
     refuse_idle([env], settings, flag_of)
-    Reading(env).model  # noqa: B018 - refuses an env with no P now, and not after the training
+    EnvInfo(env).model  # noqa: B018 - refuses an env with no P now, and not after the training
     return env
 
 
@@ -168,10 +168,10 @@ def grade_command(options: Namespace) -> int:
 
 def watch_command(options: Namespace) -> int:
     """Runs `frozenq watch` and `frozenq play`."""
-    from gym_frozenq.lab.window import Play, Watch
+    from gym_frozenq.lab.window import PlayWindow, WatchWindow
 
     env, agent = _env_and_agent(options, options.seed)
-    kind = Watch if options.command == "watch" else Play
+    kind = WatchWindow if options.command == "watch" else PlayWindow
     kind(env, agent, options.seed, **_look(options)).run()
     language = options.language
     print_paragraphs(
@@ -187,13 +187,13 @@ def sweep_command(options: Namespace) -> int:
     """Runs `frozenq sweep`."""
     from gym_frozenq.cli import charts
     from gym_frozenq.cli.stopping import default_episodes
-    from gym_frozenq.training.sweep.grid import Grid
+    from gym_frozenq.training.sweep.grid import SettingsGrid
 
     sources = expand_patterns(options.map or []) or options.env or [DEFAULT_LAKE]
     source = sources if len(sources) > 1 else sources[0]
     fixed = _given(options, ("is_slippery", "reward_schedule"))
     axes = _given(options, ["agent", *SETTINGS, *(x for x in LAKE_FLAGS if x not in fixed)])
-    grid, enough = Grid(source, axes, fixed), 0
+    grid, enough = SettingsGrid(source, axes, fixed), 0
     grid.check(flag_of)
     for params, _ in grid.points:  # a mistyped value is to fail now, and not as twenty runs
         where, settings, agent, learning = grid.split(params)

@@ -6,23 +6,23 @@ from typing import Any
 
 import gymnasium as gym
 
-from gym_frozenq.adapters.env_description import Origin, Witness
-from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.adapters.env_description import EnvDescription, Witness
+from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.formats.tables.any_file import TableFile
 from gym_frozenq.lake.maps import STOCK_MAPS, map_rows, parse_map
 
 _LAKE = "FrozenLake"
 
 
-class Claims:
+class EnvComparison:
     """Holds one env's settings, to check files against them."""
 
-    def __init__(self, reading: Reading) -> None:
-        layout = reading.layout
-        self._ours = _settings_in(Witness(reading.env).origin())
+    def __init__(self, env_info: EnvInfo) -> None:
+        layout = env_info.layout
+        self._ours = _settings_in(Witness(env_info.env).origin())
         self._idle = set(layout.physics.idle_settings(layout.desc)) if layout.is_lake else set()
 
-    def differences(self, file: TableFile, origin: Origin | None) -> list[str]:
+    def differences(self, file: TableFile, origin: EnvDescription | None) -> list[str]:
         """Returns the settings, such as "is_slippery=False", in which a file's env is another."""
         theirs, ours = _settings_in(origin) if origin else _settings_of_bundle(file), self._ours
         if not theirs or not ours:
@@ -40,7 +40,7 @@ class Claims:
         ]
 
 
-def _settings_in(origin: Origin) -> dict[str, Any]:
+def _settings_in(origin: EnvDescription) -> dict[str, Any]:
     settings: dict[str, Any] = {}
     if origin.map:
         settings = {**(origin.lake or {}), "env": _LAKE, "map": origin.map}

@@ -11,17 +11,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.adapters.tables import estimate_of
 from gym_frozenq.analysis import ceilings
-from gym_frozenq.analysis.context import Case
+from gym_frozenq.analysis.context import DiagnosisContext
 from gym_frozenq.analysis.diagnosis import findings_of
 from gym_frozenq.analysis.evaluation import at_random, evaluate_estimate
 from gym_frozenq.analysis.evaluation_result import Evaluation
 from gym_frozenq.analysis.solving import Solution
 from gym_frozenq.cli import saved_files
-from gym_frozenq.cli.env_mismatch import Claims
+from gym_frozenq.cli.env_mismatch import EnvComparison
 from gym_frozenq.formats.files import reason_of
 from gym_frozenq.formats.submissions import check_submission, handed_in, is_other_work
 from gym_frozenq.formats.tables.any_file import TableFile
@@ -75,19 +75,21 @@ class Grader:
         *,
         is_ice_assumed: bool = False,
     ) -> None:
-        self.reading, self.given_discount = Reading(env), discount
+        self.env_info, self.given_discount = EnvInfo(env), discount
         self.discount = DEFAULT_DISCOUNT if discount is None else discount
         self._holds, self._is_ice_assumed = holds, is_ice_assumed
-        self._claims = Claims(self.reading)
+        self._claims = EnvComparison(self.env_info)
         self._optima: dict[float, Solution] = {}
-        model = self.reading.model
-        self.random = evaluate_estimate(self.reading, at_random(model), self.discount)
-        self.best_value = None if model.doubt else ceilings.best_value(model, self.discount)
+        model = self.env_info.model
+        self.random = evaluate_estimate(self.env_info, at_random(model), self.discount)
+        self.best_value = (
+            None if model.inexact_reason else ceilings.best_value(model, self.discount)
+        )
         self.floor = self._floor()
 
     def _floor(self) -> float | None:
         """Returns the value that gets a share of 0, or None if no policy is better than that."""
-        best, model = self.best_value, self.reading.model
+        best, model = self.best_value, self.env_info.model
         wandering = _value_of_wandering(model, self.discount)
         failing = (
             wandering if best is None else max(wandering, _value_of_giving_up(model, self.discount))
@@ -107,13 +109,15 @@ class Grader:
     def _grade(self, name: str, path: Path, is_named: bool) -> Grade:
         notes: dict[str, str] = {}
         try:
-            check_submission(path, int(np.prod(self.reading.layout.shape.table)), is_named=is_named)
+            check_submission(
+                path, int(np.prod(self.env_info.layout.shape.table)), is_named=is_named
+            )
             file, agent = saved_files.read_saved(path)
             notes |= self._notes_on(file, agent)
             q = self._contents(file, agent)
             if self._is_ice_assumed and (success := self._on_other_ice(q)):
                 notes["firm"] = message("grade.note.firm", success)
-            if not notes and saved_files.fits_another_map(q, self.reading):
+            if not notes and saved_files.fits_another_map(q, self.env_info):
                 notes["other_map"] = message("grade.note.other_map")
             return self._judged(Grade(name, is_agent=file.is_agent, notes=notes), q, file)
         except Exception as error:  # whatever one file does, the others are graded
@@ -124,7 +128,7 @@ class Grader:
         with suppress(Exception):  # a garbled account of its env does not spoil a good table
             if differences := self._claims.differences(file, agent and agent.origin):
                 notes["other_env"] = message("grade.note.other_env", ", ".join(differences))
-        if not saved_files.fits(file.table, self.reading):
+        if not saved_files.fits_env(file.table, self.env_info):
             if env_id := saved_files.stock_env_that_fits(file.table):
                 notes["other_size"] = message("grade.note.other_size", env_id)
         elif file.discount not in (None, self.discount):
@@ -134,25 +138,27 @@ class Grader:
     def _contents(self, file: TableFile, agent: Any) -> Any:
         """A class hands in all kinds, so `holds` settles only the files that are in doubt."""
         try:
-            return saved_files.learnt_in(file, agent, self.reading, None)
+            return saved_files.learnt_in(file, agent, self.env_info, None)
         except ValueError:
             if self._holds is None:
                 raise
-            return saved_files.learnt_in(file, agent, self.reading, self._holds)
+            return saved_files.learnt_in(file, agent, self.env_info, self._holds)
 
     def _on_other_ice(self, q: Any) -> float | None:
-        return saved_files.success_on_other_ice(self.reading.env, q, self.discount)
+        return saved_files.success_on_other_ice(self.env_info.env, q, self.discount)
 
     def _judged(self, grade: Grade, q: Any, file: TableFile) -> Grade:
-        estimate = estimate_of(q, self.reading, self.discount)
-        evaluation, share = evaluate_estimate(self.reading, estimate, self.discount), None
+        estimate = estimate_of(q, self.env_info, self.discount)
+        evaluation, share = evaluate_estimate(self.env_info, estimate, self.discount), None
         if self.floor is not None and self.best_value is not None:
             gained = (evaluation.value - self.floor) / (self.best_value - self.floor)
             share = min(gained, 1.0) if gained > 0 else 0.0
         # The findings explain how it was learnt, so for them the file's own γ may count.
         learnt_with = file.discount if self.given_discount is None else self.given_discount
-        case = Case(self.reading, estimate, learnt_with, current_language(), self._optima)
-        findings = list(map(str, findings_of(case)))
+        context = DiagnosisContext(
+            self.env_info, estimate, learnt_with, current_language(), self._optima
+        )
+        findings = list(map(str, findings_of(context)))
         return grade._replace(
             kind=estimate.kind, evaluation=evaluation, share=share, findings=findings
         )
@@ -176,7 +182,7 @@ class Grader:
         why = message("grade.default_env") if source is None else message("grade.given", source)
         gamma_why = "default" if self.given_discount is None else "given"
         return [
-            f"{saved_files.describe(self.reading)} ({why})",
+            f"{saved_files.describe(self.env_info)} ({why})",
             message(f"show.discount.{gamma_why}", self.discount),
             message("grade.no_scale")
             if self.floor is None
@@ -201,7 +207,7 @@ def _value_of_giving_up(model: Model, discount: float) -> float:
     if not loses.any():
         return -np.inf
     rewards = np.where(
-        model.wins & ~model.resting[dynamics.state], dynamics.reward[loses].min(), dynamics.reward
+        model.wins & ~model.absorbing[dynamics.state], dynamics.reward[loses].min(), dynamics.reward
     )
     return ceilings.best_value(replace(model, dynamics=replace(dynamics, reward=rewards)), discount)
 

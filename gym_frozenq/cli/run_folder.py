@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from gym_frozenq.adapters.gym_internals import Env
+from gym_frozenq.adapters.idle_settings import make_quietly
 from gym_frozenq.agents.q_learning import QLearningAgent
-from gym_frozenq.envs.idle_settings import make_quietly
 from gym_frozenq.formats.agent_files import is_agent_file
 from gym_frozenq.formats.files import naming, writing_to
 from gym_frozenq.formats.folders import folder_beside, working_in
@@ -27,7 +27,7 @@ _log = logging.getLogger("gym_frozenq")
 
 
 @dataclass
-class Run:
+class TrainingFolder:
     """A run that this process has to itself.
 
     Attributes:
@@ -86,7 +86,9 @@ def _files_of_run(folder: Path) -> tuple[list[Path], list[Path]]:
 
 
 @contextmanager
-def new_run(out: Path, env: Env, agent: QLearningAgent, flags: dict[str, Any]) -> Iterator[Run]:
+def new_run(
+    out: Path, env: Env, agent: QLearningAgent, flags: dict[str, Any]
+) -> Iterator[TrainingFolder]:
     """Begins a run in `out`. An earlier one there moves to `out/run-1`, `out/run-2` and so on.
 
     If another process or somebody else's file is in the way, the new run gets that folder instead.
@@ -102,11 +104,13 @@ def new_run(out: Path, env: Env, agent: QLearningAgent, flags: dict[str, Any]) -
             folder = locks.enter_context(elsewhere)
         elif earlier := move_into_folder(ours, folder / "run"):
             _log.warning(message("train.earlier", folder, earlier))
-        yield Run(folder, env, agent, {"episodes": 0, "flags": flags})
+        yield TrainingFolder(folder, env, agent, {"episodes": 0, "flags": flags})
 
 
 @contextmanager
-def resumed_run(folder: Path, flags: dict[str, Any], spell: Callable[[str], str]) -> Iterator[Run]:
+def resumed_run(
+    folder: Path, flags: dict[str, Any], spell: Callable[[str], str]
+) -> Iterator[TrainingFolder]:
     """Takes up the run in `folder`. `flags` may only repeat those that it began with."""
     if not (folder / AGENT).exists():
         raise ValueError(message("train.nothing_to_resume", AGENT, folder))
@@ -124,4 +128,4 @@ def resumed_run(folder: Path, flags: dict[str, Any], spell: Callable[[str], str]
             make_quietly(flags["env"], {})
         with naming(folder / AGENT, message("train.cannot_make")):
             env = agent.origin.make()
-        yield Run(folder, env, agent, plan)
+        yield TrainingFolder(folder, env, agent, plan)

@@ -9,12 +9,12 @@ import gymnasium as gym
 import numpy as np
 
 from gym_frozenq.adapters import gym_internals
-from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import Env
+from gym_frozenq.adapters.idle_settings import make_quietly
 from gym_frozenq.adapters.tables import contents_of_file, estimate_of
 from gym_frozenq.agents.q_learning import QLearningAgent
 from gym_frozenq.analysis.evaluation import evaluate
-from gym_frozenq.envs.idle_settings import make_quietly
 from gym_frozenq.envs.making import newest_id
 from gym_frozenq.envs.registry import DEFAULT_LAKE
 from gym_frozenq.formats.files import naming
@@ -59,23 +59,23 @@ def open_shown(
     else:
         with naming(path):
             env, why = _assumed_env(file.table, settings), "assumed"
-    reading = Reading(env)
+    env_info = EnvInfo(env)
     with naming(path):
-        q = learnt_in(file, agent, reading, holds)
-        estimate = estimate_of(q, reading, discount)
+        q = learnt_in(file, agent, env_info, holds)
+        estimate = estimate_of(q, env_info, discount)
     gamma_why = "given" if discount is not None else "default" if file.discount is None else "told"
     discount = file.discount if discount is None else discount
     about = [
-        f"{describe(reading)} ({message(f'show.{why}')})",
+        f"{describe(env_info)} ({message(f'show.{why}')})",
         message(f"show.holds.{estimate.kind}"),
         message(f"show.discount.{gamma_why}", estimate.discount_or(discount)),
     ]
     is_ice_assumed = why.endswith("assumed") and "is_slippery" not in settings
-    if reading.layout.is_lake and is_ice_assumed:  # noqa: SIM102
+    if env_info.layout.is_lake and is_ice_assumed:  # noqa: SIM102
         if success := success_on_other_ice(env, q, discount):
-            is_slippery = reading.layout.physics.is_slippery
+            is_slippery = env_info.layout.physics.is_slippery
             about.append(message("show.try_firm" if is_slippery else "show.try_slippery", success))
-    if source is None and not agent and fits_another_map(q, reading):
+    if source is None and not agent and fits_another_map(q, env_info):
         about.append(message("show.other_map"))
     return Shown(q, env, discount, about)
 
@@ -88,22 +88,22 @@ def read_saved(path: Path) -> tuple[TableFile, QLearningAgent | None]:
         return file, QLearningAgent.load(path) if file.is_agent else None
 
 
-def learnt_in(file: TableFile, agent: Any, reading: Reading, holds: type | None) -> Any:
+def learnt_in(file: TableFile, agent: Any, env_info: EnvInfo, holds: type | None) -> Any:
     """Returns the agent, table, policy or values of a file, if they fit the env."""
-    q = contents_of_file(file, reading, holds)
+    q = contents_of_file(file, env_info, holds)
     return agent if agent and not holds else q
 
 
-def describe(reading: Reading) -> str:
+def describe(env_info: EnvInfo) -> str:
     """Says in a line which env this is."""
-    layout, model = reading.layout, reading.model
+    layout, model = env_info.layout, env_info.model
     limit = model.time_limit
     parts = [message("show.steps", limit) if limit else message("show.unlimited")]
     if not layout.is_lake:
-        spec = reading.env.unwrapped.spec
+        spec = env_info.env.unwrapped.spec
         given = spec.kwargs.items() if spec else ()
         named = [f"{name}={value}" for name, value in given if name != "render_mode"]
-        name = spec.id if spec else type(reading.env.unwrapped).__name__
+        name = spec.id if spec else type(env_info.env.unwrapped).__name__
         return message("show.env", ", ".join([name, *named, *parts]))
     physics, usual = layout.physics, type(layout.physics)()
     ice = message("show.slippery" if physics.is_slippery else "show.firm")
@@ -137,10 +137,10 @@ def _course_env(file: TableFile, settings: Mapping[str, Any]) -> Env:
     return make_quietly(env_id, {**kwargs, **settings})
 
 
-def fits(table: Any, reading: Reading) -> bool:
+def fits_env(table: Any, env_info: EnvInfo) -> bool:
     """Whether a file's table can be read for an env."""
     try:
-        contents_of(table, reading.layout.shape)
+        contents_of(table, env_info.layout.shape)
     except ValueError:
         return False
     return True
@@ -149,13 +149,13 @@ def fits(table: Any, reading: Reading) -> bool:
 def stock_env_that_fits(table: Any) -> str | None:
     """Returns the id of the env of Gymnasium's that has this table's size, if one has."""
     ids = (*_TWINS.values(), newest_id("CliffWalking"), newest_id("Taxi"))
-    return next((each for each in ids if each and fits(table, Reading(gym.make(each)))), None)
+    return next((each for each in ids if each and fits_env(table, EnvInfo(gym.make(each)))), None)
 
 
 def _assumed_env(table: Any, settings: Mapping[str, Any]) -> Env:
     env_id = stock_env_that_fits(table) or DEFAULT_LAKE
     try:
-        contents_of(table, Reading(gym.make(env_id)).layout.shape)
+        contents_of(table, EnvInfo(gym.make(env_id)).layout.shape)
     except ValueError as error:
         raise ValueError(message("show.no_fit", error)) from None
     return make_quietly(env_id, settings)
@@ -170,10 +170,10 @@ def success_on_other_ice(env: Env, q: Any, discount: float | None) -> float | No
     return there.success if shares[1] >= shares[0] + _FAR_BETTER else None
 
 
-def fits_another_map(q: Any, reading: Reading) -> bool:
+def fits_another_map(q: Any, env_info: EnvInfo) -> bool:
     """Learning leaves a hole's row level. Here a hole has learnt, and some ice has not."""
-    estimate, live = estimate_of(q, reading), reading.layout.live
-    if not reading.layout.is_lake or estimate.kind != Q:
+    estimate, live = estimate_of(q, env_info), env_info.layout.live
+    if not env_info.layout.is_lake or estimate.kind != Q:
         return False
     has_learnt = np.ptp(estimate.table, axis=1) > 0
     return bool(has_learnt[~live].any() and not estimate.table[live].any(axis=1).all())

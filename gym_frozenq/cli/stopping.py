@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import Env, table_shape
 from gym_frozenq.adapters.tables import estimate_of
 from gym_frozenq.analysis.evaluation import evaluate_estimate
@@ -24,7 +24,7 @@ def is_near(value: float, best: float) -> bool:
     return best - value <= (1 - NEAR_OPTIMUM) * abs(best) + 1e-300
 
 
-class Budget:
+class StoppingRule:
     """Grants one budget after another, while the exact value is still short and rising.
 
     Attributes:
@@ -33,15 +33,15 @@ class Budget:
     """
 
     def __init__(self, env: Env, progress: list[float] | None = None) -> None:
-        self._reading, self.episodes = Reading(env), default_episodes(env)
+        self._env_info, self.episodes = EnvInfo(env), default_episodes(env)
         self.progress = progress or [0, 0, float("inf"), float("inf")]
 
     def reason_to_stop(self, agent: Any) -> str | None:
         """After each budget, returns "near", "flat", "cap" or "unknown"; or None, to go on."""
-        model, estimate = self._reading.model, estimate_of(agent, self._reading)
-        if model.doubt or estimate.is_baseline:
+        model, estimate = self._env_info.model, estimate_of(agent, self._env_info)
+        if model.inexact_reason or estimate.is_baseline:
             return "unknown"
-        result = evaluate_estimate(self._reading, estimate, estimate.discount_or(None))
+        result = evaluate_estimate(self._env_info, estimate, estimate.discount_or(None))
         best = result.best_value
         if best is None or is_near(result.value, best):
             return "near"

@@ -11,21 +11,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.analysis.diagnosis import diagnose
 from gym_frozenq.analysis.evaluation import at_random, evaluate, evaluate_estimate
 from gym_frozenq.analysis.evaluation_result import Evaluation
 from gym_frozenq.analysis.findings import Finding
 from gym_frozenq.analysis.history import History
 from gym_frozenq.cli import charts
-from gym_frozenq.cli.run_folder import AGENT, LOG, Run
-from gym_frozenq.cli.stopping import Budget
+from gym_frozenq.cli.run_folder import AGENT, LOG, TrainingFolder
+from gym_frozenq.cli.stopping import StoppingRule
 from gym_frozenq.formats.files import FileInUse, reason_of
 from gym_frozenq.formats.monitor import MonitorWriter
 from gym_frozenq.formats.outputs import reserve_number
 from gym_frozenq.locales import message
 from gym_frozenq.media import picture_files
-from gym_frozenq.rendering.frame_sequence import Reel
+from gym_frozenq.rendering.frame_sequence import FrameSequence
 from gym_frozenq.training.loop import Trainer, with_progress
 from gym_frozenq.wrappers.overlay import QValueOverlay
 
@@ -35,7 +35,7 @@ _SIGNALS = [getattr(signal, x) for x in ("SIGINT", "SIGTERM", "SIGHUP") if hasat
 _log = logging.getLogger("gym_frozenq")
 
 
-class Report(NamedTuple):
+class TrainingSummary(NamedTuple):
     """How a run went. `stopped` is the budget's reason to stop, if it had the choice."""
 
     evaluation: Evaluation
@@ -52,7 +52,9 @@ class Interrupted(KeyboardInterrupt):
         self.exit_code = 128 + signal_number
 
 
-def train_and_draw(run: Run, episodes: int | None, *, progress: bool, **look: Any) -> Report:
+def train_and_draw(
+    run: TrainingFolder, episodes: int | None, *, progress: bool, **look: Any
+) -> TrainingSummary:
     """Trains for `episodes` more, or by the plan, and writes the run's files.
 
     `look` holds the overlay's options.
@@ -64,19 +66,19 @@ def train_and_draw(run: Run, episodes: int | None, *, progress: bool, **look: An
     if episodes:
         plan |= {"episodes": agent.episodes + episodes, "progress": None}
     elif plan["episodes"] <= agent.episodes and not plan.get("progress"):
-        budget = Budget(env)
+        budget = StoppingRule(env)
         plan |= {"episodes": agent.episodes + budget.episodes, "progress": budget.progress}
     stopped = _Training(run, look).go(progress)
     picture_files.write_still(run.picture("policy.png"), env, agent, **look)
     picture_files.write_walk(run.picture("policy.gif"), env, agent, **look)
-    evaluation, language, reading = evaluate(env, agent), look["language"], Reading(env)
+    evaluation, language, env_info = evaluate(env, agent), look["language"], EnvInfo(env)
     charts.write_curves(run.picture("curves.png"), env, agent, folder / LOG, evaluation, language)
-    random = evaluate_estimate(reading, at_random(reading.model), evaluation.discount)
-    return Report(evaluation, random, diagnose(env, agent, language=language), stopped)
+    random = evaluate_estimate(env_info, at_random(env_info.model), evaluation.discount)
+    return TrainingSummary(evaluation, random, diagnose(env, agent, language=language), stopped)
 
 
 class _Training:
-    def __init__(self, run: Run, look: dict[str, Any]) -> None:
+    def __init__(self, run: TrainingFolder, look: dict[str, Any]) -> None:
         # The overlay only looks on and the log comes by the batch, so training can be compiled.
         self.run, self.overlay = run, QValueOverlay(run.env, run.agent, **look)
         self.stopped: str | None = None
@@ -92,7 +94,7 @@ class _Training:
             files.callback(self.log.close)
             self._tell_of_the_log(is_resumed)
             self._save_if_free()
-            time_lapse = Reel()
+            time_lapse = FrameSequence()
             batches, total = self._batches(time_lapse), run.plan["episodes"] - agent.episodes
             # Only here, between batches, do the agent and the log agree.
             for batch in with_progress(batches, total) if progress else batches:
@@ -102,7 +104,9 @@ class _Training:
                 if time.monotonic() >= self._save_due:
                     self._save_if_free()
             self._save()
-            picture_files.write_reels(run.picture("learning.gif"), [time_lapse], _TIME_LAPSE_FPS)
+            picture_files.write_sequences(
+                run.picture("learning.gif"), [time_lapse], _TIME_LAPSE_FPS
+            )
         if signals:
             raise Interrupted(
                 message("train.interrupted", agent.episodes, run.folder),
@@ -116,7 +120,7 @@ class _Training:
         if is_resumed and (lacking := self.run.agent.episodes - self.log.kept_rows):
             _log.warning(message("train.lacking", lacking))
 
-    def _batches(self, time_lapse: Reel) -> Iterator[History]:
+    def _batches(self, time_lapse: FrameSequence) -> Iterator[History]:
         agent, plan = self.run.agent, self.run.plan
         trainer, frames = Trainer(self.run.env, agent), np.linspace(0, 1, _TIME_LAPSE_FRAMES) ** 2.5
         time_lapse.add(self.overlay.still_scene(episode=agent.episodes))
@@ -130,7 +134,7 @@ class _Training:
                     time_lapse.add(self.overlay.still_scene(episode=agent.episodes))
             if not plan.get("progress"):
                 return
-            budget = Budget(self.run.env, plan["progress"])
+            budget = StoppingRule(self.run.env, plan["progress"])
             self.stopped = budget.reason_to_stop(agent)
             if self.stopped:
                 plan["progress"] = None

@@ -14,7 +14,7 @@ from gym_frozenq import checks
 from gym_frozenq.envs.draws import Draws
 from gym_frozenq.envs.registry import Preset
 from gym_frozenq.lake.actions import MOVES, NO_MOVE, move_between
-from gym_frozenq.lake.dynamics import LakeArrays, build_arrays, thresholds
+from gym_frozenq.lake.dynamics import LakeArrays, build_arrays, cdf_of
 from gym_frozenq.lake.maps import STOCK_MAPS, parse_map
 from gym_frozenq.lake.outcomes import GOAL, HOLE
 from gym_frozenq.lake.physics import IdleSettingWarning, Physics
@@ -126,7 +126,7 @@ class LakeEnv(gym.Env[Any, Any]):
         self._dynamics = build_arrays(self.desc, self.physics)
         self._choices: dict[Any, list[_Choices]] = {}
         self._starts: list[int] = np.flatnonzero(start_cells(self.desc)).tolist()
-        self._start_cuts = thresholds(np.ones(len(self._starts)) / len(self._starts)).tolist()
+        self._start_cdf = cdf_of(np.ones(len(self._starts)) / len(self._starts)).tolist()
         # Once handed out, these two can be edited at any time, so from then on they rule.
         self._p: PTable | None = None
         self._p_as_cached: dict[Any, list[list[Transition]]] = {}
@@ -199,9 +199,9 @@ class LakeEnv(gym.Env[Any, Any]):
         if options and "state" in options:
             self.s = self.checked_start(options["state"])
         elif self._start_distrib is None:
-            self.s = self._starts[bisect_right(self._start_cuts, draw)]
+            self.s = self._starts[bisect_right(self._start_cdf, draw)]
         else:
-            self.s = int(thresholds(self.start_chances()).searchsorted(draw, side="right"))
+            self.s = int(cdf_of(self.start_chances()).searchsorted(draw, side="right"))
         self.lastaction, self.fell = None, False
         if self.render_mode == "human":
             self.render()
@@ -220,13 +220,13 @@ class LakeEnv(gym.Env[Any, Any]):
             move = index(action)
             if move < 0 or (self._p is not None and self._was_edited(move)):
                 raise IndexError
-            cuts, outcomes = self._choices[self.s][move]
+            cdf, outcomes = self._choices[self.s][move]
         except (LookupError, TypeError):
             move = checks.integer(message("env.action"), action, 0, 3)
-            cuts, outcomes = self._cache_choices()[move]
+            cdf, outcomes = self._cache_choices()[move]
         draws = self.draws or Draws(self.np_random, is_private=False)
         draw = draws.ahead.pop() if draws.ahead else draws.refill()
-        state, reward, done, info = outcomes[bisect_right(cuts, draw)]
+        state, reward, done, info = outcomes[bisect_right(cdf, draw)]
         self.s, self.lastaction, self.fell = state, move, done and info["outcome"] == HOLE
         if self.render_mode == "human":
             self.render()
@@ -261,10 +261,8 @@ class LakeEnv(gym.Env[Any, Any]):
                 info["outcome"] = GOAL if tile_at(self.desc, target).wins else HOLE
             return target, reward, done, info
 
-        by_action = zip(
-            *(column[0].tolist() for column in (thresholds(row.prob), *row)), strict=True
-        )
-        return [(cuts, list(map(outcome, *columns))) for cuts, *columns in by_action]
+        by_action = zip(*(column[0].tolist() for column in (cdf_of(row.prob), *row)), strict=True)
+        return [(cdf, list(map(outcome, *columns))) for cdf, *columns in by_action]
 
     def draw_frame(self) -> Frame:
         """Returns the lake as pixels, whatever the render mode."""

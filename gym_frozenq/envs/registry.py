@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import gymnasium as gym
 
 
-class Entry(NamedTuple):
+class RegisteredLake(NamedTuple):
     """One registered lake. Its `idea` is the key of its description in the catalogues."""
 
     idea: str
@@ -42,38 +42,40 @@ def _firm(rows: str, **kwargs: Any) -> dict[str, Any]:
     return {"desc": rows.split(), "is_slippery": False, **kwargs}
 
 
-def _random(side: int) -> Entry:
+def _random(side: int) -> RegisteredLake:
     kwargs = {"map_size": side, "map_seed": 0, "is_slippery": False}
-    return Entry("idea.random", 25 * side, 0.95, kwargs)
+    return RegisteredLake("idea.random", 25 * side, 0.95, kwargs)
 
 
 DEFAULT_LAKE = "FrozenQ/FrozenLake-v1"
 LAKES = {
-    "FrozenQ/FrozenLake-v1": Entry("idea.4x4", 100, 0.70, {"map_name": "4x4"}),
-    "FrozenQ/FrozenLake8x8-v1": Entry("idea.8x8", 200, 0.85, {"map_name": "8x8"}),
-    "FrozenQ/Classroom-v0": Entry("idea.classroom", 100, 0.95, _firm("SFFF FHFF FFFH FFFG")),
+    "FrozenQ/FrozenLake-v1": RegisteredLake("idea.4x4", 100, 0.70, {"map_name": "4x4"}),
+    "FrozenQ/FrozenLake8x8-v1": RegisteredLake("idea.8x8", 200, 0.85, {"map_name": "8x8"}),
+    "FrozenQ/Classroom-v0": RegisteredLake(
+        "idea.classroom", 100, 0.95, _firm("SFFF FHFF FFFH FFFG")
+    ),
     "FrozenQ/Random8x8-v0": _random(8),
     "FrozenQ/Random16x16-v0": _random(16),
     "FrozenQ/Random32x32-v0": _random(32),
-    "FrozenQ/Windy-v0": Entry(
+    "FrozenQ/Windy-v0": RegisteredLake(
         "idea.windy",
         100,
         0.80,
         _firm("FFFFFF FFFFFF FFFFFF SFFFFG FHHHHH", wind="down", wind_strength=Preset(0.2)),
     ),
-    "FrozenQ/ThinIce-v0": Entry(
+    "FrozenQ/ThinIce-v0": RegisteredLake(
         "idea.thin_ice",
         100,
         0.95,
         _firm("SFTFG FWWWF FWHWF FFFFF", break_chance=Preset(0.25)),
     ),
-    "FrozenQ/Cliff-v0": Entry(
+    "FrozenQ/Cliff-v0": RegisteredLake(
         "idea.cliff",
         100,
         -14.0,
         _firm("FFFFFFFFFFFF " * 3 + "SHHHHHHHHHHG", reward_schedule=(0, -100, -1)),
     ),
-    "FrozenQ/Maze-v0": Entry(
+    "FrozenQ/Maze-v0": RegisteredLake(
         "idea.maze",
         10_000,
         0.95,

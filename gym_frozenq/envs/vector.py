@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from gym_frozenq import checks
 from gym_frozenq.envs.lake_env import LakeEnv
 from gym_frozenq.lake.actions import NO_MOVE
-from gym_frozenq.lake.dynamics import thresholds
+from gym_frozenq.lake.dynamics import cdf_of
 from gym_frozenq.lake.outcomes import LOST, WON
 from gym_frozenq.lake.tiles import goal_cells
 from gym_frozenq.locales import message
@@ -85,15 +85,15 @@ class LakeVectorEnv(VectorEnv[Array, Array, Array]):
     def _read_lake(self) -> None:
         """Flattens the dynamics, so that a step is a handful of lookups."""
         dynamics, start = self.lake.arrays(), self.lake.start_chances()
-        cuts = thresholds(dynamics.prob)
-        self._width = cuts.shape[2]
-        self._cuts = [cuts[..., k].ravel() for k in range(self._width - 1)]
+        cdf = cdf_of(dynamics.prob)
+        self._width = cdf.shape[2]
+        self._cdf = [cdf[..., k].ravel() for k in range(self._width - 1)]
         self._next_state = dynamics.next_state.astype(np.int64).ravel()
         self._move = dynamics.move.astype(np.int64).ravel()
         self._prob, self._reward = dynamics.prob.ravel(), dynamics.reward.ravel()
         goals = goal_cells(self.lake.desc)
         self._ending = endings_by_map(dynamics.done, dynamics.next_state, goals).ravel()
-        self._starts, self._start_cuts = start_choices(start)
+        self._starts, self._start_cdf = start_choices(start)
 
     def reset(
         self, *, seed: Any = None, options: dict[str, Any] | None = None
@@ -128,7 +128,7 @@ class LakeVectorEnv(VectorEnv[Array, Array, Array]):
             states[which] = self._starts[0]
         else:
             draws = self.np_random.random(len(which))
-            states[which] = self._starts[self._start_cuts.searchsorted(draws, side="right")]
+            states[which] = self._starts[self._start_cdf.searchsorted(draws, side="right")]
         self._deadlines[which] = self._clock + (self.time_limit or _NEVER)
 
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
@@ -137,10 +137,10 @@ class LakeVectorEnv(VectorEnv[Array, Array, Array]):
         pair = self._states * 4
         pair += actions
         picked = pair * self._width
-        if self._cuts:
+        if self._cdf:
             draws = self.np_random.random(self.num_envs)
-            for cuts in self._cuts:
-                picked += cuts.take(pair) <= draws
+            for cdf in self._cdf:
+                picked += cdf.take(pair) <= draws
         self._clock += 1
         states, rewards = self._next_state.take(picked), self._reward.take(picked)
         endings, truncated = self._ending.take(picked), self._deadlines <= self._clock

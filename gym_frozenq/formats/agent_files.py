@@ -23,7 +23,7 @@ from gym_frozenq.formats.files import (
 from gym_frozenq.formats.outputs import writing
 from gym_frozenq.locales import message
 
-FORMAT_VERSION = 2
+AGENT_FORMAT = 2
 _MAX_ARRAYS, _MAX_BYTES = 1024, 4 * MAX_ARRAY_BYTES
 _OWN = "own."  # in front of the name of each array that an algorithm keeps besides Q
 
@@ -49,7 +49,7 @@ def write_agent_file(path: PathLike, agent: AgentFile, *, is_update: bool) -> No
     with writing(as_path(path), is_update=is_update) as file:
         np.savez(
             file,
-            format_version=FORMAT_VERSION,
+            format_version=AGENT_FORMAT,
             q=agent.q,
             visits=agent.visits,
             initial_q=agent.initial_q,
@@ -85,8 +85,8 @@ def parse_agent_file(path: Path, arrays: dict[str, NDArray[Any]]) -> AgentFile:
     """Checks the arrays of an agent file."""
     with naming(path, message("file.damaged")):
         version = int(arrays["format_version"])
-        if version > FORMAT_VERSION:
-            raise FileError.of(path, message("file.newer_agent", version, FORMAT_VERSION))
+        if version > AGENT_FORMAT:
+            raise FileError.of(path, message("file.newer_agent", version, AGENT_FORMAT))
         q, initial_q = (np.ascontiguousarray(arrays[name], float) for name in ("q", "initial_q"))
         visits = np.ascontiguousarray(arrays["visits"], np.int64)
         if q.ndim != 2 or not q.shape == visits.shape == initial_q.shape:

@@ -22,7 +22,7 @@ from gym_frozenq.formats.files import (
     reason_of,
     translating_os_errors,
 )
-from gym_frozenq.formats.monitor import COLUMNS, FORMAT_VERSION
+from gym_frozenq.formats.monitor import LOG_COLUMNS, LOG_FORMAT
 from gym_frozenq.formats.tables.numbers_in_text import to_numbers
 from gym_frozenq.lake.outcomes import ABANDONED, GOAL, OUTCOMES
 from gym_frozenq.locales import message
@@ -122,13 +122,13 @@ class _Reader:
         self._line, self._rest = text.count("\n", 0, header.end()), text[header.end() :]
         names = [name.strip().removeprefix("'") for name in self._split(header[0])[0][1]]
         self._place = {
-            name.lower() if name.lower() in COLUMNS else name: n
+            name.lower() if name.lower() in LOG_COLUMNS else name: n
             for n, name in enumerate(names)
             if name
         }
-        if not self._place.keys() >= set(COLUMNS[:3]):
+        if not self._place.keys() >= set(LOG_COLUMNS[:3]):
             raise ValueError(message("log.columns"))
-        self._others = [name for name in self._place if name not in COLUMNS]
+        self._others = [name for name in self._place if name not in LOG_COLUMNS]
         self._codes = {word: code for code, word in enumerate(_WORDS)}
 
     def pieces(self) -> Iterator[Log]:
@@ -188,7 +188,7 @@ class _Reader:
         for line, cells in rows:
             if len(cells) <= max(place.values()):
                 raise ValueError(message("log.cells", line, len(cells), max(place.values()) + 1))
-        r, n, t = to_numbers(rows, [place[name] for name in COLUMNS[:3]], self._separator).T
+        r, n, t = to_numbers(rows, [place[name] for name in LOG_COLUMNS[:3]], self._separator).T
         words = [cells[place["outcome"]] if "outcome" in place else "" for _, cells in rows]
         codes = self._coded([word.removeprefix("'").strip().lower() for word in words])
         return self._piece(
@@ -225,7 +225,7 @@ class _Reader:
 def _about(preamble: str) -> tuple[float, str | None]:
     # By pattern, not as JSON: a spreadsheet saves this line with its own quotes and separators.
     version = re.search(r'frozenq_format"*: *(\d+)', preamble)
-    if version and int(version[1]) > FORMAT_VERSION:
+    if version and int(version[1]) > LOG_FORMAT:
         raise ValueError(message("log.newer", version[1]))
     t_start = re.search(r't_start"*: *(\d+(\.\d+)?)', preamble)
     env_id = re.search(r'env_id"*: *"+([^"]+)', preamble)

@@ -7,7 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from gym_frozenq.formats.files import MEGABYTE, PathLike, as_path, naming, read_text
-from gym_frozenq.lake.maps import MAX_CELLS, check_one_map, letters, map_rows, parse_map, unprinted
+from gym_frozenq.lake.maps import (
+    MAX_CELLS,
+    check_one_map,
+    letters,
+    map_rows,
+    parse_map,
+    without_desc_syntax,
+)
 from gym_frozenq.lake.tiles import TILES
 from gym_frozenq.locales import message, words
 
@@ -47,7 +54,7 @@ def _from_json(path: Path, text: str) -> Any:
 
 
 def _from_text(text: str) -> str:
-    every_line = _with_ice_filled_in(unprinted(text).splitlines())
+    every_line = _with_ice_filled_in(without_desc_syntax(text).splitlines())
     lines = [line for line in every_line if letters(line)]
     lines = [line.rpartition("=")[2] if "[" in line else line for line in lines]  # desc = [...
     last = next((line for line in reversed(lines) if "#" not in line), "".join(lines[-1:]))

@@ -22,8 +22,8 @@ from gym_frozenq.formats.outputs import move_aside, numbered_files, reserve_numb
 from gym_frozenq.lake.outcomes import OUTCOMES
 from gym_frozenq.locales import message
 
-FORMAT_VERSION = 1
-COLUMNS = ("r", "l", "t", "outcome")
+LOG_FORMAT = 1
+LOG_COLUMNS = ("r", "l", "t", "outcome")
 CSV_SUFFIXES = (".csv", ".txt", ".log", "")
 
 # What a spreadsheet would run as a formula. An apostrophe in front keeps it text.
@@ -62,7 +62,7 @@ class MonitorWriter:
     Args:
         path: The file, or a folder for a `monitor.csv`.
         env_id: For the first line.
-        extra_columns: Names to follow `COLUMNS`.
+        extra_columns: Names to follow `LOG_COLUMNS`.
         resume_after: Go on with the log at `path` after so many rows. Any others are set aside.
 
     Attributes:
@@ -83,7 +83,7 @@ class MonitorWriter:
             self._given /= "monitor.csv"
         check_suffix(self._given, *CSV_SUFFIXES)
         make_folder(self._given.parent)
-        self._env_id, self._columns = env_id, [*COLUMNS, *extra_columns]
+        self._env_id, self._columns = env_id, [*LOG_COLUMNS, *extra_columns]
         self.moved_aside: Path | None = None
         self._process, self._tick, self.kept_rows = os.getpid(), 0, 0
         with writing_to(self._given):
@@ -110,7 +110,7 @@ class MonitorWriter:
     def _begin(self, path: Path, mode: str) -> None:
         self._open(path, mode)
         self.t_start, self._process, self._tick = time.time(), os.getpid(), 0
-        about = {"t_start": self.t_start, "env_id": self._env_id, "frozenq_format": FORMAT_VERSION}
+        about = {"t_start": self.t_start, "env_id": self._env_id, "frozenq_format": LOG_FORMAT}
         self._append(f"#{json.dumps(about)}\n{','.join(map(csv_cell, self._columns))}\n".encode())
 
     def _resume(self, rows: int) -> bool:

@@ -15,7 +15,7 @@ from gym_frozenq.formats.monitor import csv_cell
 from gym_frozenq.formats.outputs import move_aside, writing
 from gym_frozenq.locales import LANGUAGES, message, say
 
-COLUMNS = (
+GRADE_COLUMNS = (
     *("file", "holds", "success", "share", "findings", "notes", "error"),
     *("mean_return", "value", "best_success", "best_value"),
 )
@@ -79,7 +79,7 @@ def _is_grades_file(path: Path) -> bool:
 
 
 def _header(language: str | None) -> list[str]:
-    return [say(f"grade.column.{name}", language) for name in COLUMNS]
+    return [say(f"grade.column.{name}", language) for name in GRADE_COLUMNS]
 
 
 def is_other_work(path: Path) -> bool:

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Any
 from gym_frozenq.inspector.film import Shot
 
 if TYPE_CHECKING:
-    from gym_frozenq.inspector.table_tracker import Study
+    from gym_frozenq.inspector.table_tracker import TableTracker
 
 
 class Camera:
     """Decides when a frame is due, and notes all that it is to show."""
 
-    def __init__(self, study: "Study") -> None:
-        self._study = study
+    def __init__(self, tracker: "TableTracker") -> None:
+        self._tracker = tracker
         self._last: Any = None
         self._owes_frame = False
 
@@ -23,12 +23,12 @@ class Camera:
 
     def step(self, origin: int, action: int, result: Any, outcome: str | None) -> None:
         """Takes note of a step. `outcome` is given if it is an episode's last."""
-        study, film = self._study, self._study.film
+        tracker, film = self._tracker, self._tracker.film
         self._last = origin, action, result
         film.count_visit(origin, action)
         if film.is_rolling:
-            if study.options.q is not None or not film.has_shots:
-                study.look()  # a function may return another table each time
+            if tracker.options.q is not None or not film.has_shots:
+                tracker.look()  # a function may return another table each time
             shot = self._shot()
             if not film.has_shots:
                 film.add(shot._replace(state=origin, last=None, steps=0, total=0.0))
@@ -39,24 +39,24 @@ class Camera:
 
     def film_the_start(self) -> None:
         """Films the only frame of an env that was reset and never stepped."""
-        watch = self._study.watch
+        watch = self._tracker.watch
         if not watch.steps and watch.state is not None:
-            self._study.film.keep([self._shot()])
+            self._tracker.film.keep([self._shot()])
 
     def show_later(self) -> None:
         """Puts off a frame that the env wants to show from inside its `step` or `reset`."""
-        self._owes_frame = self._study.watch.is_attentive = True
+        self._owes_frame = self._tracker.watch.is_attentive = True
 
     def render(self) -> tuple[bool, Any]:
         """Draws the overlay. Returns whether it could, and what `render` is to return."""
-        study = self._study
+        tracker = self._tracker
         try:
-            if getattr(study.base, "s", None) is None:
+            if getattr(tracker.base, "s", None) is None:
                 return False, None
-            study.look()
-            return True, study.film.render(self._shot())
+            tracker.look()
+            return True, tracker.film.render(self._shot())
         except Exception as error:
-            study.watch.fail(error)
+            tracker.watch.fail(error)
             return False, None
 
     def _show_if_owed(self) -> None:
@@ -65,7 +65,7 @@ class Camera:
             self.render()
 
     def _shot(self) -> Shot:
-        study, watch = self._study, self._study.watch
-        state = getattr(study.base, "s", watch.state)
+        tracker, watch = self._tracker, self._tracker.watch
+        state = getattr(tracker.base, "s", watch.state)
         figures = watch.episodes - bool(watch.length), watch.length, float(watch.total)
-        return Shot(study.snapshot(), study.finder_name(), state, self._last, *figures)
+        return Shot(tracker.snapshot(), tracker.finder_name(), state, self._last, *figures)

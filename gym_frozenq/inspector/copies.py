@@ -17,8 +17,8 @@ class Copies:
     def __init__(self, watch: "Watch", envs: Any) -> None:
         self._watch = watch
         self._lengths, self._totals = np.zeros(envs.num_envs, int), np.zeros(envs.num_envs)
-        if watch.study and envs.time_limit:
-            watch.study.env = gym.wrappers.TimeLimit(envs.lake, envs.time_limit)
+        if watch.tracker and envs.time_limit:
+            watch.tracker.env = gym.wrappers.TimeLimit(envs.lake, envs.time_limit)
 
     def stepped(self, envs: Any, result: Any) -> None:
         """Takes note of a step of all copies."""
@@ -34,8 +34,8 @@ class Copies:
         if ended.any():
             is_success = info.get("final_info", info)["is_success"]
             self._end(ended, np.where(is_success, GOAL, np.where(terminated, HOLE, TIMEOUT)))
-        if watch.study and watch.steps >= watch.due:
-            watch.study.look_among_copies()
+        if watch.tracker and watch.steps >= watch.due:
+            watch.tracker.look_among_copies()
 
     def abandon(self, which: Any = True) -> None:
         """Gives a row to each episode of these copies that is cut short."""

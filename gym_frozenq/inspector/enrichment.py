@@ -13,7 +13,7 @@ from gym_frozenq.formats.files import PathLike, as_path, check_suffix
 from gym_frozenq.formats.monitor import CSV_SUFFIXES
 from gym_frozenq.formats.streams import SafeStream
 from gym_frozenq.inspector import hooks, inline, old_gym
-from gym_frozenq.inspector.folder import LOG
+from gym_frozenq.inspector.folder import LOG_NAME
 from gym_frozenq.inspector.observer import Observer, Options
 from gym_frozenq.locales import check_language, in_its_language, message, say, speaking
 from gym_frozenq.rendering.views import VIEWS
@@ -38,7 +38,7 @@ class Enrichment:
             earlier._is_replaced = True
             earlier._wind_up()
         _in_force.append(self)
-        hooks.install(_note_made)
+        hooks.install_hooks(_note_made)
         old_gym.install(options.language)
         inline.show_envs_as_their_gifs()
         atexit.register(self._at_exit)
@@ -63,8 +63,8 @@ class Enrichment:
         self._told_at = observer.progress()
         for watch in observer.watches:
             watch.abandon()
-            if watch.study:
-                watch.study.film.cut(None)
+            if watch.tracker:
+                watch.tracker.film.cut(None)
         with suppress(ValueError, OSError, AttributeError):  # the script may have closed it
             sys.stdout.flush()
         text = self.report()
@@ -83,16 +83,18 @@ class Enrichment:
         undone = _in_force[_in_force.index(self) :]
         del _in_force[-len(undone) :]
         if not _in_force:
-            hooks.uninstall([watch.study.base for watch in WATCHES.values() if watch.study])
+            hooks.uninstall_hooks(
+                [watch.tracker.base for watch in WATCHES.values() if watch.tracker]
+            )
             old_gym.uninstall()
         for each in undone:
             each._wind_up()
 
     def _wind_up(self) -> None:
         self._observer.returns.stop()
-        studies = (watch.study for watch in self._observer.watches if watch.study)
+        studies = (watch.tracker for watch in self._observer.watches if watch.tracker)
         # An env that was only made so far is to be used later, so there is nothing to say yet.
-        if self._observer.stepped or any(study.has_a_plan() for study in studies):
+        if self._observer.stepped or any(tracker.has_a_plan() for tracker in studies):
             self.conclude()
         else:
             self._told_at = self._observer.progress()
@@ -132,7 +134,7 @@ def options_of(
     """Checks what the user asked for, before their program starts."""
     log_path = _absolute(log)
     if log_path and (log_path.is_dir() or str(log).endswith(("/", "\\"))):
-        log_path /= LOG
+        log_path /= LOG_NAME
     if log_path:
         check_suffix(log_path, *CSV_SUFFIXES)
     if isinstance(q, str) and not all(map(str.isidentifier, q.split("."))):

@@ -8,7 +8,7 @@ import numpy as np
 
 from gym_frozenq.inspector.extract import Numbers
 
-MOVED, STAYED, FELL, WON, TIMED_OUT = KINDS = range(5)
+MOVED, STAYED, FELL, REACHED_GOAL, TIMED_OUT = STEP_KINDS = range(5)
 
 _KEPT = (250, 40, 40, 40, 40)  # of each kind, both from the start of a run and from its end
 # How many steps of each kind are read at first, after each look, and after an early change.
@@ -16,8 +16,8 @@ _AT_FIRST, _AT_A_LOOK, _AFTER_A_CHANGE = 200, 12, 150
 _FEW_CHANGES, _AFTER_ONE_OF_FEW = 30, 1000  # the first changes can be hundreds of steps apart
 
 
-class Transition(NamedTuple):
-    """One step, as the script met it. `kind` is one of `KINDS`."""
+class ObservedStep(NamedTuple):
+    """One step, as the script met it. `kind` is one of `STEP_KINDS`."""
 
     state: int
     action: int
@@ -31,7 +31,7 @@ class Transition(NamedTuple):
 class Change(NamedTuple):
     """A step after which just one entry of the table had changed, and the values before that."""
 
-    step: Transition
+    step: ObservedStep
     row: int
     column: int
     old: float
@@ -63,13 +63,13 @@ class Evidence:
     """
 
     def __init__(self) -> None:
-        self.open: Transition | None = None
-        self.allowance = [_AT_FIRST for _ in KINDS]
+        self.open: ObservedStep | None = None
+        self.allowance = [_AT_FIRST for _ in STEP_KINDS]
         self.bulk_in_episodes = self.bulk_at_ends = self.lost_rewards = self.ignored_bests = 0
         self.missed_futures = self._missed_so_far = 0
         self.is_integer = False
         self._before: Numbers = np.empty(0)
-        self._first: list[list[Change]] = [[] for _ in KINDS]
+        self._first: list[list[Change]] = [[] for _ in STEP_KINDS]
         self._latest = [deque[Change](maxlen=most) for most in _KEPT]
 
     def changes(self) -> list[Change]:
@@ -80,7 +80,7 @@ class Evidence:
         """Allows a few more steps to be read."""
         self.allowance = [max(left, _AT_A_LOOK) for left in self.allowance]
 
-    def begin(self, step: Transition, table: Numbers) -> None:
+    def begin(self, step: ObservedStep, table: Numbers) -> None:
         """Notes a step, and the table before the script has learnt from it."""
         self.allowance[step.kind] -= 1
         self.open, self._before = step, table
@@ -118,7 +118,7 @@ class Evidence:
                 len(self._first[MOVED]) < _FEW_CHANGES and len(self._first[kind]) < _FEW_CHANGES
             )
             steps = _AFTER_ONE_OF_FEW if is_scarce else _AFTER_A_CHANGE
-            for each in KINDS:
+            for each in STEP_KINDS:
                 if len(self._first[each]) < _KEPT[each]:
                     self.allowance[each] = max(self.allowance[each], steps)
         else:

@@ -11,7 +11,7 @@ from gym_frozenq.formats.tables.shape import Shape
 
 Numbers = NDArray[Any]  # states × actions, or one for each state
 
-NUMBER = (int, float, np.integer, np.floating)
+NUMBER_TYPES = (int, float, np.integer, np.floating)
 _ROWS = (list, tuple, np.ndarray)
 
 
@@ -32,7 +32,7 @@ def is_module(thing: object) -> bool:
     return is_a(thing, "torch.nn", "Module")
 
 
-def is_network(thing: Any) -> bool:
+def is_callable_module(thing: Any) -> bool:
     """Whether this is a module that can be called, and not just a holder of other modules."""
     return is_module(thing) and type(thing).forward is not sys.modules["torch.nn"].Module.forward
 
@@ -86,7 +86,7 @@ def _of_list(rows: Any, shape: Shape) -> Numbers | None:
     leaf = rows
     for _ in range(3):
         leaf = leaf[0] if type(leaf) in _ROWS and len(leaf) else leaf
-    return _of_array(np.array(rows), shape) if issubclass(type(leaf), NUMBER) else None
+    return _of_array(np.array(rows), shape) if issubclass(type(leaf), NUMBER_TYPES) else None
 
 
 def _of_dict(mapping: Any, shape: Shape) -> Numbers | None:
@@ -96,7 +96,7 @@ def _of_dict(mapping: Any, shape: Shape) -> Numbers | None:
     is_pair, is_row = type(key) is tuple and len(key) == 2, type(entry) in _ROWS
     if not (is_pair or issubclass(type(key), int | np.integer)):
         return None
-    if not (is_row or issubclass(type(entry), (*NUMBER, dict))):
+    if not (is_row or issubclass(type(entry), (*NUMBER_TYPES, dict))):
         return None
     entries = dict(dict.items(mapping))
     if is_pair and shape.grid and (is_row or type(key[0]) is tuple):  # by (row, column)

@@ -16,7 +16,7 @@ from gym_frozenq.rendering.display import Display
 from gym_frozenq.rendering.scene import Frame, Overlay, Scene
 
 if TYPE_CHECKING:
-    from gym_frozenq.inspector.table_tracker import Study
+    from gym_frozenq.inspector.table_tracker import TableTracker
     from gym_frozenq.wrappers.scenes import LastStep, Scenes
 
 _FILMED = {n**3 for n in range(11)} | {10**n for n in range(4, 8)}
@@ -46,11 +46,11 @@ class Film:
         last_path: The GIF of an episode that was written last.
     """
 
-    def __init__(self, study: "Study") -> None:
-        self._study, self._options = study, study.options
+    def __init__(self, tracker: "TableTracker") -> None:
+        self._tracker, self._options = tracker, tracker.options
         self.is_rolling, self.counts_visits = False, self._options.view == "visits"
         self._shots: list[Shot] = []
-        self._reels: list[list[Shot]] = []
+        self._sequences: list[list[Shot]] = []
         self._stills: list[tuple[int, Any]] = []
         self._offers, self._stride = 0, 1
         self._display = Display()
@@ -62,11 +62,11 @@ class Film:
         """The maker of scenes. It is imported late, as the analysis is slow to import."""
         from gym_frozenq.wrappers.scenes import Scenes
 
-        return Scenes(self._study.drawn_env())
+        return Scenes(self._tracker.drawn_env())
 
     @cached_property
     def _visits(self) -> Any:
-        return np.zeros(self._study.finder.shape.table, np.int64)
+        return np.zeros(self._tracker.finder.shape.table, np.int64)
 
     def forget_env(self) -> None:
         """Makes the next picture read the env afresh."""
@@ -89,17 +89,17 @@ class Film:
             if shots:
                 self.keep(shots)
         if next_episode in _FILMED:
-            self.is_rolling = self._study.watch.observer.has_room_for_reel(self._study.watch)
-        if next_episode is not None and self._study.base.render_mode and "scenes" in vars(self):
+            self.is_rolling = self._tracker.watch.observer.has_room_for_reel(self._tracker.watch)
+        if next_episode is not None and self._tracker.base.render_mode and "scenes" in vars(self):
             self.scenes.forget()  # a new episode may have a new map
         return self.is_rolling
 
     def keep(self, shots: list[Shot]) -> None:
         """Keeps an episode for a GIF, if there are not too many."""
-        if self._study.watch.observer.takes_reel():
-            self._reels.append(shots)
-            if self._options.is_prompt and self._study.watch.number:
-                self.write_episodes(self._study.watch.number)
+        if self._tracker.watch.observer.takes_reel():
+            self._sequences.append(shots)
+            if self._options.is_prompt and self._tracker.watch.number:
+                self.write_episodes(self._tracker.watch.number)
 
     def add(self, shot: Shot) -> None:
         """Adds a frame to the present episode, which ends early if it is very long."""
@@ -128,12 +128,12 @@ class Film:
             return self._display.paint(self._scene(shot))
 
     def _scene(self, shot: Shot) -> Scene:
-        options, finder = self._options, self._study.finder
+        options, finder = self._options, self._tracker.finder
         estimate = None
         try:
             if shot.q is not None:
                 with speaking(options.language):
-                    estimate = estimate_of(shot.q, self.scenes.reading, finder.discount)
+                    estimate = estimate_of(shot.q, self.scenes.env_info, finder.discount)
         except ValueError as error:
             finder.problem = str(error)
         if estimate is None and finder.problem and not self._has_warned and options.is_prompt:
@@ -150,7 +150,7 @@ class Film:
 
     def render(self, shot: Shot) -> Frame | None:
         """Does what the env's `render` does, with the overlay."""
-        base = self._study.base
+        base = self._tracker.base
         if not isinstance(base, LakeEnv):
             import_module("pygame")  # as stock does here. It greets, which is the script's output.
         if base.render_mode != "human":
@@ -165,9 +165,9 @@ class Film:
 
     def write_episodes(self, number: int) -> None:
         """Writes a GIF of each episode that was filmed since the last call."""
-        watch = self._study.watch
-        while self._reels:
-            shots = self._reels.pop(0)
+        watch = self._tracker.watch
+        while self._sequences:
+            shots = self._sequences.pop(0)
             with watch.observer.writing():
                 name = f"frozenq-episode-{shots[0].episode}.gif"
                 if path := watch.observer.folder.picture(number, name):
@@ -176,16 +176,16 @@ class Film:
 
     def write_time_lapse(self, path: Path, q: Any, name: str | None) -> None:
         """Writes the stills, and then what was learnt in the end."""
-        stills = [*self._stills, (self._study.watch.episodes, q)]
+        stills = [*self._stills, (self._tracker.watch.episodes, q)]
         shots = (Shot(each, name, None, None, episode, 0, 0.0) for episode, each in stills)
         self._write(path, shots, _TIME_LAPSE_FPS)
 
     def _write(self, path: Path, shots: Iterable[Shot], fps: float) -> None:
-        from gym_frozenq.media.picture_files import write_reels
-        from gym_frozenq.rendering.frame_sequence import Reel
+        from gym_frozenq.media.picture_files import write_sequences
+        from gym_frozenq.rendering.frame_sequence import FrameSequence
 
-        reel = Reel()
+        sequence = FrameSequence()
         with np.errstate(all="ignore"):
             for shot in shots:
-                reel.add(self._scene(shot))
-            write_reels(path, [reel], fps)
+                sequence.add(self._scene(shot))
+            write_sequences(path, [sequence], fps)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.tables import estimate_of, unwrap
 from gym_frozenq.formats.tables.shape import Shape
 from gym_frozenq.inspector.callers import Scope
@@ -25,7 +25,7 @@ class Finder:
     Args:
         wanted: What the user passed as `q`: a name, the thing itself, or None to search.
         shape: What a table has to fit.
-        reading: Returns the env as the script's agent meets it.
+        env_info: Returns the env as the script's agent meets it.
         language: That of `name` and `problem`, whatever the script's own is.
 
     Attributes:
@@ -35,9 +35,9 @@ class Finder:
     """
 
     def __init__(
-        self, wanted: Any, shape: Shape, reading: Callable[[], Reading], language: str
+        self, wanted: Any, shape: Shape, env_info: Callable[[], EnvInfo], language: str
     ) -> None:
-        self._wanted, self.shape, self._reading = wanted, shape, reading
+        self._wanted, self.shape, self._env_info = wanted, shape, env_info
         self.language = language
         self._candidates: list[Candidate] = []
         self.best: Candidate | None = None
@@ -150,7 +150,7 @@ class Finder:
 
     def _ask(self, thing: Any) -> Estimate:
         with redirect_stdout(None):  # its code may print
-            return estimate_of(thing, self._reading(), self.discount)
+            return estimate_of(thing, self._env_info(), self.discount)
 
     def table(self) -> Numbers | None:
         """Returns a copy of the best candidate's numbers as they are now, if it is a table."""

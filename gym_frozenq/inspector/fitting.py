@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gym_frozenq.inspector.evidence import FELL, MOVED, STAYED, TIMED_OUT, WON
-from gym_frozenq.inspector.rates import BY_VISITS, CONSTANT, Changes, Rate
+from gym_frozenq.inspector.evidence import FELL, MOVED, REACHED_GOAL, STAYED, TIMED_OUT
+from gym_frozenq.inspector.rates import BY_VISITS, CONSTANT, Changes, FittedRate
 from gym_frozenq.lake.dynamics import Floats
-from gym_frozenq.mdp.layout import Mask
+from gym_frozenq.lake.transitions import Mask
 
 Q_LEARNING, SARSA, EXPECTED_SARSA = "q-learning", "sarsa", "expected-sarsa"
 Error = Callable[[Any, Any, Any, float], Any]  # of the reward, the future, the old value and γ
@@ -46,20 +46,20 @@ class Fit(NamedTuple):
     rule: str
     fault: str | None
     discount: float
-    rate: Rate
+    rate: FittedRate
     added: dict[int, float]
 
 
-def fits(changes: Changes) -> Iterator[Fit]:
+def matching_rules(changes: Changes) -> Iterator[Fit]:
     """Yields each rule that explains all the changes."""
     for form in _forms(changes):
         guesses = _guesses(changes, form)
         for discount, cost in dict.fromkeys([*guesses, *((x, 0.0) for x in _USUAL_DISCOUNTS)]):
             # With a γ so low, a wrong bracket is another way to write a larger reward.
             if discount > 0.5 or not form.fault:
-                yield from _Trial(changes, form, discount, cost).fits()
+                yield from _Trial(changes, form, discount, cost).matching_rules()
     for form, discount, cost in _expected_forms(changes):
-        yield from _Trial(changes, form, discount, cost).fits()
+        yield from _Trial(changes, form, discount, cost).matching_rules()
 
 
 def assigned_fits(changes: Changes) -> Iterator[Fit]:
@@ -67,7 +67,7 @@ def assigned_fits(changes: Changes) -> Iterator[Fit]:
     if np.count_nonzero(changes.old) >= _SHORT_RUN:  # from zero, the two are the same
         as_if_added = copy(changes)
         as_if_added.change = changes.change + changes.old
-        for fit in fits(as_if_added):
+        for fit in matching_rules(as_if_added):
             if not fit.fault and fit.rate.pace != BY_VISITS:
                 yield fit._replace(fault="assigned")
 
@@ -86,7 +86,7 @@ def _forms(changes: Changes) -> Iterator[Form]:
 def _solutions(changes: Changes, columns: list[Floats]) -> Iterator[tuple[Floats, float]]:
     """Yields least-squares weights of the columns, each with the weight of a constant."""
     moved = np.flatnonzero((changes.kind == MOVED) & changes.is_clear)
-    own = np.flatnonzero(np.isin(changes.kind, (MOVED, WON)) & changes.is_clear)
+    own = np.flatnonzero(np.isin(changes.kind, (MOVED, REACHED_GOAL)) & changes.is_clear)
     # An α that falls is about level within a short run of steps.
     firsts = np.argsort(changes.number[moved[_SHORT_RUN:]] - changes.number[moved[:-_SHORT_RUN]])
     runs = [moved[n : n + _SHORT_RUN + 1] for n in firsts[: 4 * _MOST_RUNS : 4]]
@@ -109,7 +109,7 @@ def _roundings(*numbers: float) -> Iterator[tuple[float, ...]]:
 
 
 def _guesses(changes: Changes, form: Form) -> Iterator[tuple[float, ...]]:
-    future = form.future * (changes.kind != WON)
+    future = form.future * (changes.kind != REACHED_GOAL)
     at_0, at_1 = (form.error(changes.reward, future, changes.old, x) for x in (0, 1))
     for (rate, discounted), constant in _solutions(changes, [at_0, at_1 - at_0]):
         for discount, cost in _roundings(discounted / rate, constant / rate):
@@ -119,7 +119,7 @@ def _guesses(changes: Changes, form: Form) -> Iterator[tuple[float, ...]]:
 
 def _expected_forms(changes: Changes) -> Iterator[tuple[Form, float, float]]:
     """Yields Expected SARSA's forms, whose future lies between the row's maximum and its mean."""
-    goes_on, best = changes.kind != WON, changes.best_next
+    goes_on, best = changes.kind != REACHED_GOAL, changes.best_next
     spread = best - changes.next_rows.mean(axis=1)
     columns = [changes.reward - changes.old, best * goes_on, -spread * goes_on]
     guesses = {
@@ -152,12 +152,12 @@ class _Trial:
         errors: Floats = self.form.error(changes.reward + added, future, changes.old, self.discount)
         return errors
 
-    def fits(self) -> Iterator[Fit]:
+    def matching_rules(self) -> Iterator[Fit]:
         changes, form = self.changes, self.form
         rate = changes.rate(self.moved, self.plain)
         if rate is None:
             return
-        is_end = np.isin(changes.kind, (FELL, WON))
+        is_end = np.isin(changes.kind, (FELL, REACHED_GOAL))
         readings = [(form.fault, np.where(is_end, 0.0, form.future))]
         if form.future[is_end].any() and (form.fault or rate.pace != BY_VISITS):
             counted = np.where(is_end, self._future_at_ends(), form.future)
@@ -185,10 +185,10 @@ class _Trial:
         misses = [abs(self._errors(0.0, column) - wanted) for column in rows.T]
         return np.asarray(rows[np.arange(len(rows)), np.argmin(misses, axis=0)])
 
-    def _with_rewards(self, fault: str | None, future: Floats, rate: Rate) -> Fit | None:
+    def _with_rewards(self, fault: str | None, future: Floats, rate: FittedRate) -> Fit | None:
         changes, errors, covered = self.changes, self.plain, self.moved
         added = {MOVED: self.cost}
-        for kind in (STAYED, WON, FELL):
+        for kind in (STAYED, REACHED_GOAL, FELL):
             these = changes.kind == kind
             if not these.any():
                 continue
@@ -219,7 +219,7 @@ class _Trial:
             yield from (rounded for (rounded,) in _roundings(float(extra)))
 
     def _drops_future_at_timeouts(
-        self, errors: Floats, covered: Mask, rate: Rate, added: dict[int, float]
+        self, errors: Floats, covered: Mask, rate: FittedRate, added: dict[int, float]
     ) -> bool:
         changes = self.changes
         is_max = self.form.rule == Q_LEARNING

@@ -12,7 +12,7 @@ from gym_frozenq.formats.monitor import MonitorWriter, is_our_log
 from gym_frozenq.formats.outputs import move_into_folder, numbered
 
 MOST_FOLDERS = 8  # and one more for the last env, and one for the log of those in between
-REPORT, LOG, OTHER_ENVS = "report.json", "monitor.csv", "other-envs"
+REPORT, LOG_NAME, OTHER_ENVS = "report.json", "monitor.csv", "other-envs"
 _EPISODE, _PICTURE = r"frozenq-episode-\d+\.gif", r"final\.(gif|png)|learning\.gif"
 _NAMES = re.compile(rf"report\.json|monitor\.csv|{_EPISODE}|{_PICTURE}|env-\d+|other-envs")
 _writers: dict[Path, "RunFolder"] = {}  # two calls of `enrich` may name one folder
@@ -85,7 +85,9 @@ class RunFolder:
             prefix = f"{OTHER_ENVS}." if is_shared else f"{number}." * (number > 1)
             path = self._log.with_name(prefix + self._log.name)
         elif self.out:
-            path = self._free(self.out / (OTHER_ENVS if is_shared else _subfolder(number)) / LOG)
+            path = self._free(
+                self.out / (OTHER_ENVS if is_shared else _subfolder(number)) / LOG_NAME
+            )
         else:
             return None
         log = MonitorWriter(path, env_id)
@@ -109,7 +111,7 @@ def _is_ours(path: Path, is_reported: bool) -> bool:
         inside = list(path.iterdir())
         named = (each for each in inside if _NAMES.fullmatch(each.name))
         return not inside or any(_is_ours(each, is_reported) for each in named)
-    if path.name == LOG:
+    if path.name == LOG_NAME:
         return is_our_log(path)
     return is_reported or bool(re.fullmatch(_EPISODE, path.name))
 

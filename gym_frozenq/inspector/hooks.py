@@ -52,12 +52,12 @@ def _on_reset(original: Method, owner: type) -> Method:
 
 def _on_render(original: Method, owner: type) -> Method:
     def render(env: Any, /, *given: Any, **named: Any) -> Any:
-        study = getattr(WATCHES.get(id(env)), "study", None)
+        tracker = getattr(WATCHES.get(id(env)), "tracker", None)
         is_picture = env.render_mode in ("human", "rgb_array") and not (given or named)
-        if study is not None and is_picture:
+        if tracker is not None and is_picture:
             if env.render_mode == "human" and sys._getframe(1).f_code.co_name in ("step", "reset"):
-                return study.camera.show_later()  # once we know what the step did
-            is_drawn, frame = study.camera.render()
+                return tracker.camera.show_later()  # once we know what the step did
+            is_drawn, frame = tracker.camera.render()
             if is_drawn:
                 return frame
         return original(env, *given, **named)
@@ -78,9 +78,9 @@ def _on_close(original: Method, owner: type) -> Method:
 def _on_wrappers_step(original: Method, owner: type) -> Method:
     def step(wrapper: Any, /, *given: Any, **named: Any) -> Any:
         result = original(wrapper, *given, **named)
-        study = getattr(WATCHES.get(id(wrapper.unwrapped)), "study", None)
-        if study is not None and study.changer is wrapper and given:
-            study.amend(given[0], result)
+        tracker = getattr(WATCHES.get(id(wrapper.unwrapped)), "tracker", None)
+        if tracker is not None and tracker.changer is wrapper and given:
+            tracker.amend(given[0], result)
         return result
 
     return step
@@ -132,7 +132,7 @@ def _stock_classes() -> list[type]:
     ]
 
 
-def install(on_made: Callable[[Env], None]) -> None:
+def install_hooks(on_made: Callable[[Env], None]) -> None:
     """Calls `on_made` with each new lake, Taxi and CliffWalking, and with each new wrapper."""
 
     def on_init(original: Method, owner: type) -> Method:
@@ -162,7 +162,7 @@ def watch_wrapper(wrapper: Env) -> None:
         _patch(type(wrapper), "step", _on_wrappers_step)
 
 
-def uninstall(survivors: list[Env]) -> None:
+def uninstall_hooks(survivors: list[Env]) -> None:
     """Puts the classes back as they were. Envs that are still observed get hooks of their own."""
     for base in survivors:
         for name in (*_HOOKS, "render"):

@@ -20,7 +20,7 @@ def show_envs_as_their_gifs() -> None:
 
 
 def _latest_gif(env: Any) -> str | None:
-    study = getattr(WATCHES.get(id(env.unwrapped)), "study", None)
-    if not study or not study.film.last_path:
+    tracker = getattr(WATCHES.get(id(env.unwrapped)), "tracker", None)
+    if not tracker or not tracker.film.last_path:
         return None
-    return file_html(study.film.last_path, say("run.picture", study.options.language)) or None
+    return file_html(tracker.film.last_path, say("run.picture", tracker.options.language)) or None

@@ -16,7 +16,7 @@ from gym_frozenq.formats.files import reason_of
 from gym_frozenq.inspector import hooks
 from gym_frozenq.inspector.callers import is_our_own_work, locals_of
 from gym_frozenq.inspector.folder import MOST_FOLDERS, RunFolder
-from gym_frozenq.inspector.planners import Returns
+from gym_frozenq.inspector.planners import ReturnTracer
 from gym_frozenq.inspector.watch import Watch
 from gym_frozenq.locales import speaking
 
@@ -51,10 +51,10 @@ class Observer:
         self.folder = RunFolder(options.out, options.pictures, options.log)
         self.watches: list[Watch] = []
         self.latest: Watch | None = None
-        self.made = self.stepped = self._reels = 0
+        self.made = self.stepped = self._sequences = 0
         self.write_error: str | None = None
-        self.returns = Returns(self._look_at_plan)
-        self._studied: list[Watch] = []
+        self.returns = ReturnTracer(self._look_at_plan)
+        self._tracked: list[Watch] = []
 
     def note_made(self, env: Any) -> None:
         """Takes note of a new env, or of a new wrapper around one."""
@@ -64,23 +64,23 @@ class Observer:
         watch = gym_internals.WATCHES.get(id(base))
         if watch is None and _can_be_watched(base) and not is_our_own_work():
             watch = self._adopt(base)
-        if watch and watch.study and not watch.steps and not is_our_own_work():
-            watch.study.env = env
+        if watch and watch.tracker and not watch.steps and not is_our_own_work():
+            watch.tracker.env = env
 
     def _adopt(self, base: gym_internals.Env) -> Watch:
         self._look_at_plan()
-        for earlier in self._studied:
-            if earlier.study:
-                earlier.study.keep_table()
+        for earlier in self._tracked:
+            if earlier.tracker:
+                earlier.tracker.keep_table()
         gym_internals.WATCHES[id(base)] = self.latest = watch = Watch(self, base)
         weakref.finalize(base, gym_internals.WATCHES.pop, id(base), None).atexit = False
         hooks.watch_class_of(base)
         self.made += 1
         self.watches.append(watch)
-        self._studied.append(watch)
-        if len(self._studied) > _MOST_STUDIES:
+        self._tracked.append(watch)
+        if len(self._tracked) > _MOST_STUDIES:
             # The first envs have folders, and the latest usually hold the result.
-            self._studied.pop(MOST_FOLDERS).retire()
+            self._tracked.pop(MOST_FOLDERS).retire()
         self.returns.follow()
         return watch
 
@@ -96,12 +96,12 @@ class Observer:
         watch = self.latest
         try:
             held = list(locals_of(frame).values()) if frame else []
-            owners = [x for x in self._studied if x.study and x.study.is_among(held)]
+            owners = [x for x in self._tracked if x.tracker and x.tracker.is_among(held)]
             watch = owners[0] if len(owners) == 1 else watch
-            if watch and watch.study and not watch.steps:
-                watch.study.look(is_plan=True)
+            if watch and watch.tracker and not watch.steps:
+                watch.tracker.look(is_plan=True)
                 if len(owners) == 1:
-                    watch.study.finder.credit_plan()
+                    watch.tracker.finder.credit_plan()
         except Exception as error:
             if watch:
                 watch.fail(error)
@@ -110,12 +110,12 @@ class Observer:
         """Whether an episode of this env may still be filmed."""
         number = watch.number or self.stepped + 1
         is_wanted = self.options.pictures is not None
-        return is_wanted and number <= _MOST_FILMED_ENVS and self._reels < _MOST_REELS
+        return is_wanted and number <= _MOST_FILMED_ENVS and self._sequences < _MOST_REELS
 
     def takes_reel(self) -> bool:
         """Counts a filmed episode, and returns whether it is within the limit."""
-        self._reels += 1
-        return self._reels <= _MOST_REELS
+        self._sequences += 1
+        return self._sequences <= _MOST_REELS
 
     @contextmanager
     def writing(self) -> Iterator[None]:

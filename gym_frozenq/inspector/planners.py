@@ -13,7 +13,7 @@ _PATIENCE_SECONDS = 3.0
 _MOST_RETURNS = 200  # of one function. One that is called more often is a planner's helper.
 
 
-class Returns:
+class ReturnTracer:
     """Follows the functions that made an env, and those that they call, until any env is stepped.
 
     To keep their frames would be simpler, but that would keep their files open too. Tracing slows

@@ -6,7 +6,7 @@ import numpy as np
 
 from gym_frozenq.inspector.evidence import Change
 from gym_frozenq.lake.dynamics import Floats
-from gym_frozenq.mdp.layout import Mask
+from gym_frozenq.lake.transitions import Mask
 
 CONSTANT, FALLING, BY_VISITS = range(3)  # from the strictest test to the loosest
 # The fewest changes that must pass each test. A looser one is passed by chance more easily.
@@ -14,7 +14,7 @@ _FEWEST = {CONSTANT: 3, FALLING: 25, BY_VISITS: 60}
 _ROUNDING = 4e-7  # enough for a table of 32-bit floats
 
 
-class Rate(NamedTuple):
+class FittedRate(NamedTuple):
     """A learning rate: how it moves, its largest and smallest value, and how often it was seen."""
 
     pace: int
@@ -54,7 +54,7 @@ class Changes:
         self.is_clear = abs(self.change) > 100 * self.noise
         self._entry = self.row * self.next_rows.shape[1] + self.column
 
-    def rate(self, which: Mask, errors: Floats, change: Floats | None = None) -> Rate | None:
+    def rate(self, which: Mask, errors: Floats, change: Floats | None = None) -> FittedRate | None:
         """Returns the α for which `change = α × errors` in some changes, if there is one."""
         change = (self.change if change is None else change)[which]
         errors, noise = errors[which], self.noise[which]
@@ -68,13 +68,13 @@ class Changes:
             return None
         if low.max() <= high.min():
             rate = float(rates[slack.argmin()])
-            return Rate(CONSTANT, rate, rate, count)
+            return FittedRate(CONSTANT, rate, rate, count)
         extremes = float(rates[is_sharp].max()), float(rates[is_sharp].min())
         if (low <= np.minimum.accumulate(high)).all():
-            return Rate(FALLING, *extremes, count) if count >= _FEWEST[FALLING] else None
+            return FittedRate(FALLING, *extremes, count) if count >= _FEWEST[FALLING] else None
         entries = self._entry[which][tells]
         order = np.argsort(entries, kind="stable")
         is_repeat = np.diff(entries[order]) == 0
         has_fallen = (low[order][1:] <= high[order][:-1])[is_repeat]
         is_enough = (is_repeat & is_sharp[order][1:]).sum() >= _FEWEST[BY_VISITS]
-        return Rate(BY_VISITS, *extremes, count) if is_enough and has_fallen.all() else None
+        return FittedRate(BY_VISITS, *extremes, count) if is_enough and has_fallen.all() else None

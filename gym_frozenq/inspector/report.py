@@ -9,17 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from gym_frozenq.adapters.env_info import Reading, has_model
+from gym_frozenq.adapters.env_info import EnvInfo, has_model
 from gym_frozenq.adapters.tables import estimate_of
-from gym_frozenq.analysis.context import Case
+from gym_frozenq.analysis.context import DiagnosisContext
 from gym_frozenq.analysis.diagnosis import findings_of
 from gym_frozenq.analysis.evaluation_result import Evaluation, falls_just_short
 from gym_frozenq.analysis.findings import Finding
 from gym_frozenq.formats.outputs import writing
 from gym_frozenq.inspector.folder import MOST_FOLDERS
 from gym_frozenq.inspector.observer import Observer
-from gym_frozenq.inspector.table_tracker import Study
-from gym_frozenq.inspector.update_check import Update, read_update
+from gym_frozenq.inspector.table_tracker import TableTracker
+from gym_frozenq.inspector.update_check import UpdateVerdict, read_update
 from gym_frozenq.inspector.watch import Watch
 from gym_frozenq.locales import say
 from gym_frozenq.media.picture_files import write_still, write_walk
@@ -31,7 +31,7 @@ _GUESSES = {"bellman", "impossible_value", "misplaced", "integer_table"}
 
 
 @dataclass
-class Entry:
+class ReportEntry:
     """What the report says of one env."""
 
     watch: Watch
@@ -41,7 +41,7 @@ class Entry:
     discount: float | None = None
     evaluation: Evaluation | None = None
     findings: list[Finding] = field(default_factory=list)
-    update: Update = field(default_factory=Update)
+    update: UpdateVerdict = field(default_factory=UpdateVerdict)
     problem: str | None = None
     folder: Path | None = None
 
@@ -68,7 +68,7 @@ class Entry:
         lines = [say("run.found", language, self.found)] if self.found else []
         if self.watch.failure:
             lines.append(say("run.failure", language, self.watch.failure))
-        elif self.watch.study is None:
+        elif self.watch.tracker is None:
             lines.append(say("run.retired", language))
         elif self.problem:
             lines.append(say("run.problem", language, self.problem))
@@ -117,15 +117,15 @@ class Report:
                     self._draw(entry)
             self._write_json()
 
-    def _judge_all(self) -> list[Entry]:
+    def _judge_all(self) -> list[ReportEntry]:
         observer, entries = self._observer, []
         number = observer.stepped
         for watch in observer.watches:
             watch.flush()
-            entry = Entry(watch, watch.number or number + 1, watch.found)
-            if watch.study:
+            entry = ReportEntry(watch, watch.number or number + 1, watch.found)
+            if watch.tracker:
                 try:
-                    self._judge(entry, watch.study)
+                    self._judge(entry, watch.tracker)
                 except Exception as error:
                     entry.problem = str(error)
             is_named = entry.problem and not observer.stepped
@@ -134,42 +134,42 @@ class Report:
                 number += not watch.number
         return entries
 
-    def _judge(self, entry: Entry, study: Study) -> None:
+    def _judge(self, entry: ReportEntry, tracker: TableTracker) -> None:
         watch, observer = entry.watch, self._observer
-        spec = study.base.spec
+        spec = tracker.base.spec
         watch.env_id = spec.id if spec else watch.env_id
-        if not watch.steps and observer.stepped and not study.finder_name():
+        if not watch.steps and observer.stepped and not tracker.finder_name():
             return  # a spare env: whatever is in sight now was learnt on another
-        entry.q = study.learnt(is_latest=watch is observer.latest)
-        entry.found, best = study.finder_name(), study.finder.best
-        if not watch.steps and best and self._options.q is None and self._is_spare(study):
+        entry.q = tracker.learnt(is_latest=watch is observer.latest)
+        entry.found, best = tracker.finder_name(), tracker.finder.best
+        if not watch.steps and best and self._options.q is None and self._is_spare(tracker):
             entry.found = entry.q = None
         if entry.q is None or best is None:
-            entry.problem = study.finder.problem
+            entry.problem = tracker.finder.problem
             return
         if watch.steps and best.is_table:
-            entry.update = read_update(study.evidence, best.has_changed)
+            entry.update = read_update(tracker.evidence, best.has_changed)
         fit = entry.update.fit
-        entry.discount = fit.discount if fit else study.finder.discount
-        if not has_model(study.env):
+        entry.discount = fit.discount if fit else tracker.finder.discount
+        if not has_model(tracker.env):
             entry.problem = say("run.no_model", self._options.language)
             return
-        reading = Reading(study.env)
-        estimate = estimate_of(entry.q, reading, entry.discount)
-        case = Case(reading, estimate, entry.discount, self._options.language)
-        entry.evaluation = case.evaluation
+        env_info = EnvInfo(tracker.env)
+        estimate = estimate_of(entry.q, env_info, entry.discount)
+        context = DiagnosisContext(env_info, estimate, entry.discount, self._options.language)
+        entry.evaluation = context.evaluation
         is_read = fit is not None or entry.update.fault is not None
         # V may be that of any policy, as in prediction, and then need not be the optimal one.
         dropped = _GUESSES if is_read else set() if best.is_table else {"bellman"}
         if entry.update.fault not in (None, "future_dropped_at_timeout"):
             # More training is no remedy then.
-            case.has_faulty_update, dropped = True, dropped | {"unfinished", "no_reward"}
-        entry.findings = [each for each in findings_of(case) if each.kind not in dropped]
+            context.has_faulty_update, dropped = True, dropped | {"unfinished", "no_reward"}
+        entry.findings = [each for each in findings_of(context) if each.kind not in dropped]
 
-    def _is_spare(self, study: Study) -> bool:
+    def _is_spare(self, tracker: TableTracker) -> bool:
         """Whether what an env that was never stepped has in sight is blank, or another env's."""
-        best = study.finder.best
-        others = (each.study for each in self._observer.watches if each.steps and each.study)
+        best = tracker.finder.best
+        others = (each.tracker for each in self._observer.watches if each.steps and each.tracker)
         taken = (other.finder.best for other in others)
         return (
             best is None
@@ -177,31 +177,31 @@ class Report:
             or any(each and each.seen.thing is best.seen.thing for each in taken)
         )
 
-    def _draw(self, entry: Entry) -> None:
-        study, folder = entry.watch.study, self._observer.folder
-        if study is None or self._options.pictures is None:
+    def _draw(self, entry: ReportEntry) -> None:
+        tracker, folder = entry.watch.tracker, self._observer.folder
+        if tracker is None or self._options.pictures is None:
             return
         look = {
             "view": self._options.view,
             "language": self._options.language,
             "discount": entry.discount,
-            "hints": study.film.hints(entry.found),
+            "hints": tracker.film.hints(entry.found),
         }
         try:
             with self._observer.writing():
-                study.camera.film_the_start()
-                study.film.write_episodes(entry.number)
+                tracker.camera.film_the_start()
+                tracker.film.write_episodes(entry.number)
                 if entry.q is None:
                     return
                 names = ("final.png", "final.gif", "learning.gif")
                 still, walk, lapse = (folder.picture(entry.number, name) for name in names)
                 assert still and walk and lapse
                 entry.folder = still.parent
-                write_still(still, study.env, entry.q, **look)
+                write_still(still, tracker.env, entry.q, **look)
                 self._stills.append(still)
-                study.film.write_time_lapse(lapse, entry.q, entry.found)
+                tracker.film.write_time_lapse(lapse, entry.q, entry.found)
                 if entry.evaluation:
-                    write_walk(walk, study.env, entry.q, **look)
+                    write_walk(walk, tracker.env, entry.q, **look)
         except Exception as error:
             entry.problem = entry.problem or str(error)
 

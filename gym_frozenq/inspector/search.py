@@ -15,17 +15,17 @@ from gym_frozenq.checks import DISCOUNT_NAMES
 from gym_frozenq.formats.tables.shape import Shape
 from gym_frozenq.inspector.callers import Scope
 from gym_frozenq.inspector.extract import (
-    NUMBER,
+    NUMBER_TYPES,
     Numbers,
     is_agent,
+    is_callable_module,
     is_module,
-    is_network,
     numbers_of,
     weights_of,
 )
 
 _DEPTH, _MOST_ITEMS, _MOST_OBJECTS = 3, 32, 600
-_NOTHING_INSIDE = (*NUMBER, str, bytes, type, type(None), type(re), type(len), type(is_users))
+_NOTHING_INSIDE = (*NUMBER_TYPES, str, bytes, type, type(None), type(re), type(len), type(is_users))
 _IPYTHONS_OWN = re.compile(r"_[_\d]*$|__|_[iod]h$|In$|Out$")
 
 
@@ -54,7 +54,7 @@ def sighting_of(
 ) -> Sighting | None:
     """Describes `thing`, if it could be what is learnt."""
     numbers = numbers_of(thing, shape)
-    is_code = type(thing) is not np.ndarray and (is_agent(thing) or is_network(thing))
+    is_code = type(thing) is not np.ndarray and (is_agent(thing) or is_callable_module(thing))
     if numbers is None and is_code:
         numbers = weights_of(thing)
     elif numbers is None and issubclass(type(thing), dict) and not dict.__len__(thing):
@@ -154,7 +154,7 @@ def discount_in(scopes: list[Scope]) -> float | None:
     for scope in scopes:
         owner = scope.variables.get("self")
         for name, value in (*scope.variables.items(), *attributes_of(owner).items()):
-            is_number = issubclass(type(value), NUMBER)
+            is_number = issubclass(type(value), NUMBER_TYPES)
             if is_number and str(name).lower() in DISCOUNT_NAMES and 0 < value <= 1:
                 return float(value)
     return None

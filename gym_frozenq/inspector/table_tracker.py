@@ -9,13 +9,21 @@ import gymnasium as gym
 import numpy as np
 
 from gym_frozenq.adapters import gym_internals
-from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.envs.lake_env import LakeEnv
 from gym_frozenq.inspector import hooks
 from gym_frozenq.inspector.callers import callers, scopes_of, stepped_stack
 from gym_frozenq.inspector.camera import Camera
-from gym_frozenq.inspector.evidence import FELL, MOVED, STAYED, TIMED_OUT, WON, Evidence, Transition
+from gym_frozenq.inspector.evidence import (
+    FELL,
+    MOVED,
+    REACHED_GOAL,
+    STAYED,
+    TIMED_OUT,
+    Evidence,
+    ObservedStep,
+)
 from gym_frozenq.inspector.film import Film
 from gym_frozenq.inspector.finder import Finder
 from gym_frozenq.lake.outcomes import GOAL, TIMEOUT
@@ -25,13 +33,13 @@ if TYPE_CHECKING:
 
 _SHORTEST_GAP, _LONGEST_GAP = 20, 8000  # steps between two rounds of looks
 _STEPS_PER_SECOND_OF_LOOKING = 1_000_000  # so that a crowded script is searched less often
-_KINDS = {GOAL: WON, TIMEOUT: TIMED_OUT}
+_KINDS = {GOAL: REACHED_GOAL, TIMEOUT: TIMED_OUT}
 # A round of looks: at an episode's first step, at its second, and at the next episode's first.
 # A table changes between all of them, a target network seldom, and traces are wiped.
 _RESTING, _FIRST, _SECOND, _THIRD = range(4)
 
 
-class Study:
+class TableTracker:
     """Looks around now and then, and reads single steps while there is something to learn.
 
     Attributes:
@@ -55,9 +63,9 @@ class Study:
     def finder(self) -> Finder:
         """Made when first needed, since a subclass may still be laying out its map before then."""
         if self._finder is None:
-            shape = Reading(self.drawn_env()).layout.shape
+            shape = EnvInfo(self.drawn_env()).layout.shape
             wanted, language = self.options.q, self.options.language
-            self._finder = Finder(wanted, shape, lambda: self.film.scenes.reading, language)
+            self._finder = Finder(wanted, shape, lambda: self.film.scenes.env_info, language)
         return self._finder
 
     def finder_name(self) -> str | None:
@@ -130,7 +138,7 @@ class Study:
             kind = _KINDS.get(outcome, FELL) if outcome else STAYED if state == origin else MOVED
             if self.evidence.allowance[kind] > 0:
                 self._read(
-                    Transition(origin, action, reward, state, kind, self._start, watch.steps)
+                    ObservedStep(origin, action, reward, state, kind, self._start, watch.steps)
                 )
         is_drawn = self.base.render_mode in ("human", "rgb_array") or film.counts_visits
         if is_drawn or film.is_rolling:
@@ -138,7 +146,7 @@ class Study:
         wants = self.evidence.open or self.evidence.allowance[MOVED] > 0
         watch.is_attentive = bool(wants or is_drawn or film.is_rolling or self._round == _SECOND)
 
-    def _read(self, step: Transition) -> None:
+    def _read(self, step: ObservedStep) -> None:
         table = self.finder.table()
         if table is None:
             self.evidence.allowance[step.kind] = 0
@@ -201,12 +209,14 @@ class Study:
         env = stepped_stack(self.base)
         if env is not self.env or self.watch.steps == 1:
             self.env, self.watch.timer = env, gym_internals.timer_of(env)
-            changers = [each for each in gym_internals.changers(env) if each is not self.base]
-            self.changer = changers[-1] if changers else None
+            modifying_wrappers = [
+                each for each in gym_internals.modifying_wrappers(env) if each is not self.base
+            ]
+            self.changer = modifying_wrappers[-1] if modifying_wrappers else None
             if self.changer:
                 hooks.watch_wrapper(self.changer)
             self.film.forget_env()
-            if self._finder and self._finder.shape != Reading(self.drawn_env()).layout.shape:
+            if self._finder and self._finder.shape != EnvInfo(self.drawn_env()).layout.shape:
                 self._finder = None
 
     def _follow_table(self) -> None:

@@ -4,14 +4,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gym_frozenq.inspector.evidence import FELL, MOVED, STAYED, WON, Evidence
+from gym_frozenq.inspector.evidence import FELL, MOVED, REACHED_GOAL, STAYED, Evidence
 from gym_frozenq.inspector.fitting import (
     EXPECTED_SARSA,
     Q_LEARNING,
     SARSA,
     Fit,
     assigned_fits,
-    fits,
+    matching_rules,
 )
 from gym_frozenq.inspector.rates import BY_VISITS, CONSTANT, FALLING, Changes
 from gym_frozenq.locales import say
@@ -21,7 +21,12 @@ _FEWEST_CHANGES, _FEWEST_TO_ACCUSE, _FEWEST_WITH_SHAPING = 5, 8, 15
 _SHARE_OF_BULK = 0.05  # a script may clear or scale its whole table now and then
 _RULES = {Q_LEARNING: "Q-learning", SARSA: "SARSA", EXPECTED_SARSA: "Expected SARSA"}
 _FUTURES = {Q_LEARNING: "max Q[s']", SARSA: "Q[s', a']", EXPECTED_SARSA: "E Q[s']"}
-_ADDED = {MOVED: "step_reward", STAYED: "bump_reward", FELL: "hole_reward", WON: "goal_reward"}
+_ADDED = {
+    MOVED: "step_reward",
+    STAYED: "bump_reward",
+    FELL: "hole_reward",
+    REACHED_GOAL: "goal_reward",
+}
 
 _RIGHT = "Q[s, a] += α * (r + γ * {future} - Q[s, a])"
 _AT_THE_END = "Q[s, a] += α * (r - Q[s, a])"
@@ -44,7 +49,7 @@ _LINES = {
 }
 
 
-class Update(NamedTuple):
+class UpdateVerdict(NamedTuple):
     """What was read off a table.
 
     Attributes:
@@ -96,25 +101,25 @@ class Update(NamedTuple):
         return lines
 
 
-def read_update(evidence: Evidence, has_changed: bool) -> Update:
+def read_update(evidence: Evidence, has_changed: bool) -> UpdateVerdict:
     """Returns the rule that the evidence proves. `has_changed` is what the rarer looks saw."""
     kept = [x for x in evidence.changes() if x.is_finite()]
     in_episodes, at_ends = evidence.bulk_in_episodes, evidence.bulk_at_ends
     if not kept and not in_episodes + at_ends:
         if evidence.is_integer and evidence.lost_rewards:
-            return Update(fault="integer_table")
-        return Update(doubt="update.unread" if has_changed else "update.unchanged")
+            return UpdateVerdict(fault="integer_table")
+        return UpdateVerdict(doubt="update.unread" if has_changed else "update.unchanged")
     if in_episodes + at_ends > _SHARE_OF_BULK * len(kept) + 1:
-        return Update(doubt="update.bulk" if in_episodes > at_ends else "update.at_ends")
+        return UpdateVerdict(doubt="update.bulk" if in_episodes > at_ends else "update.at_ends")
     if len(kept) < _FEWEST_CHANGES:
-        return Update(doubt="update.thin")
+        return UpdateVerdict(doubt="update.thin")
     changes = Changes(kept)
     is_in_place = (changes.row == changes.state) & (changes.column == changes.action)
     fault = None if is_in_place.all() else _misplacement(changes)
     if not fault and not is_in_place.all():
-        return Update(doubt="update.elsewhere")
+        return UpdateVerdict(doubt="update.elsewhere")
     with np.errstate(all="ignore"):
-        found = list(fits(changes))
+        found = list(matching_rules(changes))
         if all(fit.fault or fit.added for fit in found):
             found += assigned_fits(changes)
         if evidence.missed_futures >= _FEWEST_TO_ACCUSE:
@@ -122,12 +127,12 @@ def read_update(evidence: Evidence, has_changed: bool) -> Update:
             found = [fit for fit in found if fit.fault == "same_action"] or found
         update = _best_of(found, evidence.ignored_bests > 0)
     if fault:
-        return Update(update.fit if update.fit and not update.fault else None, fault)
+        return UpdateVerdict(update.fit if update.fit and not update.fault else None, fault)
     if update.doubt == "update.no_fit":
         if evidence.is_integer and _is_cut(changes):
-            return Update(fault="integer_table")
+            return UpdateVerdict(fault="integer_table")
         if (changes.kind == MOVED).sum() < _FEWEST_CHANGES:
-            return Update(doubt="update.thin")
+            return UpdateVerdict(doubt="update.thin")
     return update
 
 
@@ -160,14 +165,14 @@ def _rank(fit: Fit) -> tuple[int, int, bool]:
     return fit.rate.pace, len(fit.added), is_wrong
 
 
-def _best_of(found: list[Fit], has_ignored_best: bool) -> Update:
+def _best_of(found: list[Fit], has_ignored_best: bool) -> UpdateVerdict:
     # An α that follows the visits is a loose test, which a guess at a fault or a reward may pass.
     found = [x for x in found if x.rate.pace != BY_VISITS or _is_ordinary(x)]
     if any(fit.fault == "current_row_max" for fit in found):
         # Both fit where only the best row ever changes. The whole table's would change them all.
         found = [fit for fit in found if fit.fault != "whole_table_max"]
     if not found:
-        return Update(doubt="update.no_fit")
+        return UpdateVerdict(doubt="update.no_fit")
     best = min(map(_rank, found))
     equals = [fit for fit in found if _rank(fit) == best]
     rules = list(_RULES)
@@ -180,8 +185,8 @@ def _best_of(found: list[Fit], has_ignored_best: bool) -> Update:
     is_always_greedy = fit.rule == Q_LEARNING and any(x.rule == SARSA for x in equals)
     fewest = _FEWEST_WITH_SHAPING if fit.added else _FEWEST_TO_ACCUSE if fit.fault else 0
     if is_ambiguous or fit.rate.count < fewest or (is_always_greedy and has_ignored_best):
-        return Update(doubt="update.thin")
-    return Update(fit, fit.fault, is_always_greedy=is_always_greedy)
+        return UpdateVerdict(doubt="update.thin")
+    return UpdateVerdict(fit, fit.fault, is_always_greedy=is_always_greedy)
 
 
 def _is_ordinary(fit: Fit) -> bool:

@@ -5,11 +5,11 @@ import time
 from typing import TYPE_CHECKING, Any
 
 from gym_frozenq.adapters import gym_internals
-from gym_frozenq.adapters.env_info import Outcomes
+from gym_frozenq.adapters.env_info import OutcomeNamer
 from gym_frozenq.formats.monitor import MonitorWriter
 from gym_frozenq.inspector.callers import place_of_reset, stepped_stack
 from gym_frozenq.inspector.copies import Copies
-from gym_frozenq.inspector.table_tracker import Study
+from gym_frozenq.inspector.table_tracker import TableTracker
 from gym_frozenq.lake.outcomes import ABANDONED, TIMEOUT
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ class Watch:
     """What is kept of every env, however many a script makes.
 
     Attributes:
-        study: The costly rest, which only some envs keep.
+        tracker: The costly rest, which only some envs keep.
         number: Its place among the envs that were stepped, from 1.
         episodes: How many episodes have had a step.
         is_attentive: Whether the study wants the next step.
@@ -34,7 +34,7 @@ class Watch:
 
     def __init__(self, observer: "Observer", base: gym_internals.Env) -> None:
         self.observer, self.env_id = observer, type(base).__name__
-        self.study: Study | None = Study(self, base)
+        self.tracker: TableTracker | None = TableTracker(self, base)
         self.number: int | None = None
         self.episodes = self.steps = self.length = self.due = self.near_limit = 0
         self.total, self.is_over, self.is_attentive = 0.0, False, True
@@ -65,8 +65,8 @@ class Watch:
             if (terminated or truncated) and not self.is_over:
                 outcome = self._outcome(base, terminated, info)
                 self._end(outcome)
-            if (self.is_attentive or outcome or self.steps >= self.due) and self.study:
-                self.study.step(origin, action, result, truncated, outcome)
+            if (self.is_attentive or outcome or self.steps >= self.due) and self.tracker:
+                self.tracker.step(origin, action, result, truncated, outcome)
         except Exception as error:
             self.fail(error)
 
@@ -92,8 +92,10 @@ class Watch:
         desc, state = getattr(base, "desc", None), getattr(base, "s", self.state)
         if desc is not self._desc or "is_success" in info:
             self._desc, self._outcomes = desc, {}
-        if state not in self._outcomes:  # kept here, since an `Outcomes` would keep the env alive
-            self._outcomes[state] = Outcomes(base).name_in(state, terminated, info)
+        if (
+            state not in self._outcomes
+        ):  # kept here, since an `OutcomeNamer` would keep the env alive
+            self._outcomes[state] = OutcomeNamer(base).name_in(state, terminated, info)
         return self._outcomes[state]
 
     def was_reset(self, base: Any, result: Any) -> None:
@@ -102,12 +104,12 @@ class Watch:
             self.abandon()
             self.state = result[0] if type(result) is tuple else result
             self.length, self.total, self.is_over = 0, 0.0, False
-            if self.study:
+            if self.tracker:
                 place = place_of_reset(sys._getframe(2))
                 if place not in self._places and len(self._places) < _MOST_PLACES:
                     self._places.add(place)  # other code may hold another table
-                    self.study.look_soon()
-                self.study.reset()
+                    self.tracker.look_soon()
+                self.tracker.reset()
         except Exception as error:
             self.fail(error)
 
@@ -144,19 +146,19 @@ class Watch:
         try:
             self.abandon()
             self.flush()
-            if self.study:
-                self.study.closed()
+            if self.tracker:
+                self.tracker.closed()
         except Exception as error:
             self.fail(error)
 
     def retire(self) -> None:
         """Lets go of the env and the table. Episodes are still counted and logged."""
-        if self.study and self.steps:
-            self.found = self.study.finder_name()
-        self.study = None
+        if self.tracker and self.steps:
+            self.found = self.tracker.finder_name()
+        self.tracker = None
         self.flush()
 
     def fail(self, error: Exception) -> None:
         """Stops studying the env, and keeps the cause for the report."""
         self.failure = self.failure or f"{type(error).__name__}: {error}"
-        self.study = None
+        self.tracker = None

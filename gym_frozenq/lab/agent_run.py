@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from gym_frozenq import checks
-from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.agents.misnomers import OUR_NAMES
 from gym_frozenq.agents.schedules import ByVisits, Constant, Schedule
 from gym_frozenq.agents.tabular import TabularAgent
-from gym_frozenq.lab.learning_curve import Progress
+from gym_frozenq.lab.learning_curve import LearningCurve
 from gym_frozenq.lab.lesson import Lesson
 from gym_frozenq.lab.planning_lesson import PlanningLesson
 from gym_frozenq.lab.relearning import adapt, has_changed
@@ -28,7 +28,7 @@ def names_of(rate: str) -> list[str]:
     return [rate, *(name for name in theirs if name != "initial_epsilon")]  # which is read once
 
 
-class Bench:
+class AgentRun:
     """An agent that learns by walking.
 
     Attributes:
@@ -43,12 +43,12 @@ class Bench:
         if (
             made_for
             and isinstance(agent, TabularAgent)
-            and has_changed(made_for, Reading(env).layout)
+            and has_changed(made_for, EnvInfo(env).layout)
         ):
             adapt(agent, made_for, env)
         self.overlay = QValueOverlay(env, agent)
         self.lesson = Lesson(self.overlay, agent, seed)
-        self.progress = Progress()
+        self.progress = LearningCurve()
         self.set_aside: dict[str, Schedule] = {}
 
     def draw(self) -> Frame:
@@ -112,13 +112,13 @@ class Bench:
             self.set_aside[name] = schedule
 
 
-class PlanningBench(Bench):
+class PlanningRun(AgentRun):
     """Value iteration or policy iteration."""
 
     def __init__(self, env: Env, name: str, discount: float) -> None:
         self.lesson = PlanningLesson(env, name, discount)
         self.overlay = QValueOverlay(env, lambda: self._estimate())
-        self.progress, self.set_aside, self._name = Progress(), {}, name
+        self.progress, self.set_aside, self._name = LearningCurve(), {}, name
 
     def _estimate(self) -> Estimate:
         """A round of policy iteration is drawn as V by default, but it has a Q too."""

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gym_frozenq.adapters.env_info import Reading, has_model
+from gym_frozenq.adapters.env_info import EnvInfo, has_model
 from gym_frozenq.analysis.solving import Solution
 from gym_frozenq.lab.editing import tile_name
 from gym_frozenq.lake.outcomes import LOST, WON
@@ -41,16 +41,18 @@ class CellFacts(NamedTuple):
 
 
 def facts_of(
-    state: int, reading: Reading, estimate: Estimate, optimum: Solution | None
+    state: int, env_info: EnvInfo, estimate: Estimate, optimum: Solution | None
 ) -> CellFacts:
     """Describes a state. `estimate` and `optimum` have a row for each state."""
-    layout, heading = reading.layout, message("cell.state", state)
+    layout, heading = env_info.layout, message("cell.state", state)
     if layout.is_lake:
         heading += " · " + tile_name(layout.desc.flat[state].decode())
     if not layout.live[state]:
         return CellFacts(heading, message("cell.no_action"), [], [])
 
-    model = reading.model if has_model(reading.env) and not reading.model.doubt else None
+    model = (
+        env_info.model if has_model(env_info.env) and not env_info.model.inexact_reason else None
+    )
     row_of_q, has_values = estimate.table[state], estimate.kind in (Q, VALUES)
     told = []
     if has_values:

@@ -39,13 +39,14 @@ def fixed_parts(lab: Lab) -> dict[str, Any]:
     return {
         "language": lab.language,
         "words": {k.removeprefix("page."): v for k, v in words.items() if k.startswith("page.")},
-        "algorithms": list(lab.roster.labels().items()),
+        "algorithms": list(lab.run_manager.labels().items()),
         "views": [(name, view.titles[lab.language]) for name, view in VIEWS.items()],
         "tiles": [(letter, tile_name(letter)) for letter in tile_letters()],
         "actions": [
-            (action_in_words(x, lab.language), action_symbol(x)) for x in lab.reading.layout.actions
+            (action_in_words(x, lab.language), action_symbol(x))
+            for x in lab.env_info.layout.actions
         ],
-        "keys": keys_of(lab.reading.layout.actions),
+        "keys": keys_of(lab.env_info.layout.actions),
         "slips": [f"{each:.0%}" for each in STOPS["slip"]],
         "sliders": [(name, message(f"lab.{name}"), len(STOPS[name])) for name in STOPS],
     }
@@ -54,7 +55,7 @@ def fixed_parts(lab: Lab) -> dict[str, Any]:
 def buttons(lab: Lab) -> dict[str, str]:
     """Returns the words on the buttons whose words change."""
     unit = "round" if lab.algorithm in PLANNERS else "step"
-    is_going = lab.pace.is_going(lab.bench.lesson)
+    is_going = lab.pace.is_going(lab.agent_run.lesson)
     return {
         "play": message("lab.pause" if is_going else "lab.run"),
         "step": message(f"lab.one_{unit}"),
@@ -68,16 +69,16 @@ def sliders(lab: Lab, obstacle: str) -> dict[str, dict[str, Any]]:
     speed = lab.pace.speed
     found = {"speed": _slider("speed", speed, message(f"lab.{unit}_a_second", f"{speed:g}"))}
     for name in ("learning_rate", "epsilon", "discount"):
-        rate, schedule = lab.bench.rate(name), lab.bench.schedule(name)
+        rate, schedule = lab.agent_run.rate(name), lab.agent_run.schedule(name)
         if rate is None:
-            why = "lab.not_found" if lab.bench.is_foreign else "lab.not_used"
+            why = "lab.not_found" if lab.agent_run.is_foreign else "lab.not_used"
             found[name] = _slider(name, None, "", message(why))
             continue
         note = message("lab.by_visits" if isinstance(schedule, ByVisits) else "lab.by_episodes")
         if not schedule:
-            note = f"agent.{lab.bench.attribute_of(name)}" if lab.bench.is_foreign else ""
+            note = f"agent.{lab.agent_run.attribute_of(name)}" if lab.agent_run.is_foreign else ""
         found[name] = _slider(name, rate, f"{round(rate, 3) or rate:.3g}", note)
-        found[name]["can_release"] = name in lab.bench.set_aside
+        found[name]["can_release"] = name in lab.agent_run.set_aside
     if obstacle:
         found["slip"] = _slider("slip", None, "", message("lab.cannot_change"))
     else:

@@ -10,8 +10,8 @@ import numpy as np
 
 from gym_frozenq import checks
 from gym_frozenq.adapters import gym_internals
-from gym_frozenq.adapters.env_description import Origin
-from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.adapters.env_description import EnvDescription
+from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.envs.lake_env import LakeEnv
 from gym_frozenq.lab.relearning import differences
@@ -21,11 +21,11 @@ from gym_frozenq.lake.physics import Physics
 from gym_frozenq.lake.tiles import TILES, Grid, goal_cells, start_cells
 from gym_frozenq.locales import message, text_or
 
-ICE = "F"
+ICE_LETTER = "F"
 _FIRST_TILES = "FHWTGS"  # in the order in which people most often want them
 
 
-class Refusal(ValueError):
+class EditError(ValueError):
     """Something that cannot be done, with words for the person who asked."""
 
 
@@ -35,7 +35,7 @@ def refusing() -> Iterator[None]:
     try:
         yield
     except ValueError as error:
-        raise Refusal(str(error)) from None
+        raise EditError(str(error)) from None
 
 
 def tile_letters() -> list[str]:
@@ -104,9 +104,9 @@ class Editor:
         cell = checks.integer("cell", cell, 0, desc.size - 1)
         desc.flat[cell] = checks.one_of("tile", letter, tile_letters()).encode()
         if not start_cells(desc).any():
-            raise Refusal(message("edit.last_start"))
+            raise EditError(message("edit.last_start"))
         if not goal_cells(desc).any():
-            raise Refusal(message("edit.last_goal"))
+            raise EditError(message("edit.last_goal"))
         self._rebuild(desc, lake.physics)
 
     def set_slip(self, slip: float) -> None:
@@ -123,7 +123,7 @@ class Editor:
 
     def _lake(self) -> LakeEnv:
         if obstacle := self.obstacle:
-            raise Refusal(obstacle)
+            raise EditError(obstacle)
         assert isinstance(self.env.unwrapped, LakeEnv)
         return self.env.unwrapped
 
@@ -144,7 +144,11 @@ class Editor:
 def _made(desc: Grid, physics: Physics, render_mode: str | None) -> Env:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        return Origin(map_rows(desc), asdict(physics)).make({"render_mode": render_mode}).unwrapped
+        return (
+            EnvDescription(map_rows(desc), asdict(physics))
+            .make({"render_mode": render_mode})
+            .unwrapped
+        )
 
 
 def _obstacle_in(env: Env) -> str:
@@ -152,7 +156,9 @@ def _obstacle_in(env: Env) -> str:
     base = env.unwrapped
     if gym_internals.family_of(env) != gym_internals.LAKE:
         return message("edit.no_lake")
-    if type(base).__module__ not in gym_internals.FAMILIES or base in gym_internals.changers(base):
+    if type(
+        base
+    ).__module__ not in gym_internals.FAMILIES or base in gym_internals.modifying_wrappers(base):
         return message("edit.own_class", type(base).__name__)
     try:
         desc = parse_map(gym_internals.map_of(env))
@@ -160,7 +166,7 @@ def _obstacle_in(env: Env) -> str:
         return message("edit.no_lake")
     if not getattr(base, "is_as_built", False):
         built = build_dynamics(desc, gym_internals.physics_of(env))
-        if differences(built, Reading(base).model.dynamics).any():
+        if differences(built, EnvInfo(base).model.dynamics).any():
             return message("edit.own_p")
     starts = start_cells(desc)
     if not np.allclose(gym_internals.declared_starts(env), starts / starts.sum()):

@@ -6,7 +6,7 @@ from typing import Any
 import gymnasium as gym
 
 from gym_frozenq.adapters import gym_internals
-from gym_frozenq.adapters.env_info import Reading, has_model
+from gym_frozenq.adapters.env_info import EnvInfo, has_model
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.locales import message
 from gym_frozenq.wrappers.overlay import QValueOverlay
@@ -43,5 +43,5 @@ def _not_to_copy(env: Env, agent: Any) -> dict[int, Any]:
 
 
 def _behaviour(env: gym.Env[Any, Any]) -> tuple[object, ...]:
-    model = Reading(env).model
-    return model.digest(rewards=True), model.doubt
+    model = EnvInfo(env).model
+    return model.digest(rewards=True), model.inexact_reason

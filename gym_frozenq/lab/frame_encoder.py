@@ -14,7 +14,7 @@ def encoded(frame: Frame) -> str:
     return base64.b64encode(png_bytes(frame)).decode()
 
 
-class Feed:
+class FrameEncoder:
     """Sends only the pixels that changed, since the kernel may be far away.
 
     Attributes:

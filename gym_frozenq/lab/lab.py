@@ -9,19 +9,19 @@ import numpy as np
 
 from gym_frozenq import checks
 from gym_frozenq.adapters import gym_internals
-from gym_frozenq.adapters.env_info import Reading, has_model
+from gym_frozenq.adapters.env_info import EnvInfo, has_model
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.agents.schedules import Schedule
 from gym_frozenq.analysis.findings import Finding
 from gym_frozenq.analysis.solving import check_solvable
-from gym_frozenq.lab.agent_run import Bench
-from gym_frozenq.lab.editing import Editor, Refusal, refusing
+from gym_frozenq.lab.agent_run import AgentRun
+from gym_frozenq.lab.editing import EditError, Editor, refusing
 from gym_frozenq.lab.env_copy import own_copy
 from gym_frozenq.lab.learning_curve import CurvePoint
 from gym_frozenq.lab.lesson import Lesson
 from gym_frozenq.lab.pacing import SKIPPED, SPEEDS, Pace
 from gym_frozenq.lab.relearning import has_changed
-from gym_frozenq.lab.run_manager import Roster
+from gym_frozenq.lab.run_manager import RunManager
 from gym_frozenq.lake.actions import actions_by_word
 from gym_frozenq.locales import check_language, in_its_language, message, speaking
 from gym_frozenq.rendering.colours import THEMES
@@ -47,46 +47,46 @@ class Lab:
         self.theme = checks.one_of("theme", theme, (None, *THEMES))
         self.editor = Editor(*own_copy(env, agent))
         self.env = self.editor.env
-        self.reading, self.pace = Reading(self.env), Pace(8, is_running=False)
+        self.env_info, self.pace = EnvInfo(self.env), Pace(8, is_running=False)
         self.set_view(view)
         self.earlier_agents: list[Any] = []
         with self._without_a_window():
-            self.roster = Roster(self.env, agent, seed, self.earlier_agents)
+            self.run_manager = RunManager(self.env, agent, seed, self.earlier_agents)
         self._left_at, self._turns = self._position(), 0
 
     @property
     def agent(self) -> Any:
         """The agent that is learning now. For value or policy iteration, the latest `Round`."""
-        return self.bench.lesson.agent
+        return self.agent_run.lesson.agent
 
     @property
     def map(self) -> list[str] | None:
         """The lake's rows of letters as they are now, or None if the env is no lake."""
-        return Reading(self.env).layout.map
+        return EnvInfo(self.env).layout.map
 
     @property
     def algorithm(self) -> str:
         """The name of the algorithm in use."""
-        return self.roster.name
+        return self.run_manager.name
 
     @property
-    def bench(self) -> Bench:
+    def agent_run(self) -> AgentRun:
         """That algorithm's lesson, picture and curve."""
-        return self.roster.bench
+        return self.run_manager.agent_run
 
     @property
     def curve(self) -> list[CurvePoint]:
         """The points of the curve, up to now."""
         self._measure()
-        return list(self.bench.progress.points)
+        return list(self.agent_run.progress.points)
 
     @property
     def findings(self) -> list[Finding]:
         """What `diagnose` finds now."""
         self._measure()
         with speaking(self.language):
-            self.bench.progress.diagnose()
-        return self.bench.progress.findings
+            self.agent_run.progress.diagnose()
+        return self.agent_run.progress.findings
 
     def run(self) -> None:
         """Plays on, for as long as the lab is on a page and no cell is running."""
@@ -102,17 +102,17 @@ class Lab:
         """Pauses, and takes one step or does one round."""
         with self.turn():
             self.pause()
-            if isinstance(self.bench.lesson, Lesson):
-                self.bench.lesson.advance()
+            if isinstance(self.agent_run.lesson, Lesson):
+                self.agent_run.lesson.advance()
             else:
                 self.skip(1)  # which puts the round on the curve
 
     def walk(self, action: int | str) -> None:
         """Pauses, and takes an action of your choice, such as 2 or "right". The agent learns."""
         with self.turn():
-            lesson, actions = self.bench.lesson, self.reading.layout.actions
+            lesson, actions = self.agent_run.lesson, self.env_info.layout.actions
             if not isinstance(lesson, Lesson):
-                raise Refusal(message("lab.nobody_walks"))
+                raise EditError(message("lab.nobody_walks"))
             first = gym_internals.first_of(self.env.action_space)
             if isinstance(action, str):
                 words = actions_by_word(actions)
@@ -126,7 +126,7 @@ class Lab:
     def skip(self, episodes: int = SKIPPED) -> None:
         """Runs so many episodes, or rounds, at once. It returns when they are done."""
         with self.turn():
-            lesson, episodes = self.bench.lesson, checks.integer("episodes", episodes)
+            lesson, episodes = self.agent_run.lesson, checks.integer("episodes", episodes)
             last = lesson.count + episodes
             while lesson.count < last and not lesson.is_finished:
                 self._add_a_point()
@@ -140,7 +140,7 @@ class Lab:
         """Puts a new agent with the same settings on the lake. The old one is left as it is."""
         with self.turn():
             self.pace.skip_to = 0
-            self.notice = self.roster.start_again()
+            self.notice = self.run_manager.start_again()
 
     def set_algorithm(self, name: str) -> None:
         """Chooses a name that `--agent` takes, "value-iteration" or "policy-iteration".
@@ -149,14 +149,14 @@ class Lab:
         """
         with self.turn():
             self.pace.skip_to = 0
-            self.notice = self.roster.choose(name)
+            self.notice = self.run_manager.choose(name)
 
     @in_its_language
     def set_view(self, view: str) -> None:
         """Chooses "q", "value", "policy", "visits" or "error"."""
         if view == "error":
             with refusing():
-                check_solvable(self.reading.model)
+                check_solvable(self.env_info.model)
         self.view = checks.one_of("view", view, VIEWS)
         self._tell_the_page()
 
@@ -170,7 +170,7 @@ class Lab:
         """Sets "learning_rate" (α), "epsilon" (ε) or "discount" (γ)."""
         with self.turn():
             checks.one_of("name", name, ("learning_rate", "epsilon", "discount"))
-            self.roster.set_rate(name, value)
+            self.run_manager.set_rate(name, value)
 
     def set_slip(self, slip: float) -> None:
         """Sets the chance that a move goes sideways. On Gymnasium's slippery lake it is 2/3."""
@@ -190,11 +190,11 @@ class Lab:
     def draw_frame(self, theme: str = "dark") -> Frame:
         """Returns the lab's picture as pixels, in `theme` unless the lab was given one."""
         with self.turn(changes=False):
-            overlay = self.bench.overlay
+            overlay = self.agent_run.overlay
             if overlay.view != self.view:
                 overlay.forget_scale()
             overlay.view, overlay.theme = self.view, self.theme or theme
-            return self.bench.draw()
+            return self.agent_run.draw()
 
     @contextmanager
     def turn(self, *, changes: bool = True) -> Iterator[None]:
@@ -204,21 +204,21 @@ class Lab:
             is_outermost, self._turns = not self._turns, self._turns + 1
             try:
                 if is_outermost and self._position() != self._left_at:
-                    self.roster.come_back()
+                    self.run_manager.come_back()
                 yield
             finally:
                 self._turns -= 1
                 self._left_at = self._position()
-                self.bench.progress.is_stale |= changes
+                self.agent_run.progress.is_stale |= changes
                 if changes:
                     self._tell_the_page()
 
     def look_again(self) -> None:
         """Reads the agent and the env afresh, since a cell may have changed either."""
-        self.reading, self.bench.progress.is_stale = Reading(self.env), True
+        self.env_info, self.agent_run.progress.is_stale = EnvInfo(self.env), True
 
     def _add_a_point(self) -> None:
-        if self.bench.progress.can_afford_a_point:
+        if self.agent_run.progress.can_afford_a_point:
             self._measure()
 
     def _measure(self) -> None:
@@ -226,18 +226,18 @@ class Lab:
             with self.turn(changes=False):
                 if self._turns == 1:
                     self.look_again()
-                self.bench.progress.measure(self.reading, self.bench.lesson)
+                self.agent_run.progress.measure(self.env_info, self.agent_run.lesson)
 
     @contextmanager
     def _editing(self) -> Iterator[None]:
         with self.turn():
-            before = self.reading.layout
-            if not self.editor.obstacle and not self.reading.model.doubt:
+            before = self.env_info.layout
+            if not self.editor.obstacle and not self.env_info.model.inexact_reason:
                 self._measure()  # the curve's last point on the old lake
             yield
-            self.reading = Reading(self.env)
-            if has_changed(before, self.reading.layout):
-                self.notice = self.roster.follow_lake()
+            self.env_info = EnvInfo(self.env)
+            if has_changed(before, self.env_info.layout):
+                self.notice = self.run_manager.follow_lake()
 
     def _without_a_window(self) -> AbstractContextManager[None]:
         mode = self.env.unwrapped.render_mode

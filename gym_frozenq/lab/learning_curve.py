@@ -4,9 +4,9 @@ import time
 from itertools import pairwise
 from typing import NamedTuple
 
-from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.tables import estimate_of
-from gym_frozenq.analysis.context import Case
+from gym_frozenq.analysis.context import DiagnosisContext
 from gym_frozenq.analysis.diagnosis import findings_of
 from gym_frozenq.analysis.evaluation_result import Evaluation
 from gym_frozenq.analysis.findings import Finding
@@ -36,7 +36,7 @@ class CurvePoint(NamedTuple):
     follows_edit: bool = False
 
 
-class Progress:
+class LearningCurve:
     """Measures one agent again and again.
 
     Attributes:
@@ -52,7 +52,7 @@ class Progress:
         self.findings: list[Finding] = []
         self.found_after = 0
         self.is_stale, self.follows_edit = True, False
-        self._undiagnosed: Case | None = None
+        self._undiagnosed: DiagnosisContext | None = None
         self._measure_at = self._diagnose_at = 0.0
 
     def seconds_to_wait(self) -> float | None:
@@ -68,21 +68,21 @@ class Progress:
         """Whether measuring now would not hold learning up, as it may on a large lake."""
         return self._measure_at < time.monotonic() + _REST * _QUICK
 
-    def keep_up(self, reading: Reading, lesson: Lesson | PlanningLesson) -> None:
+    def keep_up(self, env_info: EnvInfo, lesson: Lesson | PlanningLesson) -> None:
         """Measures and diagnoses, as far as either is due."""
         if self.is_stale and time.monotonic() >= self._measure_at:
-            self.measure(reading, lesson)
+            self.measure(env_info, lesson)
         if not self.is_stale and time.monotonic() >= self._diagnose_at:
             self.diagnose()
 
-    def measure(self, reading: Reading, lesson: Lesson | PlanningLesson) -> None:
+    def measure(self, env_info: EnvInfo, lesson: Lesson | PlanningLesson) -> None:
         """Evaluates the greedy policy, and adds it to the curve."""
         started, self.is_stale = time.monotonic(), False
-        estimate, count = estimate_of(lesson.agent, reading), lesson.count
+        estimate, count = estimate_of(lesson.agent, env_info), lesson.count
         is_planning = isinstance(lesson, PlanningLesson) and not lesson.is_finished
         if is_planning or (estimate.untried is not None and estimate.untried.all()):
             estimate = estimate._replace(is_baseline=True)  # then only the env can be at fault
-        self._undiagnosed = Case(reading, estimate, None, current_language())
+        self._undiagnosed = DiagnosisContext(env_info, estimate, None, current_language())
         self._undiagnosed.is_in_users_loop = False
         self.evaluation = now = self._undiagnosed.evaluation
         if now.success is None:
@@ -92,14 +92,18 @@ class Progress:
         if self.follows_edit:
             self._diagnose_at, self.follows_edit = 0.0, False
         # The first time also finds the ceiling, which is then remembered.
-        rest = _REST * (time.monotonic() - started) if len(self.points) > 1 or now.doubt else 0
+        rest = (
+            _REST * (time.monotonic() - started)
+            if len(self.points) > 1 or now.doubt
+            else 0
+        )
         self._measure_at = time.monotonic() + rest
 
     def diagnose(self) -> None:
         """Brings the findings up to the latest measurement."""
-        case, self._undiagnosed, started = self._undiagnosed, None, time.monotonic()
-        if case:
-            self.findings, self.found_after = findings_of(case), self.points[-1].done
+        context, self._undiagnosed, started = self._undiagnosed, None, time.monotonic()
+        if context:
+            self.findings, self.found_after = findings_of(context), self.points[-1].done
             rest = max(_FINDINGS_STAY, _REST * (time.monotonic() - started))
             self._diagnose_at = time.monotonic() + rest
 

@@ -3,7 +3,7 @@
 import sys
 from typing import Any
 
-from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import Env, first_of
 from gym_frozenq.adapters.tables import estimate_of
 from gym_frozenq.agents.last_update import change_of
@@ -35,8 +35,8 @@ class Lesson:
         self.env, self.agent = env, agent
         self._is_tabular = isinstance(agent, TabularAgent)
         self._episodes_seen = self._changed_at = 0
-        self._reading = Reading(env)
-        self._layout = self._reading.layout
+        self._env_info = EnvInfo(env)
+        self._layout = self._env_info.layout
         self.start_again(seed)
 
     @property
@@ -74,7 +74,7 @@ class Lesson:
         )
 
     def _value_at(self, entry: tuple[int, int]) -> float | None:
-        estimate = estimate_of(self.agent, self._reading)
+        estimate = estimate_of(self.agent, self._env_info)
         return float(estimate.table[entry]) if estimate.kind == Q else None
 
     def start_again(self, seed: int | None = None) -> None:
@@ -102,8 +102,8 @@ class Lesson:
 
     def follow_lake(self) -> None:
         """Makes the agent ready to learn a lake that has changed. The walk goes on if it can."""
-        self._reading, self.change = Reading(self.env), None
-        before, self._layout = self._layout, self._reading.layout
+        self._env_info, self.change = EnvInfo(self.env), None
+        before, self._layout = self._layout, self._env_info.layout
         if isinstance(self.env, QValueOverlay):
             self.env.read_env_again()  # it would read the map again only at the next reset
             self.env.forget_scale()

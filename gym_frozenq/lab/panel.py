@@ -11,16 +11,16 @@ from gym_frozenq.adapters.code import is_users
 from gym_frozenq.adapters.env_info import has_model
 from gym_frozenq.adapters.gym_internals import first_of
 from gym_frozenq.adapters.tables import estimate_of
-from gym_frozenq.analysis.context import Case
+from gym_frozenq.analysis.context import DiagnosisContext
 from gym_frozenq.analysis.evaluation_result import Evaluation
 from gym_frozenq.analysis.solving import Solution, solve_model
 from gym_frozenq.lab import controls
 from gym_frozenq.lab.cell_facts import facts_of
-from gym_frozenq.lab.editing import ICE, Refusal
-from gym_frozenq.lab.frame_encoder import Feed
+from gym_frozenq.lab.editing import ICE_LETTER, EditError
+from gym_frozenq.lab.frame_encoder import FrameEncoder
 from gym_frozenq.lab.lab import Lab
 from gym_frozenq.lab.planning_lesson import PLANNERS
-from gym_frozenq.lab.scores import scores
+from gym_frozenq.lab.scores import describe_scores
 from gym_frozenq.locales import message, speaking
 from gym_frozenq.mdp.estimate import Estimate
 
@@ -36,7 +36,7 @@ class Panel:
     """
 
     def __init__(self, lab: Lab) -> None:
-        self.lab, self._feed = lab, Feed()
+        self.lab, self._feed = lab, FrameEncoder()
         self._pointed: int | None = None
         self._brush, self._theme = "H", "light"
         self._played_at = time.monotonic()
@@ -76,12 +76,12 @@ class Panel:
     def draw(self) -> None:
         """Brings `frame` up to date."""
         self.frame = self.lab.draw_frame(self._theme)
-        self._place = self.lab.bench.overlay.board_place
+        self._place = self.lab.agent_run.overlay.board_place
 
     def _guarded(self, work: Callable[..., object], *arguments: Any) -> None:
         try:
             work(*arguments)
-        except Refusal as refusal:
+        except EditError as refusal:
             self._refusal = str(refusal)
         except (Exception, KeyboardInterrupt, SystemExit) as error:
             self.lab.pause()
@@ -95,14 +95,14 @@ class Panel:
             "look": lambda: None,
             "play": self._run_or_pause,
             "step": lab.step,
-            "skip": lambda: lab.pace.skip(lab.bench.lesson),
+            "skip": lambda: lab.pace.skip(lab.agent_run.lesson),
             "again": lab.start_again,
             "restore": lab.restore_lake,
             "algorithm": lab.set_algorithm,
             "view": lab.set_view,
             "walk": lambda action: lab.walk(first_of(lab.env.action_space) + action),
             "slide": self._slide,
-            "release": lambda rate: lab.set_rate(rate, lab.bench.set_aside[rate]),
+            "release": lambda rate: lab.set_rate(rate, lab.agent_run.set_aside[rate]),
             "brush": lambda letter: setattr(self, "_brush", letter),
             "point": self._point,
             "move": self._move_pointer,
@@ -113,10 +113,10 @@ class Panel:
 
     def _run_or_pause(self) -> None:
         lab = self.lab
-        if lab.pace.is_going(lab.bench.lesson):
+        if lab.pace.is_going(lab.agent_run.lesson):
             lab.pause()
         else:
-            if lab.bench.lesson.is_finished:
+            if lab.agent_run.lesson.is_finished:
                 lab.start_again()
             lab.run()
 
@@ -146,60 +146,62 @@ class Panel:
         """Gives the pointed cell the brush's tile or, if it has that already, makes it ice."""
         cell = self._pointed or 0
         has_it = self.lab.editor.letter_at(cell) == self._brush
-        self.lab.set_tile(cell, ICE if has_it else self._brush)
+        self.lab.set_tile(cell, ICE_LETTER if has_it else self._brush)
 
     def _play(self) -> None:
-        bench = self.lab.bench
-        if not bench.progress.points:  # so that the curve begins before the first step
+        agent_run = self.lab.agent_run
+        if not agent_run.progress.points:  # so that the curve begins before the first step
             self._measure()
         # A third of the time goes to learning, so that a slow page does not slow the agent too.
         seconds = min(
             max((time.monotonic() - self._played_at) / 2, _LEAST_LEARNING), _MOST_LEARNING
         )
-        bench.progress.is_stale |= self.lab.pace.play(bench.lesson, seconds)
+        agent_run.progress.is_stale |= self.lab.pace.play(agent_run.lesson, seconds)
         self._played_at = time.monotonic()
 
     def _measure(self) -> None:
         lab = self.lab
         if has_model(lab.env):
-            lab.bench.progress.keep_up(lab.reading, lab.bench.lesson)
+            lab.agent_run.progress.keep_up(lab.env_info, lab.agent_run.lesson)
 
     def _once(self, key: object, work: Callable[[], Any]) -> Any:
         """Returns what `work` does, which is done once for each state of the env."""
-        if self._known[0] is not self.lab.reading:
-            self._known = (self.lab.reading, {})
+        if self._known[0] is not self.lab.env_info:
+            self._known = (self.lab.env_info, {})
         if key not in self._known[1]:
             self._known[1][key] = work()
         return self._known[1][key]
 
     def _optimum(self, discount: float) -> tuple[Solution | None, Evaluation | None]:
         """Returns the exact answer for a γ, and how its policy fares."""
-        reading = self.lab.reading
+        env_info = self.lab.env_info
 
         def solve() -> tuple[Solution | None, Evaluation | None]:
             try:
-                solution = solve_model(reading.model, discount)
+                solution = solve_model(env_info.model, discount)
             except ValueError:  # this env has no exact answer
                 return None, None
-            case = Case(reading, estimate_of(solution, reading), discount, self.lab.language)
-            return solution, case.evaluation
+            context = DiagnosisContext(
+                env_info, estimate_of(solution, env_info), discount, self.lab.language
+            )
+            return solution, context.evaluation
 
         found: tuple[Solution | None, Evaluation | None] = self._once(discount, solve)
         return found
 
     def _estimate(self) -> Estimate:
         """Returns what the agent knows. If it counts no visits, it gets those made in the lab."""
-        bench = self.lab.bench
-        estimate = estimate_of(self.lab.agent, self.lab.reading)
-        if bench.is_foreign and estimate.visits is None:
-            return estimate._replace(visits=bench.overlay.count_visits())
+        agent_run = self.lab.agent_run
+        estimate = estimate_of(self.lab.agent, self.lab.env_info)
+        if agent_run.is_foreign and estimate.visits is None:
+            return estimate._replace(visits=agent_run.overlay.count_visits())
         return estimate
 
     def _pointing(self) -> dict[str, Any]:
         lab, cell, estimate = self.lab, self._pointed or 0, self._estimate()
         optimum, _ = self._optimum(estimate.discount_or(None))
-        state = cell if lab.reading.layout.has_cells else lab.bench.state_in(cell)
-        facts = facts_of(state, lab.reading, estimate, optimum)
+        state = cell if lab.env_info.layout.has_cells else lab.agent_run.state_in(cell)
+        facts = facts_of(state, lab.env_info, estimate, optimum)
         is_pointing = self._pointed is not None
         return {
             "cell": {**facts._asdict(), "actions": [each._asdict() for each in facts.actions]},
@@ -213,10 +215,10 @@ class Panel:
         return [100 * x / width, 100 * y / height, 100 * size / width, 100 * size / height]
 
     def _running(self) -> dict[str, Any]:
-        lab, lesson = self.lab, self.lab.bench.lesson
+        lab, lesson = self.lab, self.lab.agent_run.lesson
         waits = [lab.pace.seconds_to_wait(lesson)]
         if has_model(lab.env) and not self._error:
-            waits.append(lab.bench.progress.seconds_to_wait())
+            waits.append(lab.agent_run.progress.seconds_to_wait())
         settled = message("lab.settled", lesson.count) if lesson.is_finished else ""
         return {
             "ask_again_in": min((each for each in waits if each is not None), default=None),
@@ -243,7 +245,7 @@ class Panel:
 
     def _scores(self) -> dict[str, Any]:
         discount = self._estimate().discount_or(None)
-        return scores(self.lab, self._optimum(discount)[1], discount)
+        return describe_scores(self.lab, self._optimum(discount)[1], discount)
 
 
 def _told(error: BaseException) -> str:

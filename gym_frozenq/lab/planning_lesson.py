@@ -1,6 +1,6 @@
 """Value iteration or policy iteration, a round at a time."""
 
-from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.analysis.planning import policy_iteration, value_iteration
 from gym_frozenq.lab.relearning import has_changed
@@ -18,7 +18,7 @@ class PlanningLesson:
     """
 
     def __init__(self, env: Env, name: str, discount: float) -> None:
-        self._rounds, self._layout = PLANNERS[name](env, discount), Reading(env).layout
+        self._rounds, self._layout = PLANNERS[name](env, discount), EnvInfo(env).layout
         self.agent, self.is_finished = next(self._rounds), False
 
     @property

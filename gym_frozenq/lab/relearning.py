@@ -3,15 +3,15 @@
 import numpy as np
 
 from gym_frozenq.adapters.env_description import Witness
-from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.agents.counting import CountingAgent
 from gym_frozenq.agents.model_based import ModelBasedAgent
 from gym_frozenq.agents.tabular import TabularAgent
 from gym_frozenq.lake.dynamics import build_dynamics
 from gym_frozenq.lake.tiles import goal_cells, per_cell
-from gym_frozenq.lake.transitions import Transitions
-from gym_frozenq.mdp.layout import Layout, Mask
+from gym_frozenq.lake.transitions import Mask, Transitions
+from gym_frozenq.mdp.layout import Layout
 
 
 def has_changed(before: Layout, now: Layout) -> bool:
@@ -21,7 +21,7 @@ def has_changed(before: Layout, now: Layout) -> bool:
 
 def adapt(agent: TabularAgent, before: Layout, env: Env) -> None:
     """Changes as little as it can. The agent has to find a new hole by falling into it."""
-    now = Reading(env).layout
+    now = EnvInfo(env).layout
     old, new = (build_dynamics(each.desc, each.physics) for each in (before, now))
     agent.leave_episode()
     agent.latest_step, agent.witness = None, Witness(env)

@@ -3,14 +3,14 @@
 from typing import Any
 
 from gym_frozenq import checks
-from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import Env, table_shape
 from gym_frozenq.agents.catalogue import AGENTS, DEFAULT_AGENT, make_agent
 from gym_frozenq.agents.schedules import Schedule
 from gym_frozenq.agents.tabular import TabularAgent
 from gym_frozenq.lab import fresh_agents
-from gym_frozenq.lab.agent_run import Bench, PlanningBench, names_of
-from gym_frozenq.lab.editing import Refusal, refusing
+from gym_frozenq.lab.agent_run import AgentRun, PlanningRun, names_of
+from gym_frozenq.lab.editing import EditError, refusing
 from gym_frozenq.lab.lesson import Lesson
 from gym_frozenq.lab.planning_lesson import PLANNERS
 from gym_frozenq.locales import message, text_or
@@ -19,20 +19,20 @@ from gym_frozenq.mdp.estimate import DEFAULT_DISCOUNT
 _CALLS = ("get_action", "update", "decay_epsilon")
 
 
-class Roster:
+class RunManager:
     """Methods that change something return what a person should be told of it.
 
     Attributes:
         name, bench: The algorithm in use.
-        benches: The algorithms that have been in use, by name.
+        agent_runs: The algorithms that have been in use, by name.
         own_name: The name of the user's own class, if the agent is of one.
     """
 
-    bench: Bench
+    agent_run: AgentRun
 
     def __init__(self, env: Env, agent: Any, seed: int | None, earlier: list[Any]) -> None:
         self._env, self._seed, self._earlier = env, seed, earlier
-        self.benches: dict[str, Bench] = {}
+        self.agent_runs: dict[str, AgentRun] = {}
         self.name = self.own_name = ""
         self._last_learner: Any = None
         self._discount = DEFAULT_DISCOUNT
@@ -46,8 +46,8 @@ class Roster:
         self.name = names.get(type(agent), type(agent).__name__)
         if type(agent) not in names:
             self.own_name = self.name
-            self._as_passed = fresh_agents.snapshot(agent, env), Reading(env).layout
-        self._seat(Bench(env, agent, seed))
+            self._as_passed = fresh_agents.snapshot(agent, env), EnvInfo(env).layout
+        self._seat(AgentRun(env, agent, seed))
 
     def labels(self) -> dict[str, str]:
         """Returns each name that `choose` takes, with its words for the menu."""
@@ -61,35 +61,37 @@ class Roster:
         settings = fresh_agents.chosen_settings(self._last_learner)
         if self.name:
             self._discount = next(
-                each for each in (self.bench.rate("discount"), self._discount) if each is not None
+                each
+                for each in (self.agent_run.rate("discount"), self._discount)
+                if each is not None
             )
-        is_known = name in self.benches
+        is_known = name in self.agent_runs
         if is_known:
-            bench = self.benches[name]
+            agent_run = self.agent_runs[name]
         elif name in PLANNERS:
-            bench = self._planning(name, self._discount)
+            agent_run = self._planning(name, self._discount)
         else:
             settings["discount"] = self._discount
             agent = make_agent(self._env, name, seed=self._seed, **settings)
-            bench = Bench(self._env, agent, self._seed)
-            bench.set_aside = fresh_agents.displaced_schedules(agent)
+            agent_run = AgentRun(self._env, agent, self._seed)
+            agent_run.set_aside = fresh_agents.displaced_schedules(agent)
         left, self.name = self.name, name
-        self._seat(bench)
+        self._seat(agent_run)
         told = self.come_back() if is_known else ""
-        has_left_agent = left and left not in PLANNERS and self.benches[left].lesson.count
+        has_left_agent = left and left not in PLANNERS and self.agent_runs[left].lesson.count
         return told or (message("lab.agent_waits", self.labels()[left]) if has_left_agent else "")
 
     def come_back(self) -> str:
         """Takes the lesson up again, after something else has used the env."""
-        lesson = self.bench.lesson
+        lesson = self.agent_run.lesson
         if isinstance(lesson, Lesson):
             lesson.start_again()
-        self.bench.progress.is_stale = True
-        return "" if lesson.knows(Reading(self._env).layout) else self.follow_lake()
+        self.agent_run.progress.is_stale = True
+        return "" if lesson.knows(EnvInfo(self._env).layout) else self.follow_lake()
 
     def follow_lake(self) -> str:
         """Answers an edit: an agent gets ready to relearn, and planning starts again."""
-        lesson = self.bench.lesson
+        lesson = self.agent_run.lesson
         if not isinstance(lesson, Lesson):
             self._seat(self._planning(self.name, lesson.agent.discount))
             return message("lab.planning_again")
@@ -99,12 +101,12 @@ class Roster:
             if lesson.has_news and (kept := fresh_agents.snapshot(agent, self._env)):
                 told = f"{told} {self._keep(kept)}"
         lesson.follow_lake()
-        self.bench.progress.note_edit()
+        self.agent_run.progress.note_edit()
         return told
 
     def start_again(self) -> str:
         """Replaces the agent in use by one that has learnt nothing, or plans from round 1."""
-        old = self.bench
+        old = self.agent_run
         agent, made_for, told = old.lesson.agent, None, message("lab.new_agent")
         if self.name in PLANNERS:
             self._seat(self._planning(self.name, agent.discount))
@@ -115,34 +117,34 @@ class Roster:
         fresh = None if is_blank else fresh_agents.made_anew(agent, self._env, self._seed)
         if fresh is None:
             if as_passed is None:
-                raise Refusal(message("lab.cannot_renew", self.name))
+                raise EditError(message("lab.cannot_renew", self.name))
             fresh, made_for = fresh_agents.snapshot(as_passed, self._env), first_lake
             fresh_agents.take_rates(fresh, agent)
             told = message("lab.as_passed")
-        self._seat(Bench(self._env, fresh, self._seed, made_for))
-        self.bench.set_aside = old.set_aside
+        self._seat(AgentRun(self._env, fresh, self._seed, made_for))
+        self.agent_run.set_aside = old.set_aside
         return f"{told} {self._keep(agent)}"
 
     def set_rate(self, name: str, value: float | Schedule) -> None:
         """Sets α, ε or γ. With another γ, planning starts again."""
-        if self.bench.rate(name) is None:
+        if self.agent_run.rate(name) is None:
             setting, names = message(f"lab.{name}"), ", ".join(names_of(name))
-            if self.bench.is_foreign:
-                raise Refusal(message("lab.no_attribute", setting=setting, names=names))
-            raise Refusal(message("lab.unused", setting))
+            if self.agent_run.is_foreign:
+                raise EditError(message("lab.no_attribute", setting=setting, names=names))
+            raise EditError(message("lab.unused", setting))
         if self.name in PLANNERS:
             self._seat(self._planning(self.name, checks.fraction(name, value)))
         else:
-            self.bench.set_rate(name, value)
+            self.agent_run.set_rate(name, value)
 
-    def _planning(self, name: str, discount: float) -> Bench:
+    def _planning(self, name: str, discount: float) -> AgentRun:
         with refusing():
-            return PlanningBench(self._env, name, discount)
+            return PlanningRun(self._env, name, discount)
 
-    def _seat(self, bench: Bench) -> None:
-        self.bench = self.benches[self.name] = bench
-        if getattr(bench.lesson.agent, "can_be_greedy", False):
-            self._last_learner = bench.lesson.agent
+    def _seat(self, agent_run: AgentRun) -> None:
+        self.agent_run = self.agent_runs[self.name] = agent_run
+        if getattr(agent_run.lesson.agent, "can_be_greedy", False):
+            self._last_learner = agent_run.lesson.agent
 
     def _keep(self, agent: Any) -> str:
         self._earlier.append(agent)

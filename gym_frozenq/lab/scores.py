@@ -12,9 +12,9 @@ from gym_frozenq.locales import message
 from gym_frozenq.rendering.numerals import figure
 
 
-def scores(lab: Lab, optimal: Evaluation | None, discount: float) -> dict[str, Any]:
+def describe_scores(lab: Lab, optimal: Evaluation | None, discount: float) -> dict[str, Any]:
     """Describes the latest measurement. `optimal` is how the optimal policy for that γ fares."""
-    progress, is_planning = lab.bench.progress, lab.algorithm in PLANNERS
+    progress, is_planning = lab.agent_run.progress, lab.algorithm in PLANNERS
     now = progress.evaluation
     if now is None or not progress.points:
         why = "" if has_model(lab.env) else message("lab.no_model")
@@ -31,7 +31,7 @@ def scores(lab: Lab, optimal: Evaluation | None, discount: float) -> dict[str, A
         )
         if reached is not None and write(reached) != write(ceiling):
             optimum = message(f"lab.optimal_{kind}", discount=discount, score=write(reached))
-    if is_success and now.exact and lab.reading.model.prize is None and now.best_return:
+    if is_success and now.exact and lab.env_info.model.prize is None and now.best_return:
         words.append(message("lab.returns", figure(now.mean_return), figure(now.best_return)))
     findings = list(map(str, progress.findings))
     if progress.found_after != progress.points[-1].done and not is_planning:
@@ -48,12 +48,14 @@ def scores(lab: Lab, optimal: Evaluation | None, discount: float) -> dict[str, A
 
 def _lines(lab: Lab) -> list[Line]:
     """Returns the agents' lines or the planners', since episodes and rounds do not compare."""
-    labels, lines = lab.roster.labels(), []
-    for name, bench in lab.roster.benches.items():
-        if bench.progress.points and (name in PLANNERS) == (lab.algorithm in PLANNERS):
+    labels, lines = lab.run_manager.labels(), []
+    for name, agent_run in lab.run_manager.agent_runs.items():
+        if agent_run.progress.points and (name in PLANNERS) == (lab.algorithm in PLANNERS):
             label = labels[name] + (
-                f" (γ = {bench.rate('discount'):g})" if name in PLANNERS else ""
+                f" (γ = {agent_run.rate('discount'):g})" if name in PLANNERS else ""
             )
-            is_old = bench.progress.follows_edit or not bench.lesson.knows(lab.reading.layout)
-            lines.append(Line(label, bench.progress.points, bench is lab.bench, is_old))
+            is_old = agent_run.progress.follows_edit or not agent_run.lesson.knows(
+                lab.env_info.layout
+            )
+            lines.append(Line(label, agent_run.progress.points, agent_run is lab.agent_run, is_old))
     return lines

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.agents.q_learning import QLearningAgent
-from gym_frozenq.lab.editing import ICE, Editor, Refusal
+from gym_frozenq.lab.editing import ICE_LETTER, EditError, Editor
 from gym_frozenq.lab.lesson import Lesson
 from gym_frozenq.lab.pacing import Pace
 from gym_frozenq.lake.actions import NO_MOVE, action_symbol, actions_by_word, move_of
@@ -18,7 +18,7 @@ _FRAME_SECONDS = 1 / 30
 
 
 class LessonWindow:
-    """Shows a lesson and answers the user. `Watch` and `Play` decide when and how it steps."""
+    """Shows a lesson and answers the user. `subclasses decide when and how it steps."""
 
     name: str
 
@@ -29,7 +29,7 @@ class LessonWindow:
         env = self.editor.env
         self.overlay, self.agent = QValueOverlay(env, agent, language=language, **look), agent
         self.lesson, self.language = Lesson(self.overlay, agent, seed), language
-        self.actions = Reading(env).layout.actions
+        self.actions = EnvInfo(env).layout.actions
         self.is_open, self.is_stale = True, True
         self._editing_hint = "" if self.editor.obstacle else say("window.editing", language)
         self._refusal = ""
@@ -41,10 +41,12 @@ class LessonWindow:
             return
         self.is_stale, self._refusal = True, ""
         try:
-            self.editor.set_tile(cell, ICE if click.is_right else self.editor.next_letter(cell))
-        except Refusal as refusal:
+            self.editor.set_tile(
+                cell, ICE_LETTER if click.is_right else self.editor.next_letter(cell)
+            )
+        except EditError as refusal:
             self._refusal = str(refusal)
-        if not self.lesson.knows(Reading(self.overlay).layout):
+        if not self.lesson.knows(EnvInfo(self.overlay).layout):
             self.lesson.follow_lake()
 
     def press(self, key: str) -> None:
@@ -87,7 +89,7 @@ class LessonWindow:
             window.close()
 
 
-class Watch(LessonWindow):
+class WatchWindow(LessonWindow):
     """The agent walks by itself."""
 
     name = "watch"
@@ -118,7 +120,7 @@ class Watch(LessonWindow):
         return say(key, self.language, self.pace.speed)
 
 
-class Play(LessonWindow):
+class PlayWindow(LessonWindow):
     """A person walks, and the agent learns from their moves."""
 
     name = "play"

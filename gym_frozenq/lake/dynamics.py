@@ -100,7 +100,7 @@ def _with_breaking_ice(firm: LakeArrays, thin: NDArray[np.bool_], physics: Physi
     return LakeArrays._make(np.concatenate(pair, axis=2) for pair in pairs)
 
 
-def thresholds(prob: Floats) -> Floats:
+def cdf_of(prob: Floats) -> Floats:
     """Returns cut points along the last axis: a draw picks the first outcome whose cut is above it.
 
     This is stock's rule. The last possible outcome takes what rounding leaves over.
@@ -108,6 +108,6 @@ def thresholds(prob: Floats) -> Floats:
     >>> thresholds(np.array([0.25, 0.75, 0.0]))
     array([0.25,  inf,  inf])
     """
-    cuts = np.cumsum(prob, axis=-1)
-    cuts[cuts >= cuts[..., -1:]] = np.inf
-    return cuts
+    cdf = np.cumsum(prob, axis=-1)
+    cdf[cdf >= cdf[..., -1:]] = np.inf
+    return cdf

@@ -35,7 +35,7 @@ def letters(line: str) -> str:
     return line.translate(_WITHOUT_PUNCTUATION).upper()
 
 
-def unprinted(text: str) -> str:
+def without_desc_syntax(text: str) -> str:
     """Takes away what Python writes around the letters when it prints a `desc`.
 
     >>> letters(unprinted("array([[b'S', b'G']], dtype='|S1')"))
@@ -116,7 +116,7 @@ def _lines(desc: Any) -> Iterable[str]:
             check_size(*desc.shape)
         desc = desc.tolist()
     if isinstance(desc, str | bytes):
-        lines = re.sub(r"\]\s*,?\s*\[", "\n", unprinted(_text(desc))).strip().splitlines()
+        lines = re.sub(r"\]\s*,?\s*\[", "\n", without_desc_syntax(_text(desc))).strip().splitlines()
         check_size(len(lines), 1)
         check_one_map(lines)
         if len(lines) > 1 and any(map(_TWO_ROWS.search, lines)):

@@ -120,6 +120,6 @@ class Transitions:
         found[self.state[marked]] = True
         return found
 
-    def resting(self) -> Mask:
+    def absorbing(self) -> Mask:
         """Returns the states in which nothing is left to choose: goals, holes and walls."""
         return ~self.states_with(~self.done | (self.next_state != self.state))

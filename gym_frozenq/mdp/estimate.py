@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gym_frozenq.lake.dynamics import Floats
-from gym_frozenq.mdp.model import Doubt
+from gym_frozenq.mdp.model import InexactReason
 from gym_frozenq.rendering.scene import ACTIONS, CHANCES, VALUES, Q, Update
 
 __all__ = ["ACTIONS", "CHANCES", "DEFAULT_DISCOUNT", "VALUES", "Estimate", "Policy", "Q", "Values"]
@@ -64,7 +64,7 @@ class Estimate(NamedTuple):
         update: The latest update.
         map: The lake that it was learnt on.
         act: Returns the chance of each action for an observation, where a state may not tell.
-        doubt: Why the table is only a sample of how it acts.
+        inexact_reason: Why the table is only a sample of how it acts.
         calling: What has to be entered while `act` calls the user's code.
     """
 
@@ -83,7 +83,7 @@ class Estimate(NamedTuple):
     update: Update | None = None
     map: list[str] | None = None
     act: Callable[[Any], Floats] | None = None
-    doubt: Doubt | None = None
+    inexact_reason: InexactReason | None = None
     calling: Callable[[], AbstractContextManager[None]] = nullcontext
 
     @property

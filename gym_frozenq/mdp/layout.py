@@ -16,10 +16,10 @@ from gym_frozenq.lake.outcomes import ENDED, LOST, WON
 from gym_frozenq.lake.physics import Physics
 from gym_frozenq.lake.routes import Indices
 from gym_frozenq.lake.tiles import Grid, goal_cells, per_cell
+from gym_frozenq.lake.transitions import Mask
 from gym_frozenq.locales import say
 from gym_frozenq.rendering.scene import Scenery
 
-Mask = NDArray[np.bool_]
 NO_ICE = Physics(is_slippery=False, reward_schedule=(0, 0, 0))
 
 
@@ -36,7 +36,7 @@ def key_of(observation: Any) -> Hashable:
 
 
 @dataclass(frozen=True, eq=False)
-class Sight:
+class ObservationMap:
     """What the agent sees, where wrappers show it something other than the state.
 
     Attributes:
@@ -65,7 +65,7 @@ class Layout:
     desc: Grid
     actions: Actions
     physics: Physics = NO_ICE
-    sight: Sight | None = None
+    observation_map: ObservationMap | None = None
     is_lake: bool = False
     has_cells: ClassVar[bool] = True  # whether a state can be named by its row and column
 
@@ -113,8 +113,8 @@ class Layout:
     @cached_property
     def shape(self) -> Shape:
         """What the agent's tables have to fit."""
-        if self.sight and self.sight.rows is not None:
-            return Shape(self.sight.n_rows, self.actions)
+        if self.observation_map and self.observation_map.rows is not None:
+            return Shape(self.observation_map.n_rows, self.actions)
         return Shape(self.n_states, self.actions, self.desc.shape if self.has_cells else None)
 
     @property
@@ -125,26 +125,32 @@ class Layout:
     @property
     def hides_states(self) -> bool:
         """Whether the agent cannot tell some of the states in which it acts from each other."""
-        if self.sight is None:
+        if self.observation_map is None:
             return False
-        seen = [key_of(self.sight.observations[state]) for state in np.flatnonzero(self.live)]
+        seen = [
+            key_of(self.observation_map.observations[state]) for state in np.flatnonzero(self.live)
+        ]
         return len(set(seen)) < len(seen)
 
     def observation_of(self, state: int) -> Any:
         """Returns what the agent sees in a state."""
-        return self.sight.observations[state] if self.sight else state
+        return self.observation_map.observations[state] if self.observation_map else state
 
     def by_state(self, table: NDArray[Any]) -> NDArray[Any]:
         """Puts the rows of an agent's table in the order of the states."""
-        return table if self.sight is None or self.sight.rows is None else table[self.sight.rows]
+        return (
+            table
+            if self.observation_map is None or self.observation_map.rows is None
+            else table[self.observation_map.rows]
+        )
 
     def by_row(self, table: NDArray[Any]) -> NDArray[Any]:
         """Undoes `by_state`. Of states that look alike, one in which the agent acts counts."""
-        if self.sight is None or self.sight.rows is None:
+        if self.observation_map is None or self.observation_map.rows is None:
             return table
-        rows = np.zeros((self.sight.n_rows, *table.shape[1:]), table.dtype)
-        rows[self.sight.rows] = table
-        rows[self.sight.rows[self.live]] = table[self.live]
+        rows = np.zeros((self.observation_map.n_rows, *table.shape[1:]), table.dtype)
+        rows[self.observation_map.rows] = table
+        rows[self.observation_map.rows[self.live]] = table[self.live]
         return rows
 
 

@@ -8,15 +8,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gym_frozenq.lake.dynamics import thresholds
+from gym_frozenq.lake.dynamics import cdf_of
 from gym_frozenq.lake.outcomes import CUT, ENDED, WON
 from gym_frozenq.lake.routes import UNREACHED, Indices, spread_along
-from gym_frozenq.lake.transitions import Floats, Transitions
+from gym_frozenq.lake.transitions import Floats, Mask, Transitions
 from gym_frozenq.locales import say
-from gym_frozenq.mdp.layout import Layout, Mask
+from gym_frozenq.mdp.layout import Layout
 
 
-class Doubt(NamedTuple):
+class InexactReason(NamedTuple):
     """Why figures cannot be exact: a kind from the catalogues, and the code that is the cause."""
 
     kind: str
@@ -37,7 +37,7 @@ class Model:
         start: The chance of starting in each state.
         time_limit: The most steps in an episode.
         seen_endings: The `endings`, where they were seen and do not follow from the map.
-        doubt: Why the rest is only roughly true, if it is.
+        inexact_reason: Why the rest is only roughly true, if it is.
     """
 
     layout: Layout
@@ -45,7 +45,7 @@ class Model:
     start: Floats
     time_limit: int | None
     seen_endings: NDArray[np.uint8] | None = None
-    doubt: Doubt | None = None
+    inexact_reason: InexactReason | None = None
 
     @cached_property
     def endings(self) -> NDArray[np.uint8]:
@@ -63,7 +63,7 @@ class Model:
         return np.equal(self.endings, WON)
 
     @cached_property
-    def cuts(self) -> Mask:
+    def truncations(self) -> Mask:
         """The transitions on which a wrapper truncates the episode."""
         return np.equal(self.endings, CUT)
 
@@ -74,9 +74,9 @@ class Model:
         return is_by_the_map or bool(self.wins.any())
 
     @cached_property
-    def resting(self) -> Mask:
+    def absorbing(self) -> Mask:
         """The states in which every action stays put and ends the episode."""
-        return self.dynamics.resting()
+        return self.dynamics.absorbing()
 
     @cached_property
     def steps_to_goal(self) -> Indices:
@@ -97,7 +97,7 @@ class Model:
         paying = dynamics.reward != 0
         if (paying & ~self.wins).any():
             return None
-        paid = dynamics.reward[self.wins & ~self.resting.take(dynamics.state)]
+        paid = dynamics.reward[self.wins & ~self.absorbing.take(dynamics.state)]
         return float(paid[0]) if paid.size and paid.min() == paid.max() > 0 else None
 
     def digest(self, *, rewards: bool) -> bytes:
@@ -117,4 +117,4 @@ def endings_by_map(done: Mask, next_state: Indices, goals: Mask) -> NDArray[np.u
 def start_choices(start: Floats) -> tuple[Indices, Floats]:
     """Returns the states in which an episode can start, and the cut points that pick one."""
     starts = np.flatnonzero(start)
-    return starts, thresholds(start[starts])
+    return starts, cdf_of(start[starts])

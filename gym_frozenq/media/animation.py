@@ -5,16 +5,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gym_frozenq import checks
-from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.analysis.planning import Round
 from gym_frozenq.formats.animations import check_fps
 from gym_frozenq.formats.files import MEGABYTE, PathLike, as_path
 from gym_frozenq.locales import in_its_language, message
 from gym_frozenq.media.panels import estimate_for, is_series, panels_of
-from gym_frozenq.media.picture_files import check_names, write_reels
+from gym_frozenq.media.picture_files import check_names, write_sequences
 from gym_frozenq.media.rollouts import film_walks
-from gym_frozenq.rendering.frame_sequence import Reel
+from gym_frozenq.rendering.frame_sequence import FrameSequence
 from gym_frozenq.rendering.notebook import file_html, text_html
 from gym_frozenq.wrappers.overlay import QValueOverlay
 
@@ -85,27 +85,27 @@ def animate(
     Returns:
         The path of the file. As the value of a notebook's cell, it plays the animation.
     """
-    file, reading = as_path(path), Reading(env)
+    file, env_info = as_path(path), EnvInfo(env)
     check_names(None, file)
     fps = None if fps is None else check_fps(fps)
     every = None if every is None else checks.integer("every", every, 1)
-    panels = panels_of(estimates, reading)
+    panels = panels_of(estimates, env_info)
     look: dict[str, Any] = {"view": view, "theme": theme, "scale": scale, "cell_size": cell_size}
     overlays = [QValueOverlay(env, lambda: None, discount=discount, **look) for _ in panels]
-    is_walk = not any(is_series(contents, reading) for _, contents in panels)
+    is_walk = not any(is_series(contents, env_info) for _, contents in panels)
     if is_walk and state is not None:
         raise ValueError(message("picture.walk_state"))
-    reels, usual_fps = [], float(_SERIES_FPS)
+    sequences, usual_fps = [], float(_SERIES_FPS)
     for overlay, (label, contents) in zip(overlays, panels, strict=True):
         overlay.title = label
         if is_walk:
-            overlay.q = estimate_for(overlay, contents, reading)
+            overlay.q = estimate_for(overlay, contents, env_info)
         else:
-            series = contents if is_series(contents, reading) else [contents]
-            reels.append(_film_series(overlay, _thinned(series, every), reading, state))
+            series = contents if is_series(contents, env_info) else [contents]
+            sequences.append(_film_series(overlay, _thinned(series, every), env_info, state))
     if is_walk:
-        reels, usual_fps = film_walks(reading, overlays, checks.integer("seed", seed))
-    write_reels(file, reels, fps or usual_fps)
+        sequences, usual_fps = film_walks(env_info, overlays, checks.integer("seed", seed))
+    write_sequences(file, sequences, fps or usual_fps)
     return AnimationPath(file)
 
 
@@ -125,17 +125,17 @@ def _thinned(series: Iterable[Any], every: int | None) -> Iterator[tuple[int, An
 
 
 def _film_series(
-    overlay: QValueOverlay, items: Iterator[tuple[int, Any]], reading: Reading, state: int | None
-) -> Reel:
-    reel, most = Reel(), min(_MOST_FRAMES, _MOST_NUMBERS // reading.layout.desc.size)
+    overlay: QValueOverlay, items: Iterator[tuple[int, Any]], env_info: EnvInfo, state: int | None
+) -> FrameSequence:
+    sequence, most = FrameSequence(), min(_MOST_FRAMES, _MOST_NUMBERS // env_info.layout.desc.size)
     for number, item in items:
-        if len(reel.shots) == most:
+        if len(sequence.shots) == most:
             raise ValueError(message("picture.many_frames", most))
-        overlay.q = estimate_for(overlay, item, reading)
-        reel.add(overlay.still_scene(state=state, note=_moment(item, number)))
-    if not reel.shots:
+        overlay.q = estimate_for(overlay, item, env_info)
+        sequence.add(overlay.still_scene(state=state, note=_moment(item, number)))
+    if not sequence.shots:
         raise ValueError(message("picture.empty_series"))
-    return reel
+    return sequence
 
 
 def _moment(item: Any, number: int) -> str:

@@ -10,7 +10,7 @@ from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.ticker import PercentFormatter
 
 from gym_frozenq import checks
-from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.adapters.tables import estimate_of
 from gym_frozenq.analysis.evaluation import at_random, evaluate_estimate, prepared
@@ -19,12 +19,12 @@ from gym_frozenq.lake.actions import action_label
 from gym_frozenq.locales import current_language, in_its_language, message
 from gym_frozenq.mdp.estimate import VALUES, Q
 from gym_frozenq.media.panels import estimate_for, is_series, panels_of
-from gym_frozenq.media.plot_style import BLUE, ORANGE, axes_for, ink
+from gym_frozenq.media.plot_style import PLOT_BLUE, PLOT_ORANGE, axes_for, ink
 from gym_frozenq.rendering.colours import LEVELS, NEUTRAL, THEMES, ink_on
-from gym_frozenq.rendering.frame_sequence import Reel, in_step
+from gym_frozenq.rendering.frame_sequence import FrameSequence, in_step
 from gym_frozenq.rendering.numerals import brief, on_scale
 from gym_frozenq.rendering.scales import Scale, Scales
-from gym_frozenq.rendering.vector import Drawing
+from gym_frozenq.rendering.vector import VectorPicture
 from gym_frozenq.rendering.views import VIEWS, Marks, is_best
 from gym_frozenq.wrappers.overlay import QValueOverlay
 
@@ -42,13 +42,13 @@ def table(env: Env, q: Any, *, language: str | None = None, ax: Axes | None = No
         language: "en" or "es".
         ax: Where to draw; by default in a new figure.
     """
-    reading = Reading(env)
-    layout, estimate = reading.layout, estimate_of(q, reading)
+    env_info = EnvInfo(env)
+    layout, estimate = env_info.layout, estimate_of(q, env_info)
     values = layout.by_row(estimate.table if estimate.values is None else estimate.values[:, None])
     is_annotated = len(values) <= _MOST_ANNOTATED_STATES
     ax = axes_for(ax, (5, 1 + 0.26 * len(values) if is_annotated else 8))
     has_worth, none = estimate.kind in (Q, VALUES), np.zeros(0, bool)
-    expected = expected_values(reading, estimate.discount_or(None)) if has_worth else (0, 1)
+    expected = expected_values(env_info, estimate.discount_or(None)) if has_worth else (0, 1)
     scale = Scales().of(Marks(VIEWS["q"], values, none, none, expected=expected))
     codes, palette = scale.codes(values), scale.palette
     ax.imshow(
@@ -123,20 +123,20 @@ def board(
         language: "en" or "es".
         ax: Where to draw; by default in a new figure.
     """
-    reading, reels = Reading(env), []
+    env_info, sequences = EnvInfo(env), []
     named = mark if isinstance(mark, Iterable) else [mark]
     states = [n for each in named for n in getattr(each, "cells", [each])]
-    marked = [checks.integer("mark", n, 0, reading.layout.n_states - 1) for n in states]
-    for label, contents in panels_of(q, reading):
-        if is_series(contents, reading):
+    marked = [checks.integer("mark", n, 0, env_info.layout.n_states - 1) for n in states]
+    for label, contents in panels_of(q, env_info):
+        if is_series(contents, env_info):
             raise ValueError(message("picture.is_series"))
         look: dict[str, Any] = {"view": view, "theme": theme, "scale": scale, "discount": discount}
         overlay = QValueOverlay(env, lambda: None, **look)
         overlay.title, overlay.marked = label, marked
-        overlay.q = estimate_for(overlay, contents, reading)
-        reels.append(Reel())
-        reels[-1].add(overlay.still_scene(state=state))
-    drawing = Drawing(next(in_step(reels)))
+        overlay.q = estimate_for(overlay, contents, env_info)
+        sequences.append(FrameSequence())
+        sequences[-1].add(overlay.still_scene(state=state))
+    drawing = VectorPicture(next(in_step(sequences)))
     axes = drawing.draw(axes_for(ax, drawing.inches))
     if ax is None:
         axes.figure.set_facecolor(np.divide(THEMES[theme].paper, 255).tolist())
@@ -165,10 +165,10 @@ def compare(env: Env, q: Any, *, language: str | None = None, ax: Axes | None = 
         language: "en" or "es".
         ax: Where to draw; by default in a new figure.
     """
-    reading, estimate, _ = prepared(env, q, None)
+    env_info, estimate, _ = prepared(env, q, None)
     discount = estimate.discount_or(None)
     results = [
-        evaluate_estimate(reading, x, discount) for x in (at_random(reading.model), estimate)
+        evaluate_estimate(env_info, x, discount) for x in (at_random(env_info.model), estimate)
     ]
     by_return = any(x.success is None for x in results) or all(
         (x.success or 0) > 0.999 for x in results
@@ -176,7 +176,7 @@ def compare(env: Env, q: Any, *, language: str | None = None, ax: Axes | None = 
     names = {"mean_return": "mean_return"} if by_return else _ENDINGS
     ax, places = axes_for(ax), np.arange(len(names))
     for result, who, shift, colour in zip(
-        results, ("random", "trained"), (-0.2, 0.2), (ORANGE, BLUE), strict=True
+        results, ("random", "trained"), (-0.2, 0.2), (PLOT_ORANGE, PLOT_BLUE), strict=True
     ):
         heights = [getattr(result, name) for name in names]
         shown = np.nan_to_num(heights, posinf=0, neginf=0)

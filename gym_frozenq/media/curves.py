@@ -18,7 +18,7 @@ from gym_frozenq.lake.outcomes import successes
 from gym_frozenq.locales import in_its_language, message
 from gym_frozenq.media.axis_limits import follow_means, keep_readable, mark_endless
 from gym_frozenq.media.legends import as_text, legend_beside, line_styles, short_names
-from gym_frozenq.media.plot_style import BLUE, GREY, ORANGE, axes_for, ink
+from gym_frozenq.media.plot_style import PLOT_BLUE, PLOT_GREY, PLOT_ORANGE, axes_for, ink
 from gym_frozenq.rendering.numerals import on_scale
 
 _MOST_POINTS = 2000  # more than a figure has pixels across
@@ -97,8 +97,10 @@ def scores(
     stride = getattr(history, "stride", 1)  # a very long run comes as the means of its blocks
     places, means, window = _rolling(values, window)
     ax, each = axes_for(ax), message("plot.each" if stride == 1 else "plot.mean", stride)
-    colour = None if ax.lines else BLUE  # a second run on the same Axes gets another colour
-    ax.plot(places * stride, values[places], ".", color=GREY, markersize=3, label=colour and each)
+    colour = None if ax.lines else PLOT_BLUE  # a second run on the same Axes gets another colour
+    ax.plot(
+        places * stride, values[places], ".", color=PLOT_GREY, markersize=3, label=colour and each
+    )
     label = message("plot.mean", window * stride)
     ax.plot(
         places * stride, means, color=colour or f"C{len(ax.lines) // 2}", linewidth=2, label=label
@@ -267,7 +269,10 @@ def convergence(
         raise ValueError(message("plot.no_rounds"))
     numbers, changes, distances, actions = np.array(rows).T
     ax, marker = axes_for(ax), "o" if len(rows) <= 30 else ""
-    for values, key, colour in ((changes, "change", BLUE), (distances, "distance", ORANGE)):
+    for values, key, colour in (
+        (changes, "change", PLOT_BLUE),
+        (distances, "distance", PLOT_ORANGE),
+    ):
         ax.plot(numbers, values, color=colour, marker=marker, label=message(f"plot.{key}"))
     # A log scale, but for a straight piece at the bottom on which zero has a place.
     sizes = np.append(changes, distances)
@@ -275,7 +280,7 @@ def convergence(
     ax.set_yscale("symlog", linthresh=10 ** np.floor(np.log10(least)))
     ax.set(xlabel=message("plot.round"), ylim=(0, 2 * sizes.max(initial=1e-300)))
     counts, label = ax.twinx(), message("plot.actions_changed")
-    bars = counts.vlines(numbers, 0, actions, GREY, linewidth=4, label=label)
+    bars = counts.vlines(numbers, 0, actions, PLOT_GREY, linewidth=4, label=label)
     counts.set(ylabel=label, ylim=(0, 3 * max(actions.max(), 1)))
     for axis in (ax.xaxis, counts.yaxis):
         axis.set_major_locator(MaxNLocator(integer=True))

@@ -11,7 +11,7 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 
-Settings = Mapping[str, Any]
+RunSettings = Mapping[str, Any]
 
 _SYMBOLS = {"learning_rate": "α", "epsilon": "ε", "discount": "γ", "trace_decay": "λ"}
 _SYMBOLS |= {"temperature": "τ", "initial_q": "Q₀", "planning_steps": "planning"}
@@ -27,7 +27,7 @@ def as_text(label: object) -> str:
     return str(label).replace("$", r"\$")
 
 
-def _differing(settings: Sequence[Settings]) -> dict[str, list[Any]]:
+def _differing(settings: Sequence[RunSettings]) -> dict[str, list[Any]]:
     values = {name: list(dict.fromkeys(each[name] for each in settings)) for name in settings[0]}
     return {name: tried for name, tried in values.items() if len(tried) > 1}
 
@@ -45,7 +45,7 @@ def _named(name: str, value: Any, tried: list[Any]) -> str:
     return f"{_SYMBOLS.get(name, name)}={value}"
 
 
-def short_names(settings: Sequence[Settings]) -> list[str]:
+def short_names(settings: Sequence[RunSettings]) -> list[str]:
     """Names each curve by the settings in which the curves differ.
 
     >>> short_names([{"agent": "sarsa", "learning_rate": rate} for rate in (0.1, 1 / 3)])
@@ -58,7 +58,7 @@ def short_names(settings: Sequence[Settings]) -> list[str]:
     ]
 
 
-def line_styles(settings: Sequence[Settings]) -> list[dict[str, Any]]:
+def line_styles(settings: Sequence[RunSettings]) -> list[dict[str, Any]]:
     """Gives each curve a look of its own. In a grid, colour is one setting and dash the others."""
     differing, count = _differing(settings), len(settings)
     main = max(differing, key=lambda name: len(differing[name]), default="")

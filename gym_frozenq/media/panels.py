@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.tables import estimate_of, warn_of_another_lake
 from gym_frozenq.locales import message
 from gym_frozenq.mdp.estimate import Estimate
@@ -16,50 +16,50 @@ from gym_frozenq.wrappers.overlay import QValueOverlay
 MOST_PANELS = 16
 
 
-def _is_estimate(thing: Any, reading: Reading) -> bool:
+def _is_estimate(thing: Any, env_info: EnvInfo) -> bool:
     try:
-        estimate_of(thing, reading)
+        estimate_of(thing, env_info)
     except ValueError:
         return False
     return True
 
 
-def is_series(thing: Any, reading: Reading) -> bool:
+def is_series(thing: Any, env_info: EnvInfo) -> bool:
     """Whether this is one estimate after another, and not the rows of one table."""
     if isinstance(thing, np.ndarray):
         # With just as many numbers as a table has, it is a table in the wrong shape.
-        is_a_table = thing.ndim < 2 or thing.size == math.prod(reading.layout.shape.table)
-        return not (is_a_table or _is_estimate(thing, reading)) and is_series([*thing], reading)
+        is_a_table = thing.ndim < 2 or thing.size == math.prod(env_info.layout.shape.table)
+        return not (is_a_table or _is_estimate(thing, env_info)) and is_series([*thing], env_info)
     if isinstance(thing, list | tuple):
-        if not thing or _is_estimate(thing[0], reading):
+        if not thing or _is_estimate(thing[0], env_info):
             return True
         # Tables of the wrong size are a series too, so that the error is about one of them.
         return hasattr(thing[0], "q") or getattr(thing[0], "ndim", 0) > 1
     return isinstance(thing, Iterator | deque | ValuesView)
 
 
-def panels_of(given: Any, reading: Reading) -> list[tuple[str | None, Any]]:
+def panels_of(given: Any, env_info: EnvInfo) -> list[tuple[str | None, Any]]:
     """Returns each panel's label and contents. Anything but a mapping from labels is one panel."""
-    if not isinstance(given, Mapping) or _is_estimate(given, reading):
+    if not isinstance(given, Mapping) or _is_estimate(given, env_info):
         return [(None, given)]
     first = next(iter(given.values()))
     has_names = all(isinstance(key, str) and not key.isdecimal() for key in given)
-    if not (has_names or _is_estimate(first, reading) or is_series(first, reading)):
+    if not (has_names or _is_estimate(first, env_info) or is_series(first, env_info)):
         return [(None, given)]
     if len(given) > MOST_PANELS:
         raise ValueError(message("picture.many_panels", len(given), MOST_PANELS))
     return [(str(label), contents) for label, contents in given.items()]
 
 
-def estimate_for(overlay: QValueOverlay, contents: Any, reading: Reading) -> Estimate:
+def estimate_for(overlay: QValueOverlay, contents: Any, env_info: EnvInfo) -> Estimate:
     """Reads a panel's contents. An error names the panel, by the overlay's title."""
     try:
-        estimate = estimate_of(contents, reading, overlay.discount)
+        estimate = estimate_of(contents, env_info, overlay.discount)
         if overlay.view == "visits" and estimate.visits is None:
             raise ValueError(message("picture.no_visits"))
     except ValueError as error:
         if overlay.title is None:
             raise
         raise ValueError(f"{overlay.title}: {error}") from error
-    warn_of_another_lake(estimate.map, reading.layout.map)
+    warn_of_another_lake(estimate.map, env_info.layout.map)
     return estimate

@@ -6,7 +6,7 @@ from typing import Any
 
 from PIL import Image
 
-from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.adapters.tables import estimate_of
 from gym_frozenq.formats.files import check_suffix, make_folder
@@ -14,7 +14,7 @@ from gym_frozenq.formats.gif import GifWriter
 from gym_frozenq.formats.outputs import writing
 from gym_frozenq.formats.video import Mp4Writer, require_ffmpeg
 from gym_frozenq.media.rollouts import film_walks, lucky_seed
-from gym_frozenq.rendering.frame_sequence import Reel, frames_of, in_step
+from gym_frozenq.rendering.frame_sequence import FrameSequence, frames_of, in_step
 from gym_frozenq.wrappers.overlay import QValueOverlay
 
 _BITMAPS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP"}
@@ -43,11 +43,11 @@ def write_still(path: Path, env: Env, q: Any, **look: Any) -> None:
         return
     from matplotlib.figure import Figure
 
-    from gym_frozenq.rendering.vector import Drawing
+    from gym_frozenq.rendering.vector import VectorPicture
 
-    reel = Reel()
-    reel.add(QValueOverlay(env, q, **{"theme": "light", **look}).still_scene())
-    drawing = Drawing(next(in_step([reel])))
+    sequence = FrameSequence()
+    sequence.add(QValueOverlay(env, q, **{"theme": "light", **look}).still_scene())
+    drawing = VectorPicture(next(in_step([sequence])))
     figure = Figure(drawing.inches)
     drawing.draw(figure.add_axes((0, 0, 1, 1)))
     with writing(path) as file:
@@ -59,16 +59,16 @@ def write_walk(path: Path, env: Env, q: Any, **look: Any) -> None:
 
     Of 20 seeds, it shows the first in which the policy reaches the goal, if any.
     """
-    reading = Reading(env)
-    estimate = estimate_of(q, reading, look.get("discount"))
+    env_info = EnvInfo(env)
+    estimate = estimate_of(q, env_info, look.get("discount"))
     overlay = QValueOverlay(env, estimate, **look)
-    write_reels(path, *film_walks(reading, [overlay], lucky_seed(reading, estimate)))
+    write_sequences(path, *film_walks(env_info, [overlay], lucky_seed(env_info, estimate)))
 
 
-def write_reels(path: Path, reels: Sequence[Reel], fps: float) -> None:
+def write_sequences(path: Path, sequences: Sequence[FrameSequence], fps: float) -> None:
     """Writes reels side by side, with one colour scale, as a GIF or an MP4."""
     writer_class = _WRITERS[check_suffix(path, *_WRITERS)]
     make_folder(path.parent)
     with writer_class(path, fps) as writer:
-        for frame in frames_of(reels):
+        for frame in frames_of(sequences):
             writer.add(frame)

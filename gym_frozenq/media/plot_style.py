@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 
 from gym_frozenq.locales import message
 
-BLUE, ORANGE, GREY = "#1e80ba", "#d9730d", "#aab3c0"
+PLOT_BLUE, PLOT_ORANGE, PLOT_GREY = "#1e80ba", "#d9730d", "#aab3c0"
 
 
 def axes_for(ax: Axes | None, size: tuple[float, float] = (7, 4)) -> Axes:

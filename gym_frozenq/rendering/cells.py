@@ -26,7 +26,7 @@ from gym_frozenq.rendering.numerals import brief, on_scale
 from gym_frozenq.rendering.primitives import FLUSH_LEFT, Block, Label, Piece, Sticker, fit
 from gym_frozenq.rendering.scales import Scale
 from gym_frozenq.rendering.scene import Frame, Scene
-from gym_frozenq.rendering.views import ARROWS, ONE_NUMBER, TRIANGLES, Marks
+from gym_frozenq.rendering.views import ONE_NUMBER, SMALLEST_WITH_ARROWS, TRIANGLES, Marks
 
 _GRID_LINES = 8  # the least cell size that has them
 _ROOMY = 100  # in smaller cells, four numbers are written short
@@ -100,7 +100,7 @@ class Cells:
         """Yields what lies on a batch of cells. With `states`, each gets its state's number."""
         walkable = np.flatnonzero(self.walkable[cells]).tolist()
         yield from self._tiles(cells, walkable, is_bare=shading is None)
-        if shading and self.size >= ARROWS:
+        if shading and self.size >= SMALLEST_WITH_ARROWS:
             yield from self._arrows(shading.marks, cells, walkable, colours[:, -1])
         if shading and shading.marks.has_numbers:
             for place in walkable:

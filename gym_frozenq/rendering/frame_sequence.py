@@ -30,7 +30,7 @@ def shading_of(marks: Marks | None, scales: Scales) -> Shading | None:
     return Shading(marks, scales.of(marks) if marks.view.symbol else None)
 
 
-class Reel:
+class FrameSequence:
     """A series of scenes, kept until the scale that suits them all is known."""
 
     def __init__(self) -> None:
@@ -46,20 +46,20 @@ class Reel:
         self.shots.append((scene, marks))
 
 
-def in_step(reels: Sequence[Reel]) -> Iterator[list[Picture]]:
+def in_step(sequences: Sequence[FrameSequence]) -> Iterator[list[Picture]]:
     """Yields each moment's pictures, one from each reel. A reel that has ended keeps its last."""
     scales = Scales()
-    series = [[marks for _, marks in reel.shots if marks] for reel in reels]
+    series = [[marks for _, marks in sequence.shots if marks] for sequence in sequences]
     scales.share([each for each in series if each])
-    for moment in range(max(len(reel.shots) for reel in reels)):
-        shots = [reel.shots[min(moment, len(reel.shots) - 1)] for reel in reels]
+    for moment in range(max(len(sequence.shots) for sequence in sequences)):
+        shots = [sequence.shots[min(moment, len(sequence.shots) - 1)] for sequence in sequences]
         yield [Picture(scene, shading_of(marks, scales)) for scene, marks in shots]
 
 
-def frames_of(reels: Sequence[Reel]) -> Iterator[Frame]:
+def frames_of(sequences: Sequence[FrameSequence]) -> Iterator[Frame]:
     """Yields the reels as pixels, side by side."""
-    painters = [Painter() for _ in reels]
-    for pictures in in_step(reels):
+    painters = [Painter() for _ in sequences]
+    for pictures in in_step(sequences):
         frames = [painter.paint(*each) for painter, each in zip(painters, pictures, strict=True)]
         yield frames[0] if len(frames) == 1 else _joined(frames)
 

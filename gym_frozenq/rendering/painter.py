@@ -6,7 +6,7 @@ from gym_frozenq.rendering.arrangement import Arrangement
 from gym_frozenq.rendering.cell_pixels import Board
 from gym_frozenq.rendering.cells import Shading
 from gym_frozenq.rendering.foreground import Foreground
-from gym_frozenq.rendering.panels import Row
+from gym_frozenq.rendering.panels import PanelLine
 from gym_frozenq.rendering.scene import Frame, Scene
 from gym_frozenq.rendering.sprites import draw
 
@@ -44,9 +44,9 @@ class Painter:
         left, top, size, rows, columns = whole.place
         pixels = self._canvas[top : top + size * rows, left : left + size * columns]
         self._board, self._foreground = Board(pixels, whole.cells), Foreground(scene, whole)
-        self._rows: dict[int, Row] = {}
+        self._rows: dict[int, PanelLine] = {}
 
-    def _write(self, row: Row) -> None:
+    def _write(self, row: PanelLine) -> None:
         if self._rows.pop(row.top, None) != row:
             self._canvas[row.top : row.top + row.height] = self._canvas[0]  # which is bare paper
             is_bare = len(row.pieces) <= 2  # the legend has text on its bar

@@ -28,7 +28,7 @@ from gym_frozenq.rendering.scene import Overlay, Scene
 _NARROWEST = 460
 
 
-class Row(NamedTuple):
+class PanelLine(NamedTuple):
     """One line of a panel. Its pieces stay between `top` and `top + height`."""
 
     top: int
@@ -58,7 +58,7 @@ class Panels:
     def _px(self, points: float) -> int:
         return round(points * self._point)
 
-    def rows(self, scene: Scene, shading: Shading | None) -> Iterator[Row]:
+    def rows(self, scene: Scene, shading: Shading | None) -> Iterator[PanelLine]:
         """Yields the lines, from the top."""
         overlay, theme = scene.overlay, self._theme
         assert overlay is not None
@@ -74,26 +74,28 @@ class Panels:
             name = shading.marks.view.symbol + phrases.solved_for(overlay)
             untried = say("overlay.untried", overlay.language) * shading.marks.any_untried
             legend = self._legend(name, shading.scale, untried)
-        yield Row(self._legend_top - 1, self._px(20), legend)
+        yield PanelLine(self._legend_top - 1, self._px(20), legend)
         for number, hint in enumerate(overlay.hints):
             top = self._legend_top + self._px(27 + 20 * number)
             yield self._line(hint, top, 13, theme.small_print)
 
-    def _line(self, text: str, top: int, points: int, ink: Colour, *, bold: bool = False) -> Row:
+    def _line(
+        self, text: str, top: int, points: int, ink: Colour, *, bold: bool = False
+    ) -> PanelLine:
         height, (text, size) = self._px(1.2 * points + 2), self._fit(text, points, bold, self._room)
         label = Label(text, self._margin, top + height / 2 - 1, size, ink, bold, FLUSH_LEFT)
-        return Row(top - 1, height, (label,))
+        return PanelLine(top - 1, height, (label,))
 
     def _fit(self, text: str, points: int, bold: bool, room: int) -> tuple[str, int]:
         return fit(text.replace("\n", " "), self._px(points), bold, room)
 
-    def _heading(self, title: str, figures: str) -> Row:
+    def _heading(self, title: str, figures: str) -> PanelLine:
         theme, right = self._theme, self.width - self._margin
         text, size = self._fit(figures, 15, False, self._room * 2 // 3)
         aside = Label(text, right, self._px(28), size, theme.small_print, align=FLUSH_RIGHT)
         text, size = self._fit(title, 20, True, self._room - aside.width - 8)
         name = Label(text, self._margin, self._px(26), size, theme.text, True, FLUSH_LEFT)
-        return Row(self._px(12), self._px(30), (aside, name))
+        return PanelLine(self._px(12), self._px(30), (aside, name))
 
     def _new_legend(self, name: str, scale: Scale, untried: str) -> tuple[Piece, ...]:
         theme, size, gap = self._theme, self._px(14), self._px(7)

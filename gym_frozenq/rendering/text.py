@@ -8,7 +8,7 @@ from gym_frozenq.lake.tiles import Grid
 from gym_frozenq.rendering import phrases
 from gym_frozenq.rendering.numerals import figure, on_scale
 from gym_frozenq.rendering.scene import Q, Scene
-from gym_frozenq.rendering.views import ARROWS, ONE_NUMBER, mark
+from gym_frozenq.rendering.views import ONE_NUMBER, SMALLEST_WITH_ARROWS, mark
 
 _WIDEST_WITH_NUMBERS = 16
 
@@ -32,7 +32,7 @@ def grid_text(scene: Scene) -> str:
     n_cols, count = scene.desc.shape[1], len(scene.scenery.numbered)
     cells = ["·"] * count if count else cells
     if scene.overlay and scene.overlay.knowledge:
-        size = ONE_NUMBER if n_cols <= _WIDEST_WITH_NUMBERS else ARROWS
+        size = ONE_NUMBER if n_cols <= _WIDEST_WITH_NUMBERS else SMALLEST_WITH_ARROWS
         marks = mark(scene.overlay, walkable, size, triangles=False)
         symbols = [action_symbol(action) for action in scene.actions]
         between = "," * any(symbol.isdecimal() for symbol in symbols)

@@ -33,7 +33,7 @@ _PIXELS_AN_INCH, _WIDEST_INCHES = 100, 12
 _ALIGNMENTS = {FLUSH_LEFT: "left", CENTRED: "center", FLUSH_RIGHT: "right"}
 
 
-class Drawing:
+class VectorPicture:
     """One picture, or several side by side.
 
     Attributes:

@@ -12,27 +12,27 @@ from numpy.typing import NDArray
 from gym_frozenq.locales import translations
 from gym_frozenq.rendering.scene import ACTIONS, CHANCES, VALUES, Knowledge, Overlay
 
-Values = NDArray[Any]
+CellValues = NDArray[Any]
 WORTH, COUNT, ERROR, CHANCE = "worth", "count", "error", "chance"  # what a number can measure
 
 # The least cell size, in pixels, at which each kind of detail is still readable
-FOUR_NUMBERS, ONE_NUMBER, TRIANGLES, ARROWS = 56, 36, 20, 10
+FOUR_NUMBERS, ONE_NUMBER, TRIANGLES, SMALLEST_WITH_ARROWS = 56, 36, 20, 10
 
 _ROUNDING = 1e-9  # values that differ by less than this share of their size are equal
 
 
-def _across(combine: np.ufunc, table: Values) -> Values:
+def _across(combine: np.ufunc, table: CellValues) -> CellValues:
     """Reduces states × actions to states × 1; a long table by columns, which is faster."""
     is_small = len(table) <= 64
-    combined: Values = combine.reduce(table, axis=1) if is_small else reduce(combine, table.T)
+    combined: CellValues = combine.reduce(table, axis=1) if is_small else reduce(combine, table.T)
     return combined[:, None]
 
 
-def _highest(table: Values) -> Values:
+def _highest(table: CellValues) -> CellValues:
     return _across(np.maximum, table)
 
 
-def _largest_in_size(table: Values) -> Values:
+def _largest_in_size(table: CellValues) -> CellValues:
     highest, lowest = _highest(table), _across(np.minimum, table)
     return np.where(highest >= -lowest, highest, lowest)
 
@@ -54,21 +54,21 @@ class View(NamedTuple):
     symbol: str
     titles: dict[str, str]
     values: Callable[[Knowledge], Any] = lambda known: known.q
-    merge: Callable[[Values], Values] = _highest
+    merge: Callable[[CellValues], CellValues] = _highest
     blank: float = -np.inf
     per_action: bool = True
     has_numbers: bool = True
     measure: str = ""
 
 
-def _error(learnt: Values, exact: Values) -> Values:
+def _error(learnt: CellValues, exact: CellValues) -> CellValues:
     with np.errstate(invalid="ignore", over="ignore"):
         difference = learnt - exact
         difference[abs(difference) <= _ROUNDING * abs(exact)] = 0.0
     return np.asarray(difference)
 
 
-def _loss(known: Knowledge) -> Values:
+def _loss(known: Knowledge) -> CellValues:
     """What following the policy for one step is worth, less what the best action is."""
     exact = np.asarray(known.optimal)
     taken = known.q if known.chosen is None else np.eye(known.q.shape[1])[known.chosen]
@@ -143,7 +143,7 @@ class Marks:
     """
 
     view: View
-    values: Values
+    values: CellValues
     untried: NDArray[np.bool_]
     best: NDArray[np.bool_]
     has_numbers: bool = True
@@ -172,7 +172,7 @@ class Marks:
         return float(finite.min(initial=0)), float(finite.max(initial=0))
 
 
-def is_best(table: Values) -> NDArray[np.bool_]:
+def is_best(table: CellValues) -> NDArray[np.bool_]:
     """Returns each row's highest entries. Those that differ only by rounding tie."""
     top = _highest(table)
     return np.asarray(table >= top * (1 - np.copysign(_ROUNDING, top)))
@@ -208,7 +208,7 @@ def mark(
         view,
         np.where(untried | ~walkable[:, None], 0, values),
         untried & walkable[:, None],
-        best_actions(known) if size >= ARROWS else np.zeros((len(values), 0), bool),
+        best_actions(known) if size >= SMALLEST_WITH_ARROWS else np.zeros((len(values), 0), bool),
         has_numbers=has_room and view.has_numbers,
         may_log=not has_room,
         expected=known.expected,

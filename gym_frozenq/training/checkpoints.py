@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from gym_frozenq import checks
-from gym_frozenq.adapters.env_info import Reading
-from gym_frozenq.adapters.gym_internals import changers
+from gym_frozenq.adapters.env_info import EnvInfo
+from gym_frozenq.adapters.gym_internals import modifying_wrappers
 from gym_frozenq.adapters.opaque import OpaqueError
 from gym_frozenq.adapters.tables import estimate_of
 from gym_frozenq.agents.catalogue import AGENTS
@@ -23,7 +23,7 @@ from gym_frozenq.mdp.model import Model
 _MOST = 100_000
 
 
-def marks_of(checkpoints: int | Iterable[int] | None, episodes: int) -> list[int]:
+def checkpoint_episodes(checkpoints: int | Iterable[int] | None, episodes: int) -> list[int]:
     """Returns the episodes after which to measure: so many, evenly spread, or those given.
 
     >>> marks_of(4, 1000), marks_of([500, 0], 1000)
@@ -42,13 +42,13 @@ def warn_of_no_figures(error: OpaqueError) -> None:
     warnings.warn(message("train.no_figures", name=error.name), stacklevel=1)  # so only once
 
 
-class Meter:
+class CheckpointEvaluator:
     """Measures agents on one env, as that env is at the time."""
 
-    def __init__(self, reading: Reading) -> None:
-        self._reading, self._changes_itself = reading, bool(changers(reading.env))
+    def __init__(self, env_info: EnvInfo) -> None:
+        self._env_info, self._changes_itself = env_info, bool(modifying_wrappers(env_info.env))
         self._solved: tuple[Model, float, Floats] | None = None
-        _ = reading.model  # an env without a model is to be refused before any training
+        _ = env_info.model  # an env without a model is to be refused before any training
 
     def row(self, agent: Any, episode: int) -> tuple[float, ...]:
         """Returns an entry for each field of `Checkpoints`."""
@@ -61,12 +61,12 @@ class Meter:
     def _figures(self, agent: Any, episode: int) -> tuple[float, ...]:
         # Only a user's code, in the env or in the agent, can change the env during training.
         may_differ = self._changes_itself or type(agent) not in AGENTS.values()
-        reading = Reading(self._reading.env) if may_differ else self._reading
-        estimate = estimate_of(agent, reading)
+        env_info = EnvInfo(self._env_info.env) if may_differ else self._env_info
+        estimate = estimate_of(agent, env_info)
         discount = estimate.discount_or(None)
-        result = evaluate_estimate(reading, estimate, discount, rewinds=True)
+        result = evaluate_estimate(env_info, estimate, discount, rewinds=True)
         success = np.nan if result.success is None else result.success
-        distance = self._distance(reading.model, estimate, discount)
+        distance = self._distance(env_info.model, estimate, discount)
         return episode, success, result.mean_return, result.value, distance, result.exact
 
     def _distance(self, model: Model, estimate: Estimate, discount: float) -> float:
@@ -77,7 +77,7 @@ class Meter:
         if estimate.kind != Q:
             return np.nan
         gaps = estimate.table - self._optimal_q(model, discount)
-        return float(abs(gaps[model.layout.live & ~model.resting]).max(initial=0))
+        return float(abs(gaps[model.layout.live & ~model.absorbing]).max(initial=0))
 
     def _optimal_q(self, model: Model, discount: float) -> Floats:
         """Solves the model, unless it is the one that was solved last."""
@@ -92,6 +92,6 @@ class Meter:
 
 
 def collected(rows: list[tuple[float, ...]]) -> Checkpoints:
-    """Turns `Meter`'s rows into columns."""
+    """Turns `CheckpointEvaluator`'s rows into columns."""
     episodes, success, mean_return, value, distance, exact = np.array(rows).reshape(-1, 6).T
     return Checkpoints(episodes.astype(np.int64), success, mean_return, value, distance, exact == 1)

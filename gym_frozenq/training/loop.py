@@ -13,16 +13,16 @@ import numpy as np
 
 from gym_frozenq import checks
 from gym_frozenq.adapters.env_description import Witness
-from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import Env, borrow_rng, is_unseeded, layers, table_shape
 from gym_frozenq.adapters.tables import warn_of_another_lake
 from gym_frozenq.agents.tabular import TabularAgent
 from gym_frozenq.analysis.history import History
 from gym_frozenq.locales import message
-from gym_frozenq.training.checkpoints import Meter, collected, marks_of
+from gym_frozenq.training.checkpoints import CheckpointEvaluator, checkpoint_episodes, collected
 from gym_frozenq.training.jit import eligibility
 from gym_frozenq.training.jit.compiled_loop import EPISODES_PER_CALL, CompiledLoop, Undone
-from gym_frozenq.training.jit.inspect_agent import Blueprint
+from gym_frozenq.training.jit.inspect_agent import AgentCode
 from gym_frozenq.training.jit.kernel_arrays import is_too_uneven, kernel_arrays
 from gym_frozenq.training.plain import BATCH_SECONDS, run_plain
 
@@ -66,14 +66,14 @@ def train(
     if isinstance(agent, type) or not hasattr(agent, "get_action"):
         raise checks.WrongCall(message("train.not_an_agent", reprlib.repr(agent)))
     episodes = checks.integer("episodes", episodes)
-    marks = marks_of(checkpoints, episodes)
+    marks = checkpoint_episodes(checkpoints, episodes)
     batches = Trainer(env, agent, compiled).batches(episodes, seed, stops=marks)
     batches = with_progress(batches, episodes) if progress else batches
-    return gathered(batches, agent, marks, Meter(Reading(env)) if marks else None)
+    return gathered(batches, agent, marks, CheckpointEvaluator(EnvInfo(env)) if marks else None)
 
 
 def gathered(
-    batches: Iterator[History], agent: Any, marks: list[int], meter: Meter | None
+    batches: Iterator[History], agent: Any, marks: list[int], meter: CheckpointEvaluator | None
 ) -> History:
     """Joins batches into one history, measuring the agent after each episode in `marks`."""
     parts, done, wanted = [], 0, set(marks)
@@ -108,30 +108,30 @@ def compiled_loop(env: Env, agent: Any, *, insists: bool) -> CompiledLoop | None
         ValueError: If the user insists, and it is not possible.
     """
     obstacle = eligibility.in_the_env(env, insists=insists) or eligibility.in_the_agent(agent)
-    blueprint = None if obstacle else Blueprint(agent)
-    if blueprint and (insists or blueprint.is_ours):
-        model = Reading(env).model
+    agent_code = None if obstacle else AgentCode(agent)
+    if agent_code and (insists or agent_code.is_ours):
+        model = EnvInfo(env).model
         if is_too_uneven(model):
             obstacle = message("obstacle.uneven")
         else:
             obstacle = eligibility.numba_fault(insists=insists)
     if obstacle and insists:
         raise ValueError(message("train.not_compiled", obstacle))
-    if obstacle or not blueprint or not (insists or blueprint.is_ours):
+    if obstacle or not agent_code or not (insists or agent_code.is_ours):
         return None
-    if not blueprint.is_ours:
+    if not agent_code.is_ours:
         from gym_frozenq.training.jit.verify import tried
 
-        blueprint = tried(env, blueprint)
+        agent_code = tried(env, agent_code)
     arrays = kernel_arrays(model)
     try:
-        return CompiledLoop(env, arrays, blueprint)
+        return CompiledLoop(env, arrays, agent_code)
     except Exception as error:
         if not insists:
             eligibility.give_up_on_numba(error)
             return None
     try:
-        return CompiledLoop(env, arrays, blueprint, uses_cache=False)
+        return CompiledLoop(env, arrays, agent_code, uses_cache=False)
     except Exception as error:
         obstacle = message("obstacle.broken_numba", eligibility.summary(error))
         raise ValueError(message("train.not_compiled", obstacle)) from error
@@ -209,7 +209,7 @@ class Trainer:
             can_be = not (
                 eligibility.in_the_env(env, insists=True) or eligibility.in_the_agent(agent)
             )
-            if can_be and not Blueprint(agent).is_ours:
+            if can_be and not AgentCode(agent).is_ours:
                 say_it_could_be_compiled(type(agent))
 
     def _run_plain(self, at_most: int, seed: int | None) -> History:

@@ -7,7 +7,7 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from gym_frozenq.adapters.env_info import Outcomes
+from gym_frozenq.adapters.env_info import OutcomeNamer
 from gym_frozenq.adapters.gym_internals import Env, time_limit_of
 from gym_frozenq.analysis.history import History
 
@@ -16,7 +16,7 @@ BATCH_SECONDS = 0.05
 
 def run_plain(env: Env, agent: Any, at_most: int, seed: int | None = None) -> History:
     """Runs episodes for a few hundredths of a second, and at least one."""
-    outcomes, deadline = Outcomes(env), time.perf_counter() + BATCH_SECONDS
+    outcomes, deadline = OutcomeNamer(env), time.perf_counter() + BATCH_SECONDS
     returns: list[float] = []
     lengths, endings = [], []
     for episode in range(at_most):

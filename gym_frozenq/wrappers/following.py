@@ -60,10 +60,10 @@ class Follower(gym.Wrapper[Any, Any, Any, Any], ABC):
         """Returns the state of the unwrapped env, or None before the first reset."""
         if self._tells_state:
             return getattr(self._base, "s", None)
-        sight = self._scenes.last_layout.sight
-        if sight is None or self._observation is None:
+        observation_map = self._scenes.last_layout.observation_map
+        if observation_map is None or self._observation is None:
             return self._observation
-        return sight.states.get(key_of(self._observation))
+        return observation_map.states.get(key_of(self._observation))
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

@@ -13,11 +13,11 @@ from typing import Any, SupportsFloat
 import gymnasium as gym
 import numpy as np
 
-from gym_frozenq.adapters.env_info import Outcomes
+from gym_frozenq.adapters.env_info import OutcomeNamer
 from gym_frozenq.adapters.gym_internals import LAKE, Env, autoreset_in, family_of
 from gym_frozenq.analysis.history import History
 from gym_frozenq.formats.files import PathLike
-from gym_frozenq.formats.monitor import COLUMNS, MonitorWriter
+from gym_frozenq.formats.monitor import LOG_COLUMNS, MonitorWriter
 from gym_frozenq.lake.outcomes import ABANDONED, GOAL, OUTCOMES, TERMINATED
 from gym_frozenq.locales import message
 
@@ -67,10 +67,10 @@ class LogRewards(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArg
         keywords = (info_keywords,) if isinstance(info_keywords, str) else tuple(info_keywords)
         gym.utils.RecordConstructorArgs.__init__(self, path=str(path), info_keywords=keywords)
         gym.Wrapper.__init__(self, env)
-        self._outcomes, self._autoreset = Outcomes(env), autoreset_in(env)
+        self._outcomes, self._autoreset = OutcomeNamer(env), autoreset_in(env)
         is_lake = family_of(env) == LAKE
         columns = [key for key in dict.fromkeys(keywords) if not (is_lake and key == "outcome")]
-        if clash := set(columns) & set(COLUMNS):
+        if clash := set(columns) & set(LOG_COLUMNS):
             raise ValueError(message("recording.clash", repr(clash.pop())))
         spec = env.unwrapped.spec
         writer = MonitorWriter(path, spec.id if spec else None, columns)

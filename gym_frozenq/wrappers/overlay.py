@@ -98,7 +98,7 @@ class QValueOverlay(Follower, gym.utils.RecordConstructorArgs):
 
         self._display = Display()
         if not is_getter(self.q):  # a function may refer to a table that is not there yet
-            estimate = estimate_of(self.q, self._scenes.reading, self.discount)
+            estimate = estimate_of(self.q, self._scenes.env_info, self.discount)
             warn_of_another_lake(estimate.map, layout.map)
 
     def _draw_unasked(self) -> None:
@@ -177,7 +177,7 @@ class QValueOverlay(Follower, gym.utils.RecordConstructorArgs):
 
     def _estimate(self) -> Estimate | None:
         source = unwrap(self.q)
-        return None if source is None else estimate_of(source, self._scenes.reading, self.discount)
+        return None if source is None else estimate_of(source, self._scenes.env_info, self.discount)
 
     def scene(self) -> Scene:
         """Describes what `draw_frame` draws."""

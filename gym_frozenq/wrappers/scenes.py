@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gym_frozenq.adapters.env_info import Outcomes, Reading
+from gym_frozenq.adapters.env_info import EnvInfo, OutcomeNamer
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.analysis.solving import solve_model
 from gym_frozenq.analysis.value_range import expected_values, paid_at_the_goal
@@ -30,29 +30,29 @@ class Scenes:
     """
 
     def __init__(self, env: Env) -> None:
-        self._env, self._outcomes = env, Outcomes(env)
-        self._reading: Reading | None = None
+        self._env, self._outcomes = env, OutcomeNamer(env)
+        self._env_info: EnvInfo | None = None
         self._optimal: dict[float, Floats] = {}
         self._shown: dict[Physics, Physics] = {}
         self._expected: dict[tuple[float, object], tuple[float, float]] = {}
-        self.last_layout = self.reading.layout
+        self.last_layout = self.env_info.layout
 
     @property
-    def reading(self) -> Reading:
+    def env_info(self) -> EnvInfo:
         """The env, as it was when first needed since `forget`."""
-        if self._reading is None:
-            self._reading, self._optimal = Reading(self._env), {}
-        return self._reading
+        if self._env_info is None:
+            self._env_info, self._optimal = EnvInfo(self._env), {}
+        return self._env_info
 
     @property
     def layout(self) -> Layout:
         """The layout of that reading."""
-        self.last_layout = self.reading.layout
+        self.last_layout = self.env_info.layout
         return self.last_layout
 
     def forget(self) -> None:
         """Makes the next scene read the env again."""
-        self._reading = None
+        self._env_info = None
 
     def of(
         self,
@@ -142,20 +142,20 @@ class Scenes:
         if view != "error":
             return known
         if discount not in self._optimal:
-            self._optimal = {discount: solve_model(self.reading.model, discount).q}
+            self._optimal = {discount: solve_model(self.env_info.model, discount).q}
         return known._replace(optimal=self._optimal[discount], discount=discount)
 
     def _expected_values(self, discount: float) -> tuple[float, float]:
         # Kept through `forget`: solving for each episode would cost more than drawing it.
         key = (discount, self.last_layout.physics)
         if key not in self._expected:
-            self._expected = {key: expected_values(self.reading, discount)}
+            self._expected = {key: expected_values(self.env_info, discount)}
         return self._expected[key]
 
     def _physics_shown(self, layout: Layout) -> Physics:
         """Returns the lake's rules, with the prize on the flag as the wrappers or `P` make it."""
         physics = layout.physics
         if layout.is_lake and physics not in self._shown:
-            rewards = (paid_at_the_goal(self.reading), *physics.reward_schedule[1:])
+            rewards = (paid_at_the_goal(self.env_info), *physics.reward_schedule[1:])
             self._shown = {physics: replace(physics, reward_schedule=rewards)}
         return self._shown.get(physics, physics)

@@ -14,7 +14,7 @@ from helpers import lake
 import gym_frozenq as fq
 from gym_frozenq import progress
 from gym_frozenq.analysis.evaluation import evaluate_chain
-from gym_frozenq.analysis.markov_chain import Chain
+from gym_frozenq.analysis.markov_chain import MarkovChain
 from gym_frozenq.analysis.solving import solve_model
 from gym_frozenq.lake.actions import numbered_actions
 from gym_frozenq.lake.outcomes import CUT, GOES_ON, LOST, WON
@@ -33,7 +33,7 @@ def model_of(table, limit=None, endings=None):
 
 def evaluated(model, policy, discount=0.99):
     chances = policy if np.ndim(policy) == 2 else np.eye(model.dynamics.n_actions)[policy]
-    return evaluate_chain(Chain(model, chances), discount)
+    return evaluate_chain(MarkovChain(model, chances), discount)
 
 
 def random_table(rng, size, count, most=4):
@@ -97,7 +97,7 @@ def test_random_envs_against_dense_linear_algebra(size, count, discount):
     result, visits = evaluated(model, policy, discount), np.linalg.inv(np.eye(size) - step)[0]
     assert (result.mean_return, result.mean_length) == pytest.approx((visits @ paid, visits.sum()))
     assert result.value == pytest.approx(np.linalg.solve(np.eye(size) - discount * step, paid)[0])
-    walk = Chain(model, policy)
+    walk = MarkovChain(model, policy)
     np.testing.assert_allclose(walk.occupancy[0], visits[walk.states])
 
     here, total, best = np.eye(size)[0], 0.0, np.zeros(size)

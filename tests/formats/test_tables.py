@@ -13,7 +13,7 @@ import pytest
 from helpers import CLASSROOM, ROOT, lake, trained
 
 import gym_frozenq as fq
-from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.tables import estimate_of
 
 Q = np.random.default_rng(0).normal(size=(16, 4)).round(6)
@@ -54,7 +54,7 @@ class HasArray:
     ],
 )
 def test_tables_in_memory(q):
-    assert np.array_equal(estimate_of(q, Reading(lake())).table, Q)
+    assert np.array_equal(estimate_of(q, EnvInfo(lake())).table, Q)
 
 
 def test_a_defaultdict_gains_no_keys():
@@ -212,7 +212,7 @@ SAMPLES = {
         name: (
             content,
             lambda path: (
-                estimate_of(fq.read_q(path, lake()), Reading(lake())).table.shape == (16, 4)
+                estimate_of(fq.read_q(path, lake()), EnvInfo(lake())).table.shape == (16, 4)
             ),
         )
         for name, content in FILES.items()

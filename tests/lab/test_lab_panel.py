@@ -64,7 +64,7 @@ class Page:
         """Sends an event, and asks until the lab has come to rest."""
         reply = self.ask(events=[event])
         while reply["ask_again_in"] is not None:
-            self.lab.bench.progress._measure_at = self.lab.bench.progress._diagnose_at = 0
+            self.lab.agent_run.progress._measure_at = self.lab.agent_run.progress._diagnose_at = 0
             reply = self.ask()
         assert bool(reply["error"]) == fails, reply["error"]
         return json.loads(json.dumps(reply, allow_nan=False))
@@ -73,7 +73,7 @@ class Page:
         return np.asarray(self.canvas)[..., :3]
 
     def middle_of(self, cell):
-        place, (height, width, _) = self.lab.bench.overlay.board_place, self.picture().shape
+        place, (height, width, _) = self.lab.agent_run.overlay.board_place, self.picture().shape
         x, y = np.add(place.corner(cell), place.size / 2)
         return x / width, y / height
 
@@ -101,7 +101,7 @@ def test_while_it_plays_small_patches_add_up_to_the_right_picture():
     page.lab.run()
     for _ in range(10):
         with page.lab.turn():
-            page.lab.bench.lesson.advance()
+            page.lab.agent_run.lesson.advance()
         assert len(page.ask()["picture"]) < whole / 2
         assert np.array_equal(page.picture(), page.lab.draw_frame("light"))
 
@@ -144,7 +144,7 @@ def test_on_taxi_a_cell_is_the_state_with_the_passenger_that_is_shown():
     _, _, passenger, destination = taxi.decode(taxi.s)
     reply = page.send("point", *page.middle_of(13))
     assert reply["cell"]["heading"] == f"State {taxi.encode(2, 3, passenger, destination)}"
-    while not page.lab.bench.lesson.is_over:  # the last picture still shows the errand
+    while not page.lab.agent_run.lesson.is_over:  # the last picture still shows the errand
         page.lab.walk(int(policy[taxi.s]))
     assert page.send("look")["cell"]["heading"] == f"State {taxi.encode(2, 3, 4, destination)}"
     assert page.fixed["keys"] == {
@@ -202,7 +202,7 @@ def test_an_agent_that_is_no_subclass_shows_its_rates_its_visits_and_its_change(
     assert [row["visits"] for row in reply["cell"]["actions"]] == ["0", "1", "0", "0"]
 
     def line():
-        scene = page.lab.bench.overlay.scene()
+        scene = page.lab.agent_run.overlay.scene()
         return explanation(scene.overlay, scene.actions)
 
     assert line() == "Q(0, ↓): 0.50 → 0.30"  # halfway to 0.2 × 0.5
@@ -226,7 +226,7 @@ def test_the_planners_lines_can_be_compared_and_their_q_view_shows_q():
 
 def test_a_skip_leaves_out_none_of_a_planners_first_rounds():
     page = Page(lake(), "value-iteration")
-    page.lab.bench.progress._measure_at = 0
+    page.lab.agent_run.progress._measure_at = 0
     page.send("skip")
     assert [each.done for each in page.lab.curve] == [1, 2, 3, 4, 5, 6, 7]
 

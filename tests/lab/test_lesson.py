@@ -9,7 +9,7 @@ from helpers import DOWN, RIGHT, any_map, lake, trained
 
 import gym_frozenq as fq
 from gym_frozenq.lab import pacing
-from gym_frozenq.lab.editing import Editor, Refusal
+from gym_frozenq.lab.editing import EditError, Editor
 from gym_frozenq.lab.lesson import Lesson
 
 RING = ["SFFFG", "FWWWF", "FFFFF"]
@@ -60,7 +60,7 @@ def test_an_edited_lake_is_the_lake_that_stock_builds_from_its_map(seed):
 def test_the_last_start_and_the_last_goal_stay():
     editor = Editor(fq.make_lake(["SF", "FG"]))
     for cell, word in ((0, "only start"), (3, "only goal")):
-        with pytest.raises(Refusal, match=word):
+        with pytest.raises(EditError, match=word):
             editor.set_tile(cell, "H")
     editor.set_tile(1, "G")
     editor.set_tile(3, "H")

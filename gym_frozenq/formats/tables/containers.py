@@ -18,7 +18,11 @@ from gym_frozenq.formats.tables.labels import (
     row_order,
     state_column,
 )
-from gym_frozenq.formats.tables.numbers_in_text import parse_sheet, unprinted, without_remarks
+from gym_frozenq.formats.tables.numbers_in_text import (
+    parse_sheet,
+    without_array_syntax,
+    without_remarks,
+)
 from gym_frozenq.formats.tables.per_state import from_entries, per_state_in_text
 from gym_frozenq.formats.tables.shape import Contents, Shape, Sheet, Text
 from gym_frozenq.lake.dynamics import Floats
@@ -39,7 +43,7 @@ def contents_of(source: Any, shape: Shape) -> Contents:
         most = _SPARE_DIGITS + _DIGITS_PER_ENTRY * math.prod(shape.table)
         if len(source.text) > most and sum(map(source.text.count, "0123456789")) > most:
             raise ValueError(message("table.far_too_long", *shape.table))
-        text = unprinted(without_remarks(source.text, shape))
+        text = without_array_syntax(without_remarks(source.text, shape))
         return per_state_in_text(text, shape) or _from_sheet(parse_sheet(text, shape), shape)
     if isinstance(source, Sheet):
         return _from_sheet(source, shape)

@@ -58,9 +58,9 @@ def action_columns(labels: Sequence[str], width: int, actions: Actions) -> list[
     named = [named_action(label, actions) for label in labels]
     # A lone letter may be something else, such as s for the state or v for its value.
     spelt = [each if len(label) > 1 else None for each, label in zip(named, labels, strict=True)]
-    for reading in (named, spelt, [None, *named[1:]]):
-        if sorted(each for each in reading if each is not None) == list(range(count)):
-            return [reading.index(action) for action in range(count)]
+    for env_info in (named, spelt, [None, *named[1:]]):
+        if sorted(each for each in env_info if each is not None) == list(range(count)):
+            return [env_info.index(action) for action in range(count)]
     if any(each is not None for each in spelt):
         raise ValueError(message("table.action_names", reprlib.repr(labels), listed))
     if width not in (count, count + 1):

@@ -11,9 +11,9 @@ from gym_frozenq.formats.tables.shape import Shape, Sheet
 from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.locales import message, words
 
-Row = tuple[int, list[str]]  # the line's number, and its cells
+NumberedRow = tuple[int, list[str]]  # the line's number, and its cells
 
-NUMBER = re.compile(r"[-+]?(\d[\d.,]*(e[-+]?\d+)?|[.,]\d+|inf(inity)?|nan)", re.IGNORECASE)
+NUMBER_PATTERN = re.compile(r"[-+]?(\d[\d.,]*(e[-+]?\d+)?|[.,]\d+|inf(inity)?|nan)", re.IGNORECASE)
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
 _DECORATION = re.compile(r"[\[\]\xa0]")
 _SAMPLE_LINES = 40
@@ -33,7 +33,7 @@ def without_remarks(text: str, shape: Shape) -> str:
     return text[0 if is_header else first : last]
 
 
-def unprinted(text: str) -> str:
+def without_array_syntax(text: str) -> str:
     """Takes away what Python writes around the numbers when it prints an array or a tensor."""
     if "[" not in text:
         return text.replace("\u2212", "-").replace("\xa0", " ")
@@ -74,7 +74,8 @@ def parse_sheet(text: str, shape: Shape) -> Sheet:
     header = _header(above, width, shape)
     # Columns of words, such as row labels or the best action's name, are no values.
     is_text = [
-        not any(NUMBER.fullmatch(c[n]) for _, c in rows[:_SAMPLE_LINES]) for n in range(width)
+        not any(NUMBER_PATTERN.fullmatch(c[n]) for _, c in rows[:_SAMPLE_LINES])
+        for n in range(width)
     ]
     kept = [column for column in range(width) if not is_text[column]]
     return Sheet(
@@ -84,7 +85,7 @@ def parse_sheet(text: str, shape: Shape) -> Sheet:
     )
 
 
-def split_rows(lines: list[str], separator: str) -> list[Row]:
+def split_rows(lines: list[str], separator: str) -> list[NumberedRow]:
     """Returns the cells of each line that is not empty."""
     try:
         split = (
@@ -101,7 +102,9 @@ def split_rows(lines: list[str], separator: str) -> list[Row]:
 def _fit(lines: list[str], separator: str) -> tuple[int, int]:
     """Scores a separator by the lines that it turns into numbers, then by the cells it spoils."""
     data = [cells for _, cells in split_rows(lines, separator) if _is_data(cells)]
-    return len(data), -sum(bool(c) and not NUMBER.fullmatch(c) for cells in data for c in cells)
+    return len(data), -sum(
+        bool(c) and not NUMBER_PATTERN.fullmatch(c) for cells in data for c in cells
+    )
 
 
 def _is_comment(cells: list[str]) -> bool:
@@ -109,11 +112,11 @@ def _is_comment(cells: list[str]) -> bool:
 
 
 def _is_data(cells: list[str]) -> bool:
-    numbers = sum(bool(NUMBER.fullmatch(cell)) for cell in cells)
+    numbers = sum(bool(NUMBER_PATTERN.fullmatch(cell)) for cell in cells)
     return numbers > 1 and 2 * numbers > sum(map(bool, cells)) and not _is_comment(cells)
 
 
-def _without_empty_edges(rows: list[Row]) -> list[Row]:
+def _without_empty_edges(rows: list[NumberedRow]) -> list[NumberedRow]:
     """Drops the empty columns that a spreadsheet leaves to the left and right of the numbers."""
     data = [cells for _, cells in rows[:_SAMPLE_LINES] if _is_data(cells)]
     used = [column for cells in data for column, cell in enumerate(cells) if cell]
@@ -126,7 +129,7 @@ def _without_empty_edges(rows: list[Row]) -> list[Row]:
 
 def _counts_columns(cells: list[str], last_row: list[str]) -> bool:
     """Tells a header of numbers, such as pandas' `0,1,2,3`, from a row of values."""
-    has_corner = not NUMBER.fullmatch(cells[0]) and NUMBER.fullmatch(last_row[0])
+    has_corner = not NUMBER_PATTERN.fullmatch(cells[0]) and NUMBER_PATTERN.fullmatch(last_row[0])
     if has_corner or not cells[0]:
         return all(re.fullmatch(r"\d+(\.0+)?", cell) for cell in cells[1:])
     return cells == [str(number) for number in range(max(len(cells), 3))]
@@ -156,7 +159,7 @@ def _header(above: list[list[str]], width: int, shape: Shape) -> list[str] | Non
     return [""] * (width - len(names)) + names[:width]
 
 
-def to_numbers(rows: list[Row], columns: list[int], separator: str) -> Floats:
+def to_numbers(rows: list[NumberedRow], columns: list[int], separator: str) -> Floats:
     """Converts some columns, whose decimal mark may be a point or a comma."""
     cells = [row[column].strip().replace("\u2212", "-") for _, row in rows for column in columns]
     decimal = _decimal_mark(cells, separator)

@@ -8,7 +8,12 @@ from typing import Any
 import numpy as np
 
 from gym_frozenq.formats.tables.labels import kind_named, named_action, row_order
-from gym_frozenq.formats.tables.numbers_in_text import NUMBER, Row, split_rows, to_numbers
+from gym_frozenq.formats.tables.numbers_in_text import (
+    NUMBER_PATTERN,
+    NumberedRow,
+    split_rows,
+    to_numbers,
+)
 from gym_frozenq.formats.tables.shape import Contents, Shape
 from gym_frozenq.lake.actions import action_words
 from gym_frozenq.lake.tiles import TILES
@@ -76,7 +81,7 @@ def _is_whole_table(lines: list[str]) -> bool:
     return len(re.findall(r"\d+(?:[.,]\d+)?(?:e[-+]?\d+)?", lines[len(lines) // 2])) > 2
 
 
-def _rows(lines: list[str], separator: str) -> list[Row]:
+def _rows(lines: list[str], separator: str) -> list[NumberedRow]:
     if separator:
         rows = split_rows([line.strip(" ").removesuffix(",") for line in lines], separator)
     else:  # letters or arrows with nothing between them
@@ -88,15 +93,15 @@ def _rows(lines: list[str], separator: str) -> list[Row]:
 
 
 def _block(
-    rows: list[Row], height: int, width: int, shape: Shape
-) -> tuple[list[Row], str | None] | None:
+    rows: list[NumberedRow], height: int, width: int, shape: Shape
+) -> tuple[list[NumberedRow], str | None] | None:
     """Returns the last rows if they are `height` × `width` entries, and what a header says."""
     above, block = rows[:-height], rows[-height:]
     lengths = {len(cells) for _, cells in block}
     if len(block) < height or len(lengths) > 1 or lengths.pop() not in (width, width + 1):
         return None
     header = above[-1][1] if above else []
-    counts = [cell for cell in header if NUMBER.fullmatch(cell)]
+    counts = [cell for cell in header if NUMBER_PATTERN.fullmatch(cell)]
     has_header = counts in ([str(n + first) for n in range(width)] for first in (0, 1))
     if any(_is_entries(cells, shape) for _, cells in above[: len(above) - has_header]):
         return None
@@ -120,12 +125,12 @@ def _is_entries(cells: list[str], shape: Shape) -> bool:
     known = {
         cell
         for cell in set(filled)
-        if NUMBER.fullmatch(cell) or (" " not in cell and _number(cell, shape) is not None)
+        if NUMBER_PATTERN.fullmatch(cell) or (" " not in cell and _number(cell, shape) is not None)
     }
     return 2 * sum(cell in known for cell in filled) > len(filled)
 
 
-def _read(block: list[Row], says: str | None, separator: str, shape: Shape) -> Contents:
+def _read(block: list[NumberedRow], says: str | None, separator: str, shape: Shape) -> Contents:
     cells = [cell for _, row in block for cell in row]
     if any(re.search(r"\d[.,]\d", cell) for cell in cells):
         block = [(n, [x if re.search(r"\d|inf", x) else _nan(x) for x in row]) for n, row in block]

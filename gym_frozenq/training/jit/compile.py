@@ -20,8 +20,8 @@ from numba.core.ir import SetAttr
 from gym_frozenq.adapters.code import attribute_names, outside_values
 from gym_frozenq.locales import message
 from gym_frozenq.training.jit import intrinsics, numba_self, patches
-from gym_frozenq.training.jit.errors import Refusal
-from gym_frozenq.training.jit.inspect_agent import Blueprint, is_helper, uses
+from gym_frozenq.training.jit.errors import CompileError
+from gym_frozenq.training.jit.inspect_agent import AgentCode, is_helper, uses
 from gym_frozenq.training.jit.kernel import kernel_for
 
 _MOST_KEPT = 64
@@ -55,10 +55,10 @@ class Program:
                         found.setdefault(line.attr, int)
         return found
 
-    def kernel(self, width: int, shares_cuts: bool, uses_cache: bool, example: Any) -> Any:
+    def kernel(self, width: int, shares_cdf: bool, uses_cache: bool, example: Any) -> Any:
         """Returns the loop for envs whose outcomes are laid out so, once it has run an example."""
         with _one_at_a_time:
-            kernel = self._kernel_for(width, shares_cuts, is_cached=self._is_cached and uses_cache)
+            kernel = self._kernel_for(width, shares_cdf, is_cached=self._is_cached and uses_cache)
         try:
             kernel(*example)
         except Exception:
@@ -74,14 +74,14 @@ def is_usable() -> bool:
     return not numba.config.DISABLE_JIT
 
 
-def program_for(blueprint: Blueprint) -> Program:
+def program_for(agent_code: AgentCode) -> Program:
     """Returns the loop for an agent. Ours are kept on disk, and users' only in this process."""
-    key = blueprint.key()
+    key = agent_code.key()
     with _one_at_a_time:
         if key not in _programs:
             if len(_programs) >= _MOST_KEPT:
                 _programs.clear()
-            _programs[key] = _Translation(blueprint, key).program()
+            _programs[key] = _Translation(agent_code, key).program()
         return _programs[key]
 
 
@@ -94,14 +94,14 @@ def _checksum_of_our_code() -> str:
 
 
 class _Translation:
-    def __init__(self, blueprint: Blueprint, key: tuple[Any, ...]) -> None:
-        self._blueprint, self._done = blueprint, dict[FunctionType, Any]()
+    def __init__(self, agent_code: AgentCode, key: tuple[Any, ...]) -> None:
+        self._blueprint, self._done = agent_code, dict[FunctionType, Any]()
         name = f"users_{next(_numbers)}"
-        if blueprint.is_ours:
-            functions = [(each.__module__, each.__qualname__) for each in blueprint.functions]
+        if agent_code.is_ours:
+            functions = [(each.__module__, each.__qualname__) for each in agent_code.functions]
             about = repr((_checksum_of_our_code(), functions, key[1:]))
             name = "agent_" + sha1(about.encode(), usedforsecurity=False).hexdigest()[:20]
-        self._kind = numba_self.KINDS.get(name) or numba_self.SelfType(name, blueprint)
+        self._kind = numba_self.SELF_TYPES.get(name) or numba_self.SelfType(name, agent_code)
 
     def program(self) -> Program:
         for name, function in self._blueprint.methods.items():
@@ -148,7 +148,7 @@ class _Translation:
             (tree,) = ast.parse(source).body
             assert isinstance(tree, ast.FunctionDef)
         except (OSError, SyntaxError, AssertionError):
-            raise Refusal.at_name(message("refusal.no_source"), code, "super") from None
+            raise CompileError.at_name(message("refusal.no_source"), code, "super") from None
         tree.decorator_list, ancestors = [], type(self._blueprint.agent).__mro__
         calls = {id(each.func): each for each in ast.walk(tree) if isinstance(each, ast.Call)}
         for node in [each for each in ast.walk(tree) if isinstance(each, ast.Attribute)]:
@@ -188,17 +188,17 @@ def _looked_up(dotted: str, outside: dict[str, Any]) -> Any:
     return found
 
 
-def refusal_for(error: Exception, blueprint: Blueprint) -> Refusal:
+def refusal_for(error: Exception, agent_code: AgentCode) -> CompileError:
     """Finds the user's line in Numba's long message."""
     text = re.sub(r"\x1b\[\d*m", "", str(error))
-    codes = [each.__code__ for each in blueprint.users_functions() or blueprint.functions]
+    codes = [each.__code__ for each in agent_code.users_functions() or agent_code.functions]
     if unknown := re.search(
         r"(?:Unknown attribute|Cannot resolve setattr: \S+\)?\.) ?'?(\w+)", text
     ):
         name = unknown[1]
         if "users_" in text[unknown.start() :].partition("\n")[0]:
             code = next((each for each in codes if name in attribute_names(each)), codes[0])
-            return Refusal.at_name(message("refusal.not_a_number", name=name), code, name)
+            return CompileError.at_name(message("refusal.not_a_number", name=name), code, name)
     lines = (
         re.sub(r"Cannot bind .* to signature", "a call does not fit", x) for x in text.split("\n")
     )
@@ -209,6 +209,6 @@ def refusal_for(error: Exception, blueprint: Blueprint) -> Refusal:
     ):
         for code in codes:
             if Path(file).name == Path(code.co_filename).name:
-                return Refusal(cause, code.co_filename, int(line))
+                return CompileError(cause, code.co_filename, int(line))
     named = [each for each in codes if each.co_name in text] or codes
-    return Refusal(cause, named[-1].co_filename, named[-1].co_firstlineno)
+    return CompileError(cause, named[-1].co_filename, named[-1].co_firstlineno)

@@ -14,7 +14,7 @@ from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.agents.settings import RATES
 from gym_frozenq.agents.tabular import TabularAgent
 from gym_frozenq.analysis.history import History
-from gym_frozenq.training.jit.inspect_agent import Blueprint
+from gym_frozenq.training.jit.inspect_agent import AgentCode
 from gym_frozenq.training.jit.replacements import EXTRA_FIELDS
 from gym_frozenq.training.plain import private_copy, run_plain
 
@@ -36,17 +36,17 @@ class CompiledLoop:
     Args:
         env: The env, which is never stepped.
         arrays: Its `kernel_arrays`.
-        blueprint: The agent's.
+        agent_code: The agent's.
         uses_cache: Whether our own agents' machine code may come from the disk, and go there.
     """
 
     def __init__(
-        self, env: Env, arrays: tuple[Any, ...], blueprint: Blueprint, *, uses_cache: bool = True
+        self, env: Env, arrays: tuple[Any, ...], agent_code: AgentCode, *, uses_cache: bool = True
     ) -> None:
         from gym_frozenq.training.jit.compile import program_for
 
-        program = program_for(blueprint)
-        self._env, self._blueprint, self._kind = env, blueprint, program.kind
+        program = program_for(agent_code)
+        self._env, self._blueprint, self._kind = env, agent_code, program.kind
         self._arrays, self._budget = arrays[2:], _FIRST_BUDGET
         self._last_rates: tuple[Any, Any] = (None, None)
         no_episodes = np.zeros(self._kind.size, np.uint64), self._arrays, np.zeros(3), 0, _room(0)
@@ -64,7 +64,7 @@ class CompiledLoop:
         mine = self._blueprint
         if mine.is_ours or agent is mine.agent:
             return True
-        other = Blueprint(agent)
+        other = AgentCode(agent)
         if other.key()[::2] != mine.key()[::2] or other.fields.keys() != mine.fields.keys():
             return False
         # A number may be narrower, since the trial widens a 0 that is later given a fraction.

@@ -17,8 +17,8 @@ from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.agents.tabular import TabularAgent
 from gym_frozenq.locales import message
 from gym_frozenq.training.jit import patches
-from gym_frozenq.training.jit.errors import Refusal
-from gym_frozenq.training.jit.inspect_agent import Blueprint, uses
+from gym_frozenq.training.jit.errors import CompileError
+from gym_frozenq.training.jit.inspect_agent import AgentCode, uses
 
 _START_UP_SECONDS = 1.5  # importing Numba and loading the kernel from its cache
 _IDLE_WRAPPERS = (
@@ -116,7 +116,7 @@ def _changes_to_episodes(layer: Any) -> set[str]:
             changed.add(name)
     for method in (getattr(kind, name) for name in {"step", "reset"} - changed):
         for name, value in uses(getattr(method, "watched_method", method)).items():
-            if isinstance(value, FunctionType) and is_users(patches.module_of(value)):
+            if isinstance(value, FunctionType) and is_users(patches.defining_module(value)):
                 changed.add(name)
     return changed
 
@@ -146,27 +146,29 @@ def _has_own(kind: type, name: str) -> bool:
     return any(name in vars(each) for each in kind.__mro__[:-1])
 
 
-def in_the_code(blueprint: Blueprint) -> None:
+def in_the_code(agent_code: AgentCode) -> None:
     """Refuses what compiled code would leave out, or would run with another meaning."""
-    agent, stale = blueprint.agent, set[str]()
-    for original, stand_in in blueprint.replaced.items():
+    agent, stale = agent_code.agent, set[str]()
+    for original, stand_in in agent_code.replaced.items():
         skipped = attribute_names(original.__code__) - attribute_names(stand_in.__code__)
-        for name in sorted(skipped & blueprint.changed):
+        for name in sorted(skipped & agent_code.changed):
             if patches.is_code(getattr(TabularAgent, name, None)):
                 cause = message("obstacle.changed", kind=type(agent).__name__, name=name)
                 raise ValueError(message("train.not_compiled", cause))
         stale |= skipped & _assigned_in(original.__code__)
-    arrays = [x for name in blueprint.fields if type(x := getattr(agent, name, None)) is np.ndarray]
-    for function in blueprint.users_functions():
+    arrays = [
+        x for name in agent_code.fields if type(x := getattr(agent, name, None)) is np.ndarray
+    ]
+    for function in agent_code.users_functions():
         code = function.__code__
         for name in sorted(attribute_names(code) & stale):
-            raise Refusal.at_name(message("refusal.stale", name=name), code, name)
-        for name in sorted(attribute_names(code) & blueprint.unsupported.keys()):
-            held = type(blueprint.unsupported[name]).__name__
-            raise Refusal.at_name(message("refusal.holds", name=name, kind=held), code, name)
+            raise CompileError.at_name(message("refusal.stale", name=name), code, name)
+        for name in sorted(attribute_names(code) & agent_code.unsupported.keys()):
+            held = type(agent_code.unsupported[name]).__name__
+            raise CompileError.at_name(message("refusal.holds", name=name, kind=held), code, name)
         for name, value in uses(function).items():
             if fault := _fault_of(name, value, arrays):
-                raise Refusal.at_name(fault, code, name)
+                raise CompileError.at_name(fault, code, name)
 
 
 @cache

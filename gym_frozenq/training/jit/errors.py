@@ -8,7 +8,7 @@ from gym_frozenq.adapters.code import instructions
 from gym_frozenq.locales import message
 
 
-class Refusal(ValueError):
+class CompileError(ValueError):
     """Why an agent cannot be compiled, with the line that is the cause."""
 
     def __init__(self, cause: str, file: str, line: int) -> None:
@@ -19,10 +19,10 @@ class Refusal(ValueError):
         super().__init__(message("train.not_compiled", place))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Refusal, self._parts
+        return CompileError, self._parts
 
     @classmethod
-    def at_name(cls, cause: str, code: CodeType, name: str) -> "Refusal":
+    def at_name(cls, cause: str, code: CodeType, name: str) -> "CompileError":
         """Points to the first line of some code that uses a name, or the end of a dotted one."""
         name = name.rpartition(".")[2]
         lines = (line for step, line in instructions(code) if step.argval == name)

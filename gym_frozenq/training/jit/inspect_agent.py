@@ -28,7 +28,7 @@ class Field(NamedTuple):
     shape: tuple[int | None, ...] | None = None
 
 
-class Blueprint:
+class AgentCode:
     """Everything that the agent's hooks can reach, as it is right now.
 
     Attributes:
@@ -153,13 +153,13 @@ def _described(value: Any) -> Any:
     if isinstance(value, tuple):
         return type(value), [_described(each) for each in value]
     if isinstance(value, FunctionType):  # whose repr differs from one process to the next
-        return patches.module_of(value), value.__qualname__
+        return patches.defining_module(value), value.__qualname__
     return repr(value)
 
 
 def is_helper(function: FunctionType) -> bool:
     """Whether a function is compiled with the agent. A library's is for Numba to know."""
-    return is_users(patches.module_of(function)) or patches.is_ours(function)
+    return is_users(patches.defining_module(function)) or patches.is_ours(function)
 
 
 def uses(function: FunctionType) -> dict[str, Any]:

@@ -16,21 +16,21 @@ Index: Any = np.uint64  # unsigned, which spares each lookup a test for a negati
 
 
 @numba.njit(forceinline=True)  # type: ignore[untyped-decorator]
-def _pick(cuts: Any, first: Any, width: Any, draw: float) -> Any:
+def _pick(cdf: Any, first: Any, width: Any, draw: float) -> Any:
     """Returns the outcome that a draw picks, by counting: a branch here would be a coin toss."""
     outcome = Index(0)
     for later in range(width - 1):
-        outcome += Index(cuts[first + Index(later)] <= draw)
+        outcome += Index(cdf[first + Index(later)] <= draw)
     return outcome
 
 
-def kernel_for(kind: str, width: int, shares_cuts: bool, *, is_cached: bool) -> Any:
+def kernel_for(kind: str, width: int, shares_cdf: bool, *, is_cached: bool) -> Any:
     """Returns a loop, which is compiled when it is first called.
 
     Args:
         kind: The name of the agent's `SelfType`.
         width: The most outcomes that an action has.
-        shares_cuts: Whether every action has the same chances for them.
+        shares_cdf: Whether every action has the same chances for them.
         is_cached: Whether to keep the machine code on disk.
     """
 
@@ -40,24 +40,24 @@ def kernel_for(kind: str, width: int, shares_cuts: bool, *, is_cached: bool) -> 
         `walk` holds the state, steps and return of an episode that a call leaves unfinished.
         """
         agent = open_self(block, kind)
-        cuts, next_states, rewards, endings, starts, start_cuts, limit = model
+        cdf, next_states, rewards, endings, starts, start_cdf, limit = model
         returns, lengths, outcomes = out
         state, steps, total = np.uint32(walk[0]), int(walk[1]), walk[2]
         episode, steps_left = 0, step_budget
         while episode < len(returns) and steps_left > 0 and not agent.is_full:
             if steps == 0:
-                state = starts[np.searchsorted(start_cuts, agent._env_draw, side="right")]
+                state = starts[np.searchsorted(start_cdf, agent._env_draw, side="right")]
             before, ending, last = steps, GOES_ON, min(limit, steps + step_budget)
             while steps < last and ending == GOES_ON and not agent.is_full:
                 slip = agent._env_draw
                 action = agent.get_action(np.int64(state))
                 if not 0 <= action < agent.n_actions:
                     raise ValueError("the agent chose an action that this env does not have")
-                if shares_cuts:  # the slip is then known before the action is
-                    outcome = _pick(cuts, Index(0), width, slip)
+                if shares_cdf:  # the slip is then known before the action is
+                    outcome = _pick(cdf, Index(0), width, slip)
                 else:
                     pair = Index(state) * Index(agent.n_actions) + Index(action)
-                    outcome = _pick(cuts, pair * Index(width), width, slip)
+                    outcome = _pick(cdf, pair * Index(width), width, slip)
                 picked = (Index(state) * Index(width) + outcome) * Index(agent.n_actions) + Index(
                     action
                 )
@@ -76,7 +76,7 @@ def kernel_for(kind: str, width: int, shares_cuts: bool, *, is_cached: bool) -> 
         return episode
 
     # A cache file of its own, since two processes that add to one file can mix their entries up.
-    run_episodes.__qualname__ = f"{kind}_{width}_{shares_cuts}"
+    run_episodes.__qualname__ = f"{kind}_{width}_{shares_cdf}"
     kernel = numba.njit(nogil=True, error_model="numpy")(run_episodes)
     if is_cached:
         with suppress(RuntimeError, OSError):  # no folder to cache in: compile in each process

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from gym_frozenq.lake.dynamics import thresholds
+from gym_frozenq.lake.dynamics import cdf_of
 from gym_frozenq.mdp.model import Model, start_choices
 
 _NO_LIMIT = 2**62
@@ -19,25 +19,25 @@ def is_too_uneven(model: Model) -> bool:
 
 def kernel_arrays(model: Model) -> tuple[Any, ...]:
     """Returns what `kernel_for` needs to know of a model, and then the flat arrays to run on."""
-    dynamics, (starts, start_cuts) = model.dynamics, start_choices(model.start)
+    dynamics, (starts, start_cdf) = model.dynamics, start_choices(model.start)
     pairs = np.arange(len(dynamics.counts)).reshape(-1, dynamics.n_actions)
     entries, prob = dynamics.padded(pairs, int(dynamics.counts.max()))
-    cuts = thresholds(np.moveaxis(prob, 0, 2))
+    cdf = cdf_of(np.moveaxis(prob, 0, 2))
     # On most lakes, every action that can happen slips with the same chances.
     can_be_in = model.start > 0
     can_be_in[dynamics.next_state[~dynamics.done]] = True
-    common = cuts[starts[0], 0]
-    shares_cuts = bool((cuts[can_be_in] == common).all())
+    common = cdf[starts[0], 0]
+    shares_cdf = bool((cdf[can_be_in] == common).all())
     # states × outcomes × actions, since the action is the last thing to be known
     entries = entries.swapaxes(0, 1).ravel()
     return (
-        cuts.shape[2],
-        shares_cuts,
-        (common if shares_cuts else cuts).flatten(),
+        cdf.shape[2],
+        shares_cdf,
+        (common if shares_cdf else cdf).flatten(),
         dynamics.next_state.take(entries).astype(np.uint32),
         dynamics.reward.take(entries),
         model.endings.take(entries),
         starts.astype(np.uint32),
-        start_cuts,
+        start_cdf,
         model.time_limit or _NO_LIMIT,
     )

@@ -17,7 +17,7 @@ from numba.np.arrayobj import populate_array
 
 from gym_frozenq.agents.schedules import _HIGHEST
 from gym_frozenq.agents.settings import RATES
-from gym_frozenq.training.jit.inspect_agent import Blueprint
+from gym_frozenq.training.jit.inspect_agent import AgentCode
 
 GENERATOR_SLOTS = {"_agent_draw": 0, "_env_draw": 4}  # reading one of these draws a number
 _SLOT, _WIDE = ir.IntType(64), ir.IntType(128)
@@ -27,17 +27,17 @@ _PCG64_MULTIPLIER = 0x2360ED051FC65DA44385DF649FCCF645
 class SelfType(types.Type):  # type: ignore[misc]
     """The Numba type of one kind of agent."""
 
-    def __init__(self, name: str, blueprint: Blueprint) -> None:
+    def __init__(self, name: str, agent_code: AgentCode) -> None:
         super().__init__(name)
-        self.fields, self.constants = dict(blueprint.fields), dict(blueprint.constants)
-        self.aliases = blueprint.aliases
+        self.fields, self.constants = dict(agent_code.fields), dict(agent_code.constants)
+        self.aliases = agent_code.aliases
         self.methods: dict[str, Any] = {}
         self.properties: dict[str, Any] = {}
         self.slots, self.size = {}, 4 * len(GENERATOR_SLOTS)
         for attribute, field in self.fields.items():
             self.slots[attribute] = self.size
             self.size += 1 + len(field.shape or ())
-        KINDS[name] = self
+        SELF_TYPES[name] = self
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _kind_named, (self.name,)
@@ -49,11 +49,11 @@ class SelfType(types.Type):  # type: ignore[misc]
         return scalar if shape is None else types.Array(scalar, len(shape), "C")
 
 
-KINDS: dict[str, SelfType] = {}
+SELF_TYPES: dict[str, SelfType] = {}
 
 
 def _kind_named(name: str) -> SelfType:
-    return KINDS[name]
+    return SELF_TYPES[name]
 
 
 @register_model(SelfType)
@@ -74,7 +74,7 @@ def _copy_slots(builder: Any, source: Any, target: Any, count: int) -> None:
 @intrinsic(prefer_literal=True)  # type: ignore[untyped-decorator]
 def open_self(typing: Any, block: Any, name: Any) -> Any:
     """Copies a block to the stack, as the `self` of the kind with that name."""
-    kind = KINDS[name.literal_value]
+    kind = SELF_TYPES[name.literal_value]
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         own = cgutils.alloca_once(builder, ir.ArrayType(_SLOT, kind.size))

@@ -17,14 +17,14 @@ _SPECIAL = IMPLICIT | {"__call__"}
 _DATA = (Schedule, Misnomer, MemberDescriptorType, GetSetDescriptorType)
 
 
-def module_of(function: FunctionType) -> str:
+def defining_module(function: FunctionType) -> str:
     """Returns where a function was written. `functools.wraps` hides that from `__module__`."""
     return str(function.__globals__.get("__name__"))
 
 
 def is_ours(function: FunctionType) -> bool:
     """Whether a function was written in this package."""
-    return module_of(function).startswith("gym_frozenq.")
+    return defining_module(function).startswith("gym_frozenq.")
 
 
 def is_known(kind: type) -> bool:
@@ -50,7 +50,7 @@ def is_original(member: object, qualname: str) -> bool:
     member = getattr(member, "watched_method", member)  # `enrich` only looks on
     return (
         isinstance(member, FunctionType)
-        and module_of(member).startswith(_KNOWN_PACKAGES)
+        and defining_module(member).startswith(_KNOWN_PACKAGES)
         and member.__qualname__ == qualname
     )
 

@@ -12,15 +12,15 @@ import gymnasium as gym
 import numpy as np
 
 from gym_frozenq.adapters.code import instructions
-from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.agents.tabular import TabularAgent
 from gym_frozenq.analysis.history import History
 from gym_frozenq.locales import message
 from gym_frozenq.training.jit import eligibility
 from gym_frozenq.training.jit.compiled_loop import CompiledLoop, Undone
-from gym_frozenq.training.jit.errors import Refusal
-from gym_frozenq.training.jit.inspect_agent import Blueprint, is_helper, uses
+from gym_frozenq.training.jit.errors import CompileError
+from gym_frozenq.training.jit.inspect_agent import AgentCode, is_helper, uses
 from gym_frozenq.training.jit.kernel_arrays import kernel_arrays
 from gym_frozenq.training.jit.replacements import EXTRA_FIELDS
 from gym_frozenq.training.plain import private_copy, run_plain
@@ -40,45 +40,45 @@ _Place = tuple[str, int, int]  # an operation's file, line and offset in its fun
 _passed: set[tuple[Any, ...]] = set()
 
 
-def tried(env: Env, blueprint: Blueprint) -> Blueprint:
+def tried(env: Env, agent_code: AgentCode) -> AgentCode:
     """Returns an agent's final blueprint, if its compiled form does what its Python does.
 
     Raises:
-        Refusal: Naming the line that stands in the way.
+        CompileError: Naming the line that stands in the way.
     """
     from gym_frozenq.training.jit.compile import program_for, refusal_for
 
-    agent = blueprint.agent
-    eligibility.in_the_code(blueprint)
-    while blueprint.key() not in _passed:
+    agent = agent_code.agent
+    eligibility.in_the_code(agent_code)
+    while agent_code.key() not in _passed:
         short = _short_copy(env)
-        arrays = kernel_arrays(Reading(short).model)
+        arrays = kernel_arrays(EnvInfo(short).model)
         try:
-            loop = CompiledLoop(short, arrays, blueprint)
-        except Refusal:
+            loop = CompiledLoop(short, arrays, agent_code)
+        except CompileError:
             raise
         except Exception as error:
-            raise refusal_for(error, blueprint) from None
-        refusal = _compare(loop, short, blueprint)
-        if narrow := program_for(blueprint).narrow_fields():
+            raise refusal_for(error, agent_code) from None
+        refusal = _compare(loop, short, agent_code)
+        if narrow := program_for(agent_code).narrow_fields():
             for name, wider in narrow.items():
                 setattr(agent, name, wider(getattr(agent, name)))  # as Python soon would
-            blueprint = Blueprint(agent)
+            agent_code = AgentCode(agent)
         elif refusal:
             raise refusal
         else:
-            _passed.add(blueprint.key())
-    return blueprint
+            _passed.add(agent_code.key())
+    return agent_code
 
 
 def _short_copy(env: Env) -> Env:
     return gym.wrappers.TimeLimit(private_copy(env, np.random.default_rng(0)), _LONGEST_EPISODE)
 
 
-def _compare(loop: CompiledLoop, env: Env, blueprint: Blueprint) -> Refusal | None:
-    agent, rng = blueprint.agent, copy.deepcopy(env.np_random)
-    names = [name for name in blueprint.fields if name not in EXTRA_FIELDS]
-    codes = [each.__code__ for each in blueprint.users_functions()]
+def _compare(loop: CompiledLoop, env: Env, agent_code: AgentCode) -> CompileError | None:
+    agent, rng = agent_code.agent, copy.deepcopy(env.np_random)
+    names = [name for name in agent_code.fields if name not in EXTRA_FIELDS]
+    codes = [each.__code__ for each in agent_code.users_functions()]
     reached = set[_Place]()
     with _noting_operations(reached, codes):
         expected = _outcome(agent, names, lambda twin, left: run_plain(env, twin, left))
@@ -89,13 +89,13 @@ def _compare(loop: CompiledLoop, env: Env, blueprint: Blueprint) -> Refusal | No
         cause = message("refusal.differs", name=differing[-1]) if differing else None
     except Undone as undone:
         cause = message("refusal.fails", error=eligibility.summary(undone.__cause__ or undone))
-    doubts = list(_doubtful_places(blueprint))
+    doubts = list(_doubtful_places(agent_code))
     if cause:
-        code = (codes or [blueprint.functions[0].__code__])[0]
+        code = (codes or [agent_code.functions[0].__code__])[0]
         file, line = doubts[0][:2] if doubts else (code.co_filename, code.co_firstlineno)
-        return Refusal(cause, file, line)
+        return CompileError(cause, file, line)
     untried = [place for place in doubts if place not in reached]
-    return Refusal(message("refusal.untried"), *untried[0][:2]) if untried else None
+    return CompileError(message("refusal.untried"), *untried[0][:2]) if untried else None
 
 
 def _outcome(
@@ -116,11 +116,11 @@ def _outcome(
     return {"lengths": History.join(parts).lengths} | {x: getattr(twin, x) for x in names}
 
 
-def _doubtful_places(blueprint: Blueprint) -> Iterator[_Place]:
+def _doubtful_places(agent_code: AgentCode) -> Iterator[_Place]:
     """Yields the user's operations that are not known to round alike when they are compiled."""
-    own = {*blueprint.fields, *blueprint.constants, *blueprint.methods, *blueprint.properties}
+    own = {*agent_code.fields, *agent_code.constants, *agent_code.methods, *agent_code.properties}
     members = set(dir(np.ndarray)) - _EXACT - own
-    for function in blueprint.users_functions():
+    for function in agent_code.users_functions():
         doubted = members | {
             name.rpartition(".")[2] for name, value in uses(function).items() if _is_doubted(value)
         }

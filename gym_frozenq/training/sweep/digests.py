@@ -14,7 +14,7 @@ from gymnasium.envs.registration import EnvSpec, load_env_creator
 
 from gym_frozenq.adapters.copying import Copier
 from gym_frozenq.adapters.digest import checked_digest_of, digest_of
-from gym_frozenq.adapters.env_info import Reading
+from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.libraries import version_of
 from gym_frozenq.adapters.opaque import OpaqueError
 from gym_frozenq.adapters.tables import table_of
@@ -86,5 +86,5 @@ def _agent_of(setting: Setting) -> object:
     is_usual = settings_of(kind).get("initial_q") == settings_of(TabularAgent)["initial_q"]
     if is_usual and not isinstance(given.get("initial_q"), numbers.Number | np.ndarray | None):
         with seeded_globals(0), closing(setting.make_env()) as env:
-            given["initial_q"] = table_of(given["initial_q"], Reading(env).layout.shape)
+            given["initial_q"] = table_of(given["initial_q"], EnvInfo(env).layout.shape)
     return kind, given

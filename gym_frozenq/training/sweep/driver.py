@@ -12,10 +12,10 @@ from gym_frozenq import checks
 from gym_frozenq.agents.catalogue import AGENTS, agent_class
 from gym_frozenq.formats.files import PathLike, as_path
 from gym_frozenq.locales import message
-from gym_frozenq.training.checkpoints import marks_of
+from gym_frozenq.training.checkpoints import checkpoint_episodes
 from gym_frozenq.training.jit import eligibility
 from gym_frozenq.training.loop import say_it_could_be_compiled
-from gym_frozenq.training.sweep.grid import Grid
+from gym_frozenq.training.sweep.grid import SettingsGrid
 from gym_frozenq.training.sweep.results import Run, Sweep
 from gym_frozenq.training.sweep.workers import Result, Setting, can_fork, own_pool
 
@@ -77,7 +77,10 @@ def sweep(
     if workers is not None and executor is not None:
         raise ValueError(message("sweep.workers"))
     workers = None if workers is None else checks.integer("workers", workers, 1)
-    points, marks = Grid(env_id, grid or {}, env_kwargs or {}), marks_of(checkpoints, episodes)
+    points, marks = (
+        SettingsGrid(env_id, grid or {}, env_kwargs or {}),
+        checkpoint_episodes(checkpoints, episodes),
+    )
     points.check()
     settings = [Setting(*points.split(x), episodes, marks, compiled) for x, _ in points.points]
     runs = [Run(params, named, seed) for params, named in points.points for seed in seeds]
@@ -118,7 +121,7 @@ def sweep(
 
 
 def _open_study(
-    stack: ExitStack, out: PathLike, points: Grid, settings: list[Setting], seeds: list[int]
+    stack: ExitStack, out: PathLike, points: SettingsGrid, settings: list[Setting], seeds: list[int]
 ) -> "StudyFolder":
     """Locks the study's folder until `stack` closes."""
     from gym_frozenq.training.sweep.digests import digests_of

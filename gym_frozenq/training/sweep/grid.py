@@ -14,8 +14,8 @@ import gymnasium as gym
 from gymnasium.envs.registration import EnvSpec
 
 from gym_frozenq import checks
+from gym_frozenq.adapters.idle_settings import make_quietly, refuse_idle
 from gym_frozenq.agents import catalogue
-from gym_frozenq.envs.idle_settings import make_quietly, refuse_idle
 from gym_frozenq.envs.lake_env import LakeEnv
 from gym_frozenq.envs.making import newest_id
 from gym_frozenq.formats.files import as_path
@@ -28,7 +28,7 @@ _LAKE_SETTINGS = {*inspect.signature(LakeEnv).parameters, *(x.name for x in fiel
 _LAKE_SETTINGS = _LAKE_SETTINGS - {"weather"} | {"max_episode_steps"}
 
 
-class Grid:
+class SettingsGrid:
     """Every combination of some lists of values.
 
     Attributes:

@@ -19,7 +19,7 @@ from gym_frozenq.training.sweep.results import Run, Sweep
 from gym_frozenq.training.sweep.study_format_1 import named_by_table
 
 PLAN, TABLE, RUNS = "study.json", "sweep.csv", "sweep-runs"
-FORMAT_VERSION = 2
+STUDY_FORMAT = 2
 _log = logging.getLogger("gym_frozenq")
 
 
@@ -34,7 +34,7 @@ class Plan:
         digests: A checksum of each part of the call, or None for a part that cannot have one.
     """
 
-    format: int = FORMAT_VERSION
+    format: int = STUDY_FORMAT
     settings: list[dict[str, Any]] = field(default_factory=list)
     seeds: list[int] = field(default_factory=list)
     digests: dict[str, str | None] = field(default_factory=dict)
@@ -49,7 +49,7 @@ class Plan:
         match data:
             case {"format": 2, "settings": list(settings), "seeds": list(seeds), "digests": dict()}:
                 return cls(2, settings, seeds, data["digests"])
-            case {"gym_frozenq": _, "format": int(version)} if version != FORMAT_VERSION:
+            case {"gym_frozenq": _, "format": int(version)} if version != STUDY_FORMAT:
                 return cls(version)
         return None
 
@@ -118,7 +118,7 @@ def read_sweep(folder: PathLike) -> Sweep:
     plan = Plan.read(folder)
     if plan is None:
         raise FileError.of(folder, message("study.not_a_study"))
-    if plan.format > FORMAT_VERSION:
+    if plan.format > STUDY_FORMAT:
         raise FileError.of(folder, message("log.newer", plan.format))
     if plan.format == 1:
         with naming(folder / TABLE):

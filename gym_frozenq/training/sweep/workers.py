@@ -16,7 +16,7 @@ import cloudpickle
 import numpy as np
 from gymnasium.envs.registration import EnvSpec, load_env_creator
 
-from gym_frozenq.adapters.env_info import Reading, has_model
+from gym_frozenq.adapters.env_info import EnvInfo, has_model
 from gym_frozenq.adapters.gym_internals import FAMILIES, Env, layers
 from gym_frozenq.adapters.opaque import OpaqueError
 from gym_frozenq.adapters.tables import estimate_of
@@ -29,7 +29,7 @@ from gym_frozenq.envs.making import make_env
 from gym_frozenq.envs.registry import Preset
 from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.locales import current_language, in_its_language, message
-from gym_frozenq.training.checkpoints import Meter, warn_of_no_figures
+from gym_frozenq.training.checkpoints import CheckpointEvaluator, warn_of_no_figures
 from gym_frozenq.training.jit.compiled_loop import CompiledLoop
 from gym_frozenq.training.loop import Trainer, compiled_loop, gathered
 from gym_frozenq.training.sweep.seeding import TURN, seeded_globals
@@ -118,7 +118,7 @@ class Setting:
             agent = shared.agent_for(self, seed)
             batches = shared.batches(self, agent, seed)
             history = gathered(_until(stop, batches), agent, self.marks, shared.meter)
-            return _result(shared.reading, agent, history)
+            return _result(shared.env_info, agent, history)
         self.env_maker()  # imported first, so that a worker's first run is like its others
         with ExitStack() as turn:
             actions_seed = turn.enter_context(seeded_globals(seed))
@@ -128,9 +128,9 @@ class Setting:
                 agent = make_agent(env, self.agent, seed=seed, **self.agent_kwargs)
                 trainer = Trainer(env, agent, self.compiled, suggests=False)
                 batches = self._batches(trainer, seed, turn)
-                meter = Meter(Reading(env)) if self.marks else None
+                meter = CheckpointEvaluator(EnvInfo(env)) if self.marks else None
                 history = gathered(_until(stop, batches), agent, self.marks, meter)
-                return _result(Reading(env), agent, history)
+                return _result(EnvInfo(env), agent, history)
 
     def _batches(self, trainer: Trainer, seed: int, turn: ExitStack) -> Iterator[History]:
         for batch in trainer.batches(self.episodes, seed, self.marks):
@@ -139,19 +139,19 @@ class Setting:
             yield batch
 
 
-def _result(reading: Reading, agent: Any, history: History) -> Result:
+def _result(env_info: EnvInfo, agent: Any, history: History) -> Result:
     evaluation = None
-    if has_model(reading.env) and (hasattr(agent, "q") or callable(agent)):
+    if has_model(env_info.env) and (hasattr(agent, "q") or callable(agent)):
         try:
-            evaluation = _evaluation(reading, agent)
+            evaluation = _evaluation(env_info, agent)
         except OpaqueError as error:
             warn_of_no_figures(error)
     return Result(history, evaluation, getattr(agent, "q", None))
 
 
-def _evaluation(reading: Reading, agent: Any) -> Evaluation:
-    estimate = estimate_of(agent, reading)
-    evaluation = evaluate_estimate(reading, estimate, estimate.discount_or(None))
+def _evaluation(env_info: EnvInfo, agent: Any) -> Evaluation:
+    estimate = estimate_of(agent, env_info)
+    evaluation = evaluate_estimate(env_info, estimate, estimate.discount_or(None))
     if not evaluation.exact:
         _ = evaluation.value  # it may play more episodes, which is a worker's job
     return evaluation
@@ -173,8 +173,8 @@ def _until(stop: Any, batches: Iterator[History]) -> Iterator[History]:
 
 
 class _Shared(NamedTuple):
-    reading: Reading
-    meter: Meter | None
+    env_info: EnvInfo
+    meter: CheckpointEvaluator | None
     first_agent: Any
     loop: CompiledLoop
 
@@ -191,14 +191,14 @@ class _Shared(NamedTuple):
             return None
         with seeded_globals(0):
             agent = make_agent(env, setting.agent, seed=0, **setting.agent_kwargs)
-        loop, reading = compiled_loop(env, agent, insists=bool(setting.compiled)), Reading(env)
-        meter = Meter(reading) if loop and setting.marks else None
-        return cls(reading, meter, agent, loop) if loop else None
+        loop, env_info = compiled_loop(env, agent, insists=bool(setting.compiled)), EnvInfo(env)
+        meter = CheckpointEvaluator(env_info) if loop and setting.marks else None
+        return cls(env_info, meter, agent, loop) if loop else None
 
     def agent_for(self, setting: Setting, seed: int) -> Any:
         is_ours = type(self.first_agent).__module__.startswith("gym_frozenq.")
         if not is_ours or callable(setting.agent_kwargs.get("initial_q")):
-            env = self.reading.env
+            env = self.env_info.env
             with seeded_globals(seed) as actions_seed:
                 env.action_space.seed(actions_seed)
                 return make_agent(env, setting.agent, seed=seed, **setting.agent_kwargs)

@@ -18,7 +18,7 @@ from gym_frozenq.agents.catalogue import AGENTS
 from gym_frozenq.envs.lake_env import LakeEnv
 from gym_frozenq.training import loop
 from gym_frozenq.training.jit import compile, compiled_loop, eligibility, intrinsics, verify
-from gym_frozenq.training.jit.inspect_agent import Blueprint
+from gym_frozenq.training.jit.inspect_agent import AgentCode
 
 slow = pytest.mark.slow  # here, whatever needs a further agent or kind of lake to be compiled
 RATES = [
@@ -78,10 +78,10 @@ def test_every_agent_with_four_actions_and_with_six(name, kind):
 @pytest.mark.parametrize("kind", AGENTS.values())
 def test_every_agent_passes_the_trial_of_users_code(kind, monkeypatch, caplog):
     """With each of its functions held for a user's, and its numbers as they are."""
-    monkeypatch.setattr(Blueprint, "users_functions", lambda self: self.functions)
+    monkeypatch.setattr(AgentCode, "users_functions", lambda self: self.functions)
     env = slippery(reward_schedule=(1, -1, -0.01))
     agent = type("Same", (kind,), {})(env, seed=0)
-    before = Blueprint(agent)
+    before = AgentCode(agent)
     assert verify.tried(env, before).fields == before.fields
     assert_same_bits(slippery, lambda env: type(agent)(env, seed=0))
     assert not caplog.text
@@ -173,7 +173,7 @@ def is_compiled_by_default(env, agent):
 
 @pytest.mark.parametrize("kind", AGENTS.values())
 def test_every_agent_is_known_to_be_ours(kind):
-    assert Blueprint(kind(slippery())).is_ours
+    assert AgentCode(kind(slippery())).is_ours
 
 
 @pytest.mark.parametrize("name", ["FrozenLake", "Taxi", "CliffWalking"])
