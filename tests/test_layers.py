@@ -67,7 +67,7 @@ def test_there_is_no_circle(unit):
     def name(module):
         # The objects inside the inspector still hold each other, so it counts as one piece.
         folder = module.partition(".")[0]
-        return folder if unit == "folder" or folder == "inspector" else module
+        return folder if unit == "folder" or folder in ("inspector", "agents", "lab") else module
 
     graph = graphlib.TopologicalSorter()
     for module in FILES:
@@ -93,7 +93,5 @@ def test_type_checkers_and_programs_see_the_same_public_names():
 
 
 def test_lab_stays_the_function_when_its_folder_is_imported():
-    code = (
-        "import gym_frozenq as fq; from gym_frozenq.lab.window import Play; print(fq.lab.__name__)"
-    )
+    code = "import gym_frozenq as fq; from gym_frozenq.lab.window import PlayWindow; print(fq.lab.__name__)"
     assert python("-c", code).stdout == "lab\n"

@@ -92,11 +92,7 @@ class LearningCurve:
         if self.follows_edit:
             self._diagnose_at, self.follows_edit = 0.0, False
         # The first time also finds the ceiling, which is then remembered.
-        rest = (
-            _REST * (time.monotonic() - started)
-            if len(self.points) > 1 or now.doubt
-            else 0
-        )
+        rest = _REST * (time.monotonic() - started) if len(self.points) > 1 or now.doubt else 0
         self._measure_at = time.monotonic() + rest
 
     def diagnose(self) -> None:

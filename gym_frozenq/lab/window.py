@@ -18,7 +18,7 @@ _FRAME_SECONDS = 1 / 30
 
 
 class LessonWindow:
-    """Shows a lesson and answers the user. `subclasses decide when and how it steps."""
+    """Shows a lesson and answers the user. Its subclasses decide when and how it steps."""
 
     name: str
 

@@ -105,7 +105,7 @@ def cdf_of(prob: Floats) -> Floats:
 
     This is stock's rule. The last possible outcome takes what rounding leaves over.
 
-    >>> thresholds(np.array([0.25, 0.75, 0.0]))
+    >>> cdf_of(np.array([0.25, 0.75, 0.0]))
     array([0.25,  inf,  inf])
     """
     cdf = np.cumsum(prob, axis=-1)

@@ -38,7 +38,7 @@ def letters(line: str) -> str:
 def without_desc_syntax(text: str) -> str:
     """Takes away what Python writes around the letters when it prints a `desc`.
 
-    >>> letters(unprinted("array([[b'S', b'G']], dtype='|S1')"))
+    >>> letters(without_desc_syntax("array([[b'S', b'G']], dtype='|S1')"))
     'SG'
     """
     if "[" not in text:

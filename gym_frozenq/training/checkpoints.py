@@ -26,7 +26,7 @@ _MOST = 100_000
 def checkpoint_episodes(checkpoints: int | Iterable[int] | None, episodes: int) -> list[int]:
     """Returns the episodes after which to measure: so many, evenly spread, or those given.
 
-    >>> marks_of(4, 1000), marks_of([500, 0], 1000)
+    >>> checkpoint_episodes(4, 1000), checkpoint_episodes([500, 0], 1000)
     ([250, 500, 750, 1000], [0, 500])
     """
     if isinstance(checkpoints, Iterable):

@@ -28,7 +28,7 @@ RESUME = "--resume --episodes 3"
 @pytest.fixture
 def train(monkeypatch):
     """Runs `frozenq train`. Its pictures are left blank, because they take most of its time."""
-    for name in ("write_still", "write_walk", "write_reels"):
+    for name in ("write_still", "write_walk", "write_sequences"):
         monkeypatch.setattr(picture_files, name, lambda path, *_, **__: path.touch(0o666, False))
     monkeypatch.setattr(charts, "write_curves", lambda path, *_: path.touch(0o666, False))
     return lambda flags="--episodes 2", out="o": main(["train", "--out", out, *flags.split()])

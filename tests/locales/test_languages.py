@@ -265,8 +265,10 @@ def test_a_sweep_s_workers_speak_the_caller_s_language(workers):
 def test_the_windows_end_in_spanish(command, in_spanish, monkeypatch):
     from gym_frozenq.lab import window
 
-    monkeypatch.setattr(getattr(window, command.title()), "__init__", lambda *_, **__: None)
-    monkeypatch.setattr(getattr(window, command.title()), "run", lambda _: None)
+    monkeypatch.setattr(
+        getattr(window, f"{command.title()}Window"), "__init__", lambda *_, **__: None
+    )
+    monkeypatch.setattr(getattr(window, f"{command.title()}Window"), "run", lambda _: None)
     assert_spanish(in_spanish(command))
 
 
