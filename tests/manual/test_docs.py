@@ -61,7 +61,7 @@ def check_report(command, shown):
     assert f"\n{shown}" in result.stderr
 
 
-@pytest.mark.parametrize("page", [README, ROOT / "docs/moving-over.md"], ids=lambda x: x.name)
+@pytest.mark.parametrize("page", [README, ROOT / "docs/checking-scripts.md"], ids=lambda x: x.name)
 @pytest.mark.slow
 def test_the_report_on_a_page_is_the_one_that_is_printed(page):
     shutil.copytree(ROOT / "examples", "examples")
