@@ -93,5 +93,5 @@ def test_type_checkers_and_programs_see_the_same_public_names():
 
 
 def test_lab_stays_the_function_when_its_folder_is_imported():
-    code = "import gym_frozenq as fq; from gym_frozenq.lab.window import PlayWindow; print(fq.lab.__name__)"
+    code = "import gym_frozenq as fq, gym_frozenq.lab.window; print(fq.lab.__name__)"
     assert python("-c", code).stdout == "lab\n"

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from gym_frozenq.adapters.code import users_line
 from gym_frozenq.adapters.opaque import Opaque, Unknowns
 
 _Result = TypeVar("_Result")
@@ -59,7 +60,8 @@ class Branches(Unknowns):
 
     def truth(self, name: str) -> bool:
         """Takes one side of an opaque condition."""
-        self.condition, self._conditions = self.condition or name, self._conditions + 1
+        self.condition = self.condition or name + users_line()
+        self._conditions += 1
         if self._conditions > _MOST_CONDITIONS * (1 if self.follows_conditions else 1000):
             self.refuse(name)
         return self.follows_conditions and bool(self.choose(lambda: _EITHER))
@@ -101,9 +103,9 @@ class Branches(Unknowns):
         for _ in range(self.most_runs):
             self._depth = self._draws = self._conditions = 0
             self._prob = 1.0
+            self.forget()
             result = run()
-            if self.needed:
-                self.check()
+            self.check()
             if not (self._conditions and self.follows_conditions):
                 found.append((self._prob, result))
             elif (draws := self._draws_taken()) not in by_draws:

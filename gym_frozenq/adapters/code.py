@@ -3,10 +3,12 @@
 import dis
 import sys
 import sysconfig
+from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
-from types import CodeType, FunctionType
+from pathlib import Path
+from types import CodeType, FrameType, FunctionType
 from typing import Any
 
 _STANDARD_LIBRARY = sysconfig.get_path("stdlib")
@@ -81,6 +83,51 @@ def attribute_names(code: CodeType) -> frozenset[str]:
     """Returns the attributes that some code reads or writes, on any object."""
     uses = (*_ATTRIBUTE_READS, "STORE_ATTR", "DELETE_ATTR", "LOAD_SUPER_ATTR")
     return frozenset(step.argval for step, _ in instructions(code) if step.opname in uses)
+
+
+def constants_tested_for(frame: FrameType | None) -> tuple[object, ...]:
+    """Returns what the value that a frame is now working out will be compared with by `is`.
+
+    It follows the value into a variable of the same function, and through `return`.
+    """
+    while frame:
+        offsets, uses = _identity_tests(frame.f_code)
+        use = uses[bisect_right(offsets, frame.f_lasti)]
+        if use is not None:
+            return use
+        frame = frame.f_back
+    return ()
+
+
+@lru_cache(maxsize=4096)
+def _identity_tests(code: CodeType) -> tuple[list[int], list[tuple[object, ...] | None]]:
+    """For each instruction, the constants that its operand meets in an `is`. None is a `return`."""
+    skipped = ("EXTENDED_ARG", "COPY", "DUP_TOP", "NOP")
+    steps = [step for step in dis.get_instructions(code) if step.opname not in skipped]
+    direct: list[tuple[object, ...]] = [() for _ in steps]
+    by_name: dict[object, tuple[object, ...]] = {}
+    for at, (step, then) in enumerate(zip(steps, [*steps[1:], steps[0]], strict=True)):
+        if step.opname.endswith("_NONE") or (step.opname, then.opname) == ("LOAD_CONST", "IS_OP"):
+            direct[at] = (step.argval if step.opname == "LOAD_CONST" else None,)
+            name = steps[at - 1].argval
+            by_name[name[-1] if isinstance(name, tuple) and name else name] = direct[at]
+    uses: list[tuple[object, ...] | None] = []
+    for at, step in enumerate(steps):
+        store = (
+            steps[at + 1] if [x.opname for x in steps[at + 1 : at + 2]] == ["STORE_ATTR"] else step
+        )
+        name = store.argval[0] if store.opname.startswith("STORE_FAST_") else store.argval
+        stored = by_name.get(name, ()) if store.opname.startswith("STORE_") else ()
+        uses.append(None if step.opname == "RETURN_VALUE" else direct[at] or stored)
+    return [step.offset for step in steps], [*uses, ()]
+
+
+def users_line() -> str:
+    """Returns the file and the line of the user's code that is running, if any is."""
+    frame: FrameType | None = sys._getframe()
+    while frame and not is_users(frame.f_globals.get("__name__")):
+        frame = frame.f_back
+    return f" ({Path(frame.f_code.co_filename).name}:{frame.f_lineno})" if frame else ""
 
 
 def outside_values(function: FunctionType) -> dict[str, Any]:

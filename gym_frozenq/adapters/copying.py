@@ -7,6 +7,7 @@ and all the rest is opaque. This guards against accidents, and not against code 
 
 import builtins
 import functools
+import json
 import random
 import sys
 from array import array
@@ -45,7 +46,7 @@ from gym_frozenq.adapters.contents import (
     slots_of,
 )
 from gym_frozenq.adapters.libraries import full_name, is_pure
-from gym_frozenq.adapters.opaque import Opaque, Unknowns, accepting_opaque, name_of
+from gym_frozenq.adapters.opaque import Opaque, Unknowns, accepting_opaque, name_of, writing_opaque
 
 _Value = TypeVar("_Value")
 
@@ -56,7 +57,12 @@ _NEW_GENERATOR: dict[Any, type] = {
     np.random.RandomState: np.random.RandomState,
     random.Random: random.Random,
 }
-_ABSORBING = (all, any, len, max, min, sorted, sum)
+# What stands for the library functions that would otherwise look into an opaque value
+_STAND_INS: dict[object, Callable[..., Any]] = {
+    **{x: accepting_opaque(x, None) for x in (all, any, len, max, min, sorted, sum)},
+    **{x: accepting_opaque(x, 1) for x in (callable, hasattr, isinstance)},
+    **{x: writing_opaque(x) for x in (json.dump, json.dumps)},
+}
 # Objects that never change, by the module of their type: type hints, patterns, `itemgetter(0)`.
 _FIXED = ("typing", "typing_extensions", "types", "dataclasses", "re", "operator", "enum")
 _DESCRIPTORS = ("method_descriptor", "wrapper_descriptor", "_tuplegetter", "code", "object")
@@ -153,6 +159,8 @@ class Copier:
             return self._module(value)
         if any(value is each for each in _NEW_GENERATOR):
             return self._library(value, lambda seed=None: self._new_generator(value, seed))
+        if kind in (FunctionType, BuiltinMethodType) and value in _STAND_INS:
+            return self._library(value, _STAND_INS[value])
         if issubclass(kind, type):
             return self._class(value)
         if generator := next((each for each in GENERATORS if isinstance(value, each)), None):
@@ -189,8 +197,6 @@ class Copier:
             return self._library(value, value) if value.types != ["O->O"] else self._opaque(value)
         if is_users(kind.__module__) or not hasattr(value, "__qualname__") or kind is staticmethod:
             return self._other(value)
-        if any(value is each for each in _ABSORBING):
-            return self._library(value, accepting_opaque(value))
         if full_name(value).startswith("numpy.random."):  # such as `np.random.seed`
             return getattr(self.copy(GLOBAL_GENERATORS[0]), value.__name__, self._opaque(value))
         if full_name(value).startswith("_heapq."):  # it writes to a list behind the list's back
@@ -241,9 +247,7 @@ class Copier:
                 gym_internals.reporters_attributes(type(value)),
                 own_attributes(value),
             )
-            gym_internals.isolate(
-                twin, attributes, lambda: self.unknowns.generator(np.random.Generator)
-            )
+            gym_internals.isolate(twin, attributes, self.unknowns)
             for name, each in attributes.items():
                 label = f"{full_name(type(value))}.{name}"
                 part = Opaque(label, self.unknowns) if name in hidden else self.copy(each)
@@ -340,7 +344,7 @@ class Copier:
         if not (is_copied or encloses):
             return self._library(real)
         if is_copied and _saves_an_array(code):
-            return self._opaque(real, full_name(real))
+            return self._opaque(real, f"{real.__qualname__} (tofile, dump)")
         cells = [self._copies.get(id(each)) for each in real.__closure__ or ()]
         fresh = [x for x, cell in zip(real.__closure__ or (), cells, strict=True) if cell is None]
         for each in fresh:  # empty at first, since a closure may hold its own function

@@ -74,7 +74,7 @@ class _Describer:
                 return value, self.describe(copier.copy(gym_internals.recipe_of(value)))
             return repr(value)
         if isinstance(value, Opaque):
-            if f"{name_of(value)}.".startswith(_ONLY_OUTPUT):
+            if f"{name_of(value)}.".startswith(_ONLY_OUTPUT) or name_of(value).endswith(".render"):
                 return name_of(value)
             raise OpaqueError(name_of(value))
         if id(value) in copier.names:

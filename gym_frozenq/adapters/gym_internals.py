@@ -14,6 +14,7 @@ import numpy as np
 from gymnasium.envs.registration import load_env_creator
 
 from gym_frozenq.adapters.code import attribute_names
+from gym_frozenq.adapters.opaque import Opaque, Unknowns
 from gym_frozenq.envs.lake_env import LakeEnv
 from gym_frozenq.lake.physics import Physics
 from gym_frozenq.lake.tiles import Grid
@@ -106,7 +107,7 @@ def reporters_attributes(kind: type) -> set[str]:
     return set().union(*map(_attributes_of, filter(is_reporter, kind.__mro__)))
 
 
-def isolate(twin: object, attributes: dict[str, Any], new_generator: Callable[[], Any]) -> None:
+def isolate(twin: object, attributes: dict[str, Any], unknowns: Unknowns) -> None:
     """Keeps the copy of an env off the screen, and gives it and its spaces a generator.
 
     It is given whether or not they have drawn yet, so that every copy draws alike. What this sets
@@ -114,8 +115,11 @@ def isolate(twin: object, attributes: dict[str, Any], new_generator: Callable[[]
     """
     is_env = isinstance(twin, gym.Env) and not isinstance(twin, gym.Wrapper)
     if is_env or isinstance(twin, gym.Space):
-        twin._np_random = new_generator()  # type: ignore[attr-defined]
-        vars(twin).update({"render_mode": None} if is_env else {})
+        twin._np_random = unknowns.generator(np.random.Generator)  # type: ignore[attr-defined]
+        if is_env:
+            vars(twin)["render"] = Opaque(f"{type(twin).__name__}.render", unknowns)
+        if attributes.get("render_mode") == "human":  # in which `step` itself would draw
+            vars(twin)["render_mode"] = None
         for name in vars(twin):
             attributes.pop(name, None)
 

@@ -1,7 +1,7 @@
 """Finds every variable of a copy that changes while it runs, and reads and restores those."""
 
 import copy
-from collections import ChainMap
+from collections import ChainMap, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, compress
@@ -13,7 +13,7 @@ import numpy as np
 
 from gym_frozenq.adapters.contents import CONTAINERS, SCALARS, own_attributes, parts_of, slots_of
 from gym_frozenq.adapters.copying import Copier
-from gym_frozenq.adapters.opaque import Opaque, Unknowns
+from gym_frozenq.adapters.opaque import OPAQUE_TEXT, Opaque, Unknowns
 
 UNSET = ...  # the value of a variable that does not exist
 _WRITING_METHODS = """
@@ -22,6 +22,7 @@ _WRITING_METHODS = """
     move_to_end pop popitem popleft remove reverse rotate setdefault sort
     symmetric_difference_update update
 """.split()  # noqa: SIM905
+_KEY_READERS = "__contains__ __iter__ __len__ copy get items keys values".split()  # noqa: SIM905
 _MUTABLE = (*CONTAINERS, np.ndarray)
 _LARGE_ARRAY = 32_768  # bytes
 
@@ -92,20 +93,32 @@ class Memory:
         self._locked: list[tuple[Any, bytes]] = []
         self._left_out: set[tuple[int, str]] = set()  # by the `id` of the scope, and the name
         self._unchanged: dict[int, Any] = {}  # all that is in the copy and was never written to
+        self._lacking_keys: set[int] = set()
         self._is_untraceable = False
         self._index()
 
     def _telling_class(self, kind: type) -> type:
-        def telling(method: Any) -> Any:
+        def telling(method: Any, among: set[int] | None = None) -> Any:
             def write(container: Any, /, *arguments: Any, **keywords: Any) -> Any:
-                if id(container) in self._unchanged:
+                if id(container) in self._unchanged and (among is None or id(container) in among):
                     self._note_owners(container)
                 return method(container, *arguments, **keywords)
 
             return write
 
+        def missing(table: Any, key: object) -> Any:
+            """A number that is only read is not stored, so the keys may not be looked at."""
+            if id(table) in self._unchanged and table.default_factory in (int, float):
+                self.discoveries += id(table) not in self._lacking_keys
+                self._lacking_keys.add(id(table))
+                return table.default_factory()
+            return defaultdict.__missing__(table, key)
+
         if kind not in self._classes:
             methods = {x: telling(getattr(kind, x)) for x in _WRITING_METHODS if hasattr(kind, x)}
+            if kind is defaultdict:
+                methods |= {x: telling(getattr(kind, x), self._lacking_keys) for x in _KEY_READERS}
+                methods["__missing__"] = missing
             self._classes[kind] = type(kind)(kind.__name__, (kind,), {**methods, "__slots__": ()})
         return self._classes[kind]
 
@@ -247,9 +260,9 @@ class Memory:
     def summary(self, value: Any) -> Any:
         """Returns something that is equal for equal data."""
         kind = type(value)
-        if kind in SCALARS:
+        if kind in SCALARS and not (kind is str and OPAQUE_TEXT.search(value)):
             return value
-        if isinstance(value, Opaque):
+        if kind is str or isinstance(value, Opaque):
             raise UntraceableError
         if value.__class__ is not kind:  # what stands for a generator
             return kind

@@ -1,17 +1,22 @@
 """The value that stands, in a copy of users' code, for whatever we cannot see through."""
 
+import json
 import random
-from collections.abc import Callable
-from contextlib import suppress
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import wraps
 from typing import Any, NoReturn
 
 import numpy as np
 
+from gym_frozenq.adapters.code import constants_tested_for, users_line
 from gym_frozenq.locales import message
 
 _ARITHMETIC = "add sub mul truediv floordiv mod divmod pow matmul and or xor lshift rshift".split()  # noqa: SIM905
 COMPARISONS = ("lt", "le", "eq", "ne", "gt", "ge")
+OPAQUE_TEXT = re.compile(r"<opaque (\d+)>")
 
 
 class OpaqueError(ValueError):
@@ -31,10 +36,14 @@ class Unknowns:
     Attributes:
         needed: The name of an opaque value that the copy could not do without. It is kept,
             because a bare `except:` in the user's code can swallow the error.
+        touched: The name of the opaque value that was used last.
     """
 
     def __init__(self, seed: int = 0) -> None:
         self.needed: str | None = None
+        self.touched: str | None = None
+        self._texts: dict[int, str] = {}  # those written of an opaque value, and not yet passed on
+        self._n_texts = 0
         self._seeds = np.random.SeedSequence(seed, spawn_key=[2])
 
     def generator(self, kind: type) -> Any:
@@ -50,13 +59,45 @@ class Unknowns:
 
     def refuse(self, name: str) -> NoReturn:
         """Stops the copy, which has asked for the contents of an opaque value."""
-        self.needed = self.needed or name
-        raise OpaqueError(name)
+        self.needed = self.needed or name + users_line()
+        raise OpaqueError(self.needed)
+
+    def text_for(self, name: str) -> str:
+        """Returns the text of an opaque value. All that may be done with it is to write it out."""
+        self._n_texts += 1
+        self._texts[self._n_texts] = name
+        return f"<opaque {self._n_texts}>"
+
+    def written_out(self, values: Any) -> None:
+        """Notes the texts that were given to an opaque value, such as `print` or a file."""
+        for value in values if self._texts else ():
+            if isinstance(value, str):
+                for number in OPAQUE_TEXT.findall(value):
+                    self._texts.pop(int(number), None)
+            elif isinstance(value, dict | list | tuple):
+                self.written_out(value.items() if isinstance(value, dict) else value)
+
+    def forget(self) -> None:
+        """Begins a new run."""
+        self.needed = self.touched = None
+        self._texts.clear()
 
     def check(self) -> None:
-        """Raises the refusal again, in case it was swallowed."""
-        if self.needed:
-            raise OpaqueError(self.needed)
+        """Raises if a refusal was swallowed, or if an opaque value's text was put to other use."""
+        if self.needed or self._texts:
+            raise OpaqueError(self.needed or next(iter(self._texts.values())))
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """Checks the run inside. Code that fails after it met an opaque value has refused it."""
+        self.forget()
+        try:
+            yield
+        except (TypeError, AttributeError) as error:
+            if self.touched:
+                raise OpaqueError(self.touched) from error
+            raise
+        self.check()
 
 
 class Opaque:
@@ -77,25 +118,32 @@ class Opaque:
         for slot, value in (("_name", name), ("_unknowns", unknowns), ("_real", real)):
             object.__setattr__(self, slot, value)
 
-    def _absorb(self, /, *_: object, **__: object) -> "Opaque":
-        return self if self._real is None and type(self) is Opaque else self._another(Opaque)
+    def _absorb(self, /, *arguments: object, **keywords: object) -> Any:
+        self._unknowns.written_out((arguments, keywords))
+        return self._result(Opaque)
 
-    def _compare(self, _: object) -> "Opaque":
-        return self._another(OpaqueTruth)
+    def _compare(self, _: object) -> Any:
+        return self._result(OpaqueTruth)
 
-    def _another(self, kind: type["Opaque"]) -> "Opaque":
-        return kind(self._name, self._unknowns)
+    def _result(self, kind: type["Opaque"]) -> Any:
+        self._unknowns.touched = self._name
+        # `is` cannot be intercepted, so a result that is bound for one has to be a condition now.
+        for constant in constants_tested_for(sys._getframe(2)):
+            if self._unknowns.truth(self._name):
+                return constant
+        is_plain = self._real is None and type(self) is kind
+        return self if is_plain else kind(self._name, self._unknowns)
 
     def _refuse(self, /, *_: object, **__: object) -> NoReturn:
         self._unknowns.refuse(self._name)
 
-    def _ignore(self, *_: object) -> None:
-        pass
+    def _ignore(self, *arguments: object) -> None:
+        self._unknowns.written_out(arguments)
 
-    def __getattr__(self, name: str) -> "Opaque":
+    def __getattr__(self, name: str) -> Any:
         if name.startswith("__array"):  # NumPy looks for these, and must end up in `__array__`
             raise AttributeError(name)
-        return self._absorb()
+        return self._result(Opaque)
 
     def __bool__(self) -> bool:
         if self._real is not None:  # as in `if self.writer:`
@@ -112,7 +160,7 @@ class Opaque:
         return self._unknowns.truth(self._name)
 
     def __repr__(self) -> str:
-        return f"<{self._name}>"
+        return self._unknowns.text_for(self._name)
 
     def __format__(self, _: str) -> str:
         return repr(self)
@@ -146,14 +194,25 @@ def name_of(opaque: Opaque) -> str:
     return opaque._name
 
 
-def accepting_opaque(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Returns a builtin such as `len` that, given an opaque value, returns one."""
+def accepting_opaque(function: Callable[..., Any], count: int | None) -> Callable[..., Any]:
+    """Returns a builtin that returns an opaque value if one of its first `count` arguments is."""
 
     @wraps(function)
     def call(*arguments: Any, **keywords: Any) -> Any:
-        for argument in arguments:
+        for argument in arguments[:count]:
             if isinstance(argument, Opaque):
                 return argument._absorb()
         return function(*arguments, **keywords)
+
+    return call
+
+
+def writing_opaque(dump: Callable[..., Any]) -> Callable[..., Any]:
+    """Returns one of `json`'s functions that writes an opaque value as its text."""
+
+    def call(*arguments: Any, default: Any = None, **keywords: Any) -> Any:
+        other = default or json.JSONEncoder().default
+        keywords["default"] = lambda x: repr(x) if isinstance(x, Opaque) else other(x)
+        return dump(*arguments, **keywords)
 
     return call

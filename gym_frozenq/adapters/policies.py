@@ -224,11 +224,11 @@ def _try_a_copy(function: Any, observations: list[Any]) -> tuple[bool | None, li
 
     def answer(seen: Any) -> bytes | None:
         try:
-            found = np.asarray(_plain(twin(seen))).astype(str).tobytes()
+            with branches.running():
+                return np.asarray(_plain(twin(seen))).astype(str).tobytes()
         except Exception:  # the real call will raise it again, if it is not of our own making
-            found = None
-        found, branches.needed = None if branches.needed else found, None
-        return found
+            branches.forget()
+            return None
 
     branches = Branches(most_runs=1000)
     branches.follows_conditions = False

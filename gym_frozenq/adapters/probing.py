@@ -69,7 +69,8 @@ def _mapped(layers: list[Env], listed: Model) -> Model | None:
     with suppress(Exception):  # whatever it is, the long way will meet it too
         for wrapper in wrappers:
             paid = np.array([float(wrapper.reward(each)) for each in paid.tolist()])
-            if memory.read() or branches.has_drawn or branches.condition or branches.needed:
+            branches.check()
+            if memory.read() or branches.has_drawn or branches.condition:
                 return None
         reward = paid[where] * ~listed.absorbing[listed.dynamics.state]
         return replace(listed, dynamics=replace(listed.dynamics, reward=reward))
@@ -120,7 +121,8 @@ def _rough(env: Env, listed: Model, read: Read, inexact_reason: InexactReason) -
     branches = _branches(listed)
     try:
         survey = _Survey(_controlled(env, Copier(branches), listed, read), {}, {})
-        starts = survey.fill_gaps()
+        with branches.running():
+            starts = survey.fill_gaps()
         model = survey.model(starts, listed.time_limit)
     except OpaqueError as error:
         return _unprobed(env, listed, InexactReason("opaque", error.name))

@@ -113,7 +113,7 @@ class Player:
     def _play(self, discount: float, longest: int, ignored_limit: float) -> Sample:
         env, episodes, budget = self._env, list[tuple[str, float, float, int]](), _STEP_BUDGET
         act, base, outcomes = self._act, env.unwrapped, OutcomeNamer(env)
-        with self._estimate.calling():
+        with self._estimate.calling(), self._unknowns.running():
             for number in progress(range(_MOST_EPISODES), "progress.evaluating"):
                 if budget <= 0 and number >= _FEWEST_EPISODES:
                     break

@@ -9,6 +9,7 @@ import numpy as np
 from gym_frozenq import checks
 from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import Env
+from gym_frozenq.adapters.opaque import OpaqueError
 from gym_frozenq.analysis.backup import Backup
 from gym_frozenq.analysis.policy_iteration import EndlessGainError, optimum
 from gym_frozenq.analysis.value_text import Labels, value_text
@@ -77,6 +78,8 @@ def solve(env: Env, discount: float = DEFAULT_DISCOUNT) -> Solution:
 
 def check_solvable(model: Model) -> None:
     """Refuses a model whose optimum would not be that of the env as the agent meets it."""
+    if model.inexact_reason and model.inexact_reason.kind == "opaque":
+        raise OpaqueError(model.inexact_reason.culprit)
     if (
         model.inexact_reason and model.inexact_reason.kind != "no_starts"
     ):  # values do not depend on the start

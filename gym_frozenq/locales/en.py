@@ -1177,8 +1177,9 @@ TEXT = {
         "discount, such as 0.999"
     ),
     "opaque.needed": (
-        "the result depends on {name}, which we cannot look into without running it; pass "
-        "live=True to evaluate or diagnose to play episodes on the env itself, side effects and all"
+        "the env's results depend on {name}, which we cannot look into; read that data into plain "
+        "numbers or a NumPy array before the episodes, or play the env itself, side effects and "
+        "all, with evaluate(env, q, live=True)"
     ),
     "progress.solving": "Solving",
     "progress.evaluating": "Evaluating",

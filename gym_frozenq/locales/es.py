@@ -1269,8 +1269,9 @@ TEXT = {
         "usa un descuento menor, como 0.999"
     ),
     "opaque.needed": (
-        "el resultado depende de {name}, que no podemos examinar sin ejecutarlo; pasa live=True a "
-        "evaluate o a diagnose para jugar episodios en el propio entorno, con todos sus efectos"
+        "los resultados del entorno dependen de {name}, que no podemos examinar; pasa esos datos a "
+        "números o a un arreglo de NumPy antes de los episodios, o juega el propio entorno, con "
+        "todos sus efectos, mediante evaluate(env, q, live=True)"
     ),
     "progress.solving": "Resolviendo",
     "progress.evaluating": "Evaluando",

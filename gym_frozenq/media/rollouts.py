@@ -33,9 +33,8 @@ def _walk(env: Env, env_info: EnvInfo, estimate: Estimate, seed: int) -> Iterato
 def _trial(env_info: EnvInfo, estimate: Estimate, seed: int) -> list[str | None]:
     """Walks on a copy of the env. Every copy draws alike, so the walk can be filmed on the next."""
     copier = Copier()
-    steps = list(_walk(copier.copy(env_info.env), env_info, estimate, seed))
-    copier.unknowns.check()
-    return steps
+    with copier.unknowns.running():
+        return list(_walk(copier.copy(env_info.env), env_info, estimate, seed))
 
 
 def lucky_seed(env_info: EnvInfo, estimate: Estimate) -> int:

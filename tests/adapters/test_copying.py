@@ -213,7 +213,7 @@ gym.register("Own-v0", Own, kwargs={"map_name": "4x4"})
     ],
 )
 def test_a_digest_follows_the_code_that_is_used(old, new, is_same, monkeypatch):
-    monkeypatch.syspath_prepend(".")
+    monkeypatch.syspath_prepend(Path.cwd())
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
     digests = []
     for text in (MODULE, MODULE.replace(old, new)):

@@ -1,12 +1,15 @@
 """Exact means proved, analysis touches nothing, and sampled figures have honest errors."""
 
 import itertools
+import json
 import logging
 import math
+import os
 import random
 import sqlite3
 import threading
 import time
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -89,7 +92,19 @@ def curriculum(self, _, is_over):
     return -1.0 * (self.is_hard is True), False
 
 
+def last_move_as_text(self, state, _):
+    self.older, self.last = self.last, (self.last[1], state)
+    return {"0->8": 1}.get(f"{self.older[0]}->{state}", 0), False
+
+
+def fills_its_keys(self, state, _):
+    return len(TABLE) + TABLE[state], False
+
+
+TABLE = defaultdict(float)
 MEMORIES = {
+    "text": wrapper(last_move_as_text, last=lambda: (0, 0)),
+    "keys": wrapper(fills_its_keys),
     "coin": wrapper(coin, taken=bool),
     "coin by identity": wrapper(coin_by_identity, seen=dict),
     "key": wrapper(key, key=lambda: None),
@@ -160,7 +175,8 @@ def logs_now_and_then(self, state, is_over):
     self.best = state if self.best is None else max(self.best, state)
     if is_over and self.total % 100 == 0 and time.time() > 0:
         print(f"{np.mean(self.rewards[-5:]):.2f} {sum(self.rewards) / len(self.rewards)}")
-    return -0.01, False
+        print(json.dumps({"total": self.total, "time": time.time()}), self.render().copy())
+    return -0.01 + TABLE[state], False
 
 
 def counts_down(self, *_):
@@ -398,6 +414,44 @@ def test_what_cannot_be_copied_is_named_and_can_be_played_live(few_episodes):
     assert [x.kind for x in fq.diagnose(env, np.zeros((16, 4)), live=True, discount=0.5)] == [
         "zero_table"
     ]
+
+
+def setting():
+    return os.environ.get("NOT_SET")
+
+
+def by_way_of_a_variable(self):
+    found = setting()
+    return found is None
+
+
+def by_way_of_an_attribute(self):
+    self.found = os.environ.get("NOT_SET")
+    return self.found is not None
+
+
+@pytest.mark.parametrize(
+    "condition",
+    [
+        lambda self: os.environ.get("NOT_SET") is None,
+        lambda self: 1 if (found := setting()) is None else len(found),
+        lambda self: (time.time() > 0) is True,
+        by_way_of_a_variable,
+        by_way_of_an_attribute,
+        lambda self: "hard" in str(Path("hard.txt")),
+        lambda self: hasattr(Path(), "bonus"),
+        lambda self: isinstance(time.time(), float),
+        lambda self: "Left" in self.env.render(),
+        lambda self: len(",".join(["", time.strftime("%H")])),
+    ],
+)
+def test_no_way_of_looking_at_an_opaque_value_passes_unseen(condition):
+    env = wrapper(lambda self, *_: (1.0 if condition(self) else 0.0, False))(
+        lake(render_mode="ansi")
+    )
+    for analyse in (lambda: fq.evaluate(env, fq.Policy(WALK)), lambda: fq.solve(env)):
+        with pytest.raises(ValueError, match="live=True"):
+            analyse()
 
 
 def test_observations_from_a_library_can_be_played_live(few_episodes):

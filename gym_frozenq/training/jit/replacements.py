@@ -58,5 +58,5 @@ def _row(self: Any, state: int) -> Any:
     return self._q[state]
 
 
-def _note(self: Any, state: int, action: int, alpha: float) -> None:
-    pass
+def _note(self: Any, state: int, action: int, alpha: float) -> Any:
+    return self.discount  # the original reads it too, so a user's property is not skipped
