@@ -3,6 +3,7 @@
 import numbers
 import warnings
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,8 @@ from gym_frozenq.adapters.env_info import EnvInfo, has_model
 from gym_frozenq.adapters.gym_internals import Env, first_of
 from gym_frozenq.formats.files import PathLike, as_path, naming
 from gym_frozenq.formats.tables.any_file import TableFile, read_table_file
-from gym_frozenq.formats.tables.containers import contents_of
+from gym_frozenq.formats.tables.containers import check_shape, contents_of
+from gym_frozenq.formats.tables.labels import TABLE_NAMES, table_name
 from gym_frozenq.formats.tables.shape import Contents, Shape
 from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.lake.transitions import Mask
@@ -23,7 +25,7 @@ from gym_frozenq.mdp.layout import Layout, key_of
 from gym_frozenq.mdp.model import InexactReason
 from gym_frozenq.rendering.views import is_best
 
-OTHER_TABLE_NAMES = ("q_values", "q_table", "qtable", "Q", "Q_table")  # as tutorials call `q`
+OTHER_TABLE_NAMES = TABLE_NAMES[1:]
 _ROUNDING_OF_CHANCES = 0.021  # chances that were written with two decimals still sum to 1
 
 
@@ -67,8 +69,7 @@ def estimate_of(q: Any, env_info: EnvInfo, discount: float | None = None) -> Est
         raise ValueError(message("q.none"))
     if hasattr(source, "as_estimate") and not says:
         estimate: Estimate = source.as_estimate()
-        if estimate.table.shape != layout.shape.table:
-            contents_of(estimate.table, layout.shape)  # for its message
+        check_shape(estimate.table, layout.shape)
         return _by_state(estimate, layout)
     if code := policies.as_code(source, layout):
         estimate = _of_code(code._replace(says=says or code.says), env_info)
@@ -90,9 +91,8 @@ def _table_in(source: Any) -> Any:
     """Returns an agent's table, under any of the names that tutorials give it."""
     if not hasattr(source, "get_action"):
         return getattr(source, "q", source)
-    for name in ("q", *OTHER_TABLE_NAMES):
-        if hasattr(source, name):
-            return getattr(source, name)
+    if name := table_name(partial(hasattr, source)):
+        return getattr(source, name)
     raise ValueError(message("q.agent_without_table", type(source).__name__))
 
 

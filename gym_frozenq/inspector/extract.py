@@ -1,5 +1,6 @@
 """Tells whether an object has the shape of something learnt, without running any of its code."""
 
+import math
 import sys
 from typing import Any
 
@@ -46,64 +47,58 @@ def weights_of(model: Any) -> Numbers:
 
 def numbers_of(thing: Any, shape: Shape) -> Numbers | None:
     """Returns a copy of a table, or of one number for each state, if `thing` holds either."""
-    kind = type(thing)
     try:
-        if issubclass(kind, np.ndarray):
-            return _of_array(np.asarray(thing), shape)
-        if issubclass(kind, dict):
-            return _of_dict(thing, shape)
-        if kind is list or kind is tuple:
-            return _of_list(thing, shape)
-        if hasattr(kind, "as_estimate"):
+        if hasattr(type(thing), "as_estimate"):
             return np.array(thing.as_estimate().table)
-        if is_a(thing, "torch", "Tensor") and thing.numel() <= np.prod(shape.table):
-            return _of_array(thing.detach().cpu().numpy(), shape)
-        if is_a(thing, "pandas", "DataFrame") and thing.shape == shape.table:
-            return np.array(contents_of(thing, shape).numbers)
-    except (ValueError, TypeError, RuntimeError):  # rows of different lengths, or not of numbers
-        pass
-    return None
-
-
-def _of_array(array: Numbers, shape: Shape) -> Numbers | None:
-    (states, actions), given = shape.table, array.shape
-    if array.dtype.kind not in "fiu":
+        container = _plain_container(thing, shape)
+        if container is None:
+            return None
+        contents = contents_of(container, shape)
+    except (ValueError, TypeError, RuntimeError):  # it does not fit, or is not of numbers
         return None
-    if given == (states, actions) or given == (states,):
-        return array.copy()
-    if given == (actions, states):
-        return array.T.copy()
-    if shape.grid and given == (*shape.grid, actions):
-        return array.reshape(states, actions).copy()
-    return array.flatten() if given in (shape.grid, (states, 1)) else None
+    keeps_type = (
+        not contents.is_sparse and contents.dtype is not None and contents.dtype.kind != "O"
+    )
+    return np.array(contents.numbers, contents.dtype if keeps_type else float, order="C")
 
 
-def _of_list(rows: Any, shape: Shape) -> Numbers | None:
-    if len(rows) not in (shape.n_states, shape.grid and shape.grid[0]):
+def _plain_container(thing: Any, shape: Shape) -> object:
+    """Returns `thing` as a container that has none of the script's methods, or else None.
+
+    It also gives None for what has plainly the wrong size or contents, so that a search is quick.
+    """
+    kind, sizes = type(thing), (shape.n_states, math.prod(shape.table))
+    if issubclass(kind, dict):
+        return _plain_dict(thing, shape)
+    if is_a(thing, "pandas", "DataFrame"):
+        return thing if thing.shape == shape.table else None
+    if kind is list or kind is tuple:
+        if len(thing) not in (shape.n_states, shape.grid and shape.grid[0]):
+            return None
+        if type(thing[0]) is dict:
+            return _plain_dict(dict(enumerate(thing)), shape)
+        first, depth = thing, 0
+        while depth < 3 and type(first) in _ROWS and len(first):
+            first, depth = first[0], depth + 1
+        if not issubclass(type(first), NUMBER_TYPES):
+            return None
+        if depth < 3:
+            return thing
+    elif is_a(thing, "torch", "Tensor") and thing.numel() in sizes:
+        thing = thing.detach().cpu().numpy()
+    elif not issubclass(kind, np.ndarray):
         return None
-    if type(rows[0]) is dict:
-        return _of_dict(dict(enumerate(rows)), shape)
-    leaf = rows
-    for _ in range(3):
-        leaf = leaf[0] if type(leaf) in _ROWS and len(leaf) else leaf
-    return _of_array(np.array(rows), shape) if issubclass(type(leaf), NUMBER_TYPES) else None
+    array = np.asarray(thing)
+    if array.dtype.kind not in "fiu" or array.size not in sizes:
+        return None
+    is_by_cell = shape.grid and array.shape == (*shape.grid, len(shape.actions))
+    return array.reshape(shape.table) if is_by_cell else array
 
 
-def _of_dict(mapping: Any, shape: Shape) -> Numbers | None:
-    if not 0 < dict.__len__(mapping) <= shape.n_states * len(shape.actions):
+def _plain_dict(mapping: dict[Any, Any], shape: Shape) -> dict[Any, Any] | None:
+    if not 0 < dict.__len__(mapping) <= math.prod(shape.table):
         return None
     key, entry = next(iter(dict.items(mapping)))
-    is_pair, is_row = type(key) is tuple and len(key) == 2, type(entry) in _ROWS
-    if not (is_pair or issubclass(type(key), int | np.integer)):
-        return None
-    if not (is_row or issubclass(type(entry), (*NUMBER_TYPES, dict))):
-        return None
-    entries = dict(dict.items(mapping))
-    if is_pair and shape.grid and (is_row or type(key[0]) is tuple):  # by (row, column)
-        width = shape.grid[1]
-        entries = {
-            at[0] * width + at[1] if is_row else (at[0][0] * width + at[0][1], at[1]): value
-            for at, value in entries.items()
-        }
-    contents = contents_of(entries, shape)
-    return np.array(contents.numbers)
+    is_key = issubclass(type(key), int | np.integer) or (type(key) is tuple and len(key) == 2)
+    is_entry = type(entry) in _ROWS or issubclass(type(entry), (*NUMBER_TYPES, dict))
+    return dict(dict.items(mapping)) if is_key and is_entry else None

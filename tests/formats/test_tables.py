@@ -35,6 +35,7 @@ class HasArray:
     "q",
     [
         Q,
+        Q.T,
         Q.tolist(),
         list(Q),
         HasArray(),
@@ -48,6 +49,7 @@ class HasArray:
         pd.DataFrame(Q, columns=list("←↓→↑")),
         BY_STATE,
         BY_PAIR,
+        {(divmod(state, 4), action): x for (state, action), x in BY_PAIR.items()},
         FRAME.to_dict(),
         FRAME.to_dict("index"),
         {state: dict(enumerate(row)) for state, row in BY_STATE.items()},
@@ -153,7 +155,7 @@ def zipped(content):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("t.npy", saved(np.save, Q.T), r"\(4, 16\).*\(16, 4\).*transposed"),
+        ("t.json", json.dumps(Q.T.tolist()), r"\(4, 16\).*\(16, 4\).*transposed"),
         ("t.csv", FRAME.T.to_csv(), "transposed"),
         ("stack.npy", saved(np.save, [Q, Q]), r"\(2, 16, 4\).*stack of runs"),
         ("big.npy", saved(np.save, np.ones((64, 4))), r"another lake \(8x8\)"),

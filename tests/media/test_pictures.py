@@ -287,5 +287,7 @@ def test_the_flag_shows_what_the_agent_gets():
 
 
 def test_a_table_in_the_wrong_shape_is_no_series():
-    with pytest.raises(ValueError, match="transposed"):
-        board(fq.solve(lake()).q.T)
+    q = fq.solve(lake()).q
+    with pytest.raises(ValueError, match="reshape"):
+        board(q.reshape(4, 4, 4))
+    assert np.array_equal(pixels_of(board(q.T)), pixels_of(board(q)))

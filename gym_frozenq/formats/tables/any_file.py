@@ -23,14 +23,13 @@ from gym_frozenq.formats.files import (
     read_text,
     translating_os_errors,
 )
-from gym_frozenq.formats.tables.labels import kind_named
+from gym_frozenq.formats.tables.labels import kind_named, table_name
 from gym_frozenq.formats.tables.pickles import read_pickle
 from gym_frozenq.formats.tables.shape import Sheet, Text
 from gym_frozenq.locales import message
 
 MAX_TABLE_BYTES = 256 * MEGABYTE
 _FENCE = re.compile(r"(?m)```\w*$")  # around a table that was copied from Markdown
-_TABLE_KEYS = ("q", "qtable", "q_table", "q_values")
 _COURSE_KEYS = {
     "map_name": "map_name",
     "desc": "desc",
@@ -116,8 +115,8 @@ def _from_data(data: Any) -> TableFile:
     named = {key.casefold(): value for key, value in data.items() if isinstance(key, str)}
     if all(isinstance(named.get(key), list) for key in ("columns", "index", "data")):
         return TableFile(_from_split(named))
-    keys = [key for key in _TABLE_KEYS if key in named]
-    keys += sorted((key for key in named if kind_named(key)), key=lambda key: kind_named(key) or "")
+    q_key = table_name(named.__contains__)
+    keys = [q_key] if q_key else sorted(filter(kind_named, named), key=lambda x: str(kind_named(x)))
     if not keys and not {"index", "states"} & named.keys():  # then a table is told by its shape
         keys = [key for key, value in named.items() if key[:1].isalpha() and _has_rows(value)]
         if len(keys) > 1:
@@ -129,12 +128,7 @@ def _from_data(data: Any) -> TableFile:
         _not_empty(named[keys[0]]), discount=_discount(named), says=kind_named(keys[0])
     )
     labels = [named[key] for key in ("actions", "columns", "action_names") if key in named]
-    if (
-        labels
-        and (keys[0] in _TABLE_KEYS or not found.says)
-        and np.ndim(found.table) == 2
-        and np.ndim(labels[0]) == 1
-    ):
+    if labels and not found.says and np.ndim(found.table) == 2 and np.ndim(labels[0]) == 1:
         found = found._replace(table=Sheet(np.array(found.table), list(labels[0])))
     if not isinstance(named.get("env_id"), str):
         return found

@@ -36,6 +36,10 @@ def contents_of(source: Any, shape: Shape) -> Contents:
 
     A float array comes back as it is, not copied. What a mapping of Q-values lacks is 0.
 
+    An array or a tensor of actions × states is read as its transpose, and a square one as it is.
+    Lists, text and DataFrames need a row for each state: four rows of 16 numbers could as well be
+    four rounds of V, or the four rows of a map.
+
     >>> contents_of({(1, "right"): 0.5}, Shape(2, ("left", "right"))).numbers.tolist()
     [[0.0, 0.0], [0.0, 0.5]]
     """
@@ -103,15 +107,18 @@ def _not_numbers(error: Exception) -> ValueError:
 def _from_array(values: Any, shape: Shape) -> Contents:
     array = _array(values)
     if not shape.holds_one_each(array.shape):
-        # Python's own integers grow into floats when they are updated. An array's do not.
-        dtype = None if isinstance(values, list | tuple) else array.dtype
-        return Contents(_fitted(_numbers(array), shape), dtype)
+        if isinstance(values, list | tuple):  # its integers become floats when they are updated
+            return Contents(check_shape(_numbers(array), shape))
+        is_transposed = array.shape == shape.table[::-1] != shape.table
+        table = _numbers(array.T if is_transposed else array)
+        return Contents(check_shape(table, shape), array.dtype)
     if array.dtype.kind in "USO":
         return from_entries(array.ravel().tolist(), shape)
     return Contents(_numbers(array).ravel(), array.dtype)
 
 
-def _fitted(table: Floats, shape: Shape) -> Floats:
+def check_shape(table: Floats, shape: Shape) -> Floats:
+    """Returns a table of states × actions. For another shape, the error names the likely cause."""
     states, actions = wanted = shape.table
     if table.shape == wanted:
         return table
@@ -145,10 +152,10 @@ def _from_sheet(sheet: Sheet, shape: Shape) -> Contents:
         return read._replace(says=read.says or kind_named("".join(labels)))
     actions = action_columns(labels, values.shape[1], shape.actions)
     if actions is None:
-        return Contents(_fitted(_numbers(values), shape))
+        return Contents(check_shape(_numbers(values), shape))
     numbering = state_column(labels, values, actions)
     states = sheet.index if numbering is None else values[:, numbering]
-    table = _fitted(_numbers(values[:, actions]), shape)
+    table = check_shape(_numbers(values[:, actions]), shape)
     return Contents(table if states is None else table[row_order(states)], values.dtype)
 
 
@@ -170,16 +177,16 @@ def _holds_columns(mapping: Mapping[Any, Any], shape: Shape) -> bool:
     return states != actions or all(isinstance(key, str) and not key.isdecimal() for key in mapping)
 
 
+def _is_cell(key: object, grid: tuple[int, ...]) -> bool:
+    """Whether a key could be the (row, column) of a cell."""
+    if not isinstance(key, tuple) or len(key) != 2:
+        return False
+    return key[0] in range(grid[0]) and key[1] in range(grid[1])
+
+
 def _is_by_cell(mapping: Mapping[Any, Any], grid: tuple[int, ...]) -> bool:
     """Tells keys (row, column) from keys (state, action), which soon go beyond the first rows."""
-    is_inside = all(
-        isinstance(key, tuple)
-        and len(key) == 2
-        and key[0] in range(grid[0])
-        and key[1] in range(grid[1])
-        for key in mapping
-    )
-    if not mapping or not is_inside:
+    if not mapping or not all(_is_cell(key, grid) for key in mapping):
         return False
     has_rows = not isinstance(next(iter(mapping.values())), numbers.Number)
     return has_rows or (2 * len(mapping) > math.prod(grid) and any(mapping.values()))
@@ -208,6 +215,8 @@ def _from_mapping(mapping: Mapping[Any, Any], shape: Shape) -> Contents:
         pair = re.findall(r"\w+", key) if isinstance(key, str) else key
         if isinstance(pair, tuple | list) and len(pair) == 2:
             key, entry = pair[0], {pair[1]: entry}
+        if shape.grid and _is_cell(key, shape.grid):
+            key = key[0] * shape.grid[1] + key[1]
         state = _position("state", int(key) - 1 if counts_from_one else key, shape)
         if isinstance(entry, Mapping):
             for action, value in entry.items():

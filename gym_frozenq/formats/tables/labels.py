@@ -1,8 +1,8 @@
-"""Works out from a table's labels which column is which action, and which row which state."""
+"""Reads names and labels: which entry is the table, and which column or row is which."""
 
 import re
 import reprlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from gym_frozenq.lake.actions import Actions, action_words, actions_by_word
 from gym_frozenq.locales import message, words
 
+# What tutorials call a Q-table, as an attribute or as a key in a file. The first has priority.
+TABLE_NAMES = ("q", "qtable", "q_table", "q_values", "Q", "Q_table")
 _STATE_NAMES = {"", "s", "index", "obs", "unnamed: 0", *words("words.state")}
 _OTHER_ARROWS = str.maketrans("<>^⬅⬇➡⬆⇦⇩⇨⇧◀▼▶▲", "←→↑" + "←↓→↑" * 3, "\ufe0f")
 _NUMBERED = re.compile(r"(?:[^\W\d]|[\s(\[:#,=])*(\d+)(?:\.0+)?[)\]]?")  # 2, 2.0, a2, Q(s, 2)
@@ -19,6 +21,11 @@ _NAMES_OF = {
     "policy": {"pi", "π", *words("words.policy")},
     "values": {"v", "v(s)", *words("words.values")},
 }
+
+
+def table_name(has: Callable[[str], bool]) -> str | None:
+    """Returns the name of the Q-table in an agent or a file, given which names it `has`."""
+    return next(filter(has, TABLE_NAMES), None)
 
 
 def kind_named(label: object) -> str | None:
@@ -58,9 +65,9 @@ def action_columns(labels: Sequence[str], width: int, actions: Actions) -> list[
     named = [named_action(label, actions) for label in labels]
     # A lone letter may be something else, such as s for the state or v for its value.
     spelt = [each if len(label) > 1 else None for each, label in zip(named, labels, strict=True)]
-    for env_info in (named, spelt, [None, *named[1:]]):
-        if sorted(each for each in env_info if each is not None) == list(range(count)):
-            return [env_info.index(action) for action in range(count)]
+    for choice in (named, spelt, [None, *named[1:]]):
+        if sorted(each for each in choice if each is not None) == list(range(count)):
+            return [choice.index(action) for action in range(count)]
     if any(each is not None for each in spelt):
         raise ValueError(message("table.action_names", reprlib.repr(labels), listed))
     if width not in (count, count + 1):
