@@ -87,9 +87,10 @@ def test_no_two_public_names_at_the_top_of_a_file_are_the_same():
     assert {name: x for name, x in homes.items() if len(x) > 1 and name[0] != "_"} == {}
 
 
-def test_type_checkers_and_programs_see_the_same_public_names():
-    declared = {name[-1] for name in imports(PACKAGE / "__init__.py") if name[0] == "gym_frozenq"}
-    assert declared - {"register_lakes"} == {name for name in fq.__all__ if getattr(fq, name)}
+def test_each_name_in_the_stub_loads_and_is_exported_to_type_checkers():
+    stub = ast.parse((PACKAGE / "__init__.pyi").read_text(encoding="utf-8"))
+    exported = [node.asname for node in ast.walk(stub) if isinstance(node, ast.alias)]
+    assert sorted(exported) == dir(fq) == [name for name in fq.__all__ if getattr(fq, name)]
 
 
 def test_lab_stays_the_function_when_its_folder_is_imported():

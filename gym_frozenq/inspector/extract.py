@@ -47,6 +47,8 @@ def weights_of(model: Any) -> Numbers:
 
 def numbers_of(thing: Any, shape: Shape) -> Numbers | None:
     """Returns a copy of a table, or of one number for each state, if `thing` holds either."""
+    if type(thing) is np.ndarray and thing.shape == shape.table and thing.dtype.kind == "f":
+        return thing.copy()  # the usual case, which is read at every step of a script
     try:
         if hasattr(type(thing), "as_estimate"):
             return np.array(thing.as_estimate().table)
