@@ -9,7 +9,7 @@ from gym_frozenq.adapters import gym_internals
 from gym_frozenq.adapters.branching import Branches
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.adapters.memory import UntraceableError
-from gym_frozenq.lake.outcomes import CUT, GOES_ON
+from gym_frozenq.lake.outcomes import GOES_ON, TRUNCATED
 from gym_frozenq.mdp.layout import ending_of
 from gym_frozenq.mdp.model import Model
 
@@ -129,4 +129,4 @@ class ControlledEnv:
         state = self._true_state()
         if terminated:
             return StepResult(state, float(reward), ending_of(self.listed.layout, state, info))
-        return StepResult(state, float(reward), CUT if truncated else GOES_ON)
+        return StepResult(state, float(reward), TRUNCATED if truncated else GOES_ON)

@@ -156,11 +156,11 @@ def _directions(dynamics: Transitions, n_cols: int) -> Actions:
     here = dynamics.state
     down, right = np.subtract(np.divmod(dynamics.next_state, n_cols), np.divmod(here, n_cols))
     is_step = abs(down) + abs(right) == 1
-    pulls = [dynamics.expected(is_step * way).sum(axis=0) for way in (-right, down, right, -down)]
+    drifts = [dynamics.expected(is_step * way).sum(axis=0) for way in (-right, down, right, -down)]
     numbers = numbered_actions(dynamics.n_actions)
     names = tuple(
-        LAKE_ACTIONS[pull.argmax()] if pull.max() > 0.3 * np.max(pulls) > 0 else number
-        for number, pull in zip(numbers, np.transpose(pulls), strict=True)
+        LAKE_ACTIONS[drift.argmax()] if drift.max() > 0.3 * np.max(drifts) > 0 else number
+        for number, drift in zip(numbers, np.transpose(drifts), strict=True)
     )
     return names if len(set(names)) == len(names) else numbers
 

@@ -22,7 +22,7 @@ from gym_frozenq.adapters.opaque import Opaque, OpaqueError
 from gym_frozenq.adapters.proof import Distribution, DrawsError, Proof
 from gym_frozenq.adapters.symbolic_env import as_listed
 from gym_frozenq.lake.actions import numbered_actions
-from gym_frozenq.lake.outcomes import CUT, ENDED, GOES_ON, LOST, WON
+from gym_frozenq.lake.outcomes import ENDED, GOES_ON, LOST, TRUNCATED, WON
 from gym_frozenq.lake.transitions import Transitions
 from gym_frozenq.mdp.layout import Layout, ObservationMap
 from gym_frozenq.mdp.model import InexactReason, Model
@@ -227,7 +227,7 @@ class _Survey:
         if (endings == WON).any():  # an env may set is_success only when it is true
             endings[endings == ENDED] = LOST
         if time_limit == 1:
-            endings[endings == CUT] = GOES_ON
+            endings[endings == TRUNCATED] = GOES_ON
         pair = np.repeat(np.arange(len(rows)), list(map(len, rows)))
         columns = (np.array(probs), next_state, columns[1].copy(), endings != GOES_ON)
         dynamics = Transitions(size, env.n_actions, pair, *columns)

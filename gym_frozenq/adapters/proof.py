@@ -25,7 +25,7 @@ from gym_frozenq.adapters.contents import SCALARS
 from gym_frozenq.adapters.controlled_env import ControlledEnv, StepResult
 from gym_frozenq.adapters.memory import UNSET, Memory, UntraceableError
 from gym_frozenq.adapters.opaque import COMPARISONS, Opaque, OpaqueTruth
-from gym_frozenq.lake.outcomes import CUT, GOES_ON
+from gym_frozenq.lake.outcomes import GOES_ON, TRUNCATED
 from gym_frozenq.mdp.layout import key_of
 from gym_frozenq.progress import progress
 
@@ -212,7 +212,7 @@ class Proof:
             raise DrawsError
         known = self.outcomes.setdefault(node.state, found)
         if self._time or known is not found:
-            cut = [[(p, x._replace(ending=x.ending or CUT)) for p, x in row] for row in known]
+            cut = [[(p, x._replace(ending=x.ending or TRUNCATED)) for p, x in row] for row in known]
             self._can_be &= {way for way, rows in (("same", known), ("cut", cut)) if rows == found}
             if not self._can_be:
                 raise DependsOnOpaqueError

@@ -17,7 +17,7 @@ from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.adapters.memory import Memory
 from gym_frozenq.adapters.opaque import Opaque
 from gym_frozenq.adapters.proof import Proof
-from gym_frozenq.lake.outcomes import CUT, ENDED, GOES_ON, LOST, WON
+from gym_frozenq.lake.outcomes import ENDED, GOES_ON, LOST, TRUNCATED, WON
 from gym_frozenq.lake.transitions import Transitions
 from gym_frozenq.mdp.model import Model
 
@@ -123,7 +123,9 @@ class _SymbolicEnv(ControlledEnv):
             raise DependsOnOpaqueError
         held.update(dict.fromkeys(holders, self.any_state))  # so that they follow from the state
         told = (WON if info["is_success"] else LOST) if done and "is_success" in info else ENDED
-        return StepResult(self.any_state, id(seen), told if done else CUT if truncated else GOES_ON)
+        return StepResult(
+            self.any_state, id(seen), told if done else TRUNCATED if truncated else GOES_ON
+        )
 
 
 def _kinds_of_row(dynamics: Transitions) -> list[int]:
@@ -158,7 +160,12 @@ def as_listed(base: Env, listed: Model, read: Callable[[Env], Model]) -> Model |
             if any(abs(row.chance_of[entry][1] - p) > 1e-12 for entry, p in chances.items()):
                 return None
     endings.discard(GOES_ON)
-    if proof.has_sampled_starts or env.listed is not listed or CUT in endings or len(endings) > 1:
+    if (
+        proof.has_sampled_starts
+        or env.listed is not listed
+        or TRUNCATED in endings
+        or len(endings) > 1
+    ):
         return None
     told = None if endings <= {ENDED} else listed.dynamics.done * np.uint8(endings.pop())
     start = np.bincount([x for _, x in proof.starts], [p for p, _ in proof.starts], env.any_state)

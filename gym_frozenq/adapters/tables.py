@@ -70,21 +70,21 @@ def estimate_of(q: Any, env_info: EnvInfo, discount: float | None = None) -> Est
     if hasattr(source, "as_estimate") and not says:
         estimate: Estimate = source.as_estimate()
         check_shape(estimate.table, layout.shape)
-        return _by_state(estimate, layout)
+        return _ordered_by_state(estimate, layout)
     if code := policies.as_code(source, layout):
-        estimate = _of_code(code._replace(says=says or code.says), env_info)
+        estimate = _estimate_of_code(code._replace(says=says or code.says), env_info)
     else:
         table = _table_in(source)
-        contents = contents_of(_by_rows(table, layout), layout.shape)
+        contents = contents_of(_keyed_by_row(table, layout), layout.shape)
         says = says or contents.says or (None if table is source else "values")
-        estimate = _by_state(
-            _interpreted(contents._replace(says=says), layout.live_rows, env_info), layout
+        estimate = _ordered_by_state(
+            _estimate_of_contents(contents._replace(says=says), layout.live_rows, env_info), layout
         )
     estimate = estimate._replace(
         discount=_setting(source, *checks.DISCOUNT_NAMES),
         epsilon=_setting(source, "epsilon"),
     )
-    return _looking_ahead(estimate, env_info, discount) if estimate.kind == VALUES else estimate
+    return _with_look_ahead(estimate, env_info, discount) if estimate.kind == VALUES else estimate
 
 
 def _table_in(source: Any) -> Any:
@@ -112,7 +112,7 @@ def _setting(source: Any, *names: str) -> float | None:
     )
 
 
-def _by_rows(table: Any, layout: Layout) -> Any:
+def _keyed_by_row(table: Any, layout: Layout) -> Any:
     """Rewrites a mapping whose keys are a wrapper's observations, such as (row, column)."""
     observation_map = layout.observation_map
     if observation_map is None or not isinstance(table, Mapping):
@@ -130,7 +130,7 @@ def _by_rows(table: Any, layout: Layout) -> Any:
     return {row(key): entry for key, entry in table.items()}
 
 
-def _by_state(estimate: Estimate, layout: Layout) -> Estimate:
+def _ordered_by_state(estimate: Estimate, layout: Layout) -> Estimate:
     observation_map = layout.observation_map
     if observation_map is None or observation_map.rows is None:
         return estimate
@@ -142,7 +142,7 @@ def _by_state(estimate: Estimate, layout: Layout) -> Estimate:
     return estimate._replace(**ordered)
 
 
-def _interpreted(contents: Contents, live: Mask, env_info: EnvInfo) -> Estimate:
+def _estimate_of_contents(contents: Contents, live: Mask, env_info: EnvInfo) -> Estimate:
     """Works out what some numbers are, from what is said of them or else from themselves."""
     found, count = contents.numbers, len(env_info.layout.actions)
     if found.ndim == 2:
@@ -159,9 +159,9 @@ def _interpreted(contents: Contents, live: Mask, env_info: EnvInfo) -> Estimate:
             np.isnan(contents.numbers) & (~live | contents.is_sparse), 0.0, contents.numbers
         )
         return Estimate(VALUES, np.empty((len(values), 0)), values)
-    strangers = live & ~np.isnan(found) & ~np.isin(found, range(count))
-    if strangers.any():
-        state = strangers.argmax()
+    is_no_action = live & ~np.isnan(found) & ~np.isin(found, range(count))
+    if is_no_action.any():
+        state = is_no_action.argmax()
         raise ValueError(message("q.not_actions", state, contents.numbers[state], count - 1))
     return Estimate(ACTIONS, one_hot(found, count))
 
@@ -176,34 +176,34 @@ def _are_chances(table: Floats, live: Mask) -> bool:
 
 def _policy_or_values(contents: Contents, found: Floats, live: Mask, env_info: EnvInfo) -> str:
     """Whole numbers are a policy, unless the env's rewards could have made them."""
-    held, count = found[live & ~np.isnan(found)], len(env_info.layout.actions)
-    if not np.isfinite(held).all() or (held != held.round()).any():
+    given, count = found[live & ~np.isnan(found)], len(env_info.layout.actions)
+    if not np.isfinite(given).all() or (given != given.round()).any():
         return "values"
     if not has_model(env_info.env):
         return "policy"
     dynamics = env_info.model.dynamics
     rewards = np.append(dynamics.reward[dynamics.prob > 0], 0)
-    if held.min(initial=0) < 0 or held.max(initial=0) >= count:
-        earns_again = dynamics.reward[~dynamics.done].max(initial=0) > 0
-        can_be_earned = (held.min() >= 0 or rewards.min() < 0) and (
-            held.max() <= rewards.max() or earns_again
+    if given.min(initial=0) < 0 or given.max(initial=0) >= count:
+        has_repeated_reward = dynamics.reward[~dynamics.done].max(initial=0) > 0
+        could_be_values = (given.min() >= 0 or rewards.min() < 0) and (
+            given.max() <= rewards.max() or has_repeated_reward
         )
-        return "values" if can_be_earned else "policy"
+        return "values" if could_be_values else "policy"
     is_integer = contents.dtype is not None and contents.dtype.kind in "iu"
-    if not np.isin(held, rewards).all() or (is_integer and len(set(found)) in (1, count)):
+    if not np.isin(given, rewards).all() or (is_integer and len(set(found)) in (1, count)):
         return "policy"
     listed = message("word.and").join(f"{x:g}" for x in sorted(set(found[~np.isnan(found)])))
     raise ValueError(message("q.either", listed or message("q.blanks")))
 
 
-def _looking_ahead(estimate: Estimate, env_info: EnvInfo, discount: float | None) -> Estimate:
+def _with_look_ahead(estimate: Estimate, env_info: EnvInfo, discount: float | None) -> Estimate:
     assert estimate.values is not None
     with np.errstate(all="ignore"):
         table = env_info.model.dynamics.backup(estimate.values, estimate.discount_or(discount))
     return estimate._replace(table=table, actions=is_best(table).argmax(axis=1))
 
 
-def _of_code(code: policies.Code, env_info: EnvInfo) -> Estimate:
+def _estimate_of_code(code: policies.Code, env_info: EnvInfo) -> Estimate:
     layout = env_info.layout
     states = np.flatnonzero(layout.live)  # a policy need not have an answer for the others
     by_state = Shape(layout.n_states, layout.actions)
@@ -219,7 +219,7 @@ def _of_code(code: policies.Code, env_info: EnvInfo) -> Estimate:
         contents = contents_of(full, by_state)
         is_action = given.ndim == 1 and given.dtype.kind in "iub"
         says = contents.says or ("policy" if is_action else code.says)
-        estimate = _interpreted(contents._replace(says=says), layout.live, env_info)
+        estimate = _estimate_of_contents(contents._replace(says=says), layout.live, env_info)
         likeliest = estimate.table.argmax(axis=1) if code.takes_likeliest else None
         return estimate._replace(actions=likeliest, only_ranks=code.only_ranks, dtype=None)
 
@@ -284,7 +284,7 @@ def contents_of_file(file: TableFile, env_info: EnvInfo, holds: type | None = No
     contents = contents_of(file.table, env_info.layout.shape)
     said = holds.__name__.lower() if holds else "values" if file.is_agent else file.says
     live = env_info.layout.live_rows
-    estimate = _interpreted(contents._replace(says=said or contents.says), live, env_info)
+    estimate = _estimate_of_contents(contents._replace(says=said or contents.says), live, env_info)
     if estimate.kind == VALUES:
         return Values(estimate.values)
     if estimate.kind != Q:

@@ -6,12 +6,12 @@ from gym_frozenq.locales import current_language, message
 from gym_frozenq.mdp.layout import Layout
 from gym_frozenq.rendering.live_painter import LivePainter
 from gym_frozenq.rendering.notebook import media_html
-from gym_frozenq.rendering.scene import Knowledge, Overlay, Scene
+from gym_frozenq.rendering.scene import CellTables, Overlay, Scene
 from gym_frozenq.rendering.screens import png_bytes
 
 
 def table_html(q: Floats, untried: Mask, lake: Layout) -> str:
     """Draws a table on a lake whose cells are its rows."""
-    overlay = Overlay(Knowledge(q, untried), "q", current_language(), states=range(lake.n_states))
+    overlay = Overlay(CellTables(q, untried), "q", current_language(), states=range(lake.n_states))
     frame = LivePainter().paint_next(Scene(lake.desc, lake.physics, None, overlay=overlay))
     return media_html(png_bytes(frame), "image/png", message("run.picture"))

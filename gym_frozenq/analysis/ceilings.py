@@ -16,16 +16,16 @@ from gym_frozenq.mdp.model import Model
 from gym_frozenq.progress import progress
 
 _NEGLIGIBLE = 1e-14
-_MOST_KEPT = 256
-_kept: dict[tuple[object, ...], float] = {}  # sweeps ask about one env again and again
+_CACHE_SIZE = 256
+_cache: dict[tuple[object, ...], float] = {}  # sweeps ask about one env again and again
 
 
-def _remembered(work: Callable[[], float], *key: object) -> float:
-    ceiling = _kept.get(key)
+def _cached(compute: Callable[[], float], *key: object) -> float:
+    ceiling = _cache.get(key)
     if ceiling is None:
-        if len(_kept) >= _MOST_KEPT:
-            _kept.clear()
-        ceiling = _kept[key] = work()
+        if len(_cache) >= _CACHE_SIZE:
+            _cache.clear()
+        ceiling = _cache[key] = compute()
     return ceiling
 
 
@@ -38,7 +38,7 @@ def at_start(model: Model, values: Floats) -> float:
 def best_success(model: Model, limit: int | None) -> float:
     """Returns the highest chance of a success within `limit` steps."""
 
-    def work() -> float:
+    def compute() -> float:
         steps = model.steps_to_goal
         in_reach = (steps != UNREACHED) & (steps <= (limit or math.inf))
         if (model.dynamics.counts == 1).all():  # with no chance, distance says it all
@@ -47,14 +47,14 @@ def best_success(model: Model, limit: int | None) -> float:
             model, model.wins & ~model.absorbing[model.dynamics.state], limit, in_reach
         )
 
-    return min(1.0, _remembered(work, "success", model.digest(rewards=False), limit))
+    return min(1.0, _cached(compute, "success", model.digest(rewards=False), limit))
 
 
 def best_return(model: Model) -> float:
     """Returns the highest mean return within the time limit."""
-    if model.prize is not None:
-        return model.prize * best_success(model, model.time_limit)
-    return _remembered(
+    if model.success_reward is not None:
+        return model.success_reward * best_success(model, model.time_limit)
+    return _cached(
         lambda: _best_total(model, model.dynamics.reward, model.time_limit, ~model.absorbing),
         "return",
         model.digest(rewards=True),
@@ -66,7 +66,7 @@ def best_value(model: Model, discount: float) -> float:
     """Returns the optimal value at the start."""
     if discount == 1:
         return _best_total(model, model.dynamics.reward, None, ~model.absorbing)
-    return _remembered(
+    return _cached(
         lambda: at_start(model, solve_model(model, discount, as_seen=False).v),
         "value",
         model.digest(rewards=True),
@@ -76,17 +76,19 @@ def best_value(model: Model, discount: float) -> float:
 
 def _best_total(model: Model, amounts: Floats | Mask, limit: int | None, matters: Mask) -> float:
     """Returns the most that the amounts add up to, for a walker who counts the steps left."""
-    paying = replace(model.dynamics, reward=amounts.astype(float, copy=False))
+    dynamics = replace(model.dynamics, reward=amounts.astype(float, copy=False))
     if limit is None:
-        hurried = solve_model(Model(model.layout, paying, model.start, None), 0.99, as_seen=False)
+        discounted = solve_model(
+            Model(model.layout, dynamics, model.start, None), 0.99, as_seen=False
+        )
         try:
-            return at_start(model, optimum(paying, 1.0, hurried.policy)[0])
+            return at_start(model, optimum(dynamics, 1.0, discounted.policy)[0])
         except EndlessGainError:
             return math.inf
-    backup = Backup.of(paying, 1.0, np.flatnonzero(matters))
+    backup = Backup.of(dynamics, 1.0, np.flatnonzero(matters))
     values, before = np.zeros(len(matters)), 0.0
     for step in progress(range(limit), "progress.ceiling"):
-        best = backup.q(values).reshape(paying.n_actions, -1).max(axis=0)
+        best = backup.q(values).reshape(dynamics.n_actions, -1).max(axis=0)
         if step % 8 == 7 and (abs(best - before) <= _NEGLIGIBLE * abs(best)).all():
             break
         values[matters] = before = best

@@ -9,7 +9,7 @@ import numpy as np
 from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.analysis.evaluation import evaluate_chain, evaluate_estimate
 from gym_frozenq.analysis.evaluation_result import Evaluation
-from gym_frozenq.analysis.findings import Finding, places
+from gym_frozenq.analysis.findings import Finding, format_states
 from gym_frozenq.analysis.markov_chain import MarkovChain
 from gym_frozenq.analysis.solving import Solution, solve_model
 from gym_frozenq.lake.dynamics import Floats
@@ -26,7 +26,7 @@ class DiagnosisContext:
         known_discount: The γ that was given, or that the estimate knows.
         live: The states in which an action is chosen.
         has_values: Whether the estimate holds Q or V, and not just a way to choose.
-        held: Those values, as the user has them, with a row for each state.
+        values: Those values, as the user has them, with a row for each state.
         has_faulty_update: Whether the update that made them is known to be wrong.
         is_in_users_loop: Whether the user may have written the training loop.
     """
@@ -47,7 +47,7 @@ class DiagnosisContext:
         self.known_discount = estimate.discount if discount is None else discount
         self.live = ~self.model.absorbing & self.model.layout.live
         self.has_values = estimate.kind in (Q, VALUES) and not estimate.only_ranks
-        self.held = estimate.table if estimate.values is None else estimate.values[:, None]
+        self.values = estimate.table if estimate.values is None else estimate.values[:, None]
 
     def say(
         self,
@@ -61,7 +61,7 @@ class DiagnosisContext:
     ) -> Finding:
         """Puts a finding into words. `text`, `cause` and `remedy` are keys of the catalogue."""
         states, language = tuple(map(int, cells)), self.language
-        figures["cells"] = places(states, language)
+        figures["cells"] = format_states(states, language)
         evidence = ". ".join(say(key, language, **figures) for key in (text or kind, cause) if key)
         return Finding(kind, evidence, say(remedy or f"{kind}.remedy", language, **figures), states)
 
@@ -98,10 +98,10 @@ class DiagnosisContext:
         return self.model.dynamics.expected(self.model.wins) * self.live[:, None]
 
     @cached_property
-    def future(self) -> Floats:
+    def next_values(self) -> Floats:
         """What the estimate makes of the state after each action, undiscounted."""
         dynamics = self.model.dynamics
-        after = np.nan_to_num(self.held.max(axis=1), posinf=0, neginf=0)[dynamics.next_state]
+        after = np.nan_to_num(self.values.max(axis=1), posinf=0, neginf=0)[dynamics.next_state]
         return dynamics.expected(after * ~dynamics.done)
 
     @cached_property
@@ -111,13 +111,13 @@ class DiagnosisContext:
             return self.known_discount
         if not self.has_values:
             return DEFAULT_DISCOUNT
-        spent, future = self.chain.occupancy[0], self.future[self.path]
+        spent, next_values = self.chain.occupancy[0], self.next_values[self.path]
         with np.errstate(all="ignore"):
-            later = self.held[self.path[0]].max(axis=1) - self.rewards[self.path]
-            implied = np.sum(spent * later / future, where=future != 0) / spent.sum(
-                where=future != 0
+            later = self.values[self.path[0]].max(axis=1) - self.rewards[self.path]
+            implied = np.sum(spent * later / next_values, where=next_values != 0) / spent.sum(
+                where=next_values != 0
             )
-            misfit = spent @ abs(later - implied * future) / (spent @ abs(later))
+            misfit = spent @ abs(later - implied * next_values) / (spent @ abs(later))
         fits = 0 < implied < DEFAULT_DISCOUNT and misfit < (0.1 if implied > 0.7 else 1e-6)
         return round(float(implied), 2) if fits else DEFAULT_DISCOUNT
 
@@ -142,7 +142,7 @@ class DiagnosisContext:
         if self.model.layout.hides_states or evaluation.near_ceiling:
             return False
         best = self.reference.mean_return
-        is_poor = self.model.prize is None and not evaluation.is_within(_LOST_RETURN, best)
+        is_poor = self.model.success_reward is None and not evaluation.is_within(_LOST_RETURN, best)
         return is_poor or self._lacks_success(evaluation)
 
     @cached_property

@@ -9,12 +9,12 @@ import numpy as np
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.analysis.ceilings import best_success
 from gym_frozenq.analysis.context import DiagnosisContext
-from gym_frozenq.analysis.evaluation import prepared
-from gym_frozenq.analysis.evaluation_result import LOW_CEILING, rare
+from gym_frozenq.analysis.evaluation import read_arguments
+from gym_frozenq.analysis.evaluation_result import LOW_CEILING, format_small_chance
 from gym_frozenq.analysis.findings import Finding, Findings
 from gym_frozenq.analysis.markov_chain import MarkovChain
-from gym_frozenq.analysis.table_checks import table_faults, undiscounted, unlearnt
-from gym_frozenq.lake.routes import UNREACHED, fitting_limit, spread_along
+from gym_frozenq.analysis.table_checks import nothing_learnt, table_faults, undiscounted_ties
+from gym_frozenq.lake.routes import UNREACHED, bfs_on_edges, fitting_limit
 from gym_frozenq.locales import check_language, in_its_language, say
 from gym_frozenq.mdp.estimate import CHANCES, one_hot
 from gym_frozenq.mdp.layout import key_of
@@ -47,7 +47,7 @@ def diagnose(
         >>> [each.kind for each in diagnose(gym.make("FrozenLake-v1"), np.zeros((16, 4)))]
         ['zero_table']
     """
-    context = DiagnosisContext(*prepared(env, q, discount, live), check_language(language))
+    context = DiagnosisContext(*read_arguments(env, q, discount, live), check_language(language))
     if inexact_reason := context.model.inexact_reason:
         all_clear = say(
             "finding.none_sampled", context.language, reason=inexact_reason.text(context.language)
@@ -63,15 +63,15 @@ def findings_of(context: DiagnosisContext) -> list[Finding]:
         return (
             []
             if context.estimate.is_baseline
-            else list(unlearnt(context)) or list(_poor_sample(context))
+            else list(nothing_learnt(context)) or list(_poor_sample(context))
         )
     findings = list(_env_faults(context))
     if context.evaluation.best_success == 0 or context.estimate.is_baseline:
         return findings
     findings += [*_rewards(context), *_merged_states(context)]
-    causes = list(unlearnt(context))
+    causes = list(nothing_learnt(context))
     if not causes:
-        ties = list(undiscounted(context))
+        ties = list(undiscounted_ties(context))
         causes = [*table_faults(context), *ties, *_traps(context, is_tied=bool(ties))]
     return findings + (causes or list(_shortfall(context)))
 
@@ -91,7 +91,7 @@ def _env_faults(context: DiagnosisContext) -> Iterator[Finding]:
         return
     allowed = best_success(model, fitting) if limit and limit < fitting else capped
     if allowed < LOW_CEILING:
-        yield context.say("low_ceiling", ceiling=rare(allowed))
+        yield context.say("low_ceiling", ceiling=format_small_chance(allowed))
     elif capped < 0.8 * allowed:
         yield context.say(
             "time_limit", limit=limit, capped=capped, allowed=allowed, fitting=fitting
@@ -151,12 +151,12 @@ def _traps(context: DiagnosisContext, *, is_tied: bool) -> Iterator[Finding]:
     if stuck.sum() < 0.02 or not context.is_failing:
         return
     likeliest = np.arange(len(stuck)) == stuck.argmax()
-    trap = spread_along(likeliest, chain.tails, chain.heads) != UNREACHED
+    trap = bfs_on_edges(likeliest, chain.tails, chain.heads) != UNREACHED
     cells, cause = chain.states[trap], "" if is_tied else "stuck.likely"
     remedy = "stuck.tied.remedy" if is_tied else "stuck.remedy"
     if context.has_faulty_update:
         cause, remedy = "", "stuck.faulty.remedy"
-    elif context.has_values and not context.held[cells].any():
+    elif context.has_values and not context.values[cells].any():
         cause, remedy = "stuck.unspread", "stuck.remedy"
     kind = "wall" if len(cells) == 1 else "cycle"
     text = "stuck.many" if stuck[~trap].sum() >= 0.005 else kind  # the share is that of all traps

@@ -15,7 +15,14 @@ from gym_frozenq.adapters.opaque import OpaqueError
 from gym_frozenq.adapters.tables import estimate_of, warn_of_another_lake
 from gym_frozenq.analysis import ceilings
 from gym_frozenq.analysis.evaluation_result import Evaluation
-from gym_frozenq.analysis.markov_chain import OTHER_ENDINGS, REWARD, STAKE, STEPS, WINS, MarkovChain
+from gym_frozenq.analysis.markov_chain import (
+    ABS_REWARD,
+    OTHER_ENDINGS,
+    REWARD,
+    STEPS,
+    WINS,
+    MarkovChain,
+)
 from gym_frozenq.lake.outcomes import GOAL, TIMEOUT
 from gym_frozenq.mdp.estimate import CHANCES, Estimate
 from gym_frozenq.mdp.model import Model
@@ -44,11 +51,11 @@ def evaluate(env: Env, q: Any, *, discount: float | None = None, live: bool = Fa
         >>> round(evaluate(env, fq.solve(env).q).success, 6)
         0.740165
     """
-    env_info, estimate, discount = prepared(env, q, discount, live)
+    env_info, estimate, discount = read_arguments(env, q, discount, live)
     return evaluate_estimate(env_info, estimate, estimate.discount_or(discount))
 
 
-def prepared(
+def read_arguments(
     env: Env, q: Any, discount: float | None, live: bool = False
 ) -> tuple[EnvInfo, Estimate, float | None]:
     """Checks the arguments that `evaluate` and `diagnose` share."""
@@ -62,7 +69,7 @@ def prepared(
     return env_info, estimate, discount
 
 
-def at_random(model: Model) -> Estimate:
+def uniform_policy(model: Model) -> Estimate:
     """Returns the policy that takes every action equally often."""
     shape = model.dynamics.n_states, model.dynamics.n_actions
     row = np.full(shape[1], 1 / shape[1])
@@ -92,7 +99,7 @@ def evaluate_chain(chain: MarkovChain, discount: float) -> Evaluation:
         best_success,
         discount,
         {**later, "value": partial(chain.value, discount)},
-        stake=float(sums[STAKE]) / 2,
+        stake=float(sums[ABS_REWARD]) / 2,
         is_lake=model.layout.is_lake,
     )
 

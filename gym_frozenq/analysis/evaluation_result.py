@@ -20,10 +20,10 @@ FIGURES = (
 _LATER = ("value", "best_value", "best_return")
 
 
-def rare(chance: float) -> str:
+def format_small_chance(chance: float) -> str:
     """Writes a small chance so that it does not look like none.
 
-    >>> rare(0.034), rare(0.00002)
+    >>> format_small_chance(0.034), format_small_chance(0.00002)
     ('3.4%', '< 0.1%')
     """
     return f"{chance:.1%}" if chance >= 0.001 else "< 0.1%"
@@ -150,7 +150,9 @@ class Evaluation:
         if self.best_success == 0:
             remarks.append(say("verdict.hopeless", language))
         elif self.best_success is not None and self.best_success < LOW_CEILING:
-            remarks.append(say("verdict.low_ceiling", language, rare(self.best_success)))
+            remarks.append(
+                say("verdict.low_ceiling", language, format_small_chance(self.best_success))
+            )
         elif self.near_ceiling:
             verdict = say("verdict.lake" if self.is_lake else "verdict.env", language)
             if self.success is not None and self.success <= 0.99:

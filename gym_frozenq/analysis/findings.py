@@ -50,7 +50,7 @@ class Findings(list[Finding]):
         return text_html(self._text())
 
 
-def places(states: Sequence[int], language: str) -> str:
+def format_states(states: Sequence[int], language: str) -> str:
     """Names some states by their numbers, which a picture shows in the corner of each cell."""
     named = [*map(str, states[:_MOST_CELLS_NAMED]), *["…"] * (len(states) > _MOST_CELLS_NAMED)]
     return say("finding.states" if len(states) > 1 else "finding.state", language, ", ".join(named))

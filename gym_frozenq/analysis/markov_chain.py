@@ -7,14 +7,14 @@ import numpy as np
 
 from gym_frozenq.analysis.equations import FEW_STATES, Equations, dense
 from gym_frozenq.lake.dynamics import Floats
-from gym_frozenq.lake.routes import UNREACHED, spread_along
+from gym_frozenq.lake.routes import UNREACHED, bfs_on_edges
 from gym_frozenq.lake.transitions import Mask
 from gym_frozenq.locales import message
 from gym_frozenq.mdp.model import Model
 from gym_frozenq.progress import progress
 
-# The columns of `MarkovChain.gains`. CUT is a wrapper's truncation, and STAKE a reward's size.
-WINS, OTHER_ENDINGS, CUTS, REWARD, STAKE, STEPS = range(6)
+# The columns of `MarkovChain.gains`.
+WINS, OTHER_ENDINGS, TRUNCATIONS, REWARD, ABS_REWARD, STEPS = range(6)
 _NEGLIGIBLE = 1e-14
 _UNCOUNTED = 1e-4  # more than the rounding that the chances in a P may have
 
@@ -34,7 +34,7 @@ class MarkovChain:
         chances = dynamics.prob * policy.take(dynamics.pair)
         goes_on = (chances > 0) & ~dynamics.done
         tails, heads = dynamics.state[goes_on], dynamics.next_state[goes_on]
-        depths = spread_along(model.start > 0, tails, heads)
+        depths = bfs_on_edges(model.start > 0, tails, heads)
         reached = depths != UNREACHED
         place, kept = np.cumsum(reached) - 1, reached[tails]
         self._depths = depths[reached]
@@ -65,10 +65,10 @@ class MarkovChain:
     @cached_property
     def trapped(self) -> Mask:
         """The states from which the walk never ends."""
-        return np.equal(spread_along(self._ending > 0, self.heads, self.tails), UNREACHED)
+        return np.equal(bfs_on_edges(self._ending > 0, self.heads, self.tails), UNREACHED)
 
     @cached_property
-    def _circling(self) -> Mask:
+    def _recurrent(self) -> Mask:
         """The trapped states that a walk comes back to for ever."""
         if not self.trapped.any():
             return self.trapped
@@ -101,13 +101,13 @@ class MarkovChain:
         tails, heads = place[self.tails[by_tail]], place[self.heads[by_tail]]
         chances, firsts = self.chances[by_tail], tails.searchsorted(np.arange(size + 1))
         lowest = np.minimum.accumulate(heads[::-1])[::-1]  # that this move or a later one leads to
-        now, spent = self.start[order], np.zeros(size)
+        now, visits = self.start[order], np.zeros(size)
         low, high = 0, np.count_nonzero(now)
         for _ in progress(range(limit), "progress.evaluating"):
             here, moves = now[low:high], slice(firsts[low], firsts[high])
             if here.sum() <= _NEGLIGIBLE:
                 break
-            spent[low:high] += here
+            visits[low:high] += here
             flows = now.take(tails[moves]) * chances[moves]
             here.fill(0)
             if len(flows):
@@ -115,51 +115,51 @@ class MarkovChain:
                 arrivals = np.bincount(heads[moves] - low if low else heads[moves], flows)
                 high = low + len(arrivals)
                 now[low:high] = arrivals
-        return spent[place], now[place]
+        return visits[place], now[place]
 
     def _occupancy_by_squaring(self, limit: int) -> tuple[Floats, Floats]:
-        step = leap = dense(self.tails, self.heads, self.chances, len(self.states))
-        spent = self.start
+        step = power = dense(self.tails, self.heads, self.chances, len(self.states))
+        visits = self.start
         for digit in f"{limit:b}"[1:]:  # each doubles the steps so far, and a 1 adds one more
-            spent, leap = spent + spent @ leap, leap @ leap
+            visits, power = visits + visits @ power, power @ power
             if digit == "1":
-                spent, leap = self.start + spent @ step, leap @ step
-        return spent, self.start @ leap
+                visits, power = self.start + visits @ step, power @ step
+        return visits, self.start @ power
 
     def _occupancy_by_solving(self) -> tuple[Floats, Floats]:
         # Arrivals add up along the moves as totals add up against them.
-        moves = ~self._circling[self.tails]
+        moves = ~self._recurrent[self.tails]
         tails, heads, chances = self.tails[moves], self.heads[moves], self.chances[moves]
         rest = 1 - np.bincount(heads, chances, len(self.states)).astype(float)
         arrivals = Equations(heads, tails, chances, rest).totals(self.start)
-        return arrivals * ~self._circling, arrivals * self._circling
+        return arrivals * ~self._recurrent, arrivals * self._recurrent
 
     def _endless_sums(self) -> Floats:
         """Returns the sum of each gain with no time limit, and last the chance of never ending."""
-        stops, moves = self._circling, ~self._circling[self.tails]
+        stops, moves = self._recurrent, ~self._recurrent[self.tails]
         gains = np.c_[self.gains * ~stops[:, None], stops]
         edges = (self.tails[moves], self.heads[moves], self.chances[moves])
         walk = Equations(*edges, self._ending + stops)
         sums = np.array([self.start @ walk.totals(gain) for gain in gains.T])
-        uncounted = 1 - sums[[WINS, OTHER_ENDINGS, CUTS, -1]].sum()
+        uncounted = 1 - sums[[WINS, OTHER_ENDINGS, TRUNCATIONS, -1]].sum()
         if uncounted > _UNCOUNTED:  # these walks end, but later than floats can count
             sums[-1] += uncounted
             is_endless = abs(sums) > abs(gains).max(axis=0) / _UNCOUNTED
             sums[is_endless] *= math.inf
         if stops.any():
             sums[STEPS] = math.inf
-        if self.gains[stops, STAKE].any():
-            sums[STAKE], sums[REWARD] = math.inf, math.copysign(math.inf, self.value(1 - 1e-9))
+        if self.gains[stops, ABS_REWARD].any():
+            sums[ABS_REWARD], sums[REWARD] = math.inf, math.copysign(math.inf, self.value(1 - 1e-9))
         return sums
 
     def sums(self) -> tuple[Floats, float]:
         """Returns the expected sum of each gain over an episode, and the chance of a timeout."""
         if self.model.time_limit is None:
             sums = self._endless_sums()
-            return sums[:-1], float(sums[-1] + sums[CUTS])
-        spent, left = self.occupancy
-        sums = spent @ self.gains
-        return sums, float(left.sum() + sums[CUTS])
+            return sums[:-1], float(sums[-1] + sums[TRUNCATIONS])
+        visits, left = self.occupancy
+        sums = visits @ self.gains
+        return sums, float(left.sum() + sums[TRUNCATIONS])
 
     def value(self, discount: float) -> float:
         """Returns the expected discounted return, which has no time limit."""

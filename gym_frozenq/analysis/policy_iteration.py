@@ -10,7 +10,7 @@ from heapq import heappop, heappush
 import numpy as np
 
 from gym_frozenq.analysis.equations import Equations
-from gym_frozenq.lake.routes import UNREACHED, Indices, ranges, spread_along
+from gym_frozenq.lake.routes import UNREACHED, Indices, bfs_on_edges, ranges
 from gym_frozenq.lake.transitions import Floats, Mask, Transitions
 from gym_frozenq.locales import message
 from gym_frozenq.progress import progress
@@ -31,7 +31,7 @@ def policy_values(dynamics: Transitions, policy: Floats, discount: float) -> Flo
     tails, heads = dynamics.state[moves], dynamics.next_state[moves]
     rewards = (policy * dynamics.expected(dynamics.reward)).sum(axis=1)
     ending = 1 - discount + discount * (policy * dynamics.expected(dynamics.done)).sum(axis=1)
-    trapped = spread_along(ending > 0, heads, tails) == UNREACHED
+    trapped = bfs_on_edges(ending > 0, heads, tails) == UNREACHED
     free = ~trapped[tails]
     walk = Equations(tails[free], heads[free], discount * chances[moves][free], ending + trapped)
     return np.where(trapped & (rewards != 0), np.nan, walk.totals(rewards))
@@ -110,7 +110,7 @@ class _Search:
         """Returns the states from which a policy's walk neither ends nor idles."""
         stops = (self.ending[self.states, policy] > 0) | idles | ~self.is_finite
         tails, heads, _ = self._moves(policy, ~stops)
-        return np.equal(spread_along(stops, heads, tails), UNREACHED)
+        return np.equal(bfs_on_edges(stops, heads, tails), UNREACHED)
 
     def _gains(self, values: Floats) -> tuple[Floats, Floats]:
         """Returns Q − V, and for each state the gain that rounding could explain."""
@@ -191,7 +191,7 @@ class _Search:
             may_end = usable & (self.ending > 0)
             stops = may_end.any(axis=1) | self.can_idle
             moves = self.goes_on & usable.take(dynamics.pair) & ~stops.take(dynamics.state)
-            steps = spread_along(stops, dynamics.next_state[moves], dynamics.state[moves])
+            steps = bfs_on_edges(stops, dynamics.next_state[moves], dynamics.state[moves])
             if not usable[steps == UNREACHED].any():
                 is_nearer = moves & (steps[dynamics.next_state] < steps[dynamics.state])
                 return usable, (dynamics.expected(is_nearer) + may_end).argmax(axis=1)

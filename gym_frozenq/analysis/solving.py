@@ -148,8 +148,8 @@ def _first_guess(model: Model, discount: float, aims: Mask, steps: Indices) -> F
     """Values that fade with the distance to the aims, so that the first policy points there."""
     dynamics = model.dynamics
     likeliest = np.maximum.reduceat(dynamics.prob, dynamics.first)
-    prize = dynamics.reward[aims].max(initial=0.0)
-    guess: Floats = prize * (discount * likeliest.min()) ** np.maximum(steps - 1.0, 0.0)
+    reward = dynamics.reward[aims].max(initial=0.0)
+    guess: Floats = reward * (discount * likeliest.min()) ** np.maximum(steps - 1.0, 0.0)
     guess[(steps == UNREACHED) | model.absorbing] = 0.0
     return guess
 

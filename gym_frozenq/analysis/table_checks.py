@@ -13,20 +13,20 @@ from gym_frozenq.mdp.estimate import Q
 _ENOUGH_VISITS = 100  # fewer updates need not have brought a value to where it belongs
 
 
-def unlearnt(context: DiagnosisContext) -> Iterator[Finding]:
+def nothing_learnt(context: DiagnosisContext) -> Iterator[Finding]:
     """Finds a table that cannot learn, or that has learnt nothing of the goal."""
-    estimate, held = context.estimate, context.held
+    estimate, values = context.estimate, context.values
     if not context.has_values:
         return
     is_whole = estimate.dtype is not None and estimate.dtype.kind in "iub"
-    is_empty = not held[context.live].any()
+    is_empty = not values[context.live].any()
     if (is_whole or is_empty) and context.evaluation.near_ceiling:
         return
     if is_whole and (is_empty or context.model.inexact_reason or context.is_failing):
         yield context.say("integer_table", dtype=estimate.dtype)
-    elif is_empty and held.any():
-        state = int(abs(held).max(axis=1).argmax())
-        yield context.say("misplaced", [state], value=held[state, abs(held[state]).argmax()])
+    elif is_empty and values.any():
+        state = int(abs(values).max(axis=1).argmax())
+        yield context.say("misplaced", [state], value=values[state, abs(values[state]).argmax()])
     elif is_empty and estimate.kind == Q:
         first, language = context.model.layout.actions[0], context.language
         walk = say("zero_table.walk", language, action_label(first, language).lower())
@@ -40,31 +40,33 @@ def _knows_no_goal(context: DiagnosisContext) -> bool:
     wins, untried = context.win_chances > 0, context.estimate.untried
     # An agent that was given a learnt table to start from knows the goal without trying it.
     initial = context.estimate.initial
-    began_level = initial is None or not np.ptp(initial[context.live], axis=1).any()
-    if untried is not None and began_level and wins.any() and untried[wins].all():
+    began_uniform = initial is None or not np.ptp(initial[context.live], axis=1).any()
+    if untried is not None and began_uniform and wins.any() and untried[wins].all():
         return True
-    paying = wins & (context.rewards > 0)
-    return bool(paying.any() and (np.broadcast_to(context.held, wins.shape)[paying] <= 0).all())
+    rewarded = wins & (context.rewards > 0)
+    return bool(
+        rewarded.any() and (np.broadcast_to(context.values, wins.shape)[rewarded] <= 0).all()
+    )
 
 
 def table_faults(context: DiagnosisContext) -> Iterator[Finding]:
     """Finds values that no right update would settle on."""
     if not context.has_values:
         return
-    estimate, held, dynamics = context.estimate, context.held, context.model.dynamics
-    states, chosen = context.path[0], held[context.path[0]].max(axis=1)
-    impossible = (np.isnan(held) | (held == np.inf)).any(axis=1) & context.live
+    estimate, values, dynamics = context.estimate, context.values, context.model.dynamics
+    states, chosen = context.path[0], values[context.path[0]].max(axis=1)
+    impossible = (np.isnan(values) | (values == np.inf)).any(axis=1) & context.live
     if dynamics.reward[~dynamics.done].max(initial=0) <= 0:
         at_first = 0 if estimate.initial is None else estimate.initial.max()
         impossible[states] |= chosen > 1.1 * max(dynamics.reward.max(), at_first, 0) + 0.1
     if impossible.any():
         state = impossible.argmax()
-        yield context.say("impossible_value", [state], value=held[state].max())
+        yield context.say("impossible_value", [state], value=values[state].max())
         return
     # A sure step into the goal is worth its reward, whatever γ is. On slippery ice values are
     # noisy, so there it takes the mark of the double subtraction: everything is halved.
     rewards, wins = context.rewards[context.path], context.win_chances[context.path]
-    right = rewards + context.future[context.path]
+    right = rewards + context.next_values[context.path]
     is_off = (wins == 1) & (abs(chosen - right) > 0.1 * max(abs(rewards).max(), 1e-9))
     if (right > 0).any() and np.median(chosen[right > 0] / right[right > 0]) < 0.6:
         is_off |= (wins > 0) & (chosen < 0.9 * rewards)
@@ -75,32 +77,32 @@ def table_faults(context: DiagnosisContext) -> Iterator[Finding]:
         yield context.say("bellman", [states[at]], value=chosen[at], right=right[at])
 
 
-def undiscounted(context: DiagnosisContext) -> Iterator[Finding]:
+def undiscounted_ties(context: DiagnosisContext) -> Iterator[Finding]:
     """Finds moves that tie because nothing is taken off for a wait."""
     estimate, known = context.estimate, context.known_discount
     is_planned = estimate.kind == Q and estimate.actions is not None  # its own policy hurries
     if not context.has_values or is_planned or (known is not None and known < 1):
         return
     start = int(context.model.start.argmax())
-    q = estimate.table if estimate.kind == Q else context.rewards + context.future
-    top = context.held[start].max()
+    q = estimate.table if estimate.kind == Q else context.rewards + context.next_values
+    top = context.values[start].max()
     if not 0.01 * abs(context.rewards).max() < top < np.inf:
         return
     # A table that plays perfectly may have been learnt with another γ than the one given.
     is_sure = known and (estimate.discount == 1 or not context.evaluation.near_ceiling)
     close = (0.02 if is_sure else 2e-4) * top
-    tied = (abs(top - q[start]) <= close) & (abs(context.future[start] - top) <= close)
+    tied = (abs(top - q[start]) <= close) & (abs(context.next_values[start] - top) <= close)
     tied &= (context.rewards[start] == 0) & (q[start] >= q[start].max() - close)
     if estimate.untried is not None:
         tied &= estimate.visits is None or estimate.visits[start] > 0
     # A table that started level ties as well. It shows in actions that are still worth as much
     # as the best although they lead to far less.
-    backed_up = context.rewards + context.future
+    backed_up = context.rewards + context.next_values
     claimed = (
-        (q, backed_up) if estimate.kind == Q else (context.held, backed_up.max(axis=1)[:, None])
+        (q, backed_up) if estimate.kind == Q else (context.values, backed_up.max(axis=1)[:, None])
     )
-    is_unworn = (claimed[0] >= top - close) & (claimed[1] < 0.9 * top) & context.live[:, None]
-    is_level = estimate.kind == Q and np.ptp(q[context.live]) == 0
-    if tied.sum() > 1 and not is_level and (known or not is_unworn.any()):
+    is_stale = (claimed[0] >= top - close) & (claimed[1] < 0.9 * top) & context.live[:, None]
+    is_uniform = estimate.kind == Q and np.ptp(q[context.live]) == 0
+    if tied.sum() > 1 and not is_uniform and (known or not is_stale.any()):
         text = "undiscounted" if known else "undiscounted.likely"
         yield context.say("undiscounted", [start], text=text, count=tied.sum(), value=top)

@@ -22,8 +22,8 @@ def expected_values(env_info: EnvInfo, discount: float) -> tuple[float, float]:
         with suppress(ValueError):  # with no exact answer, the rewards are the best guess
             dynamics = env_info.model.dynamics
             possible = layout.live[dynamics.state]
-            paid = dynamics.reward[possible]
-            low, high = float(paid.min(initial=0)), float(paid.max(initial=0))
+            rewards = dynamics.reward[possible]
+            low, high = float(rewards.min(initial=0)), float(rewards.max(initial=0))
             reach = high or -low
             if low < 0 or dynamics.reward[possible & ~dynamics.done].any():
                 best = solve_model(env_info.model, discount).v[layout.live]
@@ -32,7 +32,7 @@ def expected_values(env_info: EnvInfo, discount: float) -> tuple[float, float]:
     return max(low, -_ROOM * reach), high  # a cliff's −100 is to stay off the scale
 
 
-def paid_at_the_goal(env_info: EnvInfo) -> float:
+def goal_reward_of(env_info: EnvInfo) -> float:
     """Returns what the agent gets for a lake's goal, wrappers included, or 0 if that varies."""
     layout = env_info.layout
     if layout.n_states > _MOST_STATES:
@@ -42,9 +42,9 @@ def paid_at_the_goal(env_info: EnvInfo) -> float:
     with suppress(ValueError):
         model = env_info.model
         wins = model.wins & layout.live[model.dynamics.state]
-        paid = np.unique(model.dynamics.reward[wins])
-        if len(paid) == 1 and model.inexact_reason is None:
-            return float(paid[0])
-        if not len(paid) and not modifying_wrappers(env_info.env):  # the goal cannot be reached
+        rewards = np.unique(model.dynamics.reward[wins])
+        if len(rewards) == 1 and model.inexact_reason is None:
+            return float(rewards[0])
+        if not len(rewards) and not modifying_wrappers(env_info.env):  # the goal cannot be reached
             return layout.physics.reward_schedule[GOAL_REWARD]
     return 0.0

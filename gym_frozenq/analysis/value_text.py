@@ -10,7 +10,7 @@ from gym_frozenq.lake.tiles import Grid, tile_at
 from gym_frozenq.lake.transitions import Floats
 from gym_frozenq.locales import message
 from gym_frozenq.mdp.layout import Layout
-from gym_frozenq.rendering.numerals import on_scale
+from gym_frozenq.rendering.numerals import format_on_scale
 
 NO_CHOICE = -1  # in a policy: all actions are equally good
 _MOST_ROWS, _MOST_COLUMNS = 12, 12
@@ -57,4 +57,4 @@ def value_text(v: Floats, policy: Indices, labels: Labels) -> str:
 
 def _numbers(values: Floats) -> list[str]:
     reach = float(abs(values[np.isfinite(values)]).max(initial=0)) or 1.0
-    return [on_scale(float(value), reach) for value in values]
+    return [format_on_scale(float(value), reach) for value in values]

@@ -17,7 +17,7 @@ from gym_frozenq.adapters.tables import estimate_of
 from gym_frozenq.analysis import ceilings
 from gym_frozenq.analysis.context import DiagnosisContext
 from gym_frozenq.analysis.diagnosis import findings_of
-from gym_frozenq.analysis.evaluation import at_random, evaluate_estimate
+from gym_frozenq.analysis.evaluation import evaluate_estimate, uniform_policy
 from gym_frozenq.analysis.evaluation_result import Evaluation
 from gym_frozenq.analysis.solving import Solution
 from gym_frozenq.cli import saved_files
@@ -81,7 +81,7 @@ class Grader:
         self._claims = EnvComparison(self.env_info)
         self._optima: dict[float, Solution] = {}
         model = self.env_info.model
-        self.random = evaluate_estimate(self.env_info, at_random(model), self.discount)
+        self.random = evaluate_estimate(self.env_info, uniform_policy(model), self.discount)
         self.best_value = (
             None if model.inexact_reason else ceilings.best_value(model, self.discount)
         )

@@ -13,7 +13,7 @@ import numpy as np
 
 from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.analysis.diagnosis import diagnose
-from gym_frozenq.analysis.evaluation import at_random, evaluate, evaluate_estimate
+from gym_frozenq.analysis.evaluation import evaluate, evaluate_estimate, uniform_policy
 from gym_frozenq.analysis.evaluation_result import Evaluation
 from gym_frozenq.analysis.findings import Finding
 from gym_frozenq.analysis.history import History
@@ -73,7 +73,7 @@ def train_and_draw(
     picture_files.write_walk(run.picture("policy.gif"), env, agent, **look)
     evaluation, language, env_info = evaluate(env, agent), look["language"], EnvInfo(env)
     charts.write_curves(run.picture("curves.png"), env, agent, folder / LOG, evaluation, language)
-    random = evaluate_estimate(env_info, at_random(env_info.model), evaluation.discount)
+    random = evaluate_estimate(env_info, uniform_policy(env_info.model), evaluation.discount)
     return TrainingSummary(evaluation, random, diagnose(env, agent, language=language), stopped)
 
 

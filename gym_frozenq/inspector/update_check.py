@@ -15,7 +15,7 @@ from gym_frozenq.inspector.fitting import (
 )
 from gym_frozenq.inspector.rates import BY_VISITS, CONSTANT, FALLING, Changes
 from gym_frozenq.locales import say
-from gym_frozenq.rendering.numerals import brief
+from gym_frozenq.rendering.numerals import format_compact
 
 _FEWEST_CHANGES, _FEWEST_TO_ACCUSE, _FEWEST_WITH_SHAPING = 5, 8, 15
 _SHARE_OF_BULK = 0.05  # a script may clear or scale its whole table now and then
@@ -83,12 +83,17 @@ class UpdateVerdict(NamedTuple):
         fit, lines = self.fit, []
         if fit:
             pace = {CONSTANT: "constant", FALLING: "falling"}.get(fit.rate.pace, "by_visits")
-            rate = say(f"update.{pace}", language, brief(fit.rate.highest), brief(fit.rate.lowest))
+            rate = say(
+                f"update.{pace}",
+                language,
+                format_compact(fit.rate.highest),
+                format_compact(fit.rate.lowest),
+            )
             verdict = "update.nearly" if self.fault else "update.is"
             lines.append(say(verdict, language, _RULES[fit.rule], rate, f"{fit.discount:g}"))
             lines += [say("update.always_greedy", language)] * self.is_always_greedy
             for kind, extra in fit.added.items():
-                lines.append(say(f"update.{_ADDED[kind]}", language, brief(extra)))
+                lines.append(say(f"update.{_ADDED[kind]}", language, format_compact(extra)))
         if self.fault:
             future = _FUTURES[fit.rule if fit else Q_LEARNING]
             yours, right = (line.format(future=future) for line in _LINES[self.fault])

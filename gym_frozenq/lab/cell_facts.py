@@ -11,7 +11,7 @@ from gym_frozenq.lake.outcomes import LOST, WON
 from gym_frozenq.locales import current_language, message
 from gym_frozenq.mdp.estimate import VALUES, Estimate, Q
 from gym_frozenq.mdp.model import Model
-from gym_frozenq.rendering.numerals import brief, figure
+from gym_frozenq.rendering.numerals import figure, format_compact
 from gym_frozenq.rendering.phrases import action_in_words
 from gym_frozenq.rendering.views import is_best
 
@@ -96,7 +96,7 @@ def _outcomes(model: Model, state: int, action: int) -> list[str]:
     likeliest_first = sorted(chances.items(), key=lambda each: (-round(each[1], 9), each[0]))
     for (target, reward, ending), chance in likeliest_first:
         kind = {WON: "cell.goal", LOST: "cell.hole"}.get(ending, "cell.ends")
-        notes = [message(kind)] * bool(ending) + [f"r = {brief(reward)}"] * bool(reward)
+        notes = [message(kind)] * bool(ending) + [f"r = {format_compact(reward)}"] * bool(reward)
         percent = f"{chance:.0%}" if chance >= 0.005 else "< 1%"
         told.append(f"{percent} → {target}" + (f" ({', '.join(notes)})" if notes else ""))
     return told[:_MOST_OUTCOMES] + ["…"] * (len(told) > _MOST_OUTCOMES)

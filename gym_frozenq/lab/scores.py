@@ -31,7 +31,7 @@ def describe_scores(lab: Lab, optimal: Evaluation | None, discount: float) -> di
         )
         if reached is not None and write(reached) != write(ceiling):
             optimum = message(f"lab.optimal_{kind}", discount=discount, score=write(reached))
-    if is_success and now.exact and lab.env_info.model.prize is None and now.best_return:
+    if is_success and now.exact and lab.env_info.model.success_reward is None and now.best_return:
         words.append(message("lab.returns", figure(now.mean_return), figure(now.best_return)))
     findings = list(map(str, progress.findings))
     if progress.found_after != progress.points[-1].done and not is_planning:

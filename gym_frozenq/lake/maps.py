@@ -83,10 +83,10 @@ def parse_map(desc: Any) -> Grid:
     width = max(dict.fromkeys(widths[:9]), key=widths.count)  # the odd row may be the first
     not_a_tile = re.compile(f"[^{''.join(TILES)}]")
     for row_number, row in enumerate(rows, start=1):
-        if stranger := not_a_tile.search(row):
+        if unknown := not_a_tile.search(row):
             known = ", ".join(f"{letter} ({_name_of(letter)})" for letter in TILES)
             raise ValueError(
-                message("map.unknown_letter", row_number, stranger.end(), stranger.group(), known)
+                message("map.unknown_letter", row_number, unknown.end(), unknown.group(), known)
             )
         if len(row) != width:
             raise ValueError(

@@ -7,7 +7,8 @@ GOAL, HOLE, TIMEOUT = "goal", "hole", "timeout"
 TERMINATED = "terminated"  # in an env that does not tell a success from a failure
 ABANDONED = "abandoned"
 
-GOES_ON, LOST, WON, ENDED, CUT = range(5)  # CUT: a wrapper truncates on this very transition
+# ENDED is `TERMINATED`'s code. TRUNCATED says that a wrapper truncates on this very transition.
+GOES_ON, LOST, WON, ENDED, TRUNCATED = range(5)
 # By code. An episode whose last step would have gone on has run out of time.
 OUTCOMES = np.array([TIMEOUT, HOLE, GOAL, TERMINATED, TIMEOUT])
 

@@ -36,7 +36,7 @@ def ranges(firsts: Indices, sizes: Indices) -> Indices:
     return np.asarray(shifts + np.arange(shifts.size))
 
 
-def spread(
+def bfs(
     sources: NDArray[np.bool_], onward: Callable[[Indices], Indices], deepest: float = math.inf
 ) -> Indices:
     """Searches breadth first, and returns each state's steps from a source, or `UNREACHED`."""
@@ -54,8 +54,8 @@ def spread(
     return steps
 
 
-def spread_along(sources: NDArray[np.bool_], tails: Indices, heads: Indices) -> Indices:
-    """Runs `spread` over a list of edges, each from its tail to its head."""
+def bfs_on_edges(sources: NDArray[np.bool_], tails: Indices, heads: Indices) -> Indices:
+    """Runs `bfs` over a list of edges, each from its tail to its head."""
     heads = heads[np.argsort(tails, kind="stable")]
     counts = np.bincount(tails, minlength=len(sources))
     firsts = counts.cumsum() - counts
@@ -66,13 +66,13 @@ def spread_along(sources: NDArray[np.bool_], tails: Indices, heads: Indices) -> 
     # NumPy is the faster while many states are equally far, and plain Python along a chain.
     deepest = (len(heads) + len(sources)) // _EDGES_PER_DEPTH
     if deepest > 10:
-        steps = spread(sources, onward, deepest)
+        steps = bfs(sources, onward, deepest)
         if steps.max() < deepest:
             return steps
-    return _spread_one_by_one(sources, [*firsts.tolist(), len(heads)], heads.tolist())
+    return _bfs_in_python(sources, [*firsts.tolist(), len(heads)], heads.tolist())
 
 
-def _spread_one_by_one(sources: NDArray[np.bool_], firsts: list[int], heads: list[int]) -> Indices:
+def _bfs_in_python(sources: NDArray[np.bool_], firsts: list[int], heads: list[int]) -> Indices:
     steps, queue = np.where(sources, 0, UNREACHED).tolist(), sources.nonzero()[0].tolist()
     for tail in queue:
         for head in heads[firsts[tail] : firsts[tail + 1]]:
@@ -90,7 +90,7 @@ def shortest_walk(desc: Grid) -> int | None:
         around = reached.take(frontier, axis=0).ravel()
         return around.compress(walkable.take(around))
 
-    steps = int(spread(goal_cells(desc), onward)[start_cells(desc)].max(initial=UNREACHED))
+    steps = int(bfs(goal_cells(desc), onward)[start_cells(desc)].max(initial=UNREACHED))
     return None if steps == UNREACHED else steps
 
 

@@ -89,7 +89,7 @@ class Layout:
         """Returns the cell in which a state is drawn."""
         return state
 
-    def states_beside(self, state: int) -> Indices | None:
+    def states_shown_with(self, state: int) -> Indices | None:
         """Returns each cell's state in a picture of `state`, or None if they are the same."""
         return None
 
@@ -171,15 +171,17 @@ class TaxiLayout(Layout):
     has_cells = False
     _STANDS = (("R", 0), ("G", 4), ("Y", 20), ("B", 23))
     _FENCES = (1, 6, 15, 17, 20, 22)  # the cells with a wall on their right
-    _ERRANDS = 20  # five places for the passenger, the taxi among them, times four destinations
+    _STATES_PER_CELL = (
+        20  # five places for the passenger, the taxi among them, times four destinations
+    )
 
     @property
     def n_states(self) -> int:  # noqa: D102
-        return self.desc.size * self._ERRANDS
+        return self.desc.size * self._STATES_PER_CELL
 
     @cached_property
     def live(self) -> Mask:  # noqa: D102
-        passenger, destination = np.divmod(np.arange(self.n_states) % self._ERRANDS, 4)
+        passenger, destination = np.divmod(np.arange(self.n_states) % self._STATES_PER_CELL, 4)
         return np.not_equal(passenger, destination)
 
     @cached_property
@@ -187,13 +189,13 @@ class TaxiLayout(Layout):
         return ~self.live
 
     def cell_of(self, state: int) -> int:  # noqa: D102
-        return state // self._ERRANDS
+        return state // self._STATES_PER_CELL
 
-    def states_beside(self, state: int) -> Indices:  # noqa: D102
-        return np.arange(state % self._ERRANDS, self.n_states, self._ERRANDS)
+    def states_shown_with(self, state: int) -> Indices:  # noqa: D102
+        return np.arange(state % self._STATES_PER_CELL, self.n_states, self._STATES_PER_CELL)
 
     def scenery(self, state: int) -> Scenery:  # noqa: D102
-        passenger, destination = divmod(state % self._ERRANDS, 4)
+        passenger, destination = divmod(state % self._STATES_PER_CELL, 4)
         signs = [(cell, f"stand {name}") for name, cell in self._STANDS]
         signs.append((self._STANDS[destination][1], "destination"))
         if passenger < 4:
@@ -201,7 +203,7 @@ class TaxiLayout(Layout):
         return Scenery("taxi" if passenger < 4 else "full taxi", self._FENCES, tuple(signs))
 
     def note(self, state: int, language: str) -> str:  # noqa: D102
-        names = [self._STANDS[n][0] for n in divmod(state % self._ERRANDS, 4) if n < 4]
+        names = [self._STANDS[n][0] for n in divmod(state % self._STATES_PER_CELL, 4) if n < 4]
         return say("overlay.waiting" if len(names) == 2 else "overlay.riding", language, *names)
 
 
@@ -209,24 +211,24 @@ class TaxiLayout(Layout):
 class ListLayout(Layout):
     """An env with no map. Its states are numbered cells, in reading order."""
 
-    acts_in: Any = None
+    is_live: Any = None
     has_cells = False
 
     @classmethod
     def of(cls, live: Mask, actions: Actions) -> "ListLayout":
         """Lays the states out in a block that is about square."""
         columns = len(live) if len(live) <= 6 else math.ceil(math.sqrt(len(live)))
-        return cls(np.full((-(-len(live) // columns), columns), b"F"), actions, acts_in=live)
+        return cls(np.full((-(-len(live) // columns), columns), b"F"), actions, is_live=live)
 
     @property
     def n_states(self) -> int:  # noqa: D102
-        return len(self.acts_in)
+        return len(self.is_live)
 
     @cached_property
     def live(self) -> Mask:  # noqa: D102
-        return np.asarray(self.acts_in)
+        return np.asarray(self.is_live)
 
-    def states_beside(self, state: int) -> Indices:  # noqa: D102
+    def states_shown_with(self, state: int) -> Indices:  # noqa: D102
         return np.minimum(np.arange(self.desc.size), self.n_states - 1)
 
     def scenery(self, state: int) -> Scenery:  # noqa: D102

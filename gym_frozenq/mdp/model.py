@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gym_frozenq.lake.dynamics import cdf_of
-from gym_frozenq.lake.outcomes import CUT, ENDED, WON
-from gym_frozenq.lake.routes import UNREACHED, Indices, spread_along
+from gym_frozenq.lake.outcomes import ENDED, TRUNCATED, WON
+from gym_frozenq.lake.routes import UNREACHED, Indices, bfs_on_edges
 from gym_frozenq.lake.transitions import Floats, Mask, Transitions
 from gym_frozenq.locales import say
 from gym_frozenq.mdp.layout import Layout
@@ -65,7 +65,7 @@ class Model:
     @cached_property
     def truncations(self) -> Mask:
         """The transitions on which a wrapper truncates the episode."""
-        return np.equal(self.endings, CUT)
+        return np.equal(self.endings, TRUNCATED)
 
     @cached_property
     def tells_success(self) -> bool:
@@ -87,18 +87,18 @@ class Model:
         """Returns the fewest steps from each state whose last is one of these transitions."""
         dynamics, goes_on = self.dynamics, ~self.dynamics.done
         backwards = dynamics.next_state[goes_on], dynamics.state[goes_on]
-        steps = spread_along(dynamics.states_with(marked), *backwards)
+        steps = bfs_on_edges(dynamics.states_with(marked), *backwards)
         return np.where(steps == UNREACHED, UNREACHED, steps + 1)
 
     @cached_property
-    def prize(self) -> float | None:
+    def success_reward(self) -> float | None:
         """What a success pays, if that is always the same and nothing else pays at all."""
         dynamics = self.dynamics
-        paying = dynamics.reward != 0
-        if (paying & ~self.wins).any():
+        has_reward = dynamics.reward != 0
+        if (has_reward & ~self.wins).any():
             return None
-        paid = dynamics.reward[self.wins & ~self.absorbing.take(dynamics.state)]
-        return float(paid[0]) if paid.size and paid.min() == paid.max() > 0 else None
+        rewards = dynamics.reward[self.wins & ~self.absorbing.take(dynamics.state)]
+        return float(rewards[0]) if rewards.size and rewards.min() == rewards.max() > 0 else None
 
     def digest(self, *, rewards: bool) -> bytes:
         """Returns a key under which results for this model can be kept."""

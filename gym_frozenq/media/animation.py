@@ -129,11 +129,11 @@ def _film_series(
 ) -> FrameSequence:
     sequence, most = FrameSequence(), min(_MOST_FRAMES, _MOST_NUMBERS // env_info.layout.desc.size)
     for number, item in items:
-        if len(sequence.shots) == most:
+        if len(sequence.scenes) == most:
             raise ValueError(message("picture.many_frames", most))
         overlay.q = estimate_for(overlay, item, env_info)
         sequence.add(overlay.still_scene(state=state, note=_moment(item, number)))
-    if not sequence.shots:
+    if not sequence.scenes:
         raise ValueError(message("picture.empty_series"))
     return sequence
 

@@ -13,7 +13,7 @@ from gym_frozenq import checks
 from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.adapters.tables import estimate_of
-from gym_frozenq.analysis.evaluation import at_random, evaluate_estimate, prepared
+from gym_frozenq.analysis.evaluation import evaluate_estimate, read_arguments, uniform_policy
 from gym_frozenq.analysis.value_range import expected_values
 from gym_frozenq.lake.actions import action_label
 from gym_frozenq.locales import current_language, in_its_language, message
@@ -21,8 +21,8 @@ from gym_frozenq.mdp.estimate import VALUES, Q
 from gym_frozenq.media.panels import estimate_for, is_series, panels_of
 from gym_frozenq.media.plot_style import PLOT_BLUE, PLOT_ORANGE, axes_for, ink
 from gym_frozenq.rendering.colours import LEVELS, NEUTRAL, THEMES, ink_on
-from gym_frozenq.rendering.frame_sequence import FrameSequence, in_step
-from gym_frozenq.rendering.numerals import brief, on_scale
+from gym_frozenq.rendering.frame_sequence import FrameSequence, pictures_by_frame
+from gym_frozenq.rendering.numerals import format_compact, format_on_scale
 from gym_frozenq.rendering.scales import Scale, Scales
 from gym_frozenq.rendering.vector import VectorPicture
 from gym_frozenq.rendering.views import VIEWS, Marks, is_best
@@ -75,7 +75,7 @@ def table(env: Env, q: Any, *, language: str | None = None, ax: Axes | None = No
             ax.text(
                 action,
                 state,
-                on_scale(float(value), scale.size, 3),
+                format_on_scale(float(value), scale.size, 3),
                 color=shade,
                 ha="center",
                 va="center",
@@ -89,7 +89,10 @@ def _colour_key(ax: Axes, scale: Scale) -> None:
     shades = ScalarMappable(
         Normalize(-0.5, LEVELS - 0.5), ListedColormap(scale.palette[:LEVELS] / 255)
     )
-    ends = ["≤ " * scale.clips_low + brief(scale.low), "≥ " * scale.clips_high + brief(scale.high)]
+    ends = [
+        "≤ " * scale.clips_low + format_compact(scale.low),
+        "≥ " * scale.clips_high + format_compact(scale.high),
+    ]
     ticks = {0: ends[0], LEVELS - 1: ends[1]} | ({NEUTRAL: "0"} if scale.diverges else {})
     ax.figure.colorbar(shades, ax=ax, aspect=40).set_ticks([*ticks], labels=[*ticks.values()])
 
@@ -136,7 +139,7 @@ def board(
         overlay.q = estimate_for(overlay, contents, env_info)
         sequences.append(FrameSequence())
         sequences[-1].add(overlay.still_scene(state=state))
-    drawing = VectorPicture(next(in_step(sequences)))
+    drawing = VectorPicture(next(pictures_by_frame(sequences)))
     axes = drawing.draw(axes_for(ax, drawing.inches))
     if ax is None:
         axes.figure.set_facecolor(np.divide(THEMES[theme].paper, 255).tolist())
@@ -165,10 +168,10 @@ def compare(env: Env, q: Any, *, language: str | None = None, ax: Axes | None = 
         language: "en" or "es".
         ax: Where to draw; by default in a new figure.
     """
-    env_info, estimate, _ = prepared(env, q, None)
+    env_info, estimate, _ = read_arguments(env, q, None)
     discount = estimate.discount_or(None)
     results = [
-        evaluate_estimate(env_info, x, discount) for x in (at_random(env_info.model), estimate)
+        evaluate_estimate(env_info, x, discount) for x in (uniform_policy(env_info.model), estimate)
     ]
     by_return = any(x.success is None for x in results) or all(
         (x.success or 0) > 0.999 for x in results

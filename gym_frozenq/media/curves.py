@@ -19,7 +19,7 @@ from gym_frozenq.locales import in_its_language, message
 from gym_frozenq.media.axis_limits import follow_means, keep_readable, mark_endless
 from gym_frozenq.media.legends import as_text, legend_beside, line_styles, short_names
 from gym_frozenq.media.plot_style import PLOT_BLUE, PLOT_GREY, PLOT_ORANGE, axes_for, ink
-from gym_frozenq.rendering.numerals import on_scale
+from gym_frozenq.rendering.numerals import format_on_scale
 
 _MOST_POINTS = 2000  # more than a figure has pixels across
 _MOST_CLEAR_BANDS = 6
@@ -59,7 +59,7 @@ def _rolling(values: Floats, window: int | None) -> tuple[NDArray[np.intp], Floa
 
 def _finish(ax: Axes, across: str, measure: str, ceiling: float | None) -> None:
     if ceiling is not None:
-        label = f"{message('plot.best')} ({on_scale(float(ceiling), abs(ceiling) or 1)})"
+        label = f"{message('plot.best')} ({format_on_scale(float(ceiling), abs(ceiling) or 1)})"
         ax.axhline(ceiling, color=ink(), linestyle="--", linewidth=1, label=label)
     ax.set(xlabel=across, ylabel=message(f"plot.{measure}"))
     ax.spines[["top", "right"]].set_visible(False)

@@ -14,7 +14,7 @@ from gym_frozenq.formats.gif import GifWriter
 from gym_frozenq.formats.outputs import writing
 from gym_frozenq.formats.video import Mp4Writer, require_ffmpeg
 from gym_frozenq.media.rollouts import film_walks, lucky_seed
-from gym_frozenq.rendering.frame_sequence import FrameSequence, frames_of, in_step
+from gym_frozenq.rendering.frame_sequence import FrameSequence, frames_of, pictures_by_frame
 from gym_frozenq.wrappers.overlay import QValueOverlay
 
 _BITMAPS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP"}
@@ -47,7 +47,7 @@ def write_still(path: Path, env: Env, q: Any, **look: Any) -> None:
 
     sequence = FrameSequence()
     sequence.add(QValueOverlay(env, q, **{"theme": "light", **look}).still_scene())
-    drawing = VectorPicture(next(in_step([sequence])))
+    drawing = VectorPicture(next(pictures_by_frame([sequence])))
     figure = Figure(drawing.inches)
     drawing.draw(figure.add_axes((0, 0, 1, 1)))
     with writing(path) as file:

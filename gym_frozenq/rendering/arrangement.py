@@ -33,7 +33,7 @@ def cell_size_for(
 
 def marks_of(scene: Scene) -> Marks | None:
     """Returns the numbers and arrows for a scene's cells, in as much detail as has room."""
-    if scene.overlay is None or scene.overlay.knowledge is None:
+    if scene.overlay is None or scene.overlay.tables is None:
         return None
     size = cell_size_for(scene.desc.shape, scene.cell_size, scene.actions)
     return mark(scene.overlay, scene.walkable(), size)

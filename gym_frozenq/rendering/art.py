@@ -90,8 +90,8 @@ DRAWINGS = {
 
 
 @lru_cache(maxsize=64)
-def tile(letter: str, prize: str = "", *, from_afar: bool = False) -> Pen | None:
-    """Returns a tile's drawing, with the `prize` written on it."""
+def tile(letter: str, reward: str = "", *, from_afar: bool = False) -> Pen | None:
+    """Returns a tile's drawing, with the `reward` written on it."""
     # A new tile with no drawing of its own must still not pass for ice.
     new, pen = TILES[letter], Pen()
     likeness = "G" if new.wins else "H" if new.ends else "W" if new.blocks else "F"
@@ -102,8 +102,8 @@ def tile(letter: str, prize: str = "", *, from_afar: bool = False) -> Pen | None
         drawing.draw(pen)
     else:
         return None
-    if prize:
-        pen.text((58, 44, 32), prize, (0.68, 0.68), min(0.17, 0.6 / len(prize)))
+    if reward:
+        pen.text((58, 44, 32), reward, (0.68, 0.68), min(0.17, 0.6 / len(reward)))
     return pen
 
 

@@ -22,8 +22,8 @@ from gym_frozenq.rendering.colours import (
     Theme,
     ink_on,
 )
-from gym_frozenq.rendering.numerals import brief, on_scale
-from gym_frozenq.rendering.primitives import FLUSH_LEFT, Block, Label, Piece, Sticker, fit
+from gym_frozenq.rendering.numerals import format_compact, format_on_scale
+from gym_frozenq.rendering.primitives import FLUSH_LEFT, Block, Label, Primitive, Sticker, fit
 from gym_frozenq.rendering.scales import Scale
 from gym_frozenq.rendering.scene import Frame, Scene
 from gym_frozenq.rendering.views import ONE_NUMBER, SMALLEST_WITH_ARROWS, TRIANGLES, Marks
@@ -32,7 +32,9 @@ _GRID_LINES = 8  # the least cell size that has them
 _ROOMY = 100  # in smaller cells, four numbers are written short
 _THINNEST_STRIPE = 10  # for a number
 
-Detail = tuple[Sequence[int], Piece]  # a piece, and the places in a batch of the cells that have it
+Detail = tuple[
+    Sequence[int], Primitive
+]  # a piece, and the places in a batch of the cells that have it
 
 
 class Shading(NamedTuple):
@@ -111,7 +113,7 @@ class Cells:
                 for piece in self.tag(states[cell]) if cell < len(states) else ():
                     yield (place,), piece
 
-    def tag(self, state: int, x: int = 0, y: int = 0) -> tuple[Piece, ...]:
+    def tag(self, state: int, x: int = 0, y: int = 0) -> tuple[Primitive, ...]:
         """Returns a state's number for the corner of its cell, if there is room."""
         size = max(8, round(0.095 * self.inner))
         return state_tag(state, size, x, y) if self.size >= ONE_NUMBER else ()
@@ -123,10 +125,10 @@ class Cells:
             yield walkable, Sticker(art.shine(), 0, 0, self.inner)
         if self.size >= TRIANGLES and self._physics.gust is not None:
             yield walkable, Sticker(art.gusts(self._physics.gust), 0, 0, self.inner)
-        letters, prize = self._letters[cells], self._physics.reward_schedule[GOAL_REWARD]
+        letters, reward = self._letters[cells], self._physics.reward_schedule[GOAL_REWARD]
         for code in sorted(set(letters.tobytes())):
-            has_prize = prize and TILES[chr(code)].wins and self.inner >= 40
-            label = "+" * (prize > 0) + brief(prize) if has_prize else ""
+            shows_reward = reward and TILES[chr(code)].wins and self.inner >= 40
+            label = "+" * (reward > 0) + format_compact(reward) if shows_reward else ""
             if drawing := art.tile(chr(code), label, from_afar=self.inner < 10):
                 yield np.flatnonzero(letters == code).tolist(), Sticker(drawing, 0, 0, self.inner)
 
@@ -170,7 +172,7 @@ class Cells:
         for action, value in enumerate(values):
             box, ink = None if is_single else plan.boxes.get(action), ink_on(*shades[action])
             is_short = not is_single and not plan.is_striped and (bool(box) or self.size < _ROOMY)
-            text = "·" if untried[action] else on_scale(value, reach, is_short=is_short)
+            text = "·" if untried[action] else format_on_scale(value, reach, is_short=is_short)
             size, room, (x, y) = usual, 0.325, plan.number_place(action)
             if is_single:
                 size, room, (x, y) = round(inner * 0.2) + 3, 0.9, (0.5, 0.38)

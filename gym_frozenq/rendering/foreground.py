@@ -10,7 +10,7 @@ from gym_frozenq.rendering.arrangement import Arrangement
 from gym_frozenq.rendering.cell_plan import HEADER
 from gym_frozenq.rendering.cells import Shading, state_tag
 from gym_frozenq.rendering.colours import NIGHT, ORANGE, PINK, RED, SNOW, Colour
-from gym_frozenq.rendering.primitives import Block, Piece, Sticker, outline
+from gym_frozenq.rendering.primitives import Block, Primitive, Sticker, outline
 from gym_frozenq.rendering.scene import Overlay, Scene, Step
 from gym_frozenq.rendering.views import ONE_NUMBER, Marks
 
@@ -44,7 +44,7 @@ class Foreground:
         left, top = x + self._inner * across - side / 2, y + self._inner * down - side / 2
         return round(left), round(top), side
 
-    def pieces(self, scene: Scene, shading: Shading | None) -> Iterator[Piece]:
+    def pieces(self, scene: Scene, shading: Shading | None) -> Iterator[Primitive]:
         """Yields the pieces, the lowest first."""
         size, inner, overlay = self._size, self._inner, scene.overlay
         marks = shading.marks if shading else None
@@ -64,13 +64,13 @@ class Foreground:
         if scene.cell is not None:
             yield from self._walker(scene, scene.cell, marks, line)
 
-    def _tags_again(self, overlay: Overlay, *cells: int) -> Iterator[Piece]:
+    def _tags_again(self, overlay: Overlay, *cells: int) -> Iterator[Primitive]:
         """Puts the states' numbers back on top of an outline."""
         for cell in cells:
             if cell < len(overlay.states):
                 yield from self._cells.tag(overlay.states[cell], *self._corner(cell))
 
-    def _marked(self, overlay: Overlay) -> Iterator[Piece]:
+    def _marked(self, overlay: Overlay) -> Iterator[Primitive]:
         """Outlines the marked states, and numbers them where their cells have no room to."""
         cells = [overlay.states.index(state) for state in overlay.marked if state in overlay.states]
         line = max(2, self._size // 24)
@@ -83,7 +83,7 @@ class Foreground:
             left = min(x - line, self._width - tag.width)
             yield from state_tag(overlay.states[cell], 11, left, y - line - tag.height)
 
-    def _chosen_action(self, step: Step, colour: Colour) -> Iterator[Piece]:
+    def _chosen_action(self, step: Step, colour: Colour) -> Iterator[Primitive]:
         plan, (x, y) = self._cells.plan, self._corner(step.origin)
         if not self._cells.walkable[step.origin]:
             return
@@ -96,7 +96,7 @@ class Foreground:
 
     def _walker(
         self, scene: Scene, cell: int, marks: Marks | None, ring: Colour
-    ) -> Iterator[Piece]:
+    ) -> Iterator[Primitive]:
         size, inner, colour = self._size, self._inner, RED if scene.fell else ring
         if scene.overlay and size >= ONE_NUMBER:
             side = 2 * size - inner + 2  # mostly on the grid lines, so that it covers no number

@@ -10,7 +10,7 @@ from gym_frozenq.rendering.arrangement import marks_of
 from gym_frozenq.rendering.cells import Shading
 from gym_frozenq.rendering.painter import Painter
 from gym_frozenq.rendering.scales import Scales
-from gym_frozenq.rendering.scene import Frame, Knowledge, Scene
+from gym_frozenq.rendering.scene import CellTables, Frame, Scene
 from gym_frozenq.rendering.views import Marks
 
 _SLIDE = 16 / 9
@@ -34,32 +34,32 @@ class FrameSequence:
     """A series of scenes, kept until the scale that suits them all is known."""
 
     def __init__(self) -> None:
-        self.shots: list[tuple[Scene, Marks | None]] = []
+        self.scenes: list[tuple[Scene, Marks | None]] = []
 
     def add(self, scene: Scene) -> None:
         """Notes a scene as it is now. The tables behind it may change afterwards."""
         marks = marks_of(scene)
-        if scene.overlay and (known := scene.overlay.knowledge):
+        if scene.overlay and (tables := scene.overlay.tables):
             # The marks are all that is drawn, and on a large lake far smaller than the tables.
-            hollow = Knowledge(np.empty((0, 0)), kind=known.kind, discount=known.discount)
-            scene = scene._replace(overlay=scene.overlay._replace(knowledge=hollow))
-        self.shots.append((scene, marks))
+            empty = CellTables(np.empty((0, 0)), kind=tables.kind, discount=tables.discount)
+            scene = scene._replace(overlay=scene.overlay._replace(tables=empty))
+        self.scenes.append((scene, marks))
 
 
-def in_step(sequences: Sequence[FrameSequence]) -> Iterator[list[Picture]]:
+def pictures_by_frame(sequences: Sequence[FrameSequence]) -> Iterator[list[Picture]]:
     """Yields each moment's pictures, one from each reel. A reel that has ended keeps its last."""
     scales = Scales()
-    series = [[marks for _, marks in sequence.shots if marks] for sequence in sequences]
+    series = [[marks for _, marks in sequence.scenes if marks] for sequence in sequences]
     scales.share([each for each in series if each])
-    for moment in range(max(len(sequence.shots) for sequence in sequences)):
-        shots = [sequence.shots[min(moment, len(sequence.shots) - 1)] for sequence in sequences]
-        yield [Picture(scene, shading_of(marks, scales)) for scene, marks in shots]
+    for moment in range(max(len(sequence.scenes) for sequence in sequences)):
+        scenes = [sequence.scenes[min(moment, len(sequence.scenes) - 1)] for sequence in sequences]
+        yield [Picture(scene, shading_of(marks, scales)) for scene, marks in scenes]
 
 
 def frames_of(sequences: Sequence[FrameSequence]) -> Iterator[Frame]:
     """Yields the reels as pixels, side by side."""
     painters = [Painter() for _ in sequences]
-    for pictures in in_step(sequences):
+    for pictures in pictures_by_frame(sequences):
         frames = [painter.paint(*each) for painter, each in zip(painters, pictures, strict=True)]
         yield frames[0] if len(frames) == 1 else _joined(frames)
 

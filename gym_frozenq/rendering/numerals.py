@@ -29,12 +29,16 @@ def _with_exponent(value: float) -> str:
     return f"{digit.removesuffix('.0')}e{int(exponent)}".replace("-", "−")
 
 
-def on_scale(value: float, reach: float, decimals: int = 2, *, is_short: bool = False) -> str:
+def format_on_scale(
+    value: float, reach: float, decimals: int = 2, *, is_short: bool = False
+) -> str:
     """Writes one of a picture's numbers, where `reach` is the size of the largest to expect.
 
-    >>> [on_scale(3e-4, reach) for reach in (1, 0.01, 0.001, 0.0005)], on_scale(3e-7, 1e-6)
-    (['0.00', '0.000', '0.0003', '0.0003'], '3e−7')
-    >>> [on_scale(x, 100, is_short=True) for x in (0.526, -0.5, -4.16, -78.4, 7449)]
+    >>> [format_on_scale(3e-4, reach) for reach in (1, 0.01, 0.001, 0.0005)]
+    ['0.00', '0.000', '0.0003', '0.0003']
+    >>> format_on_scale(3e-7, 1e-6)
+    '3e−7'
+    >>> [format_on_scale(x, 100, is_short=True) for x in (0.526, -0.5, -4.16, -78.4, 7449)]
     ['.53', '−.50', '−4.2', '−78', '7k']
     """
     if isinstance(value, int):
@@ -49,10 +53,10 @@ def on_scale(value: float, reach: float, decimals: int = 2, *, is_short: bool = 
     return f"{value:.0f}".replace("-", "−") if 9.95 <= abs(value) < 1000 else figure(value, 1)
 
 
-def brief(value: float) -> str:
+def format_compact(value: float) -> str:
     """Writes a setting or a bound, with no trailing zeros.
 
-    >>> [brief(x) for x in (0.95, -100.0, 10_000, 1e-12, 2.5e7)]
+    >>> [format_compact(x) for x in (0.95, -100.0, 10_000, 1e-12, 2.5e7)]
     ['0.95', '−100', '10000', '10⁻¹²', '2.5×10⁷']
     """
     text = f"{float(f'{value:.4g}') + 0.0:g}"

@@ -11,13 +11,13 @@ from gym_frozenq.locales import say
 from gym_frozenq.rendering import phrases
 from gym_frozenq.rendering.cells import Shading
 from gym_frozenq.rendering.colours import BLACK, UNTRIED, Colour, Theme
-from gym_frozenq.rendering.numerals import brief
+from gym_frozenq.rendering.numerals import format_compact
 from gym_frozenq.rendering.primitives import (
     FLUSH_LEFT,
     FLUSH_RIGHT,
     Block,
     Label,
-    Piece,
+    Primitive,
     fit,
     outline,
     width_of,
@@ -33,7 +33,7 @@ class PanelLine(NamedTuple):
 
     top: int
     height: int
-    pieces: tuple[Piece, ...]
+    pieces: tuple[Primitive, ...]
 
 
 class Panels:
@@ -69,7 +69,7 @@ class Panels:
             yield self._line(phrases.caption(overlay, scene), self._footer, 16, ink, bold=True)
             sums = phrases.explanation(overlay, scene.actions)
             yield self._line(sums, self._footer + self._px(26), 15, theme.text)
-        legend: tuple[Piece, ...] = ()
+        legend: tuple[Primitive, ...] = ()
         if shading and shading.scale:
             name = shading.marks.view.symbol + phrases.solved_for(overlay)
             untried = say("overlay.untried", overlay.language) * shading.marks.any_untried
@@ -97,16 +97,16 @@ class Panels:
         name = Label(text, self._margin, self._px(26), size, theme.text, True, FLUSH_LEFT)
         return PanelLine(self._px(12), self._px(30), (aside, name))
 
-    def _new_legend(self, name: str, scale: Scale, untried: str) -> tuple[Piece, ...]:
+    def _new_legend(self, name: str, scale: Scale, untried: str) -> tuple[Primitive, ...]:
         theme, size, gap = self._theme, self._px(14), self._px(7)
         middle, top = self._legend_top + self._px(8.5), self._legend_top + self._px(2)
         title = Label(name + " (log)" * scale.is_log, self._margin, middle, size, theme.text, True)
-        low, high = "≤ " + brief(scale.low), "≥ " + brief(scale.high)
+        low, high = "≤ " + format_compact(scale.low), "≥ " + format_compact(scale.high)
         # There is always room for ≤ and ≥, so that the bar does not move when they come.
         left = self._margin + title.width + 2 * gap + width_of(low, size, False)
         length, height = round((0.36 if len(name) < 10 else 0.2) * self._room), self._px(13)
         note = Label("", 0, middle, size, theme.small_print, align=FLUSH_RIGHT)
-        pieces: list[Piece] = [
+        pieces: list[Primitive] = [
             title._replace(align=FLUSH_LEFT),
             note._replace(text=low if scale.clips_low else low[2:], x=left - gap),
             note._replace(

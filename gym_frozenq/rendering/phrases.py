@@ -13,7 +13,7 @@ from gym_frozenq.lake.actions import (
 )
 from gym_frozenq.lake.physics import Physics
 from gym_frozenq.locales import say
-from gym_frozenq.rendering.numerals import brief, figure
+from gym_frozenq.rendering.numerals import figure, format_compact
 from gym_frozenq.rendering.scene import Overlay, Scene, Update
 from gym_frozenq.rendering.views import view_of
 
@@ -22,13 +22,13 @@ _MOST_DECIMALS = 5  # with more, the longest lines would not fit under the small
 
 def solved_for(overlay: Overlay) -> str:
     """Names the γ of the exact answer, if the picture compares with one."""
-    discount = overlay.knowledge and overlay.knowledge.discount
+    discount = overlay.tables and overlay.tables.discount
     return "" if discount is None else f" (γ = {discount:g})"
 
 
 def view_title(overlay: Overlay) -> str:
     """Says what the view shows."""
-    return view_of(overlay.knowledge, overlay.view).titles[overlay.language]
+    return view_of(overlay.tables, overlay.view).titles[overlay.language]
 
 
 def heading(overlay: Overlay, physics: Physics) -> tuple[str, str]:
@@ -75,7 +75,7 @@ def caption(overlay: Overlay, scene: Scene) -> str:
 
 def explanation(overlay: Overlay, actions: Actions) -> str:
     """Writes out the latest update or, where there is none, says what the view shows."""
-    if overlay.knowledge is None:
+    if overlay.tables is None:
         return say("overlay.no_table", overlay.language)
     if overlay.update is None or overlay.view == "error":
         is_title = overlay.episode is None and not overlay.title
@@ -89,15 +89,20 @@ def _written_out(update: Update, actions: Actions, language: str) -> str:
     enough = _decimals_to_tell_apart(old, new)
     decimals = enough or 3
     blanks = {
-        name: brief(value) if name in ("reward", "discount", "trace") else figure(value, decimals)
+        name: format_compact(value)
+        if name in ("reward", "discount", "trace")
+        else figure(value, decimals)
         for name, value in numbers.items()
         if f"{{{name}}}" in update.form or name == "old"
     }
     if not enough and math.isfinite(new - old):
-        blanks["new"] += f" ({'+' * int(new > old)}{brief(float(f'{new - old:.2g}'))})"
+        change = format_compact(float(f"{new - old:.2g}"))
+        blanks["new"] += f" ({'+' * int(new > old)}{change})"
     if "alpha" in numbers:
         alpha = numbers["alpha"]
-        blanks["alpha"] = brief(alpha) if alpha < 0.01 else figure(alpha, 2 + (alpha < 0.1))
+        blanks["alpha"] = (
+            format_compact(alpha) if alpha < 0.01 else figure(alpha, 2 + (alpha < 0.1))
+        )
     for name, text in (("was", blanks.get("old")), ("future", blanks.get("future"))):
         blanks[name] = f"({text})" if text and text[0] == "−" else str(text)
     for name, pair in (("pair", update[1:3]), ("next_pair", update.next_pair)):

@@ -54,7 +54,7 @@ class Label(NamedTuple):
         return width_of(self.text, self.size, self.bold)
 
 
-Piece = Block | Sticker | Label
+Primitive = Block | Sticker | Label
 
 
 @lru_cache(maxsize=256)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from gym_frozenq import checks
 from gym_frozenq.locales import message
 from gym_frozenq.rendering import colours
-from gym_frozenq.rendering.views import CHANCE, COUNT, ERROR, WORTH, Marks
+from gym_frozenq.rendering.views import CHANCE, COUNT, ERROR, VALUE, Marks
 
 _HUGE = 1e9  # such values are left off a scale, lest they wash out the rest
 _SLACK = 0.05  # values may pass a scale's end by this share of it before the scale widens
@@ -94,7 +94,7 @@ class Scales:
             self.widen(series[-1], may_change_kind=not self.knows(series[-1]))
             for number, marks in enumerate(series):
                 # The wild values of a first round would leave no shades for the later ones.
-                if marks.measure != WORTH or 2 * number >= len(series):
+                if marks.measure != VALUE or 2 * number >= len(series):
                     self.widen(marks, may_change_kind=False)
         for marks in (marks for series in panels for marks in series):
             self.of(marks)  # notes which ends are passed, so that the legend is the same throughout
@@ -132,7 +132,7 @@ def _expected(marks: Marks) -> Scale:
         return Scale(-least, least, is_error=True)
     if marks.measure == CHANCE:
         return Scale(0, 1)
-    return _reaching(Scale(0, 0), low, high) if marks.measure == WORTH else Scale(0, 0)
+    return _reaching(Scale(0, 0), low, high) if marks.measure == VALUE else Scale(0, 0)
 
 
 def _widened(scale: Scale, marks: Marks) -> Scale:
@@ -146,7 +146,7 @@ def _widened(scale: Scale, marks: Marks) -> Scale:
         return scale if high == scale.high else Scale(1, high, is_log=True)
     if marks.measure == ERROR:
         least, most = min(least, -most), max(most, -least)
-    if marks.measure == WORTH and least < 0:
+    if marks.measure == VALUE and least < 0:
         # A cliff's −100 would leave no shades for the differences that decide the policy.
         reach = max(1.5 * float(abs(values.max(axis=1)).max()), scale.size)
         least = max(least, -reach) if reach else least

@@ -31,7 +31,7 @@ class Update(NamedTuple):
     next_pair: tuple[int, int] | None = None
 
 
-class Knowledge(NamedTuple):
+class CellTables(NamedTuple):
     """The tables that the views draw from, with a row for each cell.
 
     Attributes:
@@ -86,7 +86,7 @@ class Overlay(NamedTuple):
         marked: The states to point out.
     """
 
-    knowledge: Knowledge | None
+    tables: CellTables | None
     view: str = "q"
     language: str = "en"
     title: str | None = None

@@ -13,7 +13,7 @@ from gym_frozenq.rendering.primitives import (
     BASELINE,
     LINE_HEIGHT,
     Block,
-    Piece,
+    Primitive,
     Sticker,
     font,
     width_of,
@@ -24,7 +24,7 @@ from gym_frozenq.rendering.scene import Frame
 Sprite = NDArray[np.uint16]
 
 
-def draw(canvas: Frame, piece: Piece, ground: Colour | None = None) -> None:
+def draw(canvas: Frame, piece: Primitive, ground: Colour | None = None) -> None:
     """Draws a piece on a picture, or on each of a stack of pictures.
 
     Text is faster if the one colour of its `ground` is known.

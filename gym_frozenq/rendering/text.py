@@ -6,7 +6,7 @@ from gym_frozenq.formats.streams import printable
 from gym_frozenq.lake.actions import LAKE_ACTIONS, action_label, action_symbol
 from gym_frozenq.lake.tiles import Grid
 from gym_frozenq.rendering import phrases
-from gym_frozenq.rendering.numerals import figure, on_scale
+from gym_frozenq.rendering.numerals import figure, format_on_scale
 from gym_frozenq.rendering.scene import Q, Scene
 from gym_frozenq.rendering.views import ONE_NUMBER, SMALLEST_WITH_ARROWS, mark
 
@@ -31,7 +31,7 @@ def grid_text(scene: Scene) -> str:
     cells, walkable = list(scene.desc.tobytes().decode()), scene.walkable()
     n_cols, count = scene.desc.shape[1], len(scene.scenery.numbered)
     cells = ["·"] * count if count else cells
-    if scene.overlay and scene.overlay.knowledge:
+    if scene.overlay and scene.overlay.tables:
         size = ONE_NUMBER if n_cols <= _WIDEST_WITH_NUMBERS else SMALLEST_WITH_ARROWS
         marks = mark(scene.overlay, walkable, size, triangles=False)
         symbols = [action_symbol(action) for action in scene.actions]
@@ -45,7 +45,7 @@ def grid_text(scene: Scene) -> str:
         if marks.has_numbers:
             pairs = zip(marks.values[:, 0].tolist(), marks.untried[:, 0], strict=True)
             reach = max(-marks.extent[0], marks.extent[1], marks.expected[1]) or 1
-            numbers = ["" if untried else on_scale(value, reach) for value, untried in pairs]
+            numbers = ["" if untried else format_on_scale(value, reach) for value, untried in pairs]
             arrows = [f"{arrow} {number:>5}" for arrow, number in zip(arrows, numbers, strict=True)]
         cells = [new if x else old for old, new, x in zip(cells, arrows, walkable, strict=False)]
     if count:
@@ -68,8 +68,8 @@ def overlay_text(scene: Scene, state: int) -> str:
         phrases.caption(overlay, scene),
         phrases.explanation(overlay, scene.actions),
     ]
-    known = overlay.knowledge
-    if known and known.kind == Q and overlay.view == "q" and scene.cell is not None:
-        values = zip(map(action_symbol, scene.actions), known.q[scene.cell].tolist(), strict=True)
+    tables = overlay.tables
+    if tables and tables.kind == Q and overlay.view == "q" and scene.cell is not None:
+        values = zip(map(action_symbol, scene.actions), tables.q[scene.cell].tolist(), strict=True)
         lines.insert(2, f"Q({state}):" + "".join(f"  {a} {figure(v)}" for a, v in values))
     return printable("\n".join(line for line in lines if line) + "\n", sys.stdout)

@@ -24,7 +24,7 @@ from gym_frozenq.rendering.primitives import (
     LINE_HEIGHT,
     Block,
     Label,
-    Piece,
+    Primitive,
     Sticker,
 )
 from gym_frozenq.rendering.scene import Scene
@@ -89,7 +89,7 @@ def _by_colour(ax: Axes, polygon: Polygon, colours: Any, offsets: Polygon) -> No
         _fill(ax, tuple(code.to_bytes(3, "big")), polygon, offsets[packed == code])
 
 
-def _piece(ax: Axes, piece: Piece, offsets: Polygon) -> None:
+def _piece(ax: Axes, piece: Primitive, offsets: Polygon) -> None:
     """Draws a piece once from each of the offsets."""
     if isinstance(piece, Block):
         box = (piece.x, piece.y, piece.x + piece.width, piece.y + piece.height)

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gym_frozenq.locales import translations
-from gym_frozenq.rendering.scene import ACTIONS, CHANCES, VALUES, Knowledge, Overlay
+from gym_frozenq.rendering.scene import ACTIONS, CHANCES, VALUES, CellTables, Overlay
 
 CellValues = NDArray[Any]
-WORTH, COUNT, ERROR, CHANCE = "worth", "count", "error", "chance"  # what a number can measure
+VALUE, COUNT, ERROR, CHANCE = "worth", "count", "error", "chance"  # what a number can measure
 
 # The least cell size, in pixels, at which each kind of detail is still readable
 FOUR_NUMBERS, ONE_NUMBER, TRIANGLES, SMALLEST_WITH_ARROWS = 56, 36, 20, 10
@@ -53,7 +53,7 @@ class View(NamedTuple):
 
     symbol: str
     titles: dict[str, str]
-    values: Callable[[Knowledge], Any] = lambda known: known.q
+    values: Callable[[CellTables], Any] = lambda tables: tables.q
     merge: Callable[[CellValues], CellValues] = _highest
     blank: float = -np.inf
     per_action: bool = True
@@ -68,23 +68,23 @@ def _error(learnt: CellValues, exact: CellValues) -> CellValues:
     return np.asarray(difference)
 
 
-def _loss(known: Knowledge) -> CellValues:
+def _loss(tables: CellTables) -> CellValues:
     """What following the policy for one step is worth, less what the best action is."""
-    exact = np.asarray(known.optimal)
-    taken = known.q if known.chosen is None else np.eye(known.q.shape[1])[known.chosen]
+    exact = np.asarray(tables.optimal)
+    taken = tables.q if tables.chosen is None else np.eye(tables.q.shape[1])[tables.chosen]
     return _error((taken * exact).sum(axis=1, keepdims=True), _highest(exact))
 
 
 VIEWS = {
-    "q": View("Q", translations("view.q"), measure=WORTH),
-    "value": View("V", translations("view.value"), per_action=False, measure=WORTH),
+    "q": View("Q", translations("view.q"), measure=VALUE),
+    "value": View("V", translations("view.value"), per_action=False, measure=VALUE),
     "policy": View(
-        "V", translations("view.policy"), per_action=False, has_numbers=False, measure=WORTH
+        "V", translations("view.policy"), per_action=False, has_numbers=False, measure=VALUE
     ),
     "visits": View(
         "N",
         translations("view.visits"),
-        lambda known: known.visits,
+        lambda tables: tables.visits,
         lambda table: _across(np.add, table),
         blank=0,
         measure=COUNT,
@@ -92,7 +92,7 @@ VIEWS = {
     "error": View(
         "Q − Q*",
         translations("view.error"),
-        lambda known: _error(known.q, np.asarray(known.optimal)),
+        lambda tables: _error(tables.q, np.asarray(tables.optimal)),
         _largest_in_size,
         blank=0,
         measure=ERROR,
@@ -101,19 +101,23 @@ VIEWS = {
 
 # What is not Q is drawn and labelled as what it is, whichever view was asked for.
 _V = View(
-    "V", translations("view.values"), lambda known: np.c_[known.v], per_action=False, measure=WORTH
+    "V",
+    translations("view.values"),
+    lambda tables: np.c_[tables.v],
+    per_action=False,
+    measure=VALUE,
 )
 _V_ERROR = View(
     "V − V*",
     translations("view.values_error"),
-    lambda known: _error(np.c_[known.v], _highest(np.asarray(known.optimal))),
+    lambda tables: _error(np.c_[tables.v], _highest(np.asarray(tables.optimal))),
     _largest_in_size,
     per_action=False,
     measure=ERROR,
 )
 _CHANCES = View("π", translations("view.chances"), measure=CHANCE)
 _LOSS = _V_ERROR._replace(symbol="Q* − V*", titles=translations("view.policy_error"), values=_loss)
-_STAND_INS = {
+_SUBSTITUTES = {
     VALUES: {"q": _V, "policy": _V._replace(has_numbers=False), "error": _V_ERROR},
     ACTIONS: {
         "q": View("", translations("view.actions"), per_action=False, has_numbers=False),
@@ -123,10 +127,10 @@ _STAND_INS = {
 }
 
 
-def view_of(known: Knowledge | None, name: str) -> View:
+def view_of(tables: CellTables | None, name: str) -> View:
     """Returns the view of that name or, where there are no Q-values, the nearest one to it."""
-    stand_ins = _STAND_INS.get(known.kind) if known and name != "visits" else None
-    return stand_ins.get(name, stand_ins["q"]) if stand_ins else VIEWS[name]
+    substitutes = _SUBSTITUTES.get(tables.kind) if tables and name != "visits" else None
+    return substitutes.get(name, substitutes["q"]) if substitutes else VIEWS[name]
 
 
 @dataclass(frozen=True, eq=False)
@@ -178,14 +182,14 @@ def is_best(table: CellValues) -> NDArray[np.bool_]:
     return np.asarray(table >= top * (1 - np.copysign(_ROUNDING, top)))
 
 
-def best_actions(known: Knowledge) -> NDArray[np.bool_]:
+def best_actions(tables: CellTables) -> NDArray[np.bool_]:
     """Returns the actions that get an arrow: none if all tie, or if one of the best is untried."""
-    if known.chosen is not None:
-        return np.equal(known.chosen[:, None], np.arange(known.q.shape[1]))
-    best = is_best(known.q)
+    if tables.chosen is not None:
+        return np.equal(tables.chosen[:, None], np.arange(tables.q.shape[1]))
+    best = is_best(tables.q)
     is_open = _across(np.logical_and, best) & (best.shape[1] > 1)
-    if known.untried is not None:
-        is_open |= _across(np.logical_or, best & known.untried)
+    if tables.untried is not None:
+        is_open |= _across(np.logical_or, best & tables.untried)
     return np.asarray(best > is_open)
 
 
@@ -193,11 +197,11 @@ def mark(
     overlay: Overlay, walkable: NDArray[np.bool_], size: int, *, triangles: bool = True
 ) -> Marks:
     """Applies an overlay's view, for cells of `size` pixels."""
-    known = overlay.knowledge
-    assert known is not None
-    view = view_of(known, overlay.view)
-    values = view.values(known)
-    untried = values == 0 if view.measure == COUNT else known.untried
+    tables = overlay.tables
+    assert tables is not None
+    view = view_of(tables, overlay.view)
+    values = view.values(tables)
+    untried = values == 0 if view.measure == COUNT else tables.untried
     untried = np.zeros(values.shape, bool) if untried is None else untried
     triangles = triangles and view.per_action
     if not (triangles and size >= TRIANGLES):
@@ -208,9 +212,9 @@ def mark(
         view,
         np.where(untried | ~walkable[:, None], 0, values),
         untried & walkable[:, None],
-        best_actions(known) if size >= SMALLEST_WITH_ARROWS else np.zeros((len(values), 0), bool),
+        best_actions(tables) if size >= SMALLEST_WITH_ARROWS else np.zeros((len(values), 0), bool),
         has_numbers=has_room and view.has_numbers,
         may_log=not has_room,
-        expected=known.expected,
+        expected=tables.expected,
         fixed=overlay.scale,
     )

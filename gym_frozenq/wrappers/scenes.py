@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from gym_frozenq.adapters.env_info import EnvInfo, OutcomeNamer
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.analysis.solving import solve_model
-from gym_frozenq.analysis.value_range import expected_values, paid_at_the_goal
+from gym_frozenq.analysis.value_range import expected_values, goal_reward_of
 from gym_frozenq.lake.actions import NO_MOVE, move_between, move_of
 from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.lake.outcomes import HOLE
@@ -17,7 +17,7 @@ from gym_frozenq.lake.physics import Physics
 from gym_frozenq.locales import say
 from gym_frozenq.mdp.estimate import CHANCES, Estimate
 from gym_frozenq.mdp.layout import Layout
-from gym_frozenq.rendering.scene import Knowledge, Overlay, Scene, Step
+from gym_frozenq.rendering.scene import CellTables, Overlay, Scene, Step
 
 LastStep = tuple[Any, int, tuple[Any, ...]]  # the state before, the action, what `step` returned
 
@@ -68,14 +68,14 @@ class Scenes:
         known = None
         if estimate is not None:
             known = self._knowledge(estimate, visits, overlay.view, estimate.discount_or(discount))
-            if (beside := layout.states_beside(state)) is not None:
-                known = Knowledge._make(
+            if (beside := layout.states_shown_with(state)) is not None:
+                known = CellTables._make(
                     x[beside] if isinstance(x, np.ndarray) else x for x in known
                 )
         per_cell = layout.n_states // layout.desc.size or 1
         notes = filter(None, (overlay.note, layout.note(state, overlay.language)))
         overlay = overlay._replace(
-            knowledge=known,
+            tables=known,
             note="    ".join(notes),
             states=range(state % per_cell, layout.n_states, per_cell),
         )
@@ -127,10 +127,10 @@ class Scenes:
 
     def _knowledge(
         self, estimate: Estimate, visits: NDArray[np.int64], view: str, discount: float
-    ) -> Knowledge:
+    ) -> CellTables:
         # Without a discount every safe move ties, and only a solution's own policy shows the way.
         is_level = estimate.kind == CHANCES or (estimate.discount == 1 and estimate.values is None)
-        known = Knowledge(
+        known = CellTables(
             estimate.table,
             estimate.untried,
             visits if estimate.visits is None else estimate.visits,
@@ -156,6 +156,6 @@ class Scenes:
         """Returns the lake's rules, with the prize on the flag as the wrappers or `P` make it."""
         physics = layout.physics
         if layout.is_lake and physics not in self._shown:
-            rewards = (paid_at_the_goal(self.env_info), *physics.reward_schedule[1:])
+            rewards = (goal_reward_of(self.env_info), *physics.reward_schedule[1:])
             self._shown = {physics: replace(physics, reward_schedule=rewards)}
         return self._shown.get(physics, physics)

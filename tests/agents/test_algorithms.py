@@ -261,11 +261,11 @@ def test_planning_with_no_discount():
 def test_distances_along_few_and_many_edges_match_scipy(states, edges):
     from scipy import sparse
 
-    from gym_frozenq.lake.routes import spread_along
+    from gym_frozenq.lake.routes import bfs_on_edges
 
     rng = np.random.default_rng(states)
     tails, heads = rng.integers(states, size=(2, edges))
     sources = np.arange(states) < 3
     graph = sparse.csr_matrix((np.ones(edges), (tails, heads)), (states, states))
     far = sparse.csgraph.dijkstra(graph, indices=sources.nonzero()[0], unweighted=True).min(axis=0)
-    assert spread_along(sources, tails, heads).tolist() == np.where(far < np.inf, far, -1).tolist()
+    assert bfs_on_edges(sources, tails, heads).tolist() == np.where(far < np.inf, far, -1).tolist()

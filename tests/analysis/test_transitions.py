@@ -17,7 +17,7 @@ from gym_frozenq.analysis.evaluation import evaluate_chain
 from gym_frozenq.analysis.markov_chain import MarkovChain
 from gym_frozenq.analysis.solving import solve_model
 from gym_frozenq.lake.actions import numbered_actions
-from gym_frozenq.lake.outcomes import CUT, GOES_ON, LOST, WON
+from gym_frozenq.lake.outcomes import GOES_ON, LOST, TRUNCATED, WON
 from gym_frozenq.mdp.layout import ListLayout
 from gym_frozenq.mdp.model import Model
 from gym_frozenq.mdp.p_table import from_p_table
@@ -209,7 +209,7 @@ def test_an_env_whose_states_lead_everywhere_is_never_factored(monkeypatch):
 def test_a_wrappers_truncations_are_timeouts(limit, timeout):
     # Each step goes on, wins, loses or is truncated. After two steps, 0.25 of the walks are left.
     table = [[[(0.5, 0, 0, False), (0.2, 0, 1, True), (0.1, 0, 0, True), (0.2, 0, 0, True)]]]
-    result = evaluated(model_of(table, limit, [GOES_ON, WON, LOST, CUT]), [0])
+    result = evaluated(model_of(table, limit, [GOES_ON, WON, LOST, TRUNCATED]), [0])
     assert result.timeout == pytest.approx(timeout)
     assert result.success + result.hole + result.timeout == pytest.approx(1)
 
