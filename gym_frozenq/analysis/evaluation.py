@@ -79,7 +79,7 @@ def uniform_policy(model: Model) -> Estimate:
 def evaluate_estimate(
     env_info: EnvInfo, estimate: Estimate, discount: float, *, rewinds: bool = False
 ) -> Evaluation:
-    """Does what `evaluate` does, for arguments that are already read. `rewinds` is `Player`'s."""
+    """Does what `evaluate` does, for arguments that are already read. `rewinds` is `Sampler`'s."""
     if env_info.model.inexact_reason or estimate.inexact_reason:
         return _sampled(env_info, estimate, discount, rewinds)
     return evaluate_chain(MarkovChain(env_info.model, estimate.policy()), discount)
@@ -116,10 +116,10 @@ def _ceilings(
 
 
 def _sampled(env_info: EnvInfo, estimate: Estimate, discount: float, rewinds: bool) -> Evaluation:
-    from gym_frozenq.analysis.sampling import Player
+    from gym_frozenq.analysis.sampling import Sampler
 
-    model, player = env_info.model, Player(env_info, estimate, rewinds=rewinds)
-    played = player.sample(discount)
+    model, sampler = env_info.model, Sampler(env_info, estimate, rewinds=rewinds)
+    played = sampler.sample(discount)
     count, won, timed_out = (
         len(played.outcomes),
         played.outcomes == GOAL,
@@ -135,7 +135,7 @@ def _sampled(env_info: EnvInfo, estimate: Estimate, discount: float, rewinds: bo
     value: Callable[[], float] = played.values.mean
     if timed_out.any() and discount ** played.lengths[timed_out].min() > _NEGLIGIBLE:
         # The value ignores the time limit, so it needs episodes of its own.
-        value = partial(Player(env_info, estimate, rewinds=rewinds).value, discount)
+        value = partial(Sampler(env_info, estimate, rewinds=rewinds).value, discount)
         if env_info.is_live or estimate.calling is not nullcontext:  # which may change meanwhile
             value = partial(float, value())
     return Evaluation(

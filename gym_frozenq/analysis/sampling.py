@@ -27,8 +27,17 @@ _MOST_REMEMBERED = 100_000
 _NEGLIGIBLE_WEIGHT = 1e-5  # of a reward in a discounted return
 
 
+class Episode(NamedTuple):
+    """How one episode went. `total` is the sum of its rewards, and `value` the discounted sum."""
+
+    outcome: str
+    total: float
+    value: float
+    length: int
+
+
 class Sample(NamedTuple):
-    """One entry for each episode. A value is a discounted return."""
+    """The same for many episodes, with one entry for each."""
 
     outcomes: NDArray[np.str_]
     returns: Floats
@@ -38,14 +47,13 @@ class Sample(NamedTuple):
 
 def longest_episode(model: Model, *, is_limited: bool = True) -> int:
     """Returns the step at which we give up on an episode."""
-    if (
-        is_limited and model.time_limit and not model.inexact_reason
-    ):  # a wrapper can take a limit away
+    # A wrapper that the model does not describe may take the limit away.
+    if is_limited and model.time_limit and not model.inexact_reason:
         return model.time_limit
     return max(2000, 10 * model.layout.n_states, model.time_limit or 0)
 
 
-def actor(env: Env, model: Model, estimate: Estimate, seed: int = 0) -> Callable[[Any], int]:
+def _actor(env: Env, model: Model, estimate: Estimate, seed: int) -> Callable[[Any], int]:
     """Returns a function that picks the estimate's action for an observation."""
     # Seeded by a text, so that a wrapper's own `Random(0)` draws other numbers.
     rng = random.Random(f"policy {seed}")
@@ -78,7 +86,46 @@ def actor(env: Env, model: Model, estimate: Estimate, seed: int = 0) -> Callable
 
 
 class Player:
-    """Plays episodes on a copy of an env as it is now, or on the env itself if the reading is live.
+    """Lets a policy act in an env. `seed` decides the policy's own random choices."""
+
+    def __init__(self, env: Env, model: Model, estimate: Estimate, seed: int = 0) -> None:
+        self._env, self._act = env, _actor(env, model, estimate, seed)
+        self._base, self._outcomes = env.unwrapped, OutcomeNamer(env)
+
+    def rollout(
+        self,
+        max_steps: int,
+        *,
+        seed: int | None = None,
+        discount: float = 1.0,
+        ignored_limit: float = math.inf,
+        before_step: Callable[[int], None] | None = None,
+    ) -> Episode:
+        """Plays one episode. Call it inside the estimate's `calling()`.
+
+        Args:
+            max_steps: The step at which to give up.
+            seed: For the env's `reset`.
+            discount: The γ of the episode's value.
+            ignored_limit: From this step on, `truncated` does not end the episode.
+            before_step: Is called with the number of steps so far.
+        """
+        env, act = self._env, self._act
+        observation, info = env.reset() if seed is None else env.reset(seed=seed)
+        total, value, steps, terminated, truncated = 0.0, 0.0, 0, False, False
+        while not (terminated or (truncated and steps < ignored_limit) or steps == max_steps):
+            if before_step:
+                before_step(steps)
+            observation, reward, terminated, truncated, info = env.step(act(observation))
+            reward = float(reward)
+            total, value, steps = total + reward, value + discount**steps * reward, steps + 1
+        if env.unwrapped is not self._base:  # a wrapper makes a new env for each episode
+            self._base, self._outcomes = env.unwrapped, OutcomeNamer(env)
+        return Episode(self._outcomes.name(observation, terminated, info), total, value, steps)
+
+
+class Sampler:
+    """Plays many episodes on a copy of an env, or on the env itself if `env_info.is_live`.
 
     Args:
         env_info: The env.
@@ -92,7 +139,7 @@ class Player:
         self._memory = Memory(self._unknowns) if rewinds else None
         copier = self._memory.copier if self._memory else Copier(self._unknowns)
         self._env = env_info.env if env_info.is_live else copier.copy(env_info.env)
-        self._act = actor(self._env, env_info.model, estimate)
+        self._player = Player(self._env, env_info.model, estimate)
         if self._memory:
             self._memory.watch(*caches_of(self._env.unwrapped))
             self._memory.unlock_arrays()
@@ -111,24 +158,15 @@ class Player:
             return float(self._play(discount, longest, own_limit).values.mean())
 
     def _play(self, discount: float, longest: int, ignored_limit: float) -> Sample:
-        env, episodes, budget = self._env, list[tuple[str, float, float, int]](), _STEP_BUDGET
-        act, base, outcomes = self._act, env.unwrapped, OutcomeNamer(env)
+        rollout, episodes, budget = self._player.rollout, list[Episode](), _STEP_BUDGET
         with self._estimate.calling(), self._unknowns.running():
             for number in progress(range(_MOST_EPISODES), "progress.evaluating"):
                 if budget <= 0 and number >= _FEWEST_EPISODES:
                     break
-                observation, info = env.reset()
-                total, value, steps, terminated, truncated = 0.0, 0.0, 0, False, False
-                while not (terminated or (truncated and steps < ignored_limit) or steps == longest):
-                    observation, reward, terminated, truncated, info = env.step(act(observation))
-                    total, value = total + float(reward), value + discount**steps * float(reward)
-                    steps += 1
-                if env.unwrapped is not base:  # a wrapper makes a new env for each episode
-                    base, outcomes = env.unwrapped, OutcomeNamer(env)
-                episodes.append((outcomes.name(observation, terminated, info), total, value, steps))
-                budget -= steps
+                episodes.append(rollout(longest, discount=discount, ignored_limit=ignored_limit))
+                budget -= episodes[-1].length
                 self._unknowns.check()
                 if self._memory:
-                    with suppress(UntraceableError):  # what cannot be put back goes on
+                    with suppress(UntraceableError):  # then that variable keeps its new value
                         self._memory.rewind()
         return Sample._make(map(np.array, zip(*episodes, strict=True)))

@@ -5,7 +5,7 @@ import signal
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -27,11 +27,11 @@ from gym_frozenq.locales import message
 from gym_frozenq.media import picture_files
 from gym_frozenq.rendering.frame_sequence import FrameSequence
 from gym_frozenq.training.loop import Trainer, with_progress
+from gym_frozenq.training.signals import deferring_signals
 from gym_frozenq.wrappers.overlay import QValueOverlay
 
 _TIME_LAPSE_FRAMES, _TIME_LAPSE_FPS = 48, 6
 _SAVE_SECONDS = 2.0
-_SIGNALS = [getattr(signal, x) for x in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, x)]
 _log = logging.getLogger("gym_frozenq")
 
 
@@ -86,7 +86,8 @@ class _Training:
 
     def go(self, progress: bool) -> str | None:
         run, agent, spec = self.run, self.run.agent, self.run.env.unwrapped.spec
-        with _deferring_signals() as signals, ExitStack() as files:
+        deferring = deferring_signals(_signals_that_stop(), second_ctrl_c_stops=True)
+        with deferring as signals, ExitStack() as files:
             run.write_plan()
             is_resumed = (run.folder / AGENT).exists()
             rows = agent.episodes if is_resumed else None
@@ -183,18 +184,7 @@ class _Training:
             raise OSError(error.errno, message("train.spare", reason_of(error), spare)) from error
 
 
-@contextmanager
-def _deferring_signals() -> Iterator[list[int]]:
-    """Lets the first signal wait for the end of a batch. A second Ctrl-C stops at once."""
-    received: list[int] = []
-
-    def note(number: int, _: object) -> None:
-        if received and number == signal.SIGINT:
-            raise KeyboardInterrupt
-        received.append(number)
-
-    with ExitStack() as undo:
-        for number in _SIGNALS:
-            if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN:  # nohup
-                undo.callback(signal.signal, number, signal.signal(number, note))
-        yield received
+def _signals_that_stop() -> list[int]:
+    """Returns Ctrl-C and the requests to end, but not those that `nohup` has turned off."""
+    requests = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    return [signal.SIGINT, *(x for x in requests if signal.getsignal(x) != signal.SIG_IGN)]

@@ -22,7 +22,7 @@ from gym_frozenq.formats.files import (
     reason_of,
     translating_os_errors,
 )
-from gym_frozenq.formats.monitor import LOG_COLUMNS, LOG_FORMAT
+from gym_frozenq.formats.monitor import LOG_COLUMNS, LOG_FORMAT, LogHeader
 from gym_frozenq.formats.tables.numbers_in_text import to_numbers
 from gym_frozenq.lake.outcomes import ABANDONED, GOAL, OUTCOMES
 from gym_frozenq.locales import message
@@ -30,7 +30,9 @@ from gym_frozenq.locales import message
 MAX_LOG_BYTES = 2000 * MEGABYTE
 _PIECE = 1 << 18  # characters
 # The line that has a column r. The separator is whatever first follows a name on it.
-_HEADER = re.compile(r'(?im)^(?=(?:.*[,;\t|])?[ "]*r[ "]*(?:[,;\t|]|$))[^,;\t|\n]*([,;\t|]).*\n?')
+_COLUMN_NAMES = re.compile(
+    r'(?im)^(?=(?:.*[,;\t|])?[ "]*r[ "]*(?:[,;\t|]|$))[^,;\t|\n]*([,;\t|]).*\n?'
+)
 _WORDS = ("", "failure", ABANDONED, *dict.fromkeys(OUTCOMES.tolist()))
 _BY_SUCCESS_FLAG = {
     **dict.fromkeys(["true", "1", "1.0"], GOAL),
@@ -115,10 +117,13 @@ class _Reader:
         self._file, text = file, file.read(_PIECE)
         if "\0" in text[:1000]:
             raise ValueError(message("file.not_text"))
-        header = _HEADER.search(text)
+        header = _COLUMN_NAMES.search(text)
         if header is None:
             raise ValueError(message("log.no_header"))
-        self._about, self._separator = _about(text[: header.start()]), header[1]
+        t_start, env_id, version = LogHeader.parse(text[: header.start()])
+        if version and version > LOG_FORMAT:
+            raise ValueError(message("log.newer", version))
+        self._about, self._separator = (t_start or 0.0, env_id), header[1]
         self._line, self._rest = text.count("\n", 0, header.end()), text[header.end() :]
         names = [name.strip().removeprefix("'") for name in self._split(header[0])[0][1]]
         self._place = {
@@ -201,7 +206,14 @@ class _Reader:
             raise ValueError(message("log.outcome"))
         return np.array(codes, np.uint16)
 
-    def _piece(self, returns: Any, lengths: Any, times: Any, codes: Any, info: Any) -> Log:
+    def _piece(
+        self,
+        returns: NDArray[np.float64],
+        lengths: NDArray[Any],
+        times: NDArray[np.float64],
+        codes: NDArray[np.uint16],
+        info: dict[str, list[str]],
+    ) -> Log:
         if not (abs(lengths) < 2**53).all():
             raise ValueError(message("log.lengths"))
         info = {name: [cell.removeprefix("'") for cell in cells] for name, cells in info.items()}
@@ -220,13 +232,3 @@ class _Reader:
             len(last_row) - 1 == self._place.get("outcome") == max(self._place.values())
         )
         return not text.endswith("\n") and not (ends_in_outcome and last_row[-1] in _WORDS[1:])
-
-
-def _about(preamble: str) -> tuple[float, str | None]:
-    # By pattern, not as JSON: a spreadsheet saves this line with its own quotes and separators.
-    version = re.search(r'frozenq_format"*: *(\d+)', preamble)
-    if version and int(version[1]) > LOG_FORMAT:
-        raise ValueError(message("log.newer", version[1]))
-    t_start = re.search(r't_start"*: *(\d+(\.\d+)?)', preamble)
-    env_id = re.search(r'env_id"*: *"+([^"]+)', preamble)
-    return float(t_start[1]) if t_start else 0.0, env_id[1] if env_id else None

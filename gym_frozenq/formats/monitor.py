@@ -12,7 +12,7 @@ import weakref
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,10 +47,30 @@ def csv_cell(value: object) -> str:
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
+class LogHeader(NamedTuple):
+    """What the first line of a log says. What it leaves out is None."""
+
+    t_start: float | None
+    env_id: str | None
+    format: int | None
+
+    @classmethod
+    def parse(cls, text: str) -> "LogHeader":
+        """Reads it by pattern and not as JSON, since a spreadsheet adds quotes and separators."""
+        t_start = re.search(r't_start"*: *(\d+(\.\d+)?)', text)
+        env_id = re.search(r'env_id"*: *"+([^"]+)', text)
+        version = re.search(r'frozenq_format"*: *(\d+)', text)
+        return cls(
+            float(t_start[1]) if t_start else None,
+            env_id[1] if env_id else None,
+            int(version[1]) if version else None,
+        )
+
+
 def is_our_log(path: Path) -> bool:
     """Whether a file begins as our logs do, and those of Stable-Baselines3 do not."""
     with suppress(OSError), path.open("rb") as file:
-        return b'"frozenq_format"' in file.readline(1000)
+        return LogHeader.parse(file.readline(1000).decode(errors="replace")).format is not None
     return False
 
 
@@ -117,8 +137,9 @@ class MonitorWriter:
         with suppress(FileNotFoundError), self._given.open("r+b") as file:
             head, last = file.readline() + file.readline(), b",,0"
             end = len(head)
-            started = re.search(rb'"t_start": *([\d.]+)', head)
-            if not started or not head.endswith(b"\n"):
+            t_start = LogHeader.parse(head.decode(errors="replace")).t_start
+            # Our rows would not fit a log that a spreadsheet has saved. It quotes the first line.
+            if t_start is None or not head.startswith(b"#") or not head.endswith(b"\n"):
                 return False
             while self.kept_rows < rows and (line := file.readline()).endswith(b"\n"):
                 self.kept_rows, last, end = self.kept_rows + 1, line, end + len(line)
@@ -130,7 +151,7 @@ class MonitorWriter:
                     surplus.write(head)
                     shutil.copyfileobj(file, surplus)
             file.truncate(end)
-            self.t_start, self._tick = float(started[1]), round(float(last.split(b",")[2]) * _TICKS)
+            self.t_start, self._tick = t_start, round(float(last.split(b",")[2]) * _TICKS)
             self._open(self._given, "a")
             return True
         return False
@@ -138,7 +159,7 @@ class MonitorWriter:
     @property
     def path(self) -> Path:
         """Where the log is now."""
-        self._own_a_file()
+        self._ensure_own_file()
         for candidate in (self._path, self._given):
             if self._is_at(candidate):
                 return candidate
@@ -148,14 +169,14 @@ class MonitorWriter:
     def _is_at(self, path: Path) -> bool:
         return path.exists() and os.path.samestat(path.stat(), self._status)
 
-    def _own_a_file(self) -> None:
+    def _ensure_own_file(self) -> None:
         if self._process != os.getpid():
             with writing_to(self._given):
                 self._begin(reserve_number(self._given), "a")
 
     def _ticks(self, count: int) -> int:
-        """Returns the first of so many times that rise to about now."""
-        self._own_a_file()
+        """Reserves `count` rising times that end at about now, and returns the first."""
+        self._ensure_own_file()
         now = int((time.time() - self.t_start) * _TICKS)
         first = max(self._tick + 1, now - count + 1)
         self._tick = first + count - 1
@@ -171,11 +192,14 @@ class MonitorWriter:
         self._append(text.encode(errors="replace"))
 
     def write_many(
-        self, returns: NDArray[Any], lengths: NDArray[Any], endings: NDArray[Any]
+        self,
+        returns: NDArray[np.float64],
+        lengths: NDArray[np.integer[Any]],
+        endings: NDArray[np.uint8],
     ) -> None:
         """Does what `write` does, for arrays of thousands of episodes. `endings` holds codes."""
         seconds, ticks = np.divmod(np.arange(len(returns)) + self._ticks(len(returns)), _TICKS)
-        parts = [_spelt(returns, "{},"), _spelt(lengths, "{},"), _spelt(seconds, "{}.")]
+        parts = [_formatted(returns, "{},"), _formatted(lengths, "{},"), _formatted(seconds, "{}.")]
         parts += [
             *(_THOUSANDTHS.take(each) for each in np.divmod(ticks, 1000)),
             _ENDINGS.take(endings),
@@ -190,9 +214,10 @@ class MonitorWriter:
         try:
             if self._file is None:  # it was closed, and may have been moved or deleted since
                 path = self.path
-                self._open(path, "a") if self._is_at(path) else self._begin(
-                    reserve_number(path), "a"
-                )
+                if self._is_at(path):
+                    self._open(path, "a")
+                else:
+                    self._begin(reserve_number(path), "a")
             assert self._file is not None
             while written < len(data):
                 written += self._file.write(data[written:])
@@ -217,7 +242,7 @@ class MonitorWriter:
         return {**vars(self), "_file": None, "_close": None, "_process": None}
 
 
-def _spelt(values: NDArray[Any], form: str) -> NDArray[np.bytes_]:
+def _formatted(values: NDArray[Any], form: str) -> NDArray[np.bytes_]:
     """Writes each number, formatting each distinct one only once."""
     low, high = values.min(), values.max()
     if high - low < 4096 and (values == (whole := values.astype(np.intp))).all():

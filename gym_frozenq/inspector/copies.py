@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING, Any
 
-import gymnasium as gym
 import numpy as np
 
+from gym_frozenq.adapters.gym_wrappers import with_time_limit
 from gym_frozenq.lake.outcomes import ABANDONED, GOAL, HOLE, TIMEOUT
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ class Copies:
         self._watch = watch
         self._lengths, self._totals = np.zeros(envs.num_envs, int), np.zeros(envs.num_envs)
         if watch.tracker and envs.time_limit:
-            watch.tracker.env = gym.wrappers.TimeLimit(envs.lake, envs.time_limit)
+            watch.tracker.env = with_time_limit(envs.lake, envs.time_limit)
 
     def stepped(self, envs: Any, result: Any) -> None:
         """Takes note of a step of all copies."""

@@ -17,7 +17,7 @@ from gym_frozenq.rendering.scene import Frame, Overlay, Scene
 
 if TYPE_CHECKING:
     from gym_frozenq.inspector.table_tracker import TableTracker
-    from gym_frozenq.wrappers.scenes import LastStep, Scenes
+    from gym_frozenq.wrappers.scenes import LastStep, SceneBuilder
 
 _FILMED = {n**3 for n in range(11)} | {10**n for n in range(4, 8)}
 _MOST_SHOTS, _MOST_NUMBERS = 101, 500_000  # in one episode
@@ -58,11 +58,11 @@ class Film:
         self.last_path: Path | None = None
 
     @cached_property
-    def scenes(self) -> "Scenes":
+    def scenes(self) -> "SceneBuilder":
         """The maker of scenes. It is imported late, as the analysis is slow to import."""
-        from gym_frozenq.wrappers.scenes import Scenes
+        from gym_frozenq.wrappers.scenes import SceneBuilder
 
-        return Scenes(self._tracker.drawn_env())
+        return SceneBuilder(self._tracker.drawn_env())
 
     @cached_property
     def _visits(self) -> Any:

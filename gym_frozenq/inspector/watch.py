@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from gym_frozenq.adapters import gym_internals
@@ -10,7 +11,8 @@ from gym_frozenq.formats.monitor import MonitorWriter
 from gym_frozenq.inspector.callers import place_of_reset, stepped_stack
 from gym_frozenq.inspector.copies import Copies
 from gym_frozenq.inspector.table_tracker import TableTracker
-from gym_frozenq.lake.outcomes import ABANDONED, TIMEOUT
+from gym_frozenq.lake.outcomes import TIMEOUT
+from gym_frozenq.wrappers.episodes import EpisodeCounter, EpisodeRow
 
 if TYPE_CHECKING:
     from gym_frozenq.inspector.observer import Observer
@@ -19,7 +21,7 @@ _ROWS_WAIT_SECONDS = 0.1
 _MOST_PLACES = 200
 
 
-class Watch:
+class Watch(EpisodeCounter):
     """What is kept of every env, however many a script makes.
 
     Attributes:
@@ -33,17 +35,18 @@ class Watch:
     """
 
     def __init__(self, observer: "Observer", base: gym_internals.Env) -> None:
+        super().__init__()
         self.observer, self.env_id = observer, type(base).__name__
         self.tracker: TableTracker | None = TableTracker(self, base)
         self.number: int | None = None
-        self.episodes = self.steps = self.length = self.due = self.near_limit = 0
-        self.total, self.is_over, self.is_attentive = 0.0, False, True
+        self.episodes = self.steps = self.due = self.near_limit = 0
+        self.is_attentive = True
         self.state: Any = None
         self.timer: Any = None
         self.copies: Copies | None = None
         self.failure: str | None = None
         self.found: str | None = None
-        self._rows: list[tuple[float, int, str]] = []
+        self._rows: list[EpisodeRow] = []
         self._log: MonitorWriter | None = None
         self._flush_at = 0.0
         self._places: set[object] = set()
@@ -64,7 +67,7 @@ class Watch:
             outcome = None
             if (terminated or truncated) and not self.is_over:
                 outcome = self._outcome(base, terminated, info)
-                self._end(outcome)
+                self.end(outcome, info)
             if (self.is_attentive or outcome or self.steps >= self.due) and self.tracker:
                 self.tracker.step(origin, action, result, truncated, outcome)
         except Exception as error:
@@ -92,18 +95,15 @@ class Watch:
         desc, state = getattr(base, "desc", None), getattr(base, "s", self.state)
         if desc is not self._desc or "is_success" in info:
             self._desc, self._outcomes = desc, {}
-        if (
-            state not in self._outcomes
-        ):  # kept here, since an `OutcomeNamer` would keep the env alive
+        if state not in self._outcomes:  # an `OutcomeNamer` would keep the env alive
             self._outcomes[state] = OutcomeNamer(base).name_in(state, terminated, info)
         return self._outcomes[state]
 
     def was_reset(self, base: Any, result: Any) -> None:
         """Takes note of a new episode."""
         try:
-            self.abandon()
+            self.start()
             self.state = result[0] if type(result) is tuple else result
-            self.length, self.total, self.is_over = 0, 0.0, False
             if self.tracker:
                 place = place_of_reset(sys._getframe(2))
                 if place not in self._places and len(self._places) < _MOST_PLACES:
@@ -115,17 +115,15 @@ class Watch:
 
     def abandon(self) -> None:
         """Gives a row to an episode that the script has cut short."""
-        if self.length and not self.is_over:
-            self._end(ABANDONED)
-        elif self.copies:
+        super().abandon()
+        if self.copies:
             self.copies.abandon()
 
-    def _end(self, outcome: str) -> None:
-        row = float(self.total), self.length, outcome
-        self.is_over = True
+    def record(self, row: EpisodeRow, info: Mapping[str, Any]) -> None:
+        """Logs an episode."""
         self.add_rows([row])
 
-    def add_rows(self, rows: list[tuple[float, int, str]]) -> None:
+    def add_rows(self, rows: list[EpisodeRow]) -> None:
         """Logs some episodes, at once or within a moment."""
         self._rows += rows
         if self.observer.options.is_prompt or time.monotonic() > self._flush_at:

@@ -13,7 +13,7 @@ from gym_frozenq.formats.files import MEGABYTE, PathLike, as_path
 from gym_frozenq.locales import in_its_language, message
 from gym_frozenq.media.panels import estimate_for, is_series, panels_of
 from gym_frozenq.media.picture_files import check_names, write_sequences
-from gym_frozenq.media.rollouts import film_walks
+from gym_frozenq.media.rollouts import draw_rollouts
 from gym_frozenq.rendering.frame_sequence import FrameSequence
 from gym_frozenq.rendering.notebook import file_html, text_html
 from gym_frozenq.wrappers.overlay import QValueOverlay
@@ -102,9 +102,9 @@ def animate(
             overlay.q = estimate_for(overlay, contents, env_info)
         else:
             series = contents if is_series(contents, env_info) else [contents]
-            sequences.append(_film_series(overlay, _thinned(series, every), env_info, state))
+            sequences.append(_draw_series(overlay, _thinned(series, every), env_info, state))
     if is_walk:
-        sequences, usual_fps = film_walks(env_info, overlays, checks.integer("seed", seed))
+        sequences, usual_fps = draw_rollouts(env_info, overlays, checks.integer("seed", seed))
     write_sequences(file, sequences, fps or usual_fps)
     return AnimationPath(file)
 
@@ -124,7 +124,7 @@ def _thinned(series: Iterable[Any], every: int | None) -> Iterator[tuple[int, An
         yield skipped
 
 
-def _film_series(
+def _draw_series(
     overlay: QValueOverlay, items: Iterator[tuple[int, Any]], env_info: EnvInfo, state: int | None
 ) -> FrameSequence:
     sequence, most = FrameSequence(), min(_MOST_FRAMES, _MOST_NUMBERS // env_info.layout.desc.size)

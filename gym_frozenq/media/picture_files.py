@@ -1,4 +1,4 @@
-"""Writes what was learnt to files: a still, a walk, or any reels."""
+"""Writes what was learnt to files: a still picture, an episode, or any sequences of frames."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,7 +13,7 @@ from gym_frozenq.formats.files import check_suffix, make_folder
 from gym_frozenq.formats.gif import GifWriter
 from gym_frozenq.formats.outputs import writing
 from gym_frozenq.formats.video import Mp4Writer, require_ffmpeg
-from gym_frozenq.media.rollouts import film_walks, lucky_seed
+from gym_frozenq.media.rollouts import draw_rollouts, successful_seed
 from gym_frozenq.rendering.frame_sequence import FrameSequence, frames_of, pictures_by_frame
 from gym_frozenq.wrappers.overlay import QValueOverlay
 
@@ -62,11 +62,11 @@ def write_walk(path: Path, env: Env, q: Any, **look: Any) -> None:
     env_info = EnvInfo(env)
     estimate = estimate_of(q, env_info, look.get("discount"))
     overlay = QValueOverlay(env, estimate, **look)
-    write_sequences(path, *film_walks(env_info, [overlay], lucky_seed(env_info, estimate)))
+    write_sequences(path, *draw_rollouts(env_info, [overlay], successful_seed(env_info, estimate)))
 
 
 def write_sequences(path: Path, sequences: Sequence[FrameSequence], fps: float) -> None:
-    """Writes reels side by side, with one colour scale, as a GIF or an MP4."""
+    """Writes sequences side by side, with one colour scale, as a GIF or an MP4."""
     writer_class = _WRITERS[check_suffix(path, *_WRITERS)]
     make_folder(path.parent)
     with writer_class(path, fps) as writer:

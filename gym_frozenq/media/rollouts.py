@@ -1,14 +1,16 @@
-"""An episode of each of some policies, as reels that keep step with each other."""
+"""Draws one episode of each of several policies, so that they can be shown side by side."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Callable, Sequence
 
 from gym_frozenq.adapters.copying import Copier
-from gym_frozenq.adapters.env_info import EnvInfo, OutcomeNamer
+from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import Env
-from gym_frozenq.analysis.sampling import actor, longest_episode
+from gym_frozenq.analysis.sampling import Episode, Player, longest_episode
 from gym_frozenq.lake.outcomes import GOAL, TERMINATED, TIMEOUT
 from gym_frozenq.locales import say
 from gym_frozenq.mdp.estimate import Estimate
+from gym_frozenq.mdp.model import Model
 from gym_frozenq.rendering.frame_sequence import FrameSequence
 from gym_frozenq.wrappers.overlay import QValueOverlay
 
@@ -18,48 +20,57 @@ _MOST_FRAMES = 240
 _USUAL_FPS, _LONGEST_SECONDS = 4, 20
 
 
-def _walk(env: Env, env_info: EnvInfo, estimate: Estimate, seed: int) -> Iterator[str | None]:
-    """Plays an episode, yielding None before each step and the outcome after the last."""
+def _rollout(
+    env: Env,
+    model: Model,
+    estimate: Estimate,
+    seed: int,
+    before_step: Callable[[int], None] | None = None,
+) -> Episode:
     with estimate.calling():
-        act, (seen, _) = actor(env, env_info.model, estimate, seed), env.reset(seed=seed)
-        for _ in range(longest_episode(env_info.model)):
-            yield None
-            seen, _, terminated, truncated, info = env.step(act(seen))
-            if terminated or truncated:
-                break
-        yield OutcomeNamer(env).name(seen, terminated, info)
+        player = Player(env, model, estimate, seed)
+        return player.rollout(longest_episode(model), seed=seed, before_step=before_step)
 
 
-def _trial(env_info: EnvInfo, estimate: Estimate, seed: int) -> list[str | None]:
-    """Walks on a copy of the env. Every copy draws alike, so the walk can be filmed on the next."""
+def _preview(env_info: EnvInfo, estimate: Estimate, seed: int) -> Episode:
+    """Plays on a copy of the env. On any other copy, this seed gives the same episode."""
     copier = Copier()
     with copier.unknowns.running():
-        return list(_walk(copier.copy(env_info.env), env_info, estimate, seed))
+        return _rollout(copier.copy(env_info.env), env_info.model, estimate, seed)
 
 
-def lucky_seed(env_info: EnvInfo, estimate: Estimate) -> int:
+def successful_seed(env_info: EnvInfo, estimate: Estimate) -> int:
     """Returns the first of 20 seeds with which a policy reaches the goal, or else the last."""
     for seed in range(_TRIES):
-        *_, outcome = _trial(env_info, estimate, seed)
-        if outcome in (GOAL, TERMINATED):
+        if _preview(env_info, estimate, seed).outcome in (GOAL, TERMINATED):
             break
     return seed
 
 
-def film_walks(
+def draw_rollouts(
     env_info: EnvInfo, overlays: Sequence[QValueOverlay], seed: int
 ) -> tuple[list[FrameSequence], float]:
-    """Returns a reel for each overlay, whose `q` is an estimate, and a frame rate that suits."""
-    trials = [_trial(env_info, overlay.q, seed) for overlay in overlays]
+    """Returns the frames for each overlay, whose `q` is an estimate, and a suitable frame rate."""
+    episodes = [_preview(env_info, overlay.q, seed) for overlay in overlays]
     # A policy that goes round in circles is not to keep the others waiting.
-    longest = max(map(len, [steps for steps in trials if steps[-1] != TIMEOUT] or trials))
-    stride, sequences = -(-longest // _MOST_FRAMES), [FrameSequence() for _ in overlays]
-    for given, sequence in zip(overlays, sequences, strict=True):
-        look = {name: getattr(given, name) for name in _LOOK}
-        overlay = QValueOverlay(Copier().copy(env_info.env), given.q, **look)
-        title = say("overlay.greedy" if overlay.q.is_greedy else "overlay.policy", overlay.language)
-        overlay.title, overlay.shows_learning = given.title or title, False
-        for step, outcome in enumerate(_walk(overlay, env_info, overlay.q, seed)):
-            if outcome or (step % stride == 0 and step < longest):
-                sequence.add(overlay.scene())
-    return sequences, max(_USUAL_FPS, longest / stride / _LONGEST_SECONDS)
+    finished = [each for each in episodes if each.outcome != TIMEOUT] or episodes
+    frames = 1 + max(each.length for each in finished)
+    steps = range(0, frames, math.ceil(frames / _MOST_FRAMES))
+    sequences = [_draw(env_info, overlay, seed, steps) for overlay in overlays]
+    return sequences, max(_USUAL_FPS, frames / steps.step / _LONGEST_SECONDS)
+
+
+def _draw(env_info: EnvInfo, given: QValueOverlay, seed: int, steps: range) -> FrameSequence:
+    """Returns a frame for each of these steps, and one of the episode's end."""
+    look, sequence = {name: getattr(given, name) for name in _LOOK}, FrameSequence()
+    overlay = QValueOverlay(Copier().copy(env_info.env), given.q, **look)
+    title = say("overlay.greedy" if overlay.q.is_greedy else "overlay.policy", overlay.language)
+    overlay.title, overlay.shows_learning = given.title or title, False
+
+    def add_frame(step: int) -> None:
+        if step in steps:
+            sequence.add(overlay.scene())
+
+    _rollout(overlay, env_info.model, overlay.q, seed, add_frame)
+    sequence.add(overlay.scene())
+    return sequence

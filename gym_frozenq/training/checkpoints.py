@@ -91,7 +91,7 @@ class CheckpointEvaluator:
         return q
 
 
-def collected(rows: list[tuple[float, ...]]) -> Checkpoints:
+def as_checkpoints(rows: list[tuple[float, ...]]) -> Checkpoints:
     """Turns `CheckpointEvaluator`'s rows into columns."""
     episodes, success, mean_return, value, distance, exact = np.array(rows).reshape(-1, 6).T
     return Checkpoints(episodes.astype(np.int64), success, mean_return, value, distance, exact == 1)

@@ -3,8 +3,7 @@
 import logging
 import reprlib
 import time
-from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -19,12 +18,17 @@ from gym_frozenq.adapters.tables import warn_of_another_lake
 from gym_frozenq.agents.tabular import TabularAgent
 from gym_frozenq.analysis.history import History
 from gym_frozenq.locales import message
-from gym_frozenq.training.checkpoints import CheckpointEvaluator, checkpoint_episodes, collected
+from gym_frozenq.training.checkpoints import (
+    CheckpointEvaluator,
+    as_checkpoints,
+    checkpoint_episodes,
+)
 from gym_frozenq.training.jit import eligibility
 from gym_frozenq.training.jit.compiled_loop import EPISODES_PER_CALL, CompiledLoop, Undone
 from gym_frozenq.training.jit.inspect_agent import AgentCode
 from gym_frozenq.training.jit.kernel_arrays import is_too_uneven, kernel_arrays
 from gym_frozenq.training.plain import BATCH_SECONDS, run_plain
+from gym_frozenq.wrappers.episodes import EpisodeWrapper
 
 _LONG_JOB_SECONDS = 2.0
 _log = logging.getLogger("gym_frozenq")
@@ -66,25 +70,44 @@ def train(
     if isinstance(agent, type) or not hasattr(agent, "get_action"):
         raise checks.WrongCall(message("train.not_an_agent", reprlib.repr(agent)))
     episodes = checks.integer("episodes", episodes)
-    marks = checkpoint_episodes(checkpoints, episodes)
-    batches = Trainer(env, agent, compiled).batches(episodes, seed, stops=marks)
+    stops = checkpoint_episodes(checkpoints, episodes)
+    batches = Trainer(env, agent, compiled).batches(episodes, seed, stops)
     batches = with_progress(batches, episodes) if progress else batches
-    return gathered(batches, agent, marks, CheckpointEvaluator(EnvInfo(env)) if marks else None)
+    evaluator = CheckpointEvaluator(EnvInfo(env)) if stops else None
+    return join_batches(batches, agent, stops, evaluator)
 
 
-def gathered(
-    batches: Iterator[History], agent: Any, marks: list[int], meter: CheckpointEvaluator | None
+def in_batches(
+    run_batch: Callable[[int, int], History], episodes: int, stops: Iterable[int]
+) -> Iterator[History]:
+    """Yields batches until `episodes` are run. One ends after each episode in `stops`.
+
+    `run_batch` is given how many episodes are done, and how many more it may run at most.
+    """
+    done = 0
+    for stop in sorted({*stops, episodes}):
+        while done < min(stop, episodes):
+            batch = run_batch(done, stop - done)
+            done += len(batch)
+            yield batch
+
+
+def join_batches(
+    batches: Iterator[History],
+    agent: Any,
+    checkpoints: list[int],
+    evaluator: CheckpointEvaluator | None,
 ) -> History:
-    """Joins batches into one history, measuring the agent after each episode in `marks`."""
-    parts, done, wanted = [], 0, set(marks)
-    rows = [meter.row(agent, 0)] if meter and 0 in wanted else []
+    """Returns one history, and evaluates the agent after each episode in `checkpoints`."""
+    parts, done, wanted = [], 0, set(checkpoints)
+    rows = [evaluator.row(agent, 0)] if evaluator and 0 in wanted else []
     for batch in batches:
         parts.append(batch)
         done += len(batch)
-        if meter and done in wanted:
-            rows.append(meter.row(agent, done))
+        if evaluator and done in wanted:
+            rows.append(evaluator.row(agent, done))
     history = History.join(parts)
-    return replace(history, checkpoints=collected(rows)) if meter else history
+    return replace(history, checkpoints=as_checkpoints(rows)) if evaluator else history
 
 
 def with_progress(batches: Iterator[History], episodes: int) -> Iterator[History]:
@@ -137,7 +160,7 @@ def compiled_loop(env: Env, agent: Any, *, insists: bool) -> CompiledLoop | None
         raise ValueError(message("train.not_compiled", obstacle)) from error
 
 
-def say_it_could_be_compiled(kind: type) -> None:
+def suggest_compiling(kind: type) -> None:
     """Says, once for each class, that a user's own agent need not run as plain Python."""
     if kind not in _told_of_compiling and issubclass(kind, TabularAgent):
         _told_of_compiling.add(kind)
@@ -155,13 +178,13 @@ class Trainer:
         self.env, self.agent, self._suggests = env, agent, suggests and compiled is None
         self._is_ours = isinstance(agent, TabularAgent)
         if self._is_ours:
-            self._move_in()
+            self._attach_agent()
         self._loop = compiled_loop(env, agent, insists=True) if compiled else None
         self._is_decided = compiled is not None
-        self._watchers: list[Any] = [x for x in layers(env) if hasattr(x, "can_skip_episodes")]
+        self._wrappers = [x for x in layers(env) if isinstance(x, EpisodeWrapper)]
         self._plain_episodes, self._plain_seconds = 0, 0.0
 
-    def _move_in(self) -> None:
+    def _attach_agent(self) -> None:
         """Refuses an agent whose table does not fit. From now on, its file names this env."""
         agent, shape = self.agent, table_shape(self.env)
         if agent.q.shape != shape:
@@ -173,32 +196,36 @@ class Trainer:
         agent.witness = witness
 
     def batches(
-        self, episodes: int, seed: int | None = None, stops: Sequence[int] = ()
+        self, episodes: int, seed: int | None = None, stops: Iterable[int] = ()
     ) -> Iterator[History]:
         """Trains, yielding every few hundredths of a second and after each episode in `stops`.
 
-        The last episode goes through the env itself, which is so left as the plain loop leaves it.
+        The last episode is always a plain one, so that both loops leave the env in the same state.
         """
-        env, agent, done = self.env, self.agent, 0
+        env, agent = self.env, self.agent
         seed = None if seed is None else checks.integer("seed", seed)
         if self._is_ours:
             agent.leave_episode()
             if seed is None and agent.env_rng_state and is_unseeded(env):
                 env.np_random.bit_generator.state = agent.env_rng_state
-        stops = sorted({*stops, episodes})
-        while done < episodes:
-            stop = stops[bisect_right(stops, done)]
-            self._decide(episodes - done)
-            unseen = min(stop, episodes - 1, done + EPISODES_PER_CALL) - done if self._loop else 0
-            for watcher in self._watchers if unseen else ():
-                unseen = watcher.episodes_to_skip(unseen)
-            batch = self._run_compiled(unseen, None if done else seed) if unseen else None
-            if batch is None:
-                batch = self._run_plain(1 if self._loop else stop - done, None if done else seed)
-            done += len(batch)
-            yield batch
 
-    def _decide(self, episodes_left: int) -> None:
+        def run_batch(done: int, at_most: int) -> History:
+            self._choose_loop(episodes - done)
+            first_seed = None if done else seed
+            count = min(at_most, episodes - done - 1, EPISODES_PER_CALL) if self._loop else 0
+            for wrapper in self._wrappers if count else ():
+                count = wrapper.episodes_to_skip(count)
+            batch = self._run_compiled(count, first_seed) if count else None
+            return batch or self._run_plain(1 if self._loop else at_most, first_seed)
+
+        yield from in_batches(run_batch, episodes, stops)
+
+    @property
+    def is_compiled(self) -> bool:
+        """Whether the compiled loop is in use by now."""
+        return self._loop is not None
+
+    def _choose_loop(self, episodes_left: int) -> None:
         is_timed = self._plain_seconds >= BATCH_SECONDS
         pace = self._plain_seconds / self._plain_episodes if is_timed else None
         # A job that comes in several parts counts what it has spent already.
@@ -210,14 +237,14 @@ class Trainer:
                 eligibility.in_the_env(env, insists=True) or eligibility.in_the_agent(agent)
             )
             if can_be and not AgentCode(agent).is_ours:
-                say_it_could_be_compiled(type(agent))
+                suggest_compiling(type(agent))
 
     def _run_plain(self, at_most: int, seed: int | None) -> History:
         started = time.perf_counter()
         batch = run_plain(self.env, self.agent, at_most, seed)
         self._plain_episodes += len(batch)
         self._plain_seconds += time.perf_counter() - started
-        self._note_the_generator()
+        self._remember_env_rng()
         return batch
 
     def _run_compiled(self, at_most: int, seed: int | None) -> History | None:
@@ -225,12 +252,12 @@ class Trainer:
         assert self._loop is not None
         if seed is not None:
             gym.Env.reset(self.env.unwrapped, seed=seed)  # only seeds: the kernel draws the start
-        visits = self.agent._visits.copy() if self._watchers else 0
+        visits = self.agent._visits.copy() if self._wrappers else 0
 
         def report(batch: History) -> None:
-            self._note_the_generator()
-            for watcher in self._watchers:
-                watcher.skip_episodes(batch, self.agent._visits - visits)
+            self._remember_env_rng()
+            for wrapper in self._wrappers:
+                wrapper.skip_episodes(batch, self.agent._visits - visits)
 
         try:
             return self._loop.attempt(self.agent, borrow_rng(self.env), at_most, report)
@@ -240,7 +267,7 @@ class Trainer:
             self._loop = None
             return None
 
-    def _note_the_generator(self) -> None:
+    def _remember_env_rng(self) -> None:
         bits = borrow_rng(self.env).bit_generator if self._is_ours else None
         if isinstance(bits, np.random.PCG64):
             self.agent.env_rng_state = dict(bits.state)

@@ -4,11 +4,11 @@ import copy
 import time
 from typing import Any
 
-import gymnasium as gym
 import numpy as np
 
 from gym_frozenq.adapters.env_info import OutcomeNamer
 from gym_frozenq.adapters.gym_internals import Env, time_limit_of
+from gym_frozenq.adapters.gym_wrappers import with_time_limit
 from gym_frozenq.analysis.history import History
 
 BATCH_SECONDS = 0.05
@@ -41,6 +41,6 @@ def private_copy(env: Env, rng: np.random.Generator) -> Env:
 
     Stepping it leaves the env as it is. The two share their tables, which steps only read.
     """
-    base, limit = copy.copy(env.unwrapped), time_limit_of(env)
+    base = copy.copy(env.unwrapped)
     base.np_random = rng
-    return gym.wrappers.TimeLimit(base, limit) if limit else base
+    return with_time_limit(base, time_limit_of(env))

@@ -7,6 +7,7 @@ import gymnasium as gym
 
 from gym_frozenq import checks
 from gym_frozenq.adapters.gym_internals import Env
+from gym_frozenq.adapters.gym_wrappers import collected_frames
 from gym_frozenq.adapters.tables import estimate_of, is_getter, unwrap, warn_of_another_lake
 from gym_frozenq.locales import check_language, in_its_language, say
 from gym_frozenq.mdp.estimate import Estimate
@@ -18,11 +19,40 @@ from gym_frozenq.rendering.scene import Frame, Overlay, Scene, Update
 from gym_frozenq.rendering.screens import png_bytes
 from gym_frozenq.rendering.text import overlay_text
 from gym_frozenq.rendering.views import VIEWS
-from gym_frozenq.wrappers.by_reference import ByReference, dereferenced
-from gym_frozenq.wrappers.following import Follower
+from gym_frozenq.wrappers.overlay_base import OverlayBase
+
+_LEFT_OUT = "a live table, which JSON does not hold"
 
 
-class QValueOverlay(Follower, gym.utils.RecordConstructorArgs):
+class _ByReference(str):
+    """Keeps `q` itself in an env's spec, where Gymnasium would keep a copy that goes stale.
+
+    It is a string so that `spec.to_json()` can write it.
+    """
+
+    source: object
+
+    def __new__(cls, q: object) -> "_ByReference":
+        reference = super().__new__(cls, _LEFT_OUT)
+        reference.source = q
+        return reference
+
+    def __deepcopy__(self, memo: object) -> "_ByReference":
+        return self
+
+
+def _no_table() -> None:
+    """Stands for the table of an overlay that was remade from JSON."""
+
+
+def _dereferenced(q: object) -> object:
+    """Returns the table that an argument stands for, which may have come out of a spec."""
+    if isinstance(q, _ByReference):
+        return q.source
+    return _no_table if type(q) is str and q == _LEFT_OUT else q
+
+
+class QValueOverlay(OverlayBase, gym.utils.RecordConstructorArgs):
     """Draws Q-values, values or a policy on any env with discrete states, in every render mode.
 
     It changes nothing that `step` or `reset` return, and draws only when a frame is wanted.
@@ -73,7 +103,7 @@ class QValueOverlay(Follower, gym.utils.RecordConstructorArgs):
     ) -> None:
         gym.utils.RecordConstructorArgs.__init__(
             self,
-            q=q if isinstance(q, ByReference) else ByReference(dereferenced(q)),
+            q=q if isinstance(q, _ByReference) else _ByReference(_dereferenced(q)),
             view=view,
             language=language,
             cell_size=cell_size,
@@ -82,7 +112,7 @@ class QValueOverlay(Follower, gym.utils.RecordConstructorArgs):
             theme=theme,
             scale=scale,
         )
-        Follower.__init__(self, env, dereferenced(q))
+        OverlayBase.__init__(self, env, _dereferenced(q))
         layout = self._scenes.layout
         self.view = checks.one_of("view", view, VIEWS)
         self.language = check_language(language)
@@ -101,11 +131,11 @@ class QValueOverlay(Follower, gym.utils.RecordConstructorArgs):
             estimate = estimate_of(self.q, self._scenes.env_info, self.discount)
             warn_of_another_lake(estimate.map, layout.map)
 
-    def _draw_unasked(self) -> None:
+    def _draw_automatically(self) -> None:
         if self._collector is None:
             self.render()
-        elif self._collector.frame_list:
-            self._collector.frame_list[-1] = self._draw_for(self._base.render_mode)
+        elif frames := collected_frames(self._collector):
+            frames[-1] = self._draw_for(self._base.render_mode)
 
     def render(self) -> Any:
         """Returns what the render mode promises, with the overlay in it."""
@@ -183,12 +213,15 @@ class QValueOverlay(Follower, gym.utils.RecordConstructorArgs):
         """Describes what `draw_frame` draws."""
         estimate = self._estimate()
         learner = estimate if self.shows_learning else None
-        is_stale = self._steps and self._learner and self._learner.latest_step is self._stale
-        is_stale = is_stale or (self._learner and not self._steps and self._observation is not None)
+        # An agent's last update is shown only if it belongs to the step in this frame.
+        if self._counter.length:
+            is_stale = self._agent and self._agent.latest_step is self._previous_update
+        else:
+            is_stale = self._agent and self._observation is not None
         overlay = self._look()._replace(
             episode=max(self.episode, 0),
-            steps=self._steps,
-            total_reward=self._total_reward,
+            steps=self._counter.length,
+            total_reward=self._counter.total,
             epsilon=learner and learner.epsilon,
             update=None if is_stale else learner and (learner.update or self.given_update),
         )

@@ -7,9 +7,12 @@ from pathlib import Path
 from typing import Any, ClassVar, SupportsFloat
 
 import gymnasium as gym
+import numpy as np
+from numpy.typing import NDArray
 
 from gym_frozenq import checks
-from gym_frozenq.adapters.gym_internals import Env, autoreset_in, layers
+from gym_frozenq.adapters.gym_internals import Env
+from gym_frozenq.adapters.gym_wrappers import collected_frames
 from gym_frozenq.analysis.history import History
 from gym_frozenq.formats.animations import AnimationWriter, check_fps
 from gym_frozenq.formats.files import PathLike, as_path, make_folder
@@ -17,12 +20,13 @@ from gym_frozenq.formats.gif import GifWriter
 from gym_frozenq.formats.video import Mp4Writer, require_ffmpeg
 from gym_frozenq.locales import message
 from gym_frozenq.rendering.notebook import file_html
+from gym_frozenq.wrappers.episodes import EpisodeWrapper
 from gym_frozenq.wrappers.triggers import Trigger, cubes_then_thousands, first_wanted
 
 _log = logging.getLogger("gym_frozenq")
 
 
-class RecordGif(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs):
+class RecordGif(EpisodeWrapper, gym.utils.RecordConstructorArgs):
     """Records episodes as looping GIFs. Each file is complete as soon as its episode ends.
 
     The triggers are those of Gymnasium's `RecordVideo`. With neither, episodes 0, 1, 8, 27 and
@@ -66,7 +70,7 @@ class RecordGif(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs
             name_prefix=name_prefix,
             max_frames=max_frames,
         )
-        gym.Wrapper.__init__(self, env)
+        EpisodeWrapper.__init__(self, env)
         self._check_render_mode()
         for name, trigger in (("episode_trigger", episode_trigger), ("step_trigger", step_trigger)):
             if trigger is not None and not callable(trigger):
@@ -84,7 +88,6 @@ class RecordGif(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs
         self.episode_id = self.step_id = -1
         self.last_path: Path | None = None
         self._writer: AnimationWriter | None = None
-        self._autoreset = autoreset_in(env)
         self._unwanted: tuple[Trigger | None, int] = (None, 0)  # a trigger, and how far it says no
 
     def _check_render_mode(self) -> None:
@@ -116,7 +119,7 @@ class RecordGif(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs
 
     def step(self, action: Any) -> tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]:
         """Steps, and records the frame if a file is open."""
-        is_reset = self._autoreset and self._autoreset.autoreset
+        is_reset = self._step_will_reset and self._step_will_reset()
         result = self.env.step(action)
         if is_reset:
             self._begin_episode()
@@ -147,7 +150,7 @@ class RecordGif(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs
         self._unwanted = (trigger, wanted)
         return min(wanted - first, at_most)
 
-    def skip_episodes(self, batch: History, visits: Any) -> None:
+    def skip_episodes(self, batch: History, visits: NDArray[np.int64]) -> None:
         """Counts episodes that were run without it."""
         self._finish()
         self.episode_id += len(batch)
@@ -158,9 +161,7 @@ class RecordGif(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs
             return self.env.render()
         if self.render_mode != "rgb_array_list":
             return self.env.get_wrapper_attr("draw_frame")()
-        # render() would take the collected frames away from the user.
-        collectors = (each for each in layers(self.env) if hasattr(each, "frame_list"))
-        return next(collectors, self.env).get_wrapper_attr("frame_list")[-1]
+        return collected_frames(self.env)[-1]
 
     def _start(self, name: str) -> None:
         self._finish()

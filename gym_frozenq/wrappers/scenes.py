@@ -22,7 +22,7 @@ from gym_frozenq.rendering.scene import CellTables, Overlay, Scene, Step
 LastStep = tuple[Any, int, tuple[Any, ...]]  # the state before, the action, what `step` returned
 
 
-class Scenes:
+class SceneBuilder:
     """Makes the scenes of one env. It reads the env when a scene is wanted, and not before.
 
     Attributes:
@@ -39,14 +39,14 @@ class Scenes:
 
     @property
     def env_info(self) -> EnvInfo:
-        """The env, as it was when first needed since `forget`."""
+        """What is known of the env. It is kept until `forget` is called."""
         if self._env_info is None:
             self._env_info, self._optimal = EnvInfo(self._env), {}
         return self._env_info
 
     @property
     def layout(self) -> Layout:
-        """The layout of that reading."""
+        """The layout of `env_info`."""
         self.last_layout = self.env_info.layout
         return self.last_layout
 
@@ -62,7 +62,7 @@ class Scenes:
         visits: NDArray[np.int64],
         discount: float | None,
     ) -> Scene:
-        """Returns the scene around a state, or else around the first in which the agent acts."""
+        """Returns the scene with no walker. On Taxi, `state` chooses passenger and destination."""
         layout = self.layout
         state = int(layout.live.argmax() if state is None or not layout.live[state] else state)
         known = None
@@ -102,7 +102,7 @@ class Scenes:
         """Returns the scene with the walker in `state`, and with the step that led there."""
         layout = self.layout
         step = None if last is None or state is None else self._step(last, state, overlay.language)
-        # Nothing is learnt of a delivered passenger, so Taxi's last frame keeps the errand.
+        # Nothing is learnt of a delivered passenger, so Taxi's last frame shows the state before.
         shown = last[0] if last and step and not layout.live[state] else state
         scene = self.of(overlay._replace(step=step), estimate, shown, visits, discount)
         fell = step is not None and step.outcome == HOLE and layout.has_cells

@@ -1,11 +1,8 @@
 """Feeds the kernel: an env's model and an agent's numbers go in, and the numbers come back."""
 
-import signal
-import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
-from types import FrameType
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -17,6 +14,7 @@ from gym_frozenq.analysis.history import History
 from gym_frozenq.training.jit.inspect_agent import AgentCode
 from gym_frozenq.training.jit.replacements import EXTRA_FIELDS
 from gym_frozenq.training.plain import private_copy, run_plain
+from gym_frozenq.training.signals import deferring_ctrl_c
 
 EPISODES_PER_CALL = 32_768
 _SECONDS_PER_CALL = 0.02  # Ctrl-C has to wait for a call to end
@@ -87,7 +85,7 @@ class CompiledLoop:
         """
         count = min(at_most, EPISODES_PER_CALL)
         out, walk, done = _room(count), np.zeros(3), 0
-        with _deferring_ctrl_c() as let_through:
+        with deferring_ctrl_c() as let_through:
             started = time.perf_counter()
             saved = None if self._blueprint.is_ours else _Saved(agent, self._kind.fields, env_rng)
             seconds = _SECONDS_PER_CALL + 20 * (time.perf_counter() - started)  # to repay a copy
@@ -207,24 +205,3 @@ class _Saved:
         self._agent.schedules.update(self._schedules)
         for generator, state in self._states:
             generator.state = state
-
-
-@contextmanager
-def _deferring_ctrl_c() -> Iterator[Callable[[], None]]:
-    """Holds Ctrl-C back until the block ends, or until it calls the function that it is given."""
-    handler = signal.getsignal(signal.SIGINT)
-    if not callable(handler) or threading.current_thread() is not threading.main_thread():
-        yield lambda: None
-        return
-    waiting: list[FrameType | None] = []
-
-    def let_through() -> None:
-        while waiting:
-            handler(signal.SIGINT, waiting.pop())
-
-    try:
-        signal.signal(signal.SIGINT, lambda _, frame: waiting.append(frame))
-        yield let_through
-    finally:
-        signal.signal(signal.SIGINT, handler)
-        let_through()

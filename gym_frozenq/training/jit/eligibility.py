@@ -19,6 +19,7 @@ from gym_frozenq.locales import message
 from gym_frozenq.training.jit import patches
 from gym_frozenq.training.jit.errors import CompileError
 from gym_frozenq.training.jit.inspect_agent import AgentCode, uses
+from gym_frozenq.wrappers.episodes import EpisodeWrapper
 
 _START_UP_SECONDS = 1.5  # importing Numba and loading the kernel from its cache
 _IDLE_WRAPPERS = (
@@ -90,10 +91,9 @@ def in_the_env(env: Env, *, insists: bool) -> str | None:
     if gym_internals.family_of(base) is None:
         return message("obstacle.own_step", type(base).__name__)
     for wrapper in wrappers:
-        if type(wrapper) not in _IDLE_WRAPPERS:
-            can_skip = getattr(wrapper, "can_skip_episodes", None)
-            if not can_skip or not can_skip():
-                return message("obstacle.wrapper", type(wrapper).__name__)
+        can_skip = isinstance(wrapper, EpisodeWrapper) and wrapper.can_skip_episodes()
+        if type(wrapper) not in _IDLE_WRAPPERS and not can_skip:
+            return message("obstacle.wrapper", type(wrapper).__name__)
     if base.render_mode == "human" or gym_internals.is_watched(env):
         return message("obstacle.watched")
     if gym_internals.has_fickle_passenger(env):

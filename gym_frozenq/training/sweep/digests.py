@@ -10,11 +10,12 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
-from gymnasium.envs.registration import EnvSpec, load_env_creator
+from gymnasium.envs.registration import EnvSpec
 
 from gym_frozenq.adapters.copying import Copier
 from gym_frozenq.adapters.digest import checked_digest_of, digest_of
 from gym_frozenq.adapters.env_info import EnvInfo
+from gym_frozenq.adapters.gym_wrappers import resolved_spec
 from gym_frozenq.adapters.libraries import version_of
 from gym_frozenq.adapters.opaque import OpaqueError
 from gym_frozenq.adapters.tables import table_of
@@ -35,7 +36,7 @@ def digests_of(settings: list[Setting], seeds: list[int]) -> dict[str, str | Non
         "env": _digest_of_each(settings, _env_of),
         "agent": _digest_of_each(settings, _agent_of),
         "episodes": digest_of(settings[0].episodes),
-        "checkpoints": digest_of(settings[0].marks),
+        "checkpoints": digest_of(settings[0].checkpoints),
         "seeds": digest_of(seeds),
     }
 
@@ -56,9 +57,8 @@ def _env_of(setting: Setting) -> object:
     if isinstance(source, Path):
         source = source.read_bytes()
     elif isinstance(source, EnvSpec):
-        wrappers = [(load_env_creator(x.entry_point), x.kwargs) for x in source.additional_wrappers]
-        resolved = {"entry_point": setting.env_maker(), "additional_wrappers": wrappers}
-        source = vars(source) | resolved | {"kwargs": dict(source.kwargs), "vector_entry_point": 0}
+        setting.env_maker()  # imports its module, with the global generators put aside
+        source = resolved_spec(source)
     tiles = {letter: tuple(tile) for letter, tile in TILES.items()}
     return source, setting.env_kwargs, tiles, _chosen_by_the_code(setting)
 

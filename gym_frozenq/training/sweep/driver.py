@@ -14,7 +14,7 @@ from gym_frozenq.formats.files import PathLike, as_path
 from gym_frozenq.locales import message
 from gym_frozenq.training.checkpoints import checkpoint_episodes
 from gym_frozenq.training.jit import eligibility
-from gym_frozenq.training.loop import say_it_could_be_compiled
+from gym_frozenq.training.loop import suggest_compiling
 from gym_frozenq.training.sweep.grid import SettingsGrid
 from gym_frozenq.training.sweep.results import Run, Sweep
 from gym_frozenq.training.sweep.workers import Result, Setting, can_fork, own_pool
@@ -77,12 +77,12 @@ def sweep(
     if workers is not None and executor is not None:
         raise ValueError(message("sweep.workers"))
     workers = None if workers is None else checks.integer("workers", workers, 1)
-    points, marks = (
+    points, stops = (
         SettingsGrid(env_id, grid or {}, env_kwargs or {}),
         checkpoint_episodes(checkpoints, episodes),
     )
     points.check()
-    settings = [Setting(*points.split(x), episodes, marks, compiled) for x, _ in points.points]
+    settings = [Setting(*points.split(x), episodes, stops, compiled) for x, _ in points.points]
     runs = [Run(params, named, seed) for params, named in points.points for seed in seeds]
     if compiled:
         for setting in settings:  # a refusal is to come now, and not once from each run
@@ -148,7 +148,7 @@ def _results(
     is_plain = first.compiled is False or (first.compiled is None and bool(own_kinds))
     if takes_seconds and first.compiled is None:
         for kind in own_kinds:
-            say_it_could_be_compiled(kind)
+            suggest_compiling(kind)
     if takes_seconds and not (executor or workers) and can_fork():  # noqa: SIM102
         # Compiled runs release the GIL, so threads will do. Plain ones need processes.
         if is_plain or eligibility.numba_fault() or any(callable(x.source) for x in settings):

@@ -14,10 +14,11 @@ from typing import Any, NamedTuple
 
 import cloudpickle
 import numpy as np
-from gymnasium.envs.registration import EnvSpec, load_env_creator
+from gymnasium.envs.registration import EnvSpec
 
 from gym_frozenq.adapters.env_info import EnvInfo, has_model
 from gym_frozenq.adapters.gym_internals import FAMILIES, Env, layers
+from gym_frozenq.adapters.gym_wrappers import creator_of
 from gym_frozenq.adapters.opaque import OpaqueError
 from gym_frozenq.adapters.tables import estimate_of
 from gym_frozenq.agents.catalogue import make_agent
@@ -31,8 +32,9 @@ from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.locales import current_language, in_its_language, message
 from gym_frozenq.training.checkpoints import CheckpointEvaluator, warn_of_no_figures
 from gym_frozenq.training.jit.compiled_loop import CompiledLoop
-from gym_frozenq.training.loop import Trainer, compiled_loop, gathered
+from gym_frozenq.training.loop import Trainer, compiled_loop, in_batches, join_batches
 from gym_frozenq.training.sweep.seeding import TURN, seeded_globals
+from gym_frozenq.wrappers.episodes import EpisodeWrapper
 
 _stop_of_this_process: Any = None
 
@@ -54,7 +56,7 @@ class Setting:
         source: An env's id or spec, a map's path, or a function that makes an env.
         env_kwargs, agent, agent_kwargs: What to make them with.
         episodes: The length of each run.
-        marks: The episodes after which to take a checkpoint.
+        checkpoints: The episodes after which to take a checkpoint.
         compiled: As for `train`.
         is_long: Whether the whole sweep is long enough to repay Numba's start-up.
         language: The caller's, which another thread or process would not know.
@@ -65,7 +67,7 @@ class Setting:
     agent: Any
     agent_kwargs: dict[str, Any]
     episodes: int
-    marks: list[int]
+    checkpoints: list[int]
     compiled: bool | None
     is_long: bool = False
     language: str = field(default_factory=current_language)
@@ -89,11 +91,12 @@ class Setting:
 
     def env_maker(self) -> Any:
         """Returns the class or function that makes the env, whose module is then imported."""
-        maker = self.source.entry_point if isinstance(self.source, EnvSpec) else self.source
-        if isinstance(self.source, EnvSpec) and isinstance(maker, str):
+        if isinstance(self.source, EnvSpec):
+            if callable(self.source.entry_point):
+                return self.source.entry_point
             with seeded_globals(0):  # a module may seed or draw as it loads
-                return load_env_creator(maker)
-        return LakeEnv if isinstance(maker, Path) else maker
+                return creator_of(self.source)
+        return LakeEnv if isinstance(self.source, Path) else self.source
 
     def shared(self) -> "_Shared | None":
         """Returns what compiled runs can share, so that each needs next to no set-up."""
@@ -116,8 +119,14 @@ class Setting:
     def _run_one(self, seed: int, stop: Any) -> Result:
         if shared := self.shared():
             agent = shared.agent_for(self, seed)
-            batches = shared.batches(self, agent, seed)
-            history = gathered(_until(stop, batches), agent, self.marks, shared.meter)
+            env_rng = np.random.default_rng(seed)  # as `reset(seed=seed)` makes it
+
+            def run_batch(done: int, at_most: int) -> History:
+                _check(stop)
+                return shared.loop.run(agent, env_rng, at_most)
+
+            batches = in_batches(run_batch, self.episodes, self.checkpoints)
+            history = join_batches(batches, agent, self.checkpoints, shared.evaluator)
             return _result(shared.env_info, agent, history)
         self.env_maker()  # imported first, so that a worker's first run is like its others
         with ExitStack() as turn:
@@ -127,14 +136,17 @@ class Setting:
                 env.action_space.seed(actions_seed)
                 agent = make_agent(env, self.agent, seed=seed, **self.agent_kwargs)
                 trainer = Trainer(env, agent, self.compiled, suggests=False)
-                batches = self._batches(trainer, seed, turn)
-                meter = CheckpointEvaluator(EnvInfo(env)) if self.marks else None
-                history = gathered(_until(stop, batches), agent, self.marks, meter)
+                batches = self._batches(trainer, seed, turn, stop)
+                evaluator = CheckpointEvaluator(EnvInfo(env)) if self.checkpoints else None
+                history = join_batches(batches, agent, self.checkpoints, evaluator)
                 return _result(EnvInfo(env), agent, history)
 
-    def _batches(self, trainer: Trainer, seed: int, turn: ExitStack) -> Iterator[History]:
-        for batch in trainer.batches(self.episodes, seed, self.marks):
-            if trainer._loop:
+    def _batches(
+        self, trainer: Trainer, seed: int, turn: ExitStack, stop: Any
+    ) -> Iterator[History]:
+        for batch in trainer.batches(self.episodes, seed, self.checkpoints):
+            _check(stop)
+            if trainer.is_compiled:
                 turn.close()  # what can be compiled uses no global generator, so others may go on
             yield batch
 
@@ -166,15 +178,9 @@ def _check(stop: Any) -> None:
         raise InterruptedError(message("sweep.cancelled"))
 
 
-def _until(stop: Any, batches: Iterator[History]) -> Iterator[History]:
-    for batch in batches:
-        _check(stop)
-        yield batch
-
-
 class _Shared(NamedTuple):
     env_info: EnvInfo
-    meter: CheckpointEvaluator | None
+    evaluator: CheckpointEvaluator | None
     first_agent: Any
     loop: CompiledLoop
 
@@ -186,14 +192,14 @@ class _Shared(NamedTuple):
             return None
         env = setting.make_env()
         is_new_each_time = "map_size" in setting.env_kwargs and "map_seed" not in setting.env_kwargs
-        if is_new_each_time or any(hasattr(x, "can_skip_episodes") for x in layers(env)):
+        if is_new_each_time or any(isinstance(x, EpisodeWrapper) for x in layers(env)):
             env.close()
             return None
         with seeded_globals(0):
             agent = make_agent(env, setting.agent, seed=0, **setting.agent_kwargs)
         loop, env_info = compiled_loop(env, agent, insists=bool(setting.compiled)), EnvInfo(env)
-        meter = CheckpointEvaluator(env_info) if loop and setting.marks else None
-        return cls(env_info, meter, agent, loop) if loop else None
+        evaluator = CheckpointEvaluator(env_info) if loop and setting.checkpoints else None
+        return cls(env_info, evaluator, agent, loop) if loop else None
 
     def agent_for(self, setting: Setting, seed: int) -> Any:
         is_ours = type(self.first_agent).__module__.startswith("gym_frozenq.")
@@ -207,14 +213,6 @@ class _Shared(NamedTuple):
         agent._hold(agent.q, agent.visits)
         agent._seed(seed)
         return agent
-
-    def batches(self, setting: Setting, agent: Any, seed: int) -> Iterator[History]:
-        env_rng, done = np.random.default_rng(seed), 0  # as `reset(seed=seed)` makes it
-        for stop in (*setting.marks, setting.episodes):
-            while done < stop:
-                batch = self.loop.run(agent, env_rng, stop - done)
-                done += len(batch)
-                yield batch
 
 
 def _begin_worker(stop: Any) -> None:

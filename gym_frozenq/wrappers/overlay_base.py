@@ -5,45 +5,41 @@ from array import array
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, SupportsFloat
 
-import gymnasium as gym
 import numpy as np
 from numpy.typing import NDArray
 
 from gym_frozenq.adapters.gym_internals import (
     Env,
-    autoreset_in,
     family_of,
     first_of,
     in_render_mode,
-    layers,
 )
+from gym_frozenq.adapters.gym_wrappers import frame_collector, has_human_rendering
+from gym_frozenq.analysis.history import History
 from gym_frozenq.locales import message
 from gym_frozenq.mdp.layout import key_of
-from gym_frozenq.wrappers.scenes import LastStep, Scenes
+from gym_frozenq.wrappers.episodes import EpisodeCounter, EpisodeWrapper
+from gym_frozenq.wrappers.scenes import LastStep, SceneBuilder
 
 
-class Follower(gym.Wrapper[Any, Any, Any, Any], ABC):
-    """The half of the overlay that runs at every step. The other half draws."""
+class OverlayBase(EpisodeWrapper, ABC):
+    """The part of `QValueOverlay` that runs at every step. It draws nothing itself."""
 
     def __init__(self, env: Env, q: Any) -> None:
-        self._scenes = Scenes(env)
-        gym.Wrapper.__init__(self, env)
+        self._scenes = SceneBuilder(env)
+        EpisodeWrapper.__init__(self, env)
         self.q, self.episode = q, -1
         self._base: Any = env.unwrapped
-        self._collector: Any = None
-        for layer in layers(env):
-            if isinstance(layer, gym.wrappers.RenderCollection):
-                self._collector = layer
-            elif isinstance(layer, gym.wrappers.HumanRendering):
-                raise ValueError(message("picture.human_rendering"))
+        if has_human_rendering(env):
+            raise ValueError(message("picture.human_rendering"))
+        self._collector, self._counter = frame_collector(env), EpisodeCounter()
         self._draws_each_step = self._base.render_mode == "human" or self._collector is not None
-        self._tells_state = family_of(env) is not None
+        self._has_state_attribute = family_of(env) is not None
         self._first_action = first_of(env.action_space)
         self._n_actions = len(self._scenes.layout.actions)
         self._forget_visits()
         self._observation: Any = None
-        self._autoreset = autoreset_in(env)
-        self._learner = self.q if hasattr(self.q, "latest_step") else None
+        self._agent = self.q if hasattr(self.q, "latest_step") else None
         self._start_episode()
 
     def _forget_visits(self) -> None:
@@ -51,14 +47,14 @@ class Follower(gym.Wrapper[Any, Any, Any, Any], ABC):
         self._visits = array("q", bytes(8 * self._scenes.last_layout.n_states * self._n_actions))
 
     def _start_episode(self) -> None:
-        self._steps, self._total_reward = 0, 0.0
+        self._counter.start()
         self._last: LastStep | None = None
-        # What the agent had last learnt from before this step, and before the one before it
-        self._learnt = self._stale = getattr(self._learner, "latest_step", None)
+        # The agent's last update as it was at this step, and at the step before
+        self._latest_update = self._previous_update = getattr(self._agent, "latest_step", None)
 
     def current_state(self) -> Any:
         """Returns the state of the unwrapped env, or None before the first reset."""
-        if self._tells_state:
+        if self._has_state_attribute:
             return getattr(self._base, "s", None)
         observation_map = self._scenes.last_layout.observation_map
         if observation_map is None or self._observation is None:
@@ -85,11 +81,11 @@ class Follower(gym.Wrapper[Any, Any, Any, Any], ABC):
         self._start_episode()
         self._scenes.forget()  # a new episode may have a new map or P
         if self._draws_each_step:
-            self._draw_unasked()
+            self._draw_automatically()
 
     def step(self, action: Any) -> tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]:
         """Steps, and notes what happened for the next frame."""
-        origin, is_reset = self.current_state(), self._autoreset and self._autoreset.autoreset
+        origin, is_reset = self.current_state(), self._step_will_reset and self._step_will_reset()
         if self._draws_each_step:
             with self._inner_drawing_off():
                 result = self.env.step(action)
@@ -98,28 +94,27 @@ class Follower(gym.Wrapper[Any, Any, Any, Any], ABC):
         if is_reset:
             self._begin_episode(result[0])
             return result
-        if self._learner:
-            self._stale, self._learnt = self._learnt, self._learner.latest_step
-        self._observation = result[0]
-        self._steps += 1
-        self._total_reward += float(result[1])
+        if self._agent:
+            self._previous_update, self._latest_update = (
+                self._latest_update,
+                self._agent.latest_step,
+            )
+        self._observation, counter = result[0], self._counter
+        counter.length += 1
+        counter.total += float(result[1])
         column = int(action) - self._first_action
         if origin is not None:
             self._last = (origin, column, result)
             self._visits[int(origin) * self._n_actions + column] += 1
         if self._draws_each_step:
-            self._draw_unasked()
+            self._draw_automatically()
         return result
 
     def can_skip_episodes(self) -> bool:
         """Whether compiled training may run episodes without this wrapper, and report them."""
         return not self._draws_each_step
 
-    def episodes_to_skip(self, at_most: int) -> int:
-        """Returns how many of the coming episodes it does not need to see."""
-        return at_most
-
-    def skip_episodes(self, batch: Any, visits: Any) -> None:
+    def skip_episodes(self, batch: History, visits: NDArray[np.int64]) -> None:
         """Counts episodes that were run without it."""
         np.frombuffer(self._visits, np.int64)[:] += visits.ravel()
         self.episode += len(batch)
@@ -138,5 +133,5 @@ class Follower(gym.Wrapper[Any, Any, Any, Any], ABC):
         return in_render_mode(self.env, "ansi") if is_unwanted else nullcontext()
 
     @abstractmethod
-    def _draw_unasked(self) -> None:
+    def _draw_automatically(self) -> None:
         """Draws the frame that the render mode wants after each `step` and `reset`."""
