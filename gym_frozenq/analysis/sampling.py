@@ -117,8 +117,9 @@ class Player:
             if before_step:
                 before_step(steps)
             observation, reward, terminated, truncated, info = env.step(act(observation))
-            reward = float(reward)
-            total, value, steps = total + reward, value + discount**steps * reward, steps + 1
+            if reward := float(reward):
+                total, value = total + reward, value + discount**steps * reward
+            steps += 1
         if env.unwrapped is not self._base:  # a wrapper makes a new env for each episode
             self._base, self._outcomes = env.unwrapped, OutcomeNamer(env)
         return Episode(self._outcomes.name(observation, terminated, info), total, value, steps)

@@ -65,7 +65,10 @@ class OverlayBase(EpisodeWrapper, ABC):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         """Starts an episode."""
-        with self._inner_drawing_off():
+        if self._draws_each_step:
+            with self._inner_drawing_off():
+                result = self.env.reset(seed=seed, options=options)
+        else:
             result = self.env.reset(seed=seed, options=options)
         if options and "map_seed" in options:
             self._forget_visits()
@@ -129,7 +132,7 @@ class OverlayBase(EpisodeWrapper, ABC):
 
     def _inner_drawing_off(self) -> AbstractContextManager[None]:
         # A wrapper between us and the collector may want the plain frames.
-        is_unwanted = self._draws_each_step and self._collector in (None, self.env)
+        is_unwanted = self._collector in (None, self.env)
         return in_render_mode(self.env, "ansi") if is_unwanted else nullcontext()
 
     @abstractmethod
