@@ -13,7 +13,7 @@ from gym_frozenq.analysis.findings import Finding, format_states
 from gym_frozenq.analysis.markov_chain import MarkovChain
 from gym_frozenq.analysis.solving import Solution, solve_model
 from gym_frozenq.lake.dynamics import Floats
-from gym_frozenq.locales import say
+from gym_frozenq.locales import message
 from gym_frozenq.mdp.estimate import DEFAULT_DISCOUNT, VALUES, Estimate, Q, one_hot
 
 _LOST_RETURN = 1 / 3  # of what is at stake. SARSA's wide berth around the cliff loses less.
@@ -38,12 +38,11 @@ class DiagnosisContext:
         env_info: EnvInfo,
         estimate: Estimate,
         discount: float | None,
-        language: str,
         optima: dict[float, Solution] | None = None,
     ) -> None:
         self._optima = {} if optima is None else optima  # by γ; cases on one env can share them
         self.env_info, self.model, self.estimate = env_info, env_info.model, estimate
-        self.language, self.policy = language, estimate.policy()
+        self.policy = estimate.policy()
         self.known_discount = estimate.discount if discount is None else discount
         self.live = ~self.model.absorbing & self.model.layout.live
         self.has_values = estimate.kind in (Q, VALUES) and not estimate.only_ranks
@@ -60,10 +59,10 @@ class DiagnosisContext:
         **figures: Any,
     ) -> Finding:
         """Puts a finding into words. `text`, `cause` and `remedy` are keys of the catalogue."""
-        states, language = tuple(map(int, cells)), self.language
-        figures["cells"] = format_states(states, language)
-        evidence = ". ".join(say(key, language, **figures) for key in (text or kind, cause) if key)
-        return Finding(kind, evidence, say(remedy or f"{kind}.remedy", language, **figures), states)
+        states = tuple(map(int, cells))
+        figures["cells"] = format_states(states)
+        evidence = ". ".join(message(key, **figures) for key in (text or kind, cause) if key)
+        return Finding(kind, evidence, message(remedy or f"{kind}.remedy", **figures), states)
 
     @cached_property
     def chain(self) -> MarkovChain:
@@ -153,5 +152,5 @@ class DiagnosisContext:
     def score(self, evaluation: Evaluation) -> str:
         """Names the figure in which the estimate falls short, with its size for some policy."""
         if self._lacks_success(self.evaluation):
-            return say("score.success", self.language, evaluation.success)
-        return say("score.return", self.language, evaluation.mean_return)
+            return message("score.success", evaluation.success)
+        return message("score.return", evaluation.mean_return)

@@ -15,7 +15,7 @@ from gym_frozenq.analysis.findings import Finding, Findings
 from gym_frozenq.analysis.markov_chain import MarkovChain
 from gym_frozenq.analysis.table_checks import nothing_learnt, table_faults, undiscounted_ties
 from gym_frozenq.lake.routes import UNREACHED, bfs_on_edges, fitting_limit
-from gym_frozenq.locales import check_language, in_its_language, say
+from gym_frozenq.locales import N_, in_its_language, message
 from gym_frozenq.mdp.estimate import CHANCES, one_hot
 from gym_frozenq.mdp.layout import key_of
 
@@ -47,13 +47,11 @@ def diagnose(
         >>> [each.kind for each in diagnose(gym.make("FrozenLake-v1"), np.zeros((16, 4)))]
         ['zero_table']
     """
-    context = DiagnosisContext(*read_arguments(env, q, discount, live), check_language(language))
+    context = DiagnosisContext(*read_arguments(env, q, discount, live))
     if inexact_reason := context.model.inexact_reason:
-        all_clear = say(
-            "finding.none_sampled", context.language, reason=inexact_reason.text(context.language)
-        )
+        all_clear = message("finding.none_sampled", reason=inexact_reason.text())
     else:
-        all_clear = say("finding.none", context.language)
+        all_clear = message("finding.none")
     return Findings(findings_of(context), all_clear)
 
 
@@ -131,8 +129,8 @@ def _merged_states(context: DiagnosisContext) -> Iterator[Finding]:
     time_spent = np.zeros(layout.n_states)
     time_spent[context.chain.states] = sum(context.chain.occupancy)
     named = max(in_conflict or groups, key=lambda states: time_spent[states].sum())
-    text = "merged_states" if in_conflict else "merged_states.harmless"
-    remedy = "" if in_conflict else "unfinished.remedy"
+    text = N_("merged_states") if in_conflict else "merged_states.harmless"
+    remedy = "merged_states.remedy" if in_conflict else "unfinished.remedy"
     yield context.say("merged_states", named, text=text, remedy=remedy, **_scores(context))
 
 
@@ -158,9 +156,10 @@ def _traps(context: DiagnosisContext, *, is_tied: bool) -> Iterator[Finding]:
         cause, remedy = "", "stuck.faulty.remedy"
     elif context.has_values and not context.values[cells].any():
         cause, remedy = "stuck.unspread", "stuck.remedy"
-    kind = "wall" if len(cells) == 1 else "cycle"
-    text = "stuck.many" if stuck[~trap].sum() >= 0.005 else kind  # the share is that of all traps
-    loop = say("stuck.loop", context.language) if context.is_in_users_loop else ""
+    kind, text = ("wall", N_("wall")) if len(cells) == 1 else ("cycle", N_("cycle"))
+    if stuck[~trap].sum() >= 0.005:  # the share is that of all traps
+        text = "stuck.many"
+    loop = message("stuck.loop") if context.is_in_users_loop else ""
     yield context.say(
         kind, cells, text=text, cause=cause, remedy=remedy, share=stuck.sum(), loop=loop
     )
@@ -188,5 +187,5 @@ def _poor_sample(context: DiagnosisContext) -> Iterator[Finding]:
     """With no model there is no optimum to compare with, but a plain failure is still said."""
     success, inexact_reason = context.evaluation.success, context.model.inexact_reason
     if inexact_reason and success is not None and success < _POOR_SAMPLED_SUCCESS:
-        got = say("score.success", context.language, success)
-        yield context.say("no_model", got=got, reason=inexact_reason.text(context.language))
+        got = message("score.success", success)
+        yield context.say("no_model", got=got, reason=inexact_reason.text())

@@ -5,7 +5,7 @@ from dataclasses import InitVar, dataclass
 from functools import cached_property
 from typing import Any
 
-from gym_frozenq.locales import say
+from gym_frozenq.locales import in_its_language, message
 from gym_frozenq.mdp.model import InexactReason
 from gym_frozenq.rendering.notebook import text_html
 
@@ -121,6 +121,7 @@ class Evaluation:
                 return False
         return self.best_return is not None and self.is_within(1 - _NEAR_CEILING, self.best_return)
 
+    @in_its_language
     def text(self, language: str | None = None, *, random: "Evaluation | None" = None) -> str:
         """Returns the figures and what can truly be said of them, beside a `random` agent's."""
         formats = dict.fromkeys(("success", "best_success", "hole", "timeout"), ".1%")
@@ -133,33 +134,29 @@ class Evaluation:
         for name, form in formats.items():
             if (figure := getattr(self, name)) is not None:
                 margin = f" ± {margins[name]:{form}}" if name in margins else ""
-                lines.append(f"{say(f'figure.{name}', language):<15}{figure:>8{form}}{margin}")
+                lines.append(f"{message(f'figure.{name}'):<15}{figure:>8{form}}{margin}")
             if random and name == compared:
-                lines.append(
-                    f"{say('figure.random', language):<15}{getattr(random, name):>8{form}}"
-                )
-        return "\n".join(lines + self._remarks(language))
+                lines.append(f"{message('figure.random'):<15}{getattr(random, name):>8{form}}")
+        return "\n".join(lines + self._remarks())
 
-    def _remarks(self, language: str | None) -> list[str]:
+    def _remarks(self) -> list[str]:
         remarks = []
         if self.doubt:
-            cause, count = self.doubt.text(language), self.sampled_episodes
-            remarks.append(say("verdict.sampled", language, episodes=count, cause=cause))
+            cause, count = self.doubt.text(), self.sampled_episodes
+            remarks.append(message("verdict.sampled", episodes=count, cause=cause))
         if self.success is None:
-            remarks.append(say("verdict.no_success", language))
+            remarks.append(message("verdict.no_success"))
         if self.best_success == 0:
-            remarks.append(say("verdict.hopeless", language))
+            remarks.append(message("verdict.hopeless"))
         elif self.best_success is not None and self.best_success < LOW_CEILING:
-            remarks.append(
-                say("verdict.low_ceiling", language, format_small_chance(self.best_success))
-            )
+            remarks.append(message("verdict.low_ceiling", format_small_chance(self.best_success)))
         elif self.near_ceiling:
-            verdict = say("verdict.lake" if self.is_lake else "verdict.env", language)
+            verdict = message("verdict.lake" if self.is_lake else "verdict.env")
             if self.success is not None and self.success <= 0.99:
-                verdict += f": {say('verdict.no_failure', language, self.success)}"
+                verdict += f": {message('verdict.no_failure', self.success)}"
             remarks.append(f"{verdict}.")
         if falls_just_short(self):
-            remarks.append(say("verdict.gap", language))
+            remarks.append(message("verdict.gap"))
         return remarks
 
     def __str__(self) -> str:

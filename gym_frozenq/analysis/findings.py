@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from gym_frozenq.locales import say
+from gym_frozenq.locales import message
 from gym_frozenq.rendering.notebook import text_html
 
 _MOST_CELLS_NAMED = 8
@@ -50,7 +50,7 @@ class Findings(list[Finding]):
         return text_html(self._text())
 
 
-def format_states(states: Sequence[int], language: str) -> str:
+def format_states(states: Sequence[int]) -> str:
     """Names some states by their numbers, which a picture shows in the corner of each cell."""
     named = [*map(str, states[:_MOST_CELLS_NAMED]), *["…"] * (len(states) > _MOST_CELLS_NAMED)]
-    return say("finding.states" if len(states) > 1 else "finding.state", language, ", ".join(named))
+    return message("finding.states" if len(states) > 1 else "finding.state", ", ".join(named))

@@ -7,7 +7,7 @@ import numpy as np
 from gym_frozenq.analysis.context import DiagnosisContext
 from gym_frozenq.analysis.findings import Finding
 from gym_frozenq.lake.actions import NO_MOVE, action_label, move_of
-from gym_frozenq.locales import say
+from gym_frozenq.locales import N_, message
 from gym_frozenq.mdp.estimate import Q
 
 _ENOUGH_VISITS = 100  # fewer updates need not have brought a value to where it belongs
@@ -28,12 +28,13 @@ def nothing_learnt(context: DiagnosisContext) -> Iterator[Finding]:
         state = int(abs(values).max(axis=1).argmax())
         yield context.say("misplaced", [state], value=values[state, abs(values[state]).argmax()])
     elif is_empty and estimate.kind == Q:
-        first, language = context.model.layout.actions[0], context.language
-        walk = say("zero_table.walk", language, action_label(first, language).lower())
+        first = context.model.layout.actions[0]
+        walk = message("zero_table.walk", action_label(first).lower())
         yield context.say("zero_table", walk="" if move_of(first) == NO_MOVE else walk)
     elif not context.model.inexact_reason and _knows_no_goal(context) and context.is_failing:
         is_optimistic = estimate.initial is not None and estimate.initial.max() > 0
-        yield context.say("no_reward", remedy="stuck.remedy" if is_optimistic else "", loop="")
+        remedy = "stuck.remedy" if is_optimistic else "no_reward.remedy"
+        yield context.say("no_reward", remedy=remedy, loop="")
 
 
 def _knows_no_goal(context: DiagnosisContext) -> bool:
@@ -104,5 +105,5 @@ def undiscounted_ties(context: DiagnosisContext) -> Iterator[Finding]:
     is_stale = (claimed[0] >= top - close) & (claimed[1] < 0.9 * top) & context.live[:, None]
     is_uniform = estimate.kind == Q and np.ptp(q[context.live]) == 0
     if tied.sum() > 1 and not is_uniform and (known or not is_stale.any()):
-        text = "undiscounted" if known else "undiscounted.likely"
+        text = N_("undiscounted") if known else "undiscounted.likely"
         yield context.say("undiscounted", [start], text=text, count=tied.sum(), value=top)

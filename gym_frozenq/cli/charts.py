@@ -44,9 +44,7 @@ class _Blocks(NamedTuple):
         return cls(stride, returns, lengths, None if np.isnan(won).any() else won)
 
 
-def write_curves(
-    path: Path, env: Env, agent: Any, log: Path, evaluation: Evaluation, language: str
-) -> None:
+def write_curves(path: Path, env: Env, agent: Any, log: Path, evaluation: Evaluation) -> None:
     """Writes a run's learning curves, and the result beside the random agent's."""
     from gym_frozenq import plot
 
@@ -58,13 +56,13 @@ def write_curves(
     with _figure(path, (10, 6.5)) as figure:
         layout: Any = [top, ["length", "compare"]]
         axes = figure.subplot_mosaic(layout)
-        plot.compare(env, agent, language=language, ax=axes.pop("compare"))
+        plot.compare(env, agent, ax=axes.pop("compare"))
         for measure, ax in axes.items():
             level = ceiling if measure == "success" else None
-            plot.scores(history, measure=measure, ceiling=level, language=language, ax=ax)
+            plot.scores(history, measure=measure, ceiling=level, ax=ax)
 
 
-def write_sweep(path: Path, result: Any, language: str | None = None) -> None:
+def write_sweep(path: Path, result: Any) -> None:
     """Writes a sweep's curves: of success on a lake, and of the return elsewhere."""
     from gym_frozenq import plot
 
@@ -80,7 +78,6 @@ def write_sweep(path: Path, result: Any, language: str | None = None) -> None:
             measure=measure,
             ceiling=ceiling,
             exact=is_exact,
-            language=language,
             ax=figure.subplots(),
         )
 

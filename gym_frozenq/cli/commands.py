@@ -17,7 +17,7 @@ from gym_frozenq.cli.parser import LAKE_FLAGS, flag_of
 from gym_frozenq.cli.printing import print_paragraphs
 from gym_frozenq.envs.registry import DEFAULT_LAKE, LAKES
 from gym_frozenq.formats.files import check_suffix, expand_patterns, make_folder
-from gym_frozenq.locales import message, say
+from gym_frozenq.locales import message
 from gym_frozenq.rendering.views import VIEWS
 
 SETTINGS = tuple(all_settings())
@@ -30,7 +30,6 @@ def _given(options: Namespace, names: Iterable[str]) -> dict[str, Any]:
 def _look(options: Namespace) -> dict[str, Any]:
     return {
         "view": checks.one_of("--view", options.view or "q", VIEWS),
-        "language": options.language,
         **({"theme": options.theme} if getattr(options, "theme", None) else {}),
     }
 
@@ -71,7 +70,7 @@ def train_command(options: Namespace) -> int:
     from gym_frozenq.cli import run_folder, stopping
     from gym_frozenq.cli.training_job import train_and_draw
 
-    look, language = _look(options), options.language
+    look = _look(options)
     asked = None if options.episodes is None else checks.integer("--episodes", options.episodes, 1)
     flags = _given(options, ("env", "map", "agent", "seed", *SETTINGS, *LAKE_FLAGS))
     if options.resume:
@@ -90,18 +89,16 @@ def train_command(options: Namespace) -> int:
         baseline = {"random_success": random.success, "random_return": random.mean_return}
         _print_json({**evaluation.figures(), **baseline, **about, "out": str(run.folder)})
         return 0
-    lines = [say("train.exact" if evaluation.exact else "train.sampled", language, episodes)]
+    lines = [message("train.exact" if evaluation.exact else "train.sampled", episodes)]
     if stopped and stopped != "unknown":
-        lines.append(say(f"train.{stopped}", language, stopping.MOST_BUDGETS))
+        lines.append(message(f"train.{stopped}", stopping.MOST_BUDGETS))
     advice = ""
     if (
         stopped in ("flat", "cap") or "unfinished" in [x.kind for x in findings]
     ) and run.agent.name != "model-based":
-        advice = say("train.advice", language, evaluation.value, evaluation.best_value)
-    files = say("train.files", language, run.folder, ", ".join(run_folder.FILES))
-    print_paragraphs(
-        "\n".join(lines), evaluation.text(language, random=random), *findings, advice, files
-    )
+        advice = message("train.advice", evaluation.value, evaluation.best_value)
+    files = message("train.files", run.folder, ", ".join(run_folder.FILES))
+    print_paragraphs("\n".join(lines), evaluation.text(random=random), *findings, advice, files)
     return 0
 
 
@@ -111,14 +108,14 @@ def show_command(options: Namespace) -> int:
     from gym_frozenq.media import picture_files
     from gym_frozenq.rendering.text import grid_text
 
-    look, language, settings = _look(options), options.language, _given(options, LAKE_FLAGS)
+    look, settings = _look(options), _given(options, LAKE_FLAGS)
     picture_files.check_names(options.png, options.gif)
     q, env, discount, about = open_shown(
         options.file, options.map or options.env, settings, **_discount_and_holds(options)
     )
     refuse_idle([env], settings, flag_of)
     evaluation = fq.evaluate(env, q, discount=discount)
-    findings = fq.diagnose(env, q, language=language, discount=discount)
+    findings = fq.diagnose(env, q, discount=discount)
     look["discount"] = discount
     if look["view"] == "visits" and not hasattr(q, "as_estimate"):
         raise ValueError(message("picture.no_visits"))
@@ -138,9 +135,9 @@ def show_command(options: Namespace) -> int:
     print_paragraphs(
         "\n".join(about),
         "\n".join(filter(None, [scene.overlay and scene.overlay.note, grid_text(scene)])),
-        evaluation.text(language),
+        evaluation.text(),
         *findings,
-        "\n".join(say("wrote", language, path) for path in (options.png, options.gif) if path),
+        "\n".join(message("wrote", path) for path in (options.png, options.gif) if path),
     )
     return 0
 
@@ -173,10 +170,7 @@ def watch_command(options: Namespace) -> int:
     env, agent = _env_and_agent(options, options.seed)
     kind = WatchWindow if options.command == "watch" else PlayWindow
     kind(env, agent, options.seed, **_look(options)).run()
-    language = options.language
-    print_paragraphs(
-        say("watch.after", language, agent.episodes), fq.evaluate(env, agent).text(language)
-    )
+    print_paragraphs(message("watch.after", agent.episodes), fq.evaluate(env, agent).text())
     return 0
 
 
@@ -215,7 +209,7 @@ def sweep_command(options: Namespace) -> int:
         raise KeyboardInterrupt(message("sweep.stopped", options.out)) from None
     if not result.histories() or result.folder is None:
         return 2  # `sweep` has said why
-    charts.write_sweep(result.folder / "sweep.png", result, language=options.language)
+    charts.write_sweep(result.folder / "sweep.png", result)
     print_paragraphs(result, message("train.files", result.folder, "sweep.csv, sweep.png"))
     return 1 if result.failures else 0
 

@@ -26,7 +26,7 @@ from gym_frozenq.formats.files import reason_of
 from gym_frozenq.formats.submissions import check_submission, handed_in, is_other_work
 from gym_frozenq.formats.tables.any_file import TableFile
 from gym_frozenq.lake.outcomes import LOST
-from gym_frozenq.locales import current_language, message
+from gym_frozenq.locales import message
 from gym_frozenq.mdp.estimate import DEFAULT_DISCOUNT
 from gym_frozenq.mdp.model import Model
 
@@ -155,9 +155,7 @@ class Grader:
             share = min(gained, 1.0) if gained > 0 else 0.0
         # The findings explain how it was learnt, so for them the file's own γ may count.
         learnt_with = file.discount if self.given_discount is None else self.given_discount
-        context = DiagnosisContext(
-            self.env_info, estimate, learnt_with, current_language(), self._optima
-        )
+        context = DiagnosisContext(self.env_info, estimate, learnt_with, self._optima)
         findings = list(map(str, findings_of(context)))
         return grade._replace(
             kind=estimate.kind, evaluation=evaluation, share=share, findings=findings

@@ -71,10 +71,10 @@ def train_and_draw(
     stopped = _Training(run, look).go(progress)
     picture_files.write_still(run.picture("policy.png"), env, agent, **look)
     picture_files.write_walk(run.picture("policy.gif"), env, agent, **look)
-    evaluation, language, env_info = evaluate(env, agent), look["language"], EnvInfo(env)
-    charts.write_curves(run.picture("curves.png"), env, agent, folder / LOG, evaluation, language)
+    evaluation, env_info = evaluate(env, agent), EnvInfo(env)
+    charts.write_curves(run.picture("curves.png"), env, agent, folder / LOG, evaluation)
     random = evaluate_estimate(env_info, uniform_policy(env_info.model), evaluation.discount)
-    return TrainingSummary(evaluation, random, diagnose(env, agent, language=language), stopped)
+    return TrainingSummary(evaluation, random, diagnose(env, agent), stopped)
 
 
 class _Training:

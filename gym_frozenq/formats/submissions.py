@@ -13,7 +13,7 @@ from typing import Any
 from gym_frozenq.formats.files import MEGABYTE, check_file_size
 from gym_frozenq.formats.monitor import csv_cell
 from gym_frozenq.formats.outputs import move_aside, writing
-from gym_frozenq.locales import LANGUAGES, message, say
+from gym_frozenq.locales import LANGUAGES, message, speaking
 
 GRADE_COLUMNS = (
     *("file", "holds", "success", "share", "findings", "notes", "error"),
@@ -79,7 +79,8 @@ def _is_grades_file(path: Path) -> bool:
 
 
 def _header(language: str | None) -> list[str]:
-    return [say(f"grade.column.{name}", language) for name in GRADE_COLUMNS]
+    with speaking(language):
+        return [message(f"grade.column.{name}") for name in GRADE_COLUMNS]
 
 
 def is_other_work(path: Path) -> bool:

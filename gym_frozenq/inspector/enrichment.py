@@ -15,7 +15,7 @@ from gym_frozenq.formats.streams import SafeStream
 from gym_frozenq.inspector import hooks, inline, old_gym
 from gym_frozenq.inspector.folder import LOG_NAME
 from gym_frozenq.inspector.observer import Observer, Options
-from gym_frozenq.locales import check_language, in_its_language, message, say, speaking
+from gym_frozenq.locales import check_language, in_its_language, message
 from gym_frozenq.rendering.views import VIEWS
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ class Enrichment:
     """
 
     def __init__(self, options: Options) -> None:
-        self._observer = Observer(options)
+        self._observer, self.language = Observer(options), options.language
         self._told_at: tuple[int, int] | None = None
         self._is_replaced = False
         for earlier in _in_force[-1:]:
@@ -47,9 +47,9 @@ class Enrichment:
         self._observer.returns.stop()
         from gym_frozenq.inspector.report import Report  # slow to import, and seldom needed early
 
-        with speaking(self._observer.options.language):
-            return Report(self._observer)
+        return Report(self._observer)
 
+    @in_its_language
     def report(self) -> str:
         """Writes the files for the run so far, and returns the report in words."""
         return self._report().text()
@@ -71,9 +71,10 @@ class Enrichment:
         with suppress(ValueError, OSError):
             print(f"\n{text}", file=SafeStream(sys.stderr))
 
+    @in_its_language
     def _at_exit(self) -> None:
         if self._observer.options.is_prompt and _in_force[-1:] == [self]:
-            old_gym.print_advice(getattr(sys, "last_value", None), self._observer.options.language)
+            old_gym.print_advice(getattr(sys, "last_value", None))
         self.conclude()
 
     def undo(self) -> None:
@@ -105,9 +106,11 @@ class Enrichment:
     def __exit__(self, *_: object) -> None:
         self.undo()
 
+    @in_its_language
     def __repr__(self) -> str:
-        return f"<{say('run.observing', self._observer.options.language, self._observer.made)}>"
+        return f"<{message('run.observing', self._observer.made)}>"
 
+    @in_its_language
     def _repr_html_(self) -> str | None:
         return self._report().html() if self._observer.made else None
 

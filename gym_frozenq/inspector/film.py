@@ -11,7 +11,7 @@ import numpy as np
 
 from gym_frozenq.adapters.tables import estimate_of
 from gym_frozenq.envs.lake_env import LakeEnv
-from gym_frozenq.locales import say, speaking
+from gym_frozenq.locales import in_its_language, message
 from gym_frozenq.rendering.display import Display
 from gym_frozenq.rendering.scene import Frame, Overlay, Scene
 
@@ -48,6 +48,7 @@ class Film:
 
     def __init__(self, tracker: "TableTracker") -> None:
         self._tracker, self._options = tracker, tracker.options
+        self.language = self._options.language
         self.is_rolling, self.counts_visits = False, self._options.view == "visits"
         self._shots: list[Shot] = []
         self._sequences: list[list[Shot]] = []
@@ -121,8 +122,9 @@ class Film:
 
     def hints(self, name: str | None) -> tuple[str]:
         """Returns the line that names the table. It is always there, so frames keep one size."""
-        return (say("run.shown", self._options.language, name) if name else "",)
+        return (message("run.shown", name) if name else "",)
 
+    @in_its_language
     def _paint(self, shot: Shot) -> Frame:
         with np.errstate(all="ignore"):
             return self._display.paint(self._scene(shot))
@@ -132,16 +134,15 @@ class Film:
         estimate = None
         try:
             if shot.q is not None:
-                with speaking(options.language):
-                    estimate = estimate_of(shot.q, self.scenes.env_info, finder.discount)
+                estimate = estimate_of(shot.q, self.scenes.env_info, finder.discount)
         except ValueError as error:
             finder.problem = str(error)
         if estimate is None and finder.problem and not self._has_warned and options.is_prompt:
             self._has_warned = True
-            _log.warning("%s", say("run.problem", options.language, finder.problem))
-        overlay = Overlay(None, options.view, options.language, hints=self.hints(shot.name))
+            _log.warning("%s", message("run.problem", finder.problem))
+        overlay = Overlay(None, options.view, hints=self.hints(shot.name))
         if shot.state is None:
-            overlay = overlay._replace(title=say("overlay.episode", options.language, shot.episode))
+            overlay = overlay._replace(title=message("overlay.episode", shot.episode))
             return self.scenes.of(overlay, estimate, None, self._visits, finder.discount)
         overlay = overlay._replace(episode=shot.episode, steps=shot.steps, total_reward=shot.total)
         return self.scenes.of_walk(
@@ -180,6 +181,7 @@ class Film:
         shots = (Shot(each, name, None, None, episode, 0, 0.0) for episode, each in stills)
         self._write(path, shots, _TIME_LAPSE_FPS)
 
+    @in_its_language
     def _write(self, path: Path, shots: Iterable[Shot], fps: float) -> None:
         from gym_frozenq.media.picture_files import write_sequences
         from gym_frozenq.rendering.frame_sequence import FrameSequence

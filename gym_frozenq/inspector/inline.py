@@ -6,7 +6,7 @@ from typing import Any
 import gymnasium as gym
 
 from gym_frozenq.adapters.gym_internals import WATCHES
-from gym_frozenq.locales import say
+from gym_frozenq.locales import message, speaking
 from gym_frozenq.rendering.notebook import file_html
 
 
@@ -23,4 +23,5 @@ def _latest_gif(env: Any) -> str | None:
     tracker = getattr(WATCHES.get(id(env.unwrapped)), "tracker", None)
     if not tracker or not tracker.film.last_path:
         return None
-    return file_html(tracker.film.last_path, say("run.picture", tracker.options.language)) or None
+    with speaking(tracker.options.language):
+        return file_html(tracker.film.last_path, message("run.picture")) or None

@@ -16,7 +16,7 @@ import gymnasium as gym
 
 from gym_frozenq.inspector.callers import callers, is_script
 from gym_frozenq.inspector.search import attributes_of
-from gym_frozenq.locales import say
+from gym_frozenq.locales import in_its_language, message
 
 _OLD_ID = re.compile(r"""(?<=["'])(FrozenLake(?:8x8)?|Taxi|CliffWalking)-v\d(?=["'])""")
 _ENV = r"\b((?:self\.)?\w+)(?:\.env|\.unwrapped)*"
@@ -37,6 +37,7 @@ class _Alias:
 
     language = "en"
 
+    @in_its_language
     def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
         if name.partition(".")[0] != "gym":
             return None
@@ -44,7 +45,7 @@ class _Alias:
             # A library that only tries whether gym is there must still find that it is not.
             if PathFinder.find_spec(name) or not all(map(is_script, list(callers())[:1])):
                 return None
-            print(f"frozenq: {say('old.notice', self.language)}", file=sys.stderr)
+            print(f"frozenq: {message('old.notice')}", file=sys.stderr)
         return ModuleSpec(name, self) if find_spec(_renamed(name)) else None  # type: ignore[arg-type]
 
     def create_module(self, spec: ModuleSpec) -> None:
@@ -77,7 +78,7 @@ def uninstall() -> None:
                 del sys.modules[name]
 
 
-def print_advice(error: BaseException | None, language: str) -> None:
+def print_advice(error: BaseException | None) -> None:
     """Prints the new form of the line that caused an error, if that is written for the old gym."""
     if not isinstance(error, Exception):
         return
@@ -85,12 +86,12 @@ def print_advice(error: BaseException | None, language: str) -> None:
     for frame, number, lines in _mendings(error, places):
         file = frame.f_code.co_filename
         old = linecache.getline(file, number).strip()
-        told = say("old.replace", language, line=number, file=file)
+        told = message("old.replace", line=number, file=file)
         new = [f"    {line}" for line in lines]
         print(
             f"\nfrozenq: {told}",
             f"    {old}",
-            say("old.with", language),
+            message("old.with"),
             *new,
             sep="\n",
             file=sys.stderr,

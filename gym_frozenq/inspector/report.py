@@ -21,7 +21,7 @@ from gym_frozenq.inspector.observer import Observer
 from gym_frozenq.inspector.table_tracker import TableTracker
 from gym_frozenq.inspector.update_check import UpdateVerdict, read_update
 from gym_frozenq.inspector.watch import Watch
-from gym_frozenq.locales import say
+from gym_frozenq.locales import message
 from gym_frozenq.media.picture_files import write_still, write_walk
 from gym_frozenq.rendering.notebook import file_html, text_html
 
@@ -63,42 +63,42 @@ class ReportEntry:
             "folder": self.folder and str(self.folder),
         }
 
-    def lines(self, language: str, wanted: Any) -> list[str]:
+    def lines(self, wanted: Any) -> list[str]:
         """Returns its part of the report in words."""
-        lines = [say("run.found", language, self.found)] if self.found else []
+        lines = [message("run.found", self.found)] if self.found else []
         if self.watch.failure:
-            lines.append(say("run.failure", language, self.watch.failure))
+            lines.append(message("run.failure", self.watch.failure))
         elif self.watch.tracker is None:
-            lines.append(say("run.retired", language))
+            lines.append(message("run.retired"))
         elif self.problem:
-            lines.append(say("run.problem", language, self.problem))
+            lines.append(message("run.problem", self.problem))
         elif not self.found:
-            lines.append(_nothing_found(wanted, language))
+            lines.append(_nothing_found(wanted))
         if self.evaluation:
-            lines.append(_verdict(self.evaluation, language))
+            lines.append(_verdict(self.evaluation))
             if falls_just_short(self.evaluation):
-                lines.append(say("verdict.gap", language))
-        lines += [*self.update.lines(language), *map(str, self.findings)]
-        title = say("run.env", language, self.number, self.watch.env_id, self.watch.episodes)
+                lines.append(message("verdict.gap"))
+        lines += [*self.update.lines(), *map(str, self.findings)]
+        title = message("run.env", self.number, self.watch.env_id, self.watch.episodes)
         return [title, *(f"  {line}" for line in lines)]
 
 
-def _nothing_found(wanted: Any, language: str) -> str:
+def _nothing_found(wanted: Any) -> str:
     if isinstance(wanted, str):
-        return say("run.no_such_name", language, wanted)
-    return say("run.nothing" if wanted is None else "run.nothing_given", language)
+        return message("run.no_such_name", wanted)
+    return message("run.nothing" if wanted is None else "run.nothing_given")
 
 
-def _verdict(judged: Evaluation, language: str) -> str:
+def _verdict(judged: Evaluation) -> str:
     told = []
     if judged.success is not None:
         key = "run.success_alone" if judged.best_success is None else "run.success"
-        told.append(say(key, language, judged.success, judged.best_success))
+        told.append(message(key, judged.success, judged.best_success))
     if not judged.is_lake and math.isfinite(judged.mean_return):
         key = "run.return_alone" if judged.best_return is None else "run.return"
-        told.append(say(key, language, judged.mean_return, judged.best_return))
+        told.append(message(key, judged.mean_return, judged.best_return))
     if judged.doubt:
-        told.append(say("run.sampled", language, judged.doubt.text(language)))
+        told.append(message("run.sampled", judged.doubt.text()))
     return " ".join(told)
 
 
@@ -152,11 +152,11 @@ class Report:
         fit = entry.update.fit
         entry.discount = fit.discount if fit else tracker.finder.discount
         if not has_model(tracker.env):
-            entry.problem = say("run.no_model", self._options.language)
+            entry.problem = message("run.no_model")
             return
         env_info = EnvInfo(tracker.env)
         estimate = estimate_of(entry.q, env_info, entry.discount)
-        context = DiagnosisContext(env_info, estimate, entry.discount, self._options.language)
+        context = DiagnosisContext(env_info, estimate, entry.discount)
         entry.evaluation = context.evaluation
         is_read = fit is not None or entry.update.fault is not None
         # V may be that of any policy, as in prediction, and then need not be the optimal one.
@@ -183,7 +183,6 @@ class Report:
             return
         look = {
             "view": self._options.view,
-            "language": self._options.language,
             "discount": entry.discount,
             "hints": tracker.film.hints(entry.found),
         }
@@ -214,21 +213,21 @@ class Report:
 
     def text(self) -> str:
         """Returns the report in words."""
-        observer, language, wanted = self._observer, self._options.language, self._options.q
-        parts = ["\n".join(entry.lines(language, wanted)) for entry in self.entries]
+        observer, wanted = self._observer, self._options.q
+        parts = ["\n".join(entry.lines(wanted)) for entry in self.entries]
         if len(parts) > _MOST_TOLD:
-            parts[_MOST_TOLD - 2 : -1] = [say("run.more", language, len(parts) - _MOST_TOLD + 1)]
+            parts[_MOST_TOLD - 2 : -1] = [message("run.more", len(parts) - _MOST_TOLD + 1)]
         if not observer.made:
-            parts.append(say("run.no_env", language))
+            parts.append(message("run.no_env"))
         elif not parts:
-            parts.append(f"{say('run.no_steps', language)} {_nothing_found(wanted, language)}")
+            parts.append(f"{message('run.no_steps')} {_nothing_found(wanted)}")
         if observer.write_error:
-            parts.append(say("run.write_error", language, observer.write_error))
+            parts.append(message("run.write_error", observer.write_error))
         elif observer.folder.out:
-            parts.append(say("run.files", language, observer.folder.out))
-        return "\n\n".join([say("run.title", language), *parts])
+            parts.append(message("run.files", observer.folder.out))
+        return "\n\n".join([message("run.title"), *parts])
 
     def html(self) -> str:
         """Returns the same words, and the final pictures."""
-        words = say("run.picture", self._options.language)
+        words = message("run.picture")
         return text_html(self.text()) + "".join(file_html(path, words) for path in self._stills)

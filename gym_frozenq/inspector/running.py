@@ -17,7 +17,7 @@ from gym_frozenq.formats.files import MEGABYTE, naming, read_text
 from gym_frozenq.inspector import old_gym
 from gym_frozenq.inspector.enrichment import Enrichment
 from gym_frozenq.inspector.observer import Options
-from gym_frozenq.locales import message
+from gym_frozenq.locales import message, speaking
 
 _LARGEST_NOTEBOOK = 500 * MEGABYTE
 
@@ -29,10 +29,10 @@ def prepare(script: str, arguments: Sequence[str], options: Options) -> Callable
         program = partial(_run_cells, path, _cells_of(path))
     else:
         program = partial(_run_file, path)
-    return partial(_run, program, [script, *arguments], Enrichment(options), options.language)
+    return partial(_run, program, [script, *arguments], Enrichment(options))
 
 
-def _run(program: Callable[[], None], argv: list[str], observer: Enrichment, language: str) -> int:
+def _run(program: Callable[[], None], argv: list[str], observer: Enrichment) -> int:
     sys.argv[:] = argv
     sys.path[:] = [str(Path(argv[0]).resolve().parent), *filter(None, sys.path[1:])]
     try:
@@ -45,7 +45,8 @@ def _run(program: Callable[[], None], argv: list[str], observer: Enrichment, lan
     except BaseException as error:
         error.__traceback__ = _without_our_frames(error.__traceback__)
         sys.excepthook(type(error), error, error.__traceback__)
-        old_gym.print_advice(error, language)
+        with speaking(observer.language):
+            old_gym.print_advice(error)
         if not isinstance(error, KeyboardInterrupt):
             return 1
         sys.excepthook = lambda *_: None

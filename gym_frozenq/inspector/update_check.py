@@ -14,7 +14,7 @@ from gym_frozenq.inspector.fitting import (
     matching_rules,
 )
 from gym_frozenq.inspector.rates import BY_VISITS, CONSTANT, FALLING, Changes
-from gym_frozenq.locales import say
+from gym_frozenq.locales import message
 from gym_frozenq.rendering.numerals import format_compact
 
 _FEWEST_CHANGES, _FEWEST_TO_ACCUSE, _FEWEST_WITH_SHAPING = 5, 8, 15
@@ -78,31 +78,30 @@ class UpdateVerdict(NamedTuple):
             "added_rewards": fit and {_ADDED[kind]: x for kind, x in fit.added.items()},
         }
 
-    def lines(self, language: str) -> list[str]:
+    def lines(self) -> list[str]:
         """Returns it in words."""
         fit, lines = self.fit, []
         if fit:
             pace = {CONSTANT: "constant", FALLING: "falling"}.get(fit.rate.pace, "by_visits")
-            rate = say(
+            rate = message(
                 f"update.{pace}",
-                language,
                 format_compact(fit.rate.highest),
                 format_compact(fit.rate.lowest),
             )
             verdict = "update.nearly" if self.fault else "update.is"
-            lines.append(say(verdict, language, _RULES[fit.rule], rate, f"{fit.discount:g}"))
-            lines += [say("update.always_greedy", language)] * self.is_always_greedy
+            lines.append(message(verdict, _RULES[fit.rule], rate, f"{fit.discount:g}"))
+            lines += [message("update.always_greedy")] * self.is_always_greedy
             for kind, extra in fit.added.items():
-                lines.append(say(f"update.{_ADDED[kind]}", language, format_compact(extra)))
+                lines.append(message(f"update.{_ADDED[kind]}", format_compact(extra)))
         if self.fault:
             future = _FUTURES[fit.rule if fit else Q_LEARNING]
             yours, right = (line.format(future=future) for line in _LINES[self.fault])
-            lines.append(say(f"fault.{self.fault}", language))
-            lines += [say("update.yours", language, yours), say("update.right", language, right)]
+            lines.append(message(f"fault.{self.fault}"))
+            lines += [message("update.yours", yours), message("update.right", right)]
         if self.doubt == "update.unchanged":
-            lines.append(say(self.doubt, language))
+            lines.append(message(self.doubt))
         elif self.doubt:
-            lines.append(say("update.unknown", language, say(self.doubt, language)))
+            lines.append(message("update.unknown", message(self.doubt)))
         return lines
 
 

@@ -8,7 +8,7 @@ from gym_frozenq.adapters.env_info import EnvInfo, has_model
 from gym_frozenq.analysis.solving import Solution
 from gym_frozenq.lab.editing import tile_name
 from gym_frozenq.lake.outcomes import LOST, WON
-from gym_frozenq.locales import current_language, message
+from gym_frozenq.locales import message
 from gym_frozenq.mdp.estimate import VALUES, Estimate, Q
 from gym_frozenq.mdp.model import Model
 from gym_frozenq.rendering.numerals import figure, format_compact
@@ -64,7 +64,7 @@ def facts_of(
     optimal = _best_of(optimum.q[state]) if optimum else np.zeros_like(greedy)
     actions = [
         ActionFacts(
-            action_in_words(name, current_language()),
+            action_in_words(name),
             figure(float(row_of_q[action]), 3) if has_values else _UNKNOWN,
             _UNKNOWN if estimate.visits is None else str(estimate.visits[state, action]),
             figure(float(optimum.q[state, action]), 3) if optimum else _UNKNOWN,

@@ -42,10 +42,7 @@ def fixed_parts(lab: Lab) -> dict[str, Any]:
         "algorithms": list(lab.run_manager.labels().items()),
         "views": [(name, view.titles[lab.language]) for name, view in VIEWS.items()],
         "tiles": [(letter, tile_name(letter)) for letter in tile_letters()],
-        "actions": [
-            (action_in_words(x, lab.language), action_symbol(x))
-            for x in lab.env_info.layout.actions
-        ],
+        "actions": [(action_in_words(x), action_symbol(x)) for x in lab.env_info.layout.actions],
         "keys": keys_of(lab.env_info.layout.actions),
         "slips": [f"{each:.0%}" for each in STOPS["slip"]],
         "sliders": [(name, message(f"lab.{name}"), len(STOPS[name])) for name in STOPS],

@@ -23,7 +23,7 @@ from gym_frozenq.lab.pacing import SKIPPED, SPEEDS, Pace
 from gym_frozenq.lab.relearning import has_changed
 from gym_frozenq.lab.run_manager import RunManager
 from gym_frozenq.lake.actions import actions_by_word
-from gym_frozenq.locales import check_language, in_its_language, message, speaking
+from gym_frozenq.locales import current_language, in_its_language, message, speaking
 from gym_frozenq.rendering.colours import THEMES
 from gym_frozenq.rendering.scene import Frame
 from gym_frozenq.rendering.views import VIEWS
@@ -41,9 +41,9 @@ class Lab:
     """
 
     def __init__(
-        self, env: Env, agent: Any, language: str, view: str, theme: str | None, seed: int | None
+        self, env: Env, agent: Any, view: str, theme: str | None, seed: int | None
     ) -> None:
-        self.language, self.notice, self._lock = language, "", threading.RLock()
+        self.language, self.notice, self._lock = current_language(), "", threading.RLock()
         self.theme = checks.one_of("theme", theme, (None, *THEMES))
         self.editor = Editor(*own_copy(env, agent))
         self.env = self.editor.env
@@ -290,4 +290,4 @@ def lab(
 
     gym_internals.table_shape(env)
     seed = None if seed is None else checks.integer("seed", seed)
-    return LabWidget(env, agent, check_language(language), view, theme, seed)
+    return LabWidget(env, agent, view, theme, seed)

@@ -12,7 +12,6 @@ from gym_frozenq.analysis.evaluation_result import Evaluation
 from gym_frozenq.analysis.findings import Finding
 from gym_frozenq.lab.lesson import Lesson
 from gym_frozenq.lab.planning_lesson import PlanningLesson
-from gym_frozenq.locales import current_language
 
 _MOST_POINTS = 400
 _REST = 6  # times as long as the work took, so that measuring leaves most of the time to learning
@@ -82,7 +81,7 @@ class LearningCurve:
         is_planning = isinstance(lesson, PlanningLesson) and not lesson.is_finished
         if is_planning or (estimate.untried is not None and estimate.untried.all()):
             estimate = estimate._replace(is_baseline=True)  # then only the env can be at fault
-        self._undiagnosed = DiagnosisContext(env_info, estimate, None, current_language())
+        self._undiagnosed = DiagnosisContext(env_info, estimate, None)
         self._undiagnosed.is_in_users_loop = False
         self.evaluation = now = self._undiagnosed.evaluation
         if now.success is None:

@@ -181,9 +181,7 @@ class Panel:
                 solution = solve_model(env_info.model, discount)
             except ValueError:  # this env has no exact answer
                 return None, None
-            context = DiagnosisContext(
-                env_info, estimate_of(solution, env_info), discount, self.lab.language
-            )
+            context = DiagnosisContext(env_info, estimate_of(solution, env_info), discount)
             return solution, context.evaluation
 
         found: tuple[Solution | None, Evaluation | None] = self._once(discount, solve)

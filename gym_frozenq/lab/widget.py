@@ -21,7 +21,7 @@ from IPython.display import display
 from gym_frozenq.lab.frame_encoder import encoded
 from gym_frozenq.lab.lab import Lab
 from gym_frozenq.lab.panel import Panel
-from gym_frozenq.locales import say
+from gym_frozenq.locales import in_its_language, message
 
 _HERE = Path(__file__).parent
 _STILL_SECONDS = 3.0  # how old the still may get while the lab plays
@@ -68,14 +68,15 @@ class LabWidget(Lab, AnyWidget):  # type: ignore[misc]
             self._page, self._is_still_old = None, False
             self._stills.append(display(self._still(), raw=True, display_id=True))
 
+    @in_its_language
     def _still(self) -> dict[str, str]:
         self._in_the_still, picture = self._panel.frame, encoded(self._panel.frame)
-        words = html.escape(say("lab.still", self.language))
+        words = html.escape(message("lab.still"))
         figure = f'<img alt="{words}" src="data:image/png;base64,{picture}"><p>{words}</p>'
         return {
             "text/html": f'<div class="fq-still-{self.model_id}">{figure}</div>',
             "image/png": picture,
-            "text/plain": say("lab.still", self.language),
+            "text/plain": message("lab.still"),
         }
 
     def _receive(self, _: object, request: dict[str, Any], buffers: object) -> None:
@@ -90,6 +91,7 @@ class LabWidget(Lab, AnyWidget):  # type: ignore[misc]
             # cells' loop, the lab can only work between cells, and so never races with one.
             loop.add_callback(self._answer, request)
 
+    @in_its_language
     def _answer(self, request: dict[str, Any]) -> None:
         self._is_page_waiting = False
         try:
@@ -102,7 +104,7 @@ class LabWidget(Lab, AnyWidget):  # type: ignore[misc]
             self._page = self._page or page
             self._is_still_old = page != self._page  # a reloaded page has forgotten the still
         if self._is_still_old:
-            reply["notice"] = f"{reply['notice']} {say('lab.still_is_old', self.language)}"
+            reply["notice"] = f"{reply['notice']} {message('lab.still_is_old')}"
         # The lab can be on the page twice, and then the other view has to ask too.
         is_stale = any(name != "look" for name, *_ in request.get("events", ()))
         still = f"fq-still-{self.model_id}"

@@ -9,7 +9,7 @@ from gym_frozenq.lab.editing import ICE_LETTER, EditError, Editor
 from gym_frozenq.lab.lesson import Lesson
 from gym_frozenq.lab.pacing import Pace
 from gym_frozenq.lake.actions import NO_MOVE, action_symbol, actions_by_word, move_of
-from gym_frozenq.locales import in_its_language, say
+from gym_frozenq.locales import in_its_language, message
 from gym_frozenq.rendering.screens import Click, Window, has_screen
 from gym_frozenq.rendering.views import VIEWS
 from gym_frozenq.wrappers.overlay import QValueOverlay
@@ -22,16 +22,14 @@ class LessonWindow:
 
     name: str
 
-    def __init__(
-        self, env: Env, agent: QLearningAgent, seed: int | None, language: str, **look: Any
-    ) -> None:
+    def __init__(self, env: Env, agent: QLearningAgent, seed: int | None, **look: Any) -> None:
         self.editor = Editor(env)
         env = self.editor.env
-        self.overlay, self.agent = QValueOverlay(env, agent, language=language, **look), agent
-        self.lesson, self.language = Lesson(self.overlay, agent, seed), language
+        self.overlay, self.agent = QValueOverlay(env, agent, **look), agent
+        self.lesson, self.language = Lesson(self.overlay, agent, seed), self.overlay.language
         self.actions = EnvInfo(env).layout.actions
         self.is_open, self.is_stale = True, True
-        self._editing_hint = "" if self.editor.obstacle else say("window.editing", language)
+        self._editing_hint = "" if self.editor.obstacle else message("window.editing")
         self._refusal = ""
 
     def click(self, click: Click) -> None:
@@ -69,14 +67,14 @@ class LessonWindow:
     def run(self) -> None:
         """Shows the window until the user closes it."""
         if not has_screen():
-            raise ValueError(say("window.no_screen", self.language))
+            raise ValueError(message("window.no_screen"))
         window = Window()
         try:
             while self.is_open and not window.was_dismissed():
                 if self.is_stale:
                     self.overlay.hints = (
-                        say(f"window.{self.name}", self.language),
-                        f"{say('window.common', self.language)}    {self.status()}",
+                        message(f"window.{self.name}"),
+                        f"{message('window.common')}    {self.status()}",
                         *filter(None, [self._refusal or self._editing_hint]),
                     )
                     frame, self.is_stale = self.overlay.draw_frame(), False
@@ -117,7 +115,7 @@ class WatchWindow(LessonWindow):
 
     def status(self) -> str:  # noqa: D102
         key = "window.speed" if self.pace.is_running else "window.paused"
-        return say(key, self.language, self.pace.speed)
+        return message(key, self.pace.speed)
 
 
 class PlayWindow(LessonWindow):
@@ -136,6 +134,6 @@ class PlayWindow(LessonWindow):
 
     def status(self) -> str:  # noqa: D102
         if self.lesson.is_over:
-            return say("window.over", self.language)
+            return message("window.over")
         others = [action_symbol(name) for name in self.actions if move_of(name) == NO_MOVE]
-        return say("window.others", self.language, " ".join(others)) if others else ""
+        return message("window.others", " ".join(others)) if others else ""

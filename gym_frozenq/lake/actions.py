@@ -1,6 +1,6 @@
 """The four moves, in FrozenLake's order, and the names that actions go by."""
 
-from gym_frozenq.locales import CATALOGUES, current_language
+from gym_frozenq.locales import LANGUAGES, speaking, text_or
 
 LEFT, DOWN, RIGHT, UP = MOVES = range(4)
 NO_MOVE = -1
@@ -23,14 +23,14 @@ def move_of(action: str) -> int:
     return _MOVE_OF.get(action, NO_MOVE)
 
 
-def action_label(action: str, language: str) -> str:
+def action_label(action: str) -> str:
     """Returns an action's name for people."""
-    return CATALOGUES[language].get(f"action.{action}", action)
+    return text_or(f"action.{action}", action)
 
 
 def action_words(actions: Actions) -> list[str]:
     """Returns the words that a user may write for the actions, in the current language."""
-    return [action_label(action, current_language()).lower() for action in actions]
+    return [action_label(action).lower() for action in actions]
 
 
 def action_symbol(action: str) -> str:
@@ -56,7 +56,9 @@ def actions_by_word(actions: Actions) -> dict[str, int]:
         names = [action] if move == NO_MOVE else [LAKE_ACTIONS[move], _COMPASS[move], ARROWS[move]]
         for name in names:
             if not name.isdecimal():
-                words |= {action_label(name, each).casefold(): number for each in CATALOGUES}
+                for language in LANGUAGES:
+                    with speaking(language):
+                        words[action_label(name).casefold()] = number
     return words
 
 

@@ -16,7 +16,7 @@ import functools
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 from gym_frozenq.locales import en, es
 
@@ -73,26 +73,18 @@ def in_its_language(function: Callable[_Arguments, _Result]) -> Callable[_Argume
 
     This adds a frame to the stack, so a warning inside needs a `stacklevel` that is one higher.
     """
-    is_method = function.__code__.co_varnames[:1] == ("self",)
+    names = function.__code__.co_varnames[: function.__code__.co_argcount]
+    is_method = names[:1] == ("self",)
 
     @functools.wraps(function)
     def translated(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> _Result:
         # vars() and not getattr(), which a wrapper may pass on to an env that it has not got yet.
         kept = vars(arguments[0]).get("language") if is_method else None
-        with speaking(keywords.get("language", kept)):  # type: ignore[arg-type]
+        given: dict[str, Any] = dict(zip(names, arguments, strict=False), **keywords)
+        with speaking(given.get("language", kept)):
             return function(*arguments, **keywords)
 
     return translated
-
-
-def say(key: str, language: str | None, /, *parts: object, **figures: object) -> str:
-    """Returns a catalogue's text with its blanks filled in. None means the current language.
-
-    >>> say("step.chose", "es", "←")
-    'Eligió ←'
-    """
-    catalogue = CATALOGUES.get(language or "") or CATALOGUES[check_language(language)]
-    return catalogue[key].format(*parts, **figures)
 
 
 class Message(str):
@@ -101,7 +93,7 @@ class Message(str):
 
 def message(key: str, /, *parts: object, **figures: object) -> str:
     """Returns a catalogue's text in the current language, with its blanks filled in."""
-    return Message(say(key, current_language(), *parts, **figures))
+    return Message(CATALOGUES[current_language()][key].format(*parts, **figures))
 
 
 def text_or(key: str, fallback: str) -> str:
@@ -117,3 +109,8 @@ def words(key: str) -> set[str]:
 def translations(key: str) -> dict[str, str]:
     """Returns one text in every language."""
     return {language: catalogue[key] for language, catalogue in CATALOGUES.items()}
+
+
+def N_(key: str) -> str:
+    """Marks a text that is translated later."""
+    return key

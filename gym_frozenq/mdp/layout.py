@@ -17,7 +17,7 @@ from gym_frozenq.lake.physics import Physics
 from gym_frozenq.lake.routes import Indices
 from gym_frozenq.lake.tiles import Grid, goal_cells, per_cell
 from gym_frozenq.lake.transitions import Mask
-from gym_frozenq.locales import say
+from gym_frozenq.locales import message
 from gym_frozenq.rendering.scene import Scenery
 
 NO_ICE = Physics(is_slippery=False, reward_schedule=(0, 0, 0))
@@ -97,7 +97,7 @@ class Layout:
         """Returns what a picture of `state` shows besides the tiles."""
         return Scenery()
 
-    def note(self, state: int, language: str) -> str:
+    def note(self, state: int) -> str:
         """Returns what a picture of `state` has to say in words."""
         return ""
 
@@ -202,9 +202,9 @@ class TaxiLayout(Layout):
             signs.append((self._STANDS[passenger][1], "passenger"))
         return Scenery("taxi" if passenger < 4 else "full taxi", self._FENCES, tuple(signs))
 
-    def note(self, state: int, language: str) -> str:  # noqa: D102
+    def note(self, state: int) -> str:  # noqa: D102
         names = [self._STANDS[n][0] for n in divmod(state % self._STATES_PER_CELL, 4) if n < 4]
-        return say("overlay.waiting" if len(names) == 2 else "overlay.riding", language, *names)
+        return message("overlay.waiting" if len(names) == 2 else "overlay.riding", *names)
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,7 @@ from gym_frozenq.lake.dynamics import cdf_of
 from gym_frozenq.lake.outcomes import ENDED, TRUNCATED, WON
 from gym_frozenq.lake.routes import UNREACHED, Indices, bfs_on_edges
 from gym_frozenq.lake.transitions import Floats, Mask, Transitions
-from gym_frozenq.locales import say
+from gym_frozenq.locales import message
 from gym_frozenq.mdp.layout import Layout
 
 
@@ -22,9 +22,9 @@ class InexactReason(NamedTuple):
     kind: str
     culprit: str
 
-    def text(self, language: str | None = None) -> str:
+    def text(self) -> str:
         """Returns the cause as a clause."""
-        return say(f"doubt.{self.kind}", language, self.culprit)
+        return message(f"doubt.{self.kind}", self.culprit)
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,7 +16,7 @@ from gym_frozenq.adapters.tables import estimate_of
 from gym_frozenq.analysis.evaluation import evaluate_estimate, read_arguments, uniform_policy
 from gym_frozenq.analysis.value_range import expected_values
 from gym_frozenq.lake.actions import action_label
-from gym_frozenq.locales import current_language, in_its_language, message
+from gym_frozenq.locales import in_its_language, message
 from gym_frozenq.mdp.estimate import VALUES, Q
 from gym_frozenq.media.panels import estimate_for, is_series, panels_of
 from gym_frozenq.media.plot_style import PLOT_BLUE, PLOT_ORANGE, axes_for, ink
@@ -60,7 +60,7 @@ def table(env: Env, q: Any, *, language: str | None = None, ax: Axes | None = No
         interpolation="nearest",
     )
     ax.set_ylabel(message("plot.state"))
-    names = [action_label(action, current_language()) for action in layout.actions]
+    names = [action_label(action) for action in layout.actions]
     ax.set_xticks(range(values.shape[1]), ["V"] if estimate.kind == VALUES else names)
     ax.set_title(message(f"plot.{estimate.kind if has_worth else 'policy'}"))
     ax.xaxis.tick_top()

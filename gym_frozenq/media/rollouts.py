@@ -8,14 +8,14 @@ from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.analysis.sampling import Episode, Player, longest_episode
 from gym_frozenq.lake.outcomes import GOAL, TERMINATED, TIMEOUT
-from gym_frozenq.locales import say
+from gym_frozenq.locales import message
 from gym_frozenq.mdp.estimate import Estimate
 from gym_frozenq.mdp.model import Model
 from gym_frozenq.rendering.frame_sequence import FrameSequence
 from gym_frozenq.wrappers.overlay import QValueOverlay
 
 _TRIES = 20
-_LOOK = ("view", "language", "cell_size", "discount", "hints", "theme", "scale")
+_LOOK = ("view", "cell_size", "discount", "hints", "theme", "scale")
 _MOST_FRAMES = 240
 _USUAL_FPS, _LONGEST_SECONDS = 4, 20
 
@@ -64,7 +64,7 @@ def _draw(env_info: EnvInfo, given: QValueOverlay, seed: int, steps: range) -> F
     """Returns a frame for each of these steps, and one of the episode's end."""
     look, sequence = {name: getattr(given, name) for name in _LOOK}, FrameSequence()
     overlay = QValueOverlay(Copier().copy(env_info.env), given.q, **look)
-    title = say("overlay.greedy" if overlay.q.is_greedy else "overlay.policy", overlay.language)
+    title = message("overlay.greedy" if overlay.q.is_greedy else "overlay.policy")
     overlay.title, overlay.shows_learning = given.title or title, False
 
     def add_frame(step: int) -> None:

@@ -12,7 +12,7 @@ from gym_frozenq.lake.actions import (
     move_of,
 )
 from gym_frozenq.lake.physics import Physics
-from gym_frozenq.locales import say
+from gym_frozenq.locales import current_language, message
 from gym_frozenq.rendering.numerals import figure, format_compact
 from gym_frozenq.rendering.scene import Overlay, Scene, Update
 from gym_frozenq.rendering.views import view_of
@@ -28,30 +28,30 @@ def solved_for(overlay: Overlay) -> str:
 
 def view_title(overlay: Overlay) -> str:
     """Says what the view shows."""
-    return view_of(overlay.tables, overlay.view).titles[overlay.language]
+    return view_of(overlay.tables, overlay.view).titles[current_language()]
 
 
 def heading(overlay: Overlay, physics: Physics) -> tuple[str, str]:
     """Returns the title, and the running figures beside it."""
-    language, title, figures = overlay.language, view_title(overlay), []
+    title, figures = view_title(overlay), []
     if overlay.episode is not None:
-        title = say("overlay.episode", language, overlay.episode)
+        title = message("overlay.episode", overlay.episode)
         figures += [
-            say("overlay.step", language, overlay.steps),
-            say("overlay.return", language, figure(overlay.total_reward)),
+            message("overlay.step", overlay.steps),
+            message("overlay.return", figure(overlay.total_reward)),
         ]
     if overlay.epsilon is not None:
         figures.append(f"ε {figure(overlay.epsilon)}")
     if physics.gust is not None:
-        figures.append(say("overlay.wind", language, ARROWS[physics.gust], physics.wind_strength))
+        figures.append(message("overlay.wind", ARROWS[physics.gust], physics.wind_strength))
     if overlay.note:
         figures.append(overlay.note)
     return overlay.title or title, "    ".join(figures)
 
 
-def action_in_words(action: str, language: str) -> str:
+def action_in_words(action: str) -> str:
     """Returns an action's arrow, if it has one, and its name."""
-    label = action_label(action, language)
+    label = action_label(action)
     return label if move_of(action) == NO_MOVE else f"{action_symbol(action)} {label}"
 
 
@@ -60,30 +60,30 @@ def caption(overlay: Overlay, scene: Scene) -> str:
     if overlay.step is None:
         return ""
     _, action, move, outcome, event = overlay.step
-    language, chosen = overlay.language, scene.actions[action]
-    told = [say("step.chose", language, action_in_words(chosen, language))]
+    chosen = scene.actions[action]
+    told = [message("step.chose", action_in_words(chosen))]
     if event:
         told.append(event)
     elif move != NO_MOVE:
         way = next((each for each in scene.actions if move_of(each) == move), LAKE_ACTIONS[move])
         verb = "moved" if way == chosen else "blown" if move == scene.physics.gust else "slipped"
-        told.append(say(f"step.{verb}", language, action_in_words(way, language)))
+        told.append(message(f"step.{verb}", action_in_words(way)))
     elif move_of(chosen) != NO_MOVE:
-        told.append(say("step.stayed", language))
-    return ", ".join(told) + (f": {say(f'step.{outcome}', language)}" if outcome else "")
+        told.append(message("step.stayed"))
+    return ", ".join(told) + (f": {message(f'step.{outcome}')}" if outcome else "")
 
 
 def explanation(overlay: Overlay, actions: Actions) -> str:
     """Writes out the latest update or, where there is none, says what the view shows."""
     if overlay.tables is None:
-        return say("overlay.no_table", overlay.language)
+        return message("overlay.no_table")
     if overlay.update is None or overlay.view == "error":
         is_title = overlay.episode is None and not overlay.title
         return "" if is_title else view_title(overlay) + solved_for(overlay)
-    return _written_out(overlay.update, actions, overlay.language)
+    return _written_out(overlay.update, actions)
 
 
-def _written_out(update: Update, actions: Actions, language: str) -> str:
+def _written_out(update: Update, actions: Actions) -> str:
     numbers = update.numbers
     old, new = numbers.get("old", 0.0), numbers.get("new", 0.0)
     enough = _decimals_to_tell_apart(old, new)
@@ -109,7 +109,7 @@ def _written_out(update: Update, actions: Actions, language: str) -> str:
         blanks[name] = f"{pair[0]}, {action_symbol(actions[pair[1]])}" if pair else ""
     for name in ("waiting", "planned", "counted"):
         if name in update.form:
-            blanks[name] = say(f"update.{name}", language, numbers.get("count"))
+            blanks[name] = message(f"update.{name}", numbers.get("count"))
     return update.form.format(**blanks)
 
 

@@ -88,7 +88,6 @@ class Overlay(NamedTuple):
 
     tables: CellTables | None
     view: str = "q"
-    language: str = "en"
     title: str | None = None
     episode: int | None = None
     steps: int = 0

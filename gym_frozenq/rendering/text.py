@@ -3,7 +3,7 @@
 import sys
 
 from gym_frozenq.formats.streams import printable
-from gym_frozenq.lake.actions import LAKE_ACTIONS, action_label, action_symbol
+from gym_frozenq.lake.actions import LAKE_ACTIONS, action_symbol
 from gym_frozenq.lake.tiles import Grid
 from gym_frozenq.rendering import phrases
 from gym_frozenq.rendering.numerals import figure, format_on_scale
@@ -22,7 +22,7 @@ def lake_text(desc: Grid, state: int, last_action: int | None) -> str:
     rows = [row.tobytes().decode() for row in desc]
     row, col = divmod(int(state), desc.shape[1])
     rows[row] = rows[row][:col] + _highlighted(rows[row][col]) + rows[row][col + 1 :]
-    heading = "" if last_action is None else f"  ({action_label(LAKE_ACTIONS[last_action], 'en')})"
+    heading = "" if last_action is None else f"  ({LAKE_ACTIONS[last_action].title()})"
     return "\n".join([heading, *rows, ""])
 
 

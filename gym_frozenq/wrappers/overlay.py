@@ -9,7 +9,7 @@ from gym_frozenq import checks
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.adapters.gym_wrappers import collected_frames
 from gym_frozenq.adapters.tables import estimate_of, is_getter, unwrap, warn_of_another_lake
-from gym_frozenq.locales import check_language, in_its_language, say
+from gym_frozenq.locales import check_language, in_its_language, message
 from gym_frozenq.mdp.estimate import Estimate
 from gym_frozenq.rendering.arrangement import BoardPlace, cell_size_for
 from gym_frozenq.rendering.colours import THEMES
@@ -137,16 +137,18 @@ class QValueOverlay(OverlayBase, gym.utils.RecordConstructorArgs):
         elif frames := collected_frames(self._collector):
             frames[-1] = self._draw_for(self._base.render_mode)
 
+    @in_its_language
     def render(self) -> Any:
         """Returns what the render mode promises, with the overlay in it."""
         if self.render_mode is None or self._collector is not None:
             return self.env.render()
         if self.current_state() is None:
-            raise gym.error.ResetNeeded(say("picture.reset_needed", self.language))
+            raise gym.error.ResetNeeded(message("picture.reset_needed"))
         if self.render_mode == "human":
             return self._display.show(self.draw_frame, self.metadata.get("render_fps", 4))
         return self._draw_for(self.render_mode)
 
+    @in_its_language
     def _draw_for(self, mode: str) -> Any:
         return (
             overlay_text(self.scene(), self.current_state())
@@ -154,10 +156,12 @@ class QValueOverlay(OverlayBase, gym.utils.RecordConstructorArgs):
             else self.draw_frame()
         )
 
+    @in_its_language
     def draw_frame(self) -> Frame:
         """Returns the overlay as pixels, whatever the render mode, even before `reset`."""
         return self._display.paint(self.scene())
 
+    @in_its_language
     def draw_still(self, episode: int | None = None, *, state: int | None = None) -> Frame:
         """Returns what was learnt alone, with no walker and no step.
 
@@ -180,7 +184,6 @@ class QValueOverlay(OverlayBase, gym.utils.RecordConstructorArgs):
         return Overlay(
             None,
             checks.one_of("view", self.view, VIEWS),
-            self.language,
             self.title,
             hints=self.hints,
             theme=checks.one_of("theme", self.theme, THEMES),
@@ -188,11 +191,12 @@ class QValueOverlay(OverlayBase, gym.utils.RecordConstructorArgs):
             marked=tuple(self.marked),
         )
 
+    @in_its_language
     def still_scene(
         self, episode: int | None = None, state: int | None = None, note: str = ""
     ) -> Scene:
         """Describes what `draw_still` draws, with a `note` beside the title."""
-        title = self.title if episode is None else say("overlay.episode", self.language, episode)
+        title = self.title if episode is None else message("overlay.episode", episode)
         overlay, last = self._look()._replace(title=title, note=note), self._scenes.layout.n_states
         state = (
             self.current_state() if state is None else checks.integer("state", state, 0, last - 1)
@@ -209,6 +213,7 @@ class QValueOverlay(OverlayBase, gym.utils.RecordConstructorArgs):
         source = unwrap(self.q)
         return None if source is None else estimate_of(source, self._scenes.env_info, self.discount)
 
+    @in_its_language
     def scene(self) -> Scene:
         """Describes what `draw_frame` draws."""
         estimate = self._estimate()

@@ -14,7 +14,7 @@ from gym_frozenq.lake.actions import NO_MOVE, move_between, move_of
 from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.lake.outcomes import HOLE
 from gym_frozenq.lake.physics import Physics
-from gym_frozenq.locales import say
+from gym_frozenq.locales import message
 from gym_frozenq.mdp.estimate import CHANCES, Estimate
 from gym_frozenq.mdp.layout import Layout
 from gym_frozenq.rendering.scene import CellTables, Overlay, Scene, Step
@@ -73,7 +73,7 @@ class SceneBuilder:
                     x[beside] if isinstance(x, np.ndarray) else x for x in known
                 )
         per_cell = layout.n_states // layout.desc.size or 1
-        notes = filter(None, (overlay.note, layout.note(state, overlay.language)))
+        notes = filter(None, (overlay.note, layout.note(state)))
         overlay = overlay._replace(
             tables=known,
             note="    ".join(notes),
@@ -101,14 +101,14 @@ class SceneBuilder:
     ) -> Scene:
         """Returns the scene with the walker in `state`, and with the step that led there."""
         layout = self.layout
-        step = None if last is None or state is None else self._step(last, state, overlay.language)
+        step = None if last is None or state is None else self._step(last, state)
         # Nothing is learnt of a delivered passenger, so Taxi's last frame shows the state before.
         shown = last[0] if last and step and not layout.live[state] else state
         scene = self.of(overlay._replace(step=step), estimate, shown, visits, discount)
         fell = step is not None and step.outcome == HOLE and layout.has_cells
         return scene._replace(cell=None if state is None else layout.cell_of(state), fell=fell)
 
-    def _step(self, last: LastStep, state: Any, language: str) -> Step:
+    def _step(self, last: LastStep, state: Any) -> Step:
         layout, (origin, action, (_, reward, terminated, truncated, info)) = self.layout, last
         before, after = layout.cell_of(int(origin)), layout.cell_of(int(state))
         # Only our lakes tell the move made. Elsewhere it is read off the two cells.
@@ -118,9 +118,9 @@ class SceneBuilder:
             move = NO_MOVE
         event = None
         if layout.was_sent_back(float(reward)):
-            event = say("step.sent_back", language)
+            event = message("step.sent_back")
         elif layout.scenery(state).numbered or (move == NO_MOVE and before != after):
-            event = say("step.jumped", language, state)
+            event = message("step.jumped", state)
         is_over = terminated or truncated
         outcome = self._outcomes.name_in(state, terminated, info) if is_over else None
         return Step(before, action, move, outcome, event)
