@@ -1,4 +1,4 @@
-"""The `frozenq` command. It parses and prints; the work is done in the layers below."""
+"""The `frozenq` command. `parser.py` has the flags, and each command has a module."""
 
 import sys
 import warnings
@@ -24,14 +24,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
     with redirect_stdout(SafeStream(sys.stdout)), redirect_stderr(SafeStream(sys.stderr)):
         options = parse(sys.argv[1:] if arguments is None else arguments)
         with speaking(options.language):
-            result = _outcome_of(options)
+            result = _dispatch(options)
     # A script runs out here, so that its streams, errors, language and exit code stay its own.
     return result() if callable(result) else result
 
 
-def _outcome_of(options: Namespace) -> int | Callable[[], int]:
-    home = "run_command" if options.command == "run" else "commands"
-    command = getattr(import_module(f"gym_frozenq.cli.{home}"), f"{options.command}_command")
+def _dispatch(options: Namespace) -> int | Callable[[], int]:
+    name = "watch" if options.command == "play" else options.command
+    # Only this command's module is imported, so that it starts quickly.
+    command = getattr(import_module(f"gym_frozenq.cli.{name}"), f"{name}_command")
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda text, *_: _complain("command.warning", text)

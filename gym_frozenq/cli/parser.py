@@ -4,13 +4,12 @@ import argparse
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from gym_frozenq import __version__
 from gym_frozenq.agents.catalogue import AGENTS, all_settings
-from gym_frozenq.cli.printing import Parser
 from gym_frozenq.formats.files import as_path
-from gym_frozenq.locales import LANGUAGES, check_language, message, speaking, text_or
+from gym_frozenq.locales import CATALOGUES, LANGUAGES, check_language, message, speaking, text_or
 from gym_frozenq.rendering.colours import THEMES
 
 Add = Callable[..., Any]
@@ -28,6 +27,35 @@ LAKE_FLAGS = (
 )
 _COUNT, _CHANCE = {"type": int, "metavar": "N"}, {"type": float, "metavar": "P"}
 _FLAGS = {"is_slippery": "slippery", "reward_schedule": "rewards", "max_episode_steps": "max-steps"}
+
+
+class _Formatter(argparse.HelpFormatter):
+    def add_usage(self, usage: Any, actions: Any, groups: Any, prefix: str | None = None) -> None:
+        super().add_usage(
+            usage, actions, groups, message("help.usage") if prefix is None else prefix
+        )
+
+
+class _Parser(argparse.ArgumentParser):
+    """A parser whose own words are in the current language, and whose errors are one line."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(add_help=False, formatter_class=_Formatter, **options)
+        self._negative_number_matcher = re.compile(r"-\.?\d")  # so that -1e-2 is not a flag
+
+    def error(self, complaint: str) -> NoReturn:
+        told = message("help.see", _translated(complaint), self.prog)
+        self.exit(2, f"frozenq: {message('command.error')}: {told}\n")
+
+
+def _translated(complaint: str) -> str:
+    """Recognises an error of argparse by its English text, and says it in the current language."""
+    for key, english in CATALOGUES["en"].items():
+        if key.startswith("argparse."):
+            pattern = "(.*?)".join(map(re.escape, english.split("{}")))
+            if found := re.fullmatch(pattern, complaint, re.DOTALL):
+                return message(key, *map(_translated, found.groups()))
+    return complaint
 
 
 class _Once(argparse.Action):
@@ -121,7 +149,7 @@ def _add_agent(parser: argparse.ArgumentParser, **many: Any) -> None:
 
 def build_parser() -> argparse.ArgumentParser:
     """Returns the parser of the whole command line, in the current language."""
-    parser = Parser(prog="frozenq", description=message("help.frozenq"))
+    parser = _Parser(prog="frozenq", description=message("help.frozenq"))
     commands = parser.add_subparsers(
         title=message("help.group.commands"),
         metavar=_named("command"),

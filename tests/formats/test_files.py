@@ -16,7 +16,8 @@ import pytest
 from helpers import lake, trained, walk
 
 import gym_frozenq as fq
-from gym_frozenq.cli import charts, main, training_job
+from gym_frozenq.cli import charts, main
+from gym_frozenq.cli import train as train_module
 from gym_frozenq.formats.outputs import move_into_folder, reserve_number
 from gym_frozenq.media import picture_files
 
@@ -90,15 +91,15 @@ def test_a_folder_with_an_open_file_inside_is_not_moved_either():
 
 def test_a_reader_of_the_agent_does_not_end_training(train, monkeypatch, caplog):
     train()
-    reader, save = held("o/agent.npz"), training_job._Training._save
+    reader, save = held("o/agent.npz"), train_module._Training._save
     reader.__enter__()
 
     def save_after_closing(training):
         reader.__exit__(None, None, None)
         save(training)
 
-    monkeypatch.setattr(training_job, "_SAVE_SECONDS", 0)
-    monkeypatch.setattr(training_job._Training, "_save", save_after_closing)
+    monkeypatch.setattr(train_module, "_SAVE_SECONDS", 0)
+    monkeypatch.setattr(train_module._Training, "_save", save_after_closing)
     assert train(RESUME) == 0
     assert episodes_in("o/agent.npz") == len(fq.read_log("o/monitor.csv")) == 5
     assert caplog.text.count("close it") == 1 and not list(Path("o").glob("*.part"))

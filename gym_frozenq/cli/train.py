@@ -1,9 +1,10 @@
-"""The main job: train, so that nothing is lost however it is stopped, and draw the result."""
+"""`frozenq train`: trains so that nothing is lost however it is stopped, and draws the result."""
 
 import logging
 import signal
 import tempfile
 import time
+from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -11,14 +12,24 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gym_frozenq import checks
 from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.analysis.diagnosis import diagnose
 from gym_frozenq.analysis.evaluation import evaluate, evaluate_estimate, uniform_policy
 from gym_frozenq.analysis.evaluation_result import Evaluation
 from gym_frozenq.analysis.findings import Finding
 from gym_frozenq.analysis.history import History
-from gym_frozenq.cli import charts
-from gym_frozenq.cli.run_folder import AGENT, LOG, TrainingFolder
+from gym_frozenq.cli import charts, stopping
+from gym_frozenq.cli.common import (
+    SETTINGS,
+    env_and_agent_of,
+    given_flags,
+    picture_options,
+    print_json,
+    print_paragraphs,
+)
+from gym_frozenq.cli.parser import LAKE_FLAGS, flag_of
+from gym_frozenq.cli.run_folder import AGENT, FILES, LOG, TrainingFolder, new_run, resumed_run
 from gym_frozenq.cli.stopping import StoppingRule
 from gym_frozenq.formats.files import FileInUse, reason_of
 from gym_frozenq.formats.monitor import MonitorWriter
@@ -35,8 +46,40 @@ _SAVE_SECONDS = 2.0
 _log = logging.getLogger("gym_frozenq")
 
 
-class TrainingSummary(NamedTuple):
-    """How a run went. `stopped` is the budget's reason to stop, if it had the choice."""
+def train_command(options: Namespace) -> int:
+    """Runs `frozenq train`."""
+    look = picture_options(options)
+    asked = None if options.episodes is None else checks.integer("--episodes", options.episodes, 1)
+    flags = given_flags(options, ("env", "map", "agent", "seed", *SETTINGS, *LAKE_FLAGS))
+    if options.resume:
+        opening = resumed_run(options.out, flags, flag_of)
+    else:
+        opening = new_run(options.out, *env_and_agent_of(options, options.seed or 0), flags)
+    with opening as run:
+        evaluation, random, findings, stopped = _train_and_draw(
+            run, asked, progress=not options.json, **look
+        )
+    episodes = run.agent.episodes
+    if options.json:
+        about = {"episodes": episodes, "stopped": stopped, "findings": list(map(str, findings))}
+        baseline = {"random_success": random.success, "random_return": random.mean_return}
+        print_json({**evaluation.figures(), **baseline, **about, "out": str(run.folder)})
+        return 0
+    lines = [message("train.exact" if evaluation.exact else "train.sampled", episodes)]
+    if stopped and stopped != "unknown":
+        lines.append(message(f"train.{stopped}", stopping.MOST_BUDGETS))
+    advice = ""
+    if (
+        stopped in ("flat", "cap") or "unfinished" in [x.kind for x in findings]
+    ) and run.agent.name != "model-based":
+        advice = message("train.advice", evaluation.value, evaluation.best_value)
+    files = message("train.files", run.folder, ", ".join(FILES))
+    print_paragraphs("\n".join(lines), evaluation.text(random=random), *findings, advice, files)
+    return 0
+
+
+class _Summary(NamedTuple):
+    """How a run went. `stopped` is the stopping rule's reason, if that rule was used."""
 
     evaluation: Evaluation
     random: Evaluation
@@ -52,9 +95,9 @@ class Interrupted(KeyboardInterrupt):
         self.exit_code = 128 + signal_number
 
 
-def train_and_draw(
+def _train_and_draw(
     run: TrainingFolder, episodes: int | None, *, progress: bool, **look: Any
-) -> TrainingSummary:
+) -> _Summary:
     """Trains for `episodes` more, or by the plan, and writes the run's files.
 
     `look` holds the overlay's options.
@@ -66,25 +109,25 @@ def train_and_draw(
     if episodes:
         plan |= {"episodes": agent.episodes + episodes, "progress": None}
     elif plan["episodes"] <= agent.episodes and not plan.get("progress"):
-        budget = StoppingRule(env)
-        plan |= {"episodes": agent.episodes + budget.episodes, "progress": budget.progress}
-    stopped = _Training(run, look).go(progress)
+        rule = StoppingRule(env)
+        plan |= {"episodes": agent.episodes + rule.episodes, "progress": rule.progress}
+    stopped = _Training(run, look).train(progress)
     picture_files.write_still(run.picture("policy.png"), env, agent, **look)
     picture_files.write_walk(run.picture("policy.gif"), env, agent, **look)
     evaluation, env_info = evaluate(env, agent), EnvInfo(env)
     charts.write_curves(run.picture("curves.png"), env, agent, folder / LOG, evaluation)
     random = evaluate_estimate(env_info, uniform_policy(env_info.model), evaluation.discount)
-    return TrainingSummary(evaluation, random, diagnose(env, agent), stopped)
+    return _Summary(evaluation, random, diagnose(env, agent), stopped)
 
 
 class _Training:
     def __init__(self, run: TrainingFolder, look: dict[str, Any]) -> None:
-        # The overlay only looks on and the log comes by the batch, so training can be compiled.
+        # We step the env, not the overlay, and logs whole batches, so it can be compiled.
         self.run, self.overlay = run, QValueOverlay(run.env, run.agent, **look)
         self.stopped: str | None = None
         self._has_warned = False
 
-    def go(self, progress: bool) -> str | None:
+    def train(self, progress: bool) -> str | None:
         run, agent, spec = self.run, self.run.agent, self.run.env.unwrapped.spec
         deferring = deferring_signals(_signals_that_stop(), second_ctrl_c_stops=True)
         with deferring as signals, ExitStack() as files:
@@ -93,7 +136,7 @@ class _Training:
             rows = agent.episodes if is_resumed else None
             self.log = MonitorWriter(run.folder / LOG, spec.id if spec else None, resume_after=rows)
             files.callback(self.log.close)
-            self._tell_of_the_log(is_resumed)
+            self._warn_of_log_mismatch(is_resumed)
             self._save_if_free()
             time_lapse = FrameSequence()
             batches, total = self._batches(time_lapse), run.plan["episodes"] - agent.episodes
@@ -115,7 +158,7 @@ class _Training:
             )
         return self.stopped
 
-    def _tell_of_the_log(self, is_resumed: bool) -> None:
+    def _warn_of_log_mismatch(self, is_resumed: bool) -> None:
         if is_resumed and self.log.moved_aside:
             _log.warning(message("train.surplus", self.log.moved_aside))
         if is_resumed and (lacking := self.run.agent.episodes - self.log.kept_rows):
@@ -135,12 +178,12 @@ class _Training:
                     time_lapse.add(self.overlay.still_scene(episode=agent.episodes))
             if not plan.get("progress"):
                 return
-            budget = StoppingRule(self.run.env, plan["progress"])
-            self.stopped = budget.reason_to_stop(agent)
+            rule = StoppingRule(self.run.env, plan["progress"])
+            self.stopped = rule.reason_to_stop(agent)
             if self.stopped:
                 plan["progress"] = None
                 return
-            plan |= {"episodes": agent.episodes + budget.episodes, "progress": budget.progress}
+            plan |= {"episodes": agent.episodes + rule.episodes, "progress": rule.progress}
             frames = np.ones(1)
 
     def _write_rows(self, batch: History) -> None:

@@ -1,6 +1,7 @@
-"""Judges many students' files on one env, with one time limit and one γ."""
+"""`frozenq grade`: judges many students' files on one env, with one time limit and one γ."""
 
 import warnings
+from argparse import Namespace
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -21,9 +22,10 @@ from gym_frozenq.analysis.evaluation import evaluate_estimate, uniform_policy
 from gym_frozenq.analysis.evaluation_result import Evaluation
 from gym_frozenq.analysis.solving import Solution
 from gym_frozenq.cli import saved_files
+from gym_frozenq.cli.common import discount_and_holds, env_of, print_paragraphs
 from gym_frozenq.cli.env_mismatch import EnvComparison
-from gym_frozenq.formats.files import reason_of
-from gym_frozenq.formats.submissions import check_submission, handed_in, is_other_work
+from gym_frozenq.formats.files import check_suffix, expand_patterns, make_folder, reason_of
+from gym_frozenq.formats.submissions import check_submission, handed_in, is_other_work, write_grades
 from gym_frozenq.formats.tables.any_file import TableFile
 from gym_frozenq.lake.outcomes import LOST
 from gym_frozenq.locales import message
@@ -31,6 +33,24 @@ from gym_frozenq.mdp.estimate import DEFAULT_DISCOUNT
 from gym_frozenq.mdp.model import Model
 
 _MOST_ERRORS_NAMED = 5
+
+
+def grade_command(options: Namespace) -> int:
+    """Runs `frozenq grade`."""
+    check_suffix(options.out, ".csv")
+    is_env_given = bool(options.env or options.map)
+    is_ice_assumed = not is_env_given and options.is_slippery is None
+    grader = Grader(env_of(options), **discount_and_holds(options), is_ice_assumed=is_ice_assumed)
+    make_folder(options.out.parent)
+    grades = grader.grade_all(expand_patterns(options.paths))
+    decimal = {"point": ".", "comma": ","}.get(options.decimal) or message("grade.decimal_mark")
+    earlier = write_grades(options.out, map(grader.row, grades), decimal)
+    files = [message("wrote", options.out)]
+    files += [message("grade.comma")] * (decimal == "," and not options.decimal)
+    files += [message("grade.earlier", options.out, earlier)] * bool(earlier)
+    about = grader.about(options.map or options.env)
+    print_paragraphs(*map("\n".join, (about, summary_of(grades), files)))
+    return 0
 
 
 class Grade(NamedTuple):
@@ -78,7 +98,7 @@ class Grader:
         self.env_info, self.given_discount = EnvInfo(env), discount
         self.discount = DEFAULT_DISCOUNT if discount is None else discount
         self._holds, self._is_ice_assumed = holds, is_ice_assumed
-        self._claims = EnvComparison(self.env_info)
+        self._comparison = EnvComparison(self.env_info)
         self._optima: dict[float, Solution] = {}
         model = self.env_info.model
         self.random = evaluate_estimate(self.env_info, uniform_policy(model), self.discount)
@@ -90,12 +110,12 @@ class Grader:
     def _floor(self) -> float | None:
         """Returns the value that gets a share of 0, or None if no policy is better than that."""
         best, model = self.best_value, self.env_info.model
-        wandering = _value_of_wandering(model, self.discount)
+        endless = _value_of_never_ending(model, self.discount)
         failing = (
-            wandering if best is None else max(wandering, _value_of_giving_up(model, self.discount))
+            endless if best is None else max(endless, _value_of_giving_up(model, self.discount))
         )
         # A random walker pays so many penalties that standing still would get most of the marks.
-        for floor in (failing, wandering, self.random.value):
+        for floor in (failing, endless, self.random.value):
             if best is not None and 1e-9 * abs(floor) < best - floor < np.inf:
                 return floor
         return None
@@ -126,7 +146,7 @@ class Grader:
     def _notes_on(self, file: TableFile, agent: Any) -> dict[str, str]:
         notes = {}
         with suppress(Exception):  # a garbled account of its env does not spoil a good table
-            if differences := self._claims.differences(file, agent and agent.origin):
+            if differences := self._comparison.differences(file, agent and agent.origin):
                 notes["other_env"] = message("grade.note.other_env", ", ".join(differences))
         if not saved_files.fits_env(file.table, self.env_info):
             if env_id := saved_files.stock_env_that_fits(file.table):
@@ -188,7 +208,7 @@ class Grader:
         ]
 
 
-def _value_of_wandering(model: Model, discount: float) -> float:
+def _value_of_never_ending(model: Model, discount: float) -> float:
     """Returns the value of taking ordinary steps for ever, and never getting anywhere."""
     dynamics = model.dynamics
     goes_on = ~dynamics.done & model.layout.live[dynamics.state]

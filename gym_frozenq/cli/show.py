@@ -1,0 +1,157 @@
+"""`frozenq show`: opens a saved file with the env that it belongs to, and evaluates it."""
+
+from argparse import Namespace
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import gymnasium as gym
+
+import gym_frozenq as fq
+from gym_frozenq.adapters import gym_internals
+from gym_frozenq.adapters.env_info import EnvInfo
+from gym_frozenq.adapters.gym_internals import Env
+from gym_frozenq.adapters.idle_settings import make_quietly, refuse_idle
+from gym_frozenq.adapters.tables import estimate_of
+from gym_frozenq.agents.q_learning import QLearningAgent
+from gym_frozenq.cli.common import (
+    discount_and_holds,
+    given_flags,
+    picture_options,
+    print_json,
+    print_paragraphs,
+)
+from gym_frozenq.cli.parser import LAKE_FLAGS, flag_of
+from gym_frozenq.cli.saved_files import (
+    OUR_VERSION_OF,
+    describe,
+    fits_another_map,
+    learnt_in,
+    read_saved,
+    stock_env_that_fits,
+    success_on_other_ice,
+)
+from gym_frozenq.envs.making import newest_id
+from gym_frozenq.envs.registry import DEFAULT_LAKE
+from gym_frozenq.formats.files import naming
+from gym_frozenq.formats.tables.any_file import TableFile
+from gym_frozenq.formats.tables.containers import contents_of
+from gym_frozenq.locales import message
+from gym_frozenq.media import picture_files
+from gym_frozenq.rendering.text import grid_text
+
+
+def show_command(options: Namespace) -> int:
+    """Runs `frozenq show`."""
+    look, settings = picture_options(options), given_flags(options, LAKE_FLAGS)
+    picture_files.check_names(options.png, options.gif)
+    q, env, discount, about = _open(
+        options.file, options.map or options.env, settings, **discount_and_holds(options)
+    )
+    refuse_idle([env], settings, flag_of)
+    evaluation = fq.evaluate(env, q, discount=discount)
+    findings = fq.diagnose(env, q, discount=discount)
+    look["discount"] = discount
+    if look["view"] == "visits" and not hasattr(q, "as_estimate"):
+        raise ValueError(message("picture.no_visits"))
+    if options.png:
+        picture_files.write_still(options.png, env, q, **look)
+    if options.gif:
+        picture_files.write_walk(options.gif, env, q, **look)
+    if options.json:
+        told = {
+            "discount": evaluation.discount,
+            "about": about,
+            "findings": list(map(str, findings)),
+        }
+        print_json({**evaluation.figures(), **told})
+        return 0
+    scene = fq.QValueOverlay(env, q, **{**look, "view": options.view or "policy"}).still_scene()
+    print_paragraphs(
+        "\n".join(about),
+        "\n".join(filter(None, [scene.overlay and scene.overlay.note, grid_text(scene)])),
+        evaluation.text(),
+        *findings,
+        "\n".join(message("wrote", path) for path in (options.png, options.gif) if path),
+    )
+    return 0
+
+
+class _Opened(NamedTuple):
+    """What a file holds, its env, its γ if that is known, and lines that say which and why."""
+
+    q: Any
+    env: Env
+    discount: float | None
+    about: list[str]
+
+
+def _open(
+    path: Path,
+    source: Any,
+    settings: Mapping[str, Any],
+    *,
+    discount: float | None = None,
+    holds: type | None = None,
+) -> _Opened:
+    """Reads a file for the given env (an id or a map's path) or, if None, the one that it tells."""
+    file, agent = read_saved(path)
+    if source is not None:
+        env, why = make_quietly(source, settings), "given"
+    elif file.env_id or (agent and (agent.map or agent.origin.env or not _is_stock_size(agent))):
+        with naming(path, message("show.cannot_make")):
+            env = agent.origin.make(settings) if agent else _course_env(file, settings)
+        is_lake = gym_internals.family_of(env) == gym_internals.LAKE
+        is_told = agent or not is_lake or "is_slippery" in {**(file.env_kwargs or {}), **settings}
+        why = "told" if is_told else "ice_assumed"
+    else:
+        with naming(path):
+            env, why = _assumed_env(file.table, settings), "assumed"
+    env_info = EnvInfo(env)
+    with naming(path):
+        q = learnt_in(file, agent, env_info, holds)
+        estimate = estimate_of(q, env_info, discount)
+    gamma_why = "given" if discount is not None else "default" if file.discount is None else "told"
+    discount = file.discount if discount is None else discount
+    about = [
+        f"{describe(env_info)} ({message(f'show.{why}')})",
+        message(f"show.holds.{estimate.kind}"),
+        message(f"show.discount.{gamma_why}", estimate.discount_or(discount)),
+    ]
+    is_ice_assumed = why.endswith("assumed") and "is_slippery" not in settings
+    if env_info.layout.is_lake and is_ice_assumed:  # noqa: SIM102
+        if success := success_on_other_ice(env, q, discount):
+            is_slippery = env_info.layout.physics.is_slippery
+            about.append(message("show.try_firm" if is_slippery else "show.try_slippery", success))
+    if source is None and not agent and fits_another_map(q, env_info):
+        about.append(message("show.other_map"))
+    return _Opened(q, env, discount, about)
+
+
+def _is_stock_size(agent: QLearningAgent) -> bool:
+    """Whether a table is CliffWalking's or Taxi's, whose agents did not name them in format 1."""
+    return agent.q.shape in ((48, 4), (500, 6))
+
+
+def _course_env(file: TableFile, settings: Mapping[str, Any]) -> Env:
+    # Only envs that we know: an id such as "module:Env-v0" would import whatever it names.
+    env_id, kwargs = (
+        OUR_VERSION_OF.get(str(file.env_id), str(file.env_id)),
+        dict(file.env_kwargs or {}),
+    )
+    name = env_id.partition("-")[0]
+    if name in ("Taxi", "CliffWalking"):
+        env_id = str(newest_id(name))
+        kwargs = {key: kwargs[key] for key in ["max_episode_steps"] if key in kwargs}
+    elif not env_id.startswith("FrozenQ/") or env_id not in gym.registry:
+        raise ValueError(message("show.unknown_env", file.env_id))
+    return make_quietly(env_id, {**kwargs, **settings})
+
+
+def _assumed_env(table: Any, settings: Mapping[str, Any]) -> Env:
+    env_id = stock_env_that_fits(table) or DEFAULT_LAKE
+    try:
+        contents_of(table, EnvInfo(gym.make(env_id)).layout.shape)
+    except ValueError as error:
+        raise ValueError(message("show.no_fit", error)) from None
+    return make_quietly(env_id, settings)
