@@ -9,12 +9,10 @@ import gymnasium as gym
 import numpy as np
 
 from gym_frozenq.adapters import gym_internals
-from gym_frozenq.adapters.gym_internals import Env
-from gym_frozenq.envs.lake_env import LakeEnv
+from gym_frozenq.adapters.gym_internals import Env, state_of
 from gym_frozenq.lake.actions import LAKE_ACTIONS, Actions, numbered_actions
 from gym_frozenq.lake.maps import parse_map
 from gym_frozenq.lake.outcomes import GOES_ON, OUTCOMES
-from gym_frozenq.lake.tiles import TILES, Grid
 from gym_frozenq.lake.transitions import Transitions
 from gym_frozenq.locales import message
 from gym_frozenq.mdp.layout import (
@@ -26,14 +24,13 @@ from gym_frozenq.mdp.layout import (
     ending_of,
 )
 from gym_frozenq.mdp.model import InexactReason, Model
-from gym_frozenq.mdp.p_table import from_p_table
 
 
 def has_model(env: Env) -> bool:
     """Whether the env lists its transitions in `P`, and its actions can be counted."""
     base = env.unwrapped
     spaces = (base.observation_space, base.action_space, env.action_space)
-    is_listed = isinstance(base, LakeEnv) or hasattr(base, "P")
+    is_listed = gym_internals.lists_transitions(base)
     return is_listed and all(isinstance(each, gym.spaces.Discrete) for each in spaces)
 
 
@@ -77,10 +74,7 @@ class EnvInfo:
 
     @cached_property
     def _dynamics(self) -> Transitions:
-        base: Any = self.env.unwrapped
-        if isinstance(base, LakeEnv):
-            return base.dynamics()
-        return from_p_table(base.P, *gym_internals.table_shape(base))
+        return gym_internals.listed_transitions(self.env)
 
     def listed_model(self) -> Model:
         """Returns the model that the unwrapped env declares, under the stack's time limit."""
@@ -112,7 +106,7 @@ class EnvInfo:
 
 
 def _with_a_real_observation(env: Env, model: Model) -> Layout:
-    """Where a copy could not show observations, a policy needs one that it can be asked about."""
+    """Takes an observation from a real reset, where the copy of the env could give none."""
     if model.inexact_reason and model.inexact_reason.kind == "opaque":
         seen, size = env.reset()[0], model.layout.n_states
         if not isinstance(seen, int | np.integer):
@@ -120,10 +114,10 @@ def _with_a_real_observation(env: Env, model: Model) -> Layout:
     return model.layout
 
 
-def _guessed_layout(base: Any, dynamics: Transitions) -> Layout:
+def _guessed_layout(base: Env, dynamics: Transitions) -> Layout:
     """Lays out a user's own env: on its map if it has one that we can read, or else as a list."""
     n_states, n_actions = dynamics.n_states, dynamics.n_actions
-    desc = _own_map(base, n_states)
+    desc = gym_internals.declared_map(base, n_states)
     if desc is not None:
         return Layout(desc, _directions(dynamics, desc.shape[1]))
     ends_here, goes_on_here = (np.zeros(n_states, bool) for _ in range(2))
@@ -136,19 +130,6 @@ def _guessed_layout(base: Any, dynamics: Transitions) -> Layout:
     goes_on_here |= np.arange(n_states) == 0 if declared is None else np.ravel(declared) > 0
     live = ~dynamics.absorbing() & (goes_on_here | ~ends_here)
     return ListLayout.of(live, numbered_actions(n_actions))
-
-
-def _own_map(base: Any, n_states: int) -> Grid | None:
-    try:
-        desc = np.asarray(base.desc, dtype="c")
-        if desc.ndim == 2 and desc.size == n_states and set(desc.tobytes().decode()) <= set(TILES):
-            return desc
-    except (AttributeError, ValueError, TypeError):
-        pass
-    for shape in (getattr(base, "shape", ()), [getattr(base, n, 0) for n in ("nrow", "ncol")]):
-        if isinstance(shape, tuple | list) and len(shape) == 2 and np.prod(shape) == n_states:
-            return np.full(shape, b"F")
-    return None
 
 
 def _directions(dynamics: Transitions, n_cols: int) -> Actions:
@@ -169,7 +150,7 @@ class OutcomeNamer:
     """Names how each episode of an env ends."""
 
     def __init__(self, env: Env) -> None:
-        self._base: Any = env.unwrapped
+        self._base = env.unwrapped
         self._desc: object = self
         self._layout: Layout
         self._is_known = gym_internals.family_of(env) is not None
@@ -188,11 +169,11 @@ class OutcomeNamer:
         """Returns the code from `lake.outcomes` for an episode's last step."""
         if not terminated:
             return GOES_ON
-        return ending_of(self.layout, getattr(self._base, "s", observation), info)
+        return ending_of(self.layout, state_of(self._base, observation), info)
 
     def name(self, observation: Any, terminated: bool, info: Mapping[str, Any]) -> str:
         """Returns "goal", "hole", "timeout" or, where the env does not tell, "terminated"."""
-        return self.name_in(getattr(self._base, "s", observation), terminated, info)
+        return self.name_in(state_of(self._base, observation), terminated, info)
 
     def name_in(self, state: Any, terminated: bool, info: Mapping[str, Any]) -> str:
         """Does what `name` does, for a state that the env may have left since."""

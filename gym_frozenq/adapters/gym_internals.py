@@ -1,4 +1,4 @@
-"""A stack of wrappers around an env. This is the one module that knows Gymnasium's insides."""
+"""What we know of Gymnasium's insides: its stack of wrappers, and its toy-text envs."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -17,8 +17,10 @@ from gym_frozenq.adapters.code import attribute_names
 from gym_frozenq.adapters.opaque import Opaque, Unknowns
 from gym_frozenq.envs.lake_env import LakeEnv
 from gym_frozenq.lake.physics import Physics
-from gym_frozenq.lake.tiles import Grid
+from gym_frozenq.lake.tiles import TILES, Grid
+from gym_frozenq.lake.transitions import Transitions
 from gym_frozenq.locales import message
+from gym_frozenq.mdp.p_table import from_p_table
 
 Env = gym.Env[Any, Any]
 
@@ -34,6 +36,7 @@ FAMILIES = {
 _BOOKKEEPERS = {"Wrapper", "TimeLimit", "OrderEnforcing", "RecordEpisodeStatistics", "Autoreset"}
 _BOOKKEEPERS |= {"Monitor"}
 _REPORTERS = {"PassiveEnvChecker", "RenderCollection", "RecordVideo", "HumanRendering"}
+MODEL_ATTRIBUTES = ("P", "initial_state_distrib", "isd")  # `isd` is the old gym's name
 _STOCK_LETTERS = bytes(code if code in b"SHG" else ord("F") for code in range(256))
 
 WATCHES: dict[int, Any] = {}  # what `enrich` keeps for each env that it observes, by the env's id
@@ -189,7 +192,7 @@ def has_fickle_passenger(env: Env) -> bool:
     return family_of(env) == TAXI and bool(getattr(env.unwrapped, "fickle_passenger", False))
 
 
-def timer_of(env: Env) -> Any:
+def timer_of(env: Env) -> "gym.wrappers.TimeLimit[Any, Any] | None":
     """Returns the tightest `TimeLimit` around the env, or None."""
     timers = [layer for layer in layers(env) if isinstance(layer, gym.wrappers.TimeLimit)]
     return min(timers, key=lambda timer: timer._max_episode_steps, default=None)
@@ -213,7 +216,7 @@ def without_time_limits(env: Env) -> Iterator[None]:
         yield
 
 
-def steps_left(timer: Any) -> int:
+def steps_left(timer: "gym.wrappers.TimeLimit[Any, Any]") -> int:
     """Returns how many steps a `TimeLimit` still allows, with one that is being taken inside it."""
     left: int = timer._max_episode_steps - (timer._elapsed_steps or 0)
     return left
@@ -233,6 +236,26 @@ def map_of(env: Env) -> Grid:
     return np.frombuffer(desc.tobytes().translate(_STOCK_LETTERS), "S1").reshape(desc.shape)
 
 
+def declared_map(env: Env, n_states: int) -> Grid | None:
+    """Returns the map of a user's own env, if it has a `desc` or a size as toy-text envs do."""
+    base: Any = env.unwrapped
+    try:
+        desc = np.asarray(base.desc, dtype="c")
+        if desc.ndim == 2 and desc.size == n_states and set(desc.tobytes().decode()) <= set(TILES):
+            return desc
+    except (AttributeError, ValueError, TypeError):
+        pass
+    for shape in (getattr(base, "shape", ()), [getattr(base, n, 0) for n in ("nrow", "ncol")]):
+        if isinstance(shape, tuple | list) and len(shape) == 2 and np.prod(shape) == n_states:
+            return np.full(shape, b"F")
+    return None
+
+
+def state_of(base: Env, default: Any) -> Any:
+    """Returns the state that an unwrapped env is in, or `default` if it does not keep one."""
+    return getattr(base, "s", default)
+
+
 def physics_of(env: Env) -> Physics:
     """Returns the settings that a lake was made with."""
     lake: Any = env.unwrapped
@@ -244,6 +267,19 @@ def physics_of(env: Env) -> Physics:
         bool(given.get("is_slippery", outcomes > 1)),
         **{name: given[name] for name in ("success_rate", "reward_schedule") if name in given},
     )
+
+
+def listed_transitions(env: Env) -> Transitions:
+    """Returns the transitions that the unwrapped env lists in its `P`."""
+    base: Any = env.unwrapped
+    if isinstance(base, LakeEnv):
+        return base.dynamics()
+    return from_p_table(base.P, *table_shape(base))
+
+
+def lists_transitions(env: Env) -> bool:
+    """Whether the unwrapped env has a `P`. Our lakes are not asked, as they would build theirs."""
+    return isinstance(env.unwrapped, LakeEnv) or hasattr(env.unwrapped, "P")
 
 
 def declared_starts(env: Env) -> Any:

@@ -11,6 +11,7 @@ import gymnasium as gym
 import numpy as np
 
 from gym_frozenq.adapters.code import is_users
+from gym_frozenq.adapters.gym_internals import MODEL_ATTRIBUTES
 from gym_frozenq.checks import DISCOUNT_NAMES
 from gym_frozenq.formats.tables.shape import Shape
 from gym_frozenq.inspector.callers import Scope
@@ -116,7 +117,7 @@ def _parts_of(thing: Any, shape: Shape, *, is_self: bool) -> list[tuple[str, Any
     is_own = kind is SimpleNamespace or kind.__module__ == "__main__" or is_users(kind.__module__)
     if is_own or (is_self and not issubclass(kind, gym.Env)):
         is_env = issubclass(kind, gym.Env)
-        skipped = ("P", "initial_state_distrib", "isd") if is_env else ()
+        skipped = MODEL_ATTRIBUTES if is_env else ()
         return [(f".{name}", x) for name, x in attributes_of(thing).items() if name not in skipped]
     return []
 
