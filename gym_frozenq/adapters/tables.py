@@ -1,4 +1,4 @@
-"""The one adapter that makes an `Estimate` of whatever a user holds."""
+"""Makes an `Estimate` of whatever a user passes as `q`, or has saved in a file."""
 
 import numbers
 import warnings
@@ -30,7 +30,7 @@ _ROUNDING_OF_CHANCES = 0.021  # chances that were written with two decimals stil
 
 
 def unwrap(q: Any) -> Any:
-    """Calls a function of no arguments, for what it returns. A table not made yet is None."""
+    """Returns `q`, or its result if it is a getter. That is None while its table does not exist."""
     if not is_getter(q):
         return q
     try:
@@ -41,15 +41,19 @@ def unwrap(q: Any) -> Any:
         raise
 
 
-def is_getter(q: Any) -> bool:
+def is_getter(q: object) -> bool:
     """Whether `q` is a function that returns the table, and not a table or a policy itself."""
     if not callable(q) or hasattr(q, "q") or policies.is_network(q):
         return False
     return policies.takes_no_arguments(q)
 
 
-def estimate_of(q: Any, env_info: EnvInfo, discount: float | None = None) -> Estimate:
-    """Returns what `q` knows, with a row for each of the model's states.
+def _called(q: Any) -> Any:
+    return q() if is_getter(q) else q
+
+
+def estimate_of(q: object, env_info: EnvInfo, discount: float | None = None) -> Estimate:
+    """Reads `q` into an `Estimate`, with a row for each of the model's states.
 
     Args:
         q: Anything that the manual lists under "What you can pass as q".
@@ -58,27 +62,28 @@ def estimate_of(q: Any, env_info: EnvInfo, discount: float | None = None) -> Est
     """
     if isinstance(q, type) and hasattr(q, "get_action"):
         raise ValueError(message("q.is_class", q.__name__))
-    source, layout = q() if is_getter(q) else q, env_info.layout
+    source, layout = _called(q), env_info.layout
     if isinstance(source, Estimate):
         return source
-    says = {Policy: "policy", Values: "values"}.get(type(source))
-    if says:
+    holds = {Policy: "policy", Values: "values"}.get(type(source))
+    if holds:
         (source,) = vars(source).values()
-        source = source() if is_getter(source) else source
+        source = _called(source)
     if source is None:
         raise ValueError(message("q.none"))
-    if hasattr(source, "as_estimate") and not says:
+    if hasattr(source, "as_estimate") and not holds:
         estimate: Estimate = source.as_estimate()
         check_shape(estimate.table, layout.shape)
         return _ordered_by_state(estimate, layout)
     if code := policies.as_code(source, layout):
-        estimate = _estimate_of_code(code._replace(says=says or code.says), env_info)
+        estimate = _estimate_of_code(code._replace(says=holds or code.says), env_info)
     else:
         table = _table_in(source)
         contents = contents_of(_keyed_by_row(table, layout), layout.shape)
-        says = says or contents.says or (None if table is source else "values")
+        holds = holds or contents.holds or (None if table is source else "values")
         estimate = _ordered_by_state(
-            _estimate_of_contents(contents._replace(says=says), layout.live_rows, env_info), layout
+            _estimate_of_contents(contents._replace(holds=holds), layout.live_rows, env_info),
+            layout,
         )
     estimate = estimate._replace(
         discount=_setting(source, *checks.DISCOUNT_NAMES),
@@ -99,10 +104,7 @@ def _table_in(source: Any) -> Any:
 def warn_of_another_lake(made_for: list[str] | None, given: list[str] | None) -> None:
     """Warns if an agent was made for another map of the same size."""
     if made_for and given and made_for != given:
-        warnings.warn(
-            message("q.other_lake"),
-            stacklevel=4,
-        )
+        warnings.warn(message("q.other_lake"), stacklevel=4)
 
 
 def _setting(source: Any, *names: str) -> float | None:
@@ -143,18 +145,18 @@ def _ordered_by_state(estimate: Estimate, layout: Layout) -> Estimate:
 
 
 def _estimate_of_contents(contents: Contents, live: Mask, env_info: EnvInfo) -> Estimate:
-    """Works out what some numbers are, from what is said of them or else from themselves."""
+    """Decides whether numbers are Q, V or a policy: by `holds` if it is set, or else by value."""
     found, count = contents.numbers, len(env_info.layout.actions)
     if found.ndim == 2:
-        if contents.says != "values" and _are_chances(found, live):
+        if contents.holds != "values" and _are_chances(found, live):
             sums = found.sum(axis=1, keepdims=True)
             chances = np.divide(found, sums, out=np.zeros(found.shape), where=sums > 0)
             return Estimate(ACTIONS if (chances[live].max(axis=1) == 1).all() else CHANCES, chances)
-        if contents.says == "policy":
+        if contents.holds == "policy":
             raise ValueError(message("q.not_chances"))
         return Estimate(Q, found, dtype=contents.dtype)
-    found = found - first_of(env_info.env.action_space) * (contents.says != "values")
-    if (contents.says or _policy_or_values(contents, found, live, env_info)) == "values":
+    found = found - first_of(env_info.env.action_space) * (contents.holds != "values")
+    if (contents.holds or _policy_or_values(contents, found, live, env_info)) == "values":
         values = np.where(
             np.isnan(contents.numbers) & (~live | contents.is_sparse), 0.0, contents.numbers
         )
@@ -175,7 +177,7 @@ def _are_chances(table: Floats, live: Mask) -> bool:
 
 
 def _policy_or_values(contents: Contents, found: Floats, live: Mask, env_info: EnvInfo) -> str:
-    """Whole numbers are a policy, unless the env's rewards could have made them."""
+    """Takes whole numbers for a policy, unless the env's rewards could add up to them."""
     given, count = found[live & ~np.isnan(found)], len(env_info.layout.actions)
     if not np.isfinite(given).all() or (given != given.round()).any():
         return "values"
@@ -218,8 +220,8 @@ def _estimate_of_code(code: policies.Code, env_info: EnvInfo) -> Estimate:
         full[states] = given
         contents = contents_of(full, by_state)
         is_action = given.ndim == 1 and given.dtype.kind in "iub"
-        says = contents.says or ("policy" if is_action else code.says)
-        estimate = _estimate_of_contents(contents._replace(says=says), layout.live, env_info)
+        holds = contents.holds or ("policy" if is_action else code.says)
+        estimate = _estimate_of_contents(contents._replace(holds=holds), layout.live, env_info)
         likeliest = estimate.table.argmax(axis=1) if code.takes_likeliest else None
         return estimate._replace(actions=likeliest, only_ranks=code.only_ranks, dtype=None)
 
@@ -246,9 +248,9 @@ def _estimate_of_code(code: policies.Code, env_info: EnvInfo) -> Estimate:
     return estimate._replace(act=act, inexact_reason=inexact_reason, calling=caller.calling)
 
 
-def table_of(q: Any, shape: Shape) -> Floats:
-    """Returns Q-values as states × actions, for an agent to learn on from."""
-    source = q() if is_getter(q) else q
+def table_of(q: object, shape: Shape) -> Floats:
+    """Returns Q-values as states × actions, and refuses V, a policy and a function."""
+    source = _called(q)
     source = source.values if isinstance(source, Values) else source
     is_code = callable(source) or isinstance(source, Policy)
     table = None if is_code else contents_of(_table_in(source), shape).numbers
@@ -277,14 +279,18 @@ def read_q(path: PathLike, env: Env, *, holds: type[Policy | Values] | None = No
     return found.astype(float, copy=False) if isinstance(found, np.ndarray) else found
 
 
-def contents_of_file(file: TableFile, env_info: EnvInfo, holds: type | None = None) -> Any:
+def contents_of_file(
+    file: TableFile, env_info: EnvInfo, holds: type[Policy | Values] | None = None
+) -> Floats | Policy | Values:
     """Does what `read_q` does, for a file that is already open. Integers stay integers."""
     if holds not in (None, Policy, Values):
         raise ValueError(message("q.holds", holds))
     contents = contents_of(file.table, env_info.layout.shape)
-    said = holds.__name__.lower() if holds else "values" if file.is_agent else file.says
+    stated = holds.__name__.lower() if holds else "values" if file.is_agent else file.holds
     live = env_info.layout.live_rows
-    estimate = _estimate_of_contents(contents._replace(says=said or contents.says), live, env_info)
+    estimate = _estimate_of_contents(
+        contents._replace(holds=stated or contents.holds), live, env_info
+    )
     if estimate.kind == VALUES:
         return Values(estimate.values)
     if estimate.kind != Q:

@@ -1,4 +1,4 @@
-"""The best success, return and value that any way of acting has."""
+"""The ceilings: the highest success, return and value that any policy can reach."""
 
 import math
 from collections.abc import Callable
@@ -30,7 +30,7 @@ def _cached(compute: Callable[[], float], *key: object) -> float:
 
 
 def at_start(model: Model, values: Floats) -> float:
-    """Averages values over the starts. An infinite one where no episode starts does no harm."""
+    """Averages values over the start states. The others are left out, as they may be infinite."""
     starts = np.flatnonzero(model.start)
     return float(model.start[starts] @ values[starts])
 
@@ -41,7 +41,7 @@ def best_success(model: Model, limit: int | None) -> float:
     def compute() -> float:
         steps = model.steps_to_goal
         in_reach = (steps != UNREACHED) & (steps <= (limit or math.inf))
-        if (model.dynamics.counts == 1).all():  # with no chance, distance says it all
+        if (model.dynamics.counts == 1).all():  # a deterministic env needs only distances
             return at_start(model, in_reach.astype(float))
         return _best_total(
             model, model.wins & ~model.absorbing[model.dynamics.state], limit, in_reach
@@ -75,7 +75,7 @@ def best_value(model: Model, discount: float) -> float:
 
 
 def _best_total(model: Model, amounts: Floats | Mask, limit: int | None, matters: Mask) -> float:
-    """Returns the most that the amounts add up to, for a walker who counts the steps left."""
+    """Returns the highest expected sum of `amounts`, for a policy that knows the steps left."""
     dynamics = replace(model.dynamics, reward=amounts.astype(float, copy=False))
     if limit is None:
         discounted = solve_model(

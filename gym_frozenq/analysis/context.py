@@ -1,8 +1,8 @@
-"""One estimate on one env: the figures that the checks of `diagnose` share."""
+"""The figures about one estimate on one env that the checks of `diagnose` share."""
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any
+from typing import Any, SupportsInt
 
 import numpy as np
 
@@ -13,10 +13,11 @@ from gym_frozenq.analysis.findings import Finding, format_states
 from gym_frozenq.analysis.markov_chain import MarkovChain
 from gym_frozenq.analysis.solving import Solution, solve_model
 from gym_frozenq.lake.dynamics import Floats
+from gym_frozenq.lake.routes import Indices
 from gym_frozenq.locales import message
 from gym_frozenq.mdp.estimate import DEFAULT_DISCOUNT, VALUES, Estimate, Q, one_hot
 
-_LOST_RETURN = 1 / 3  # of what is at stake. SARSA's wide berth around the cliff loses less.
+_LOST_RETURN = 1 / 3  # of what is at stake. SARSA's safe path along the cliff loses less.
 
 
 class DiagnosisContext:
@@ -26,7 +27,7 @@ class DiagnosisContext:
         known_discount: The γ that was given, or that the estimate knows.
         live: The states in which an action is chosen.
         has_values: Whether the estimate holds Q or V, and not just a way to choose.
-        values: Those values, as the user has them, with a row for each state.
+        values: The user's Q or V, with a row for each state.
         has_faulty_update: Whether the update that made them is known to be wrong.
         is_in_users_loop: Whether the user may have written the training loop.
     """
@@ -40,7 +41,7 @@ class DiagnosisContext:
         discount: float | None,
         optima: dict[float, Solution] | None = None,
     ) -> None:
-        self._optima = {} if optima is None else optima  # by γ; cases on one env can share them
+        self._optima = {} if optima is None else optima  # by γ; contexts on one env can share them
         self.env_info, self.model, self.estimate = env_info, env_info.model, estimate
         self.policy = estimate.policy()
         self.known_discount = estimate.discount if discount is None else discount
@@ -51,7 +52,7 @@ class DiagnosisContext:
     def say(
         self,
         kind: str,
-        cells: Iterable[Any] = (),
+        cells: Iterable[SupportsInt] = (),
         *,
         text: str = "",
         cause: str = "",
@@ -66,24 +67,24 @@ class DiagnosisContext:
 
     @cached_property
     def chain(self) -> MarkovChain:
-        """The estimate's walk."""
+        """The Markov chain of the estimate's policy."""
         return MarkovChain(self.model, self.policy)
 
     @cached_property
     def evaluation(self) -> Evaluation:
-        """How the estimate fares."""
+        """The evaluation of the estimate's policy."""
         discount = self.estimate.discount_or(self.known_discount)
         if self.model.inexact_reason or self.estimate.inexact_reason:
             return evaluate_estimate(self.env_info, self.estimate, discount)
         return evaluate_chain(self.chain, discount)
 
     def evaluation_of(self, policy: Floats) -> Evaluation:
-        """Returns how another policy fares."""
+        """Evaluates another policy."""
         return evaluate_chain(MarkovChain(self.model, policy), self.discount)
 
     @cached_property
-    def path(self) -> tuple[Any, Any]:
-        """Where the policy goes, and what it does there."""
+    def path(self) -> tuple[Indices, Indices]:
+        """The states that the policy reaches, and its likeliest action in each."""
         return self.chain.states, self.policy[self.chain.states].argmax(axis=1)
 
     @cached_property
@@ -93,12 +94,12 @@ class DiagnosisContext:
 
     @cached_property
     def win_chances(self) -> Floats:
-        """Each action's chance of ending the episode well at once."""
+        """Each action's chance of a success in one step."""
         return self.model.dynamics.expected(self.model.wins) * self.live[:, None]
 
     @cached_property
     def next_values(self) -> Floats:
-        """What the estimate makes of the state after each action, undiscounted."""
+        """The expected V(s′) after each action, by the estimate's values and with no discount."""
         dynamics = self.model.dynamics
         after = np.nan_to_num(self.values.max(axis=1), posinf=0, neginf=0)[dynamics.next_state]
         return dynamics.expected(after * ~dynamics.done)
@@ -130,7 +131,7 @@ class DiagnosisContext:
 
     @cached_property
     def reference(self) -> Evaluation:
-        """How the optimum fares. An estimate cannot be blamed for the rest."""
+        """The evaluation of the optimal policy, with which the estimate is compared."""
         return self.evaluation_of(one_hot(self.optimum.policy, self.policy.shape[1]))
 
     def _lacks_success(self, evaluation: Evaluation) -> bool:

@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -27,7 +26,7 @@ _LOST_TO_MERGING = 0.1  # of the optimal policy's return
 @in_its_language
 def diagnose(
     env: Env,
-    q: Any,
+    q: object,
     *,
     language: str | None = None,
     discount: float | None = None,
@@ -58,11 +57,9 @@ def diagnose(
 def findings_of(context: DiagnosisContext) -> list[Finding]:
     """Does what `diagnose` does. The env's faults come first, since no training mends them."""
     if context.model.inexact_reason:
-        return (
-            []
-            if context.estimate.is_baseline
-            else list(nothing_learnt(context)) or list(_poor_sample(context))
-        )
+        if context.estimate.is_baseline:
+            return []
+        return list(nothing_learnt(context)) or list(_poor_sample(context))
     findings = list(_env_faults(context))
     if context.evaluation.best_success == 0 or context.estimate.is_baseline:
         return findings
@@ -120,10 +117,8 @@ def _merged_states(context: DiagnosisContext) -> Iterator[Finding]:
     q = context.optimum.q
     is_best = np.isclose(q, q.max(axis=1, keepdims=True), rtol=1e-9, atol=0)
     # A state that no optimal policy visits can take whichever action suits the others.
-    is_needed = np.zeros(layout.n_states, bool)
-    is_needed[MarkovChain(context.model, is_best / is_best.sum(axis=1, keepdims=True)).states] = (
-        True
-    )
+    any_optimal = MarkovChain(context.model, is_best / is_best.sum(axis=1, keepdims=True))
+    is_needed = np.isin(np.arange(layout.n_states), any_optimal.states)
     needed = ([state for state in states if is_needed[state]] for states in groups)
     in_conflict = [states for states in needed if not is_best[states].all(axis=0).any()]
     time_spent = np.zeros(layout.n_states)
@@ -184,7 +179,7 @@ def _shortfall(context: DiagnosisContext) -> Iterator[Finding]:
 
 
 def _poor_sample(context: DiagnosisContext) -> Iterator[Finding]:
-    """With no model there is no optimum to compare with, but a plain failure is still said."""
+    """Reports a very low sampled success. With no model there is no optimum to compare with."""
     success, inexact_reason = context.evaluation.success, context.model.inexact_reason
     if inexact_reason and success is not None and success < _POOR_SAMPLED_SUCCESS:
         got = message("score.success", success)

@@ -1,10 +1,9 @@
-"""How a policy fares: exactly where the env has a model, and otherwise by sampling."""
+"""Evaluates a policy: exactly where the env has a model, and otherwise by sampling."""
 
 import math
 from collections.abc import Callable
 from contextlib import nullcontext
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -31,7 +30,9 @@ _95_PERCENT = 1.96  # standard errors
 _NEGLIGIBLE = 1e-5
 
 
-def evaluate(env: Env, q: Any, *, discount: float | None = None, live: bool = False) -> Evaluation:
+def evaluate(
+    env: Env, q: object, *, discount: float | None = None, live: bool = False
+) -> Evaluation:
     """Works out how a policy fares on the env as the agent meets it, wrappers included.
 
     Args:
@@ -56,9 +57,9 @@ def evaluate(env: Env, q: Any, *, discount: float | None = None, live: bool = Fa
 
 
 def read_arguments(
-    env: Env, q: Any, discount: float | None, live: bool = False
+    env: Env, q: object, discount: float | None, live: bool = False
 ) -> tuple[EnvInfo, Estimate, float | None]:
-    """Checks the arguments that `evaluate` and `diagnose` share."""
+    """Checks and converts the arguments that `evaluate` and `diagnose` share."""
     discount = None if discount is None else checks.fraction("discount", discount)
     env_info = EnvInfo(env, is_live=live)
     layout, inexact_reason = env_info.model.layout, env_info.model.inexact_reason
@@ -86,7 +87,7 @@ def evaluate_estimate(
 
 
 def evaluate_chain(chain: MarkovChain, discount: float) -> Evaluation:
-    """Does what `evaluate` does, for a walk that is already worked out."""
+    """Does what `evaluate` does, for a policy's Markov chain."""
     model, (sums, timeout) = chain.model, chain.sums()
     success, hole = np.clip(sums[[WINS, OTHER_ENDINGS]], 0, 1).tolist()
     best_success, later = _ceilings(model, discount)
@@ -120,11 +121,8 @@ def _sampled(env_info: EnvInfo, estimate: Estimate, discount: float, rewinds: bo
 
     model, sampler = env_info.model, Sampler(env_info, estimate, rewinds=rewinds)
     played = sampler.sample(discount)
-    count, won, timed_out = (
-        len(played.outcomes),
-        played.outcomes == GOAL,
-        played.outcomes == TIMEOUT,
-    )
+    count = len(played.outcomes)
+    won, timed_out = played.outcomes == GOAL, played.outcomes == TIMEOUT
     tells = model.tells_success or won.any()
     shares = {"success": won, "hole": ~won & ~timed_out, "timeout": timed_out}
     means = {"mean_return": played.returns, "mean_length": played.lengths}

@@ -39,12 +39,12 @@ class Evaluation:
         timeout: The chance that the time runs out first.
         mean_return: The expected sum of rewards, undiscounted.
         mean_length: The expected number of steps.
-        best_success: The highest success that any way of acting has, if that can be known.
+        best_success: The highest success that any policy can reach, if that can be known.
         discount: The γ of `value` and `best_value`.
         doubt: Why the figures are sampled, if they are.
         sampled_episodes: How many episodes were played for them.
         margins: The sampling error of each figure, at 95% confidence.
-        stake: How large a return is here, for judging whether two are far apart.
+        stake: Half the expected sum of |reward|: the scale on which two returns are compared.
         is_lake: Whether the env is a frozen lake.
     """
 
@@ -66,8 +66,9 @@ class Evaluation:
         # Each of these costs as much as all the rest, so it is worked out when first read.
         vars(self)["_later"] = later
 
-    def _work_out(self, name: str) -> Any:
-        return vars(self)["_later"].get(name, lambda: None)()
+    def _work_out(self, name: str) -> float | None:
+        later: dict[str, Callable[[], float | None]] = vars(self)["_later"]
+        return later[name]() if name in later else None
 
     @property
     def exact(self) -> bool:
@@ -76,18 +77,20 @@ class Evaluation:
 
     @cached_property
     def value(self) -> float:
-        """The expected discounted return from the start, which knows no time limit."""
-        return float(self._work_out("value"))
+        """The expected discounted return from the start, with no time limit."""
+        value = self._work_out("value")
+        assert value is not None
+        return float(value)
 
     @cached_property
     def best_value(self) -> float | None:
         """The optimal policy's `value`, if it can be known."""
-        return self._work_out("best_value")  # type: ignore[no-any-return]
+        return self._work_out("best_value")
 
     @cached_property
     def best_return(self) -> float | None:
-        """The highest `mean_return` that any way of acting has, if it can be known."""
-        return self._work_out("best_return")  # type: ignore[no-any-return]
+        """The highest `mean_return` that any policy can reach, if it can be known."""
+        return self._work_out("best_return")
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), **{name: getattr(self, name) for name in _LATER}, "_later": {}}
@@ -123,7 +126,7 @@ class Evaluation:
 
     @in_its_language
     def text(self, language: str | None = None, *, random: "Evaluation | None" = None) -> str:
-        """Returns the figures and what can truly be said of them, beside a `random` agent's."""
+        """Returns the figures and some remarks, with the figure of a `random` agent to compare."""
         formats = dict.fromkeys(("success", "best_success", "hole", "timeout"), ".1%")
         formats |= {"mean_return": ".3f", "best_return": ".3f", "mean_length": ".1f"}
         if self.success is not None and abs(self.mean_return - self.success) < 1e-9:

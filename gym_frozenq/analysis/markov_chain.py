@@ -20,12 +20,13 @@ _UNCOUNTED = 1e-4  # more than the rounding that the chances in a P may have
 
 
 class MarkovChain:
-    """The walk that a policy makes, on just the states that it can reach.
+    """The Markov chain of a policy, on just the states that it can reach.
 
     Attributes:
         states: Those states. The other attributes count them from 0 in this order.
         start: The chance of starting in each.
-        tails, heads, chances: The moves that do not end the episode.
+        tails, heads, chances: The transitions that do not end the episode, as the edges of a graph:
+            the state that each leaves, the state that it enters, and its chance.
         gains: What one step from each state adds on average, in the columns named above.
     """
 
@@ -42,16 +43,10 @@ class MarkovChain:
         self.tails, self.heads = place[tails[kept]], place[heads[kept]]
         self.chances = chances[goes_on][kept]
         taken = np.flatnonzero(reached.take(dynamics.state) & (chances > 0))
-        wins, truncations, rewards = (
-            model.wins[taken],
-            model.truncations[taken],
-            dynamics.reward[taken],
-        )
+        wins, truncations = model.wins[taken], model.truncations[taken]
+        rewards, origins = dynamics.reward[taken], place[dynamics.state[taken]]
         others, chances = dynamics.done[taken] & ~wins & ~truncations, chances[taken]
-        amounts, origins = (
-            (wins, others, truncations, rewards, abs(rewards), 1.0),
-            place[dynamics.state[taken]],
-        )
+        amounts = (wins, others, truncations, rewards, abs(rewards), 1.0)
         sums = [np.bincount(origins, chances * each, len(self.states)) for each in amounts]
         self.gains: Floats = np.stack(sums, axis=1, dtype=float)
         if not self.gains[:, STEPS].all():
@@ -82,9 +77,9 @@ class MarkovChain:
 
     @cached_property
     def occupancy(self) -> tuple[Floats, Floats]:
-        """The expected steps taken from each state, and where the walk is when time is up.
+        """The expected visits to each state, and the chance of being there when time is up.
 
-        With no limit, time is up for a walk once it has begun to go round for ever.
+        With no limit, time is up when the walk enters a recurrent state.
         """
         limit = self.model.time_limit
         if limit is None:

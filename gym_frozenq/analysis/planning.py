@@ -111,7 +111,9 @@ def value_iteration(env: Env, discount: float = DEFAULT_DISCOUNT) -> Iterator[Ro
     return Rounds("value_iteration", planner.sweeps(lambda q: q.max(axis=1), Q))
 
 
-def policy_evaluation(env: Env, policy: Any, discount: float = DEFAULT_DISCOUNT) -> Iterator[Round]:
+def policy_evaluation(
+    env: Env, policy: object, discount: float = DEFAULT_DISCOUNT
+) -> Iterator[Round]:
     """Yields the rounds of V(s) ← Σ π(a | s) Σ p (r + γ V(s′)), from zeros, until they settle.
 
     Args:

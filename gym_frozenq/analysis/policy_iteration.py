@@ -40,21 +40,21 @@ def policy_values(dynamics: Transitions, policy: Floats, discount: float) -> Flo
 def optimum(dynamics: Transitions, discount: float, first: Indices) -> tuple[Floats, Indices]:
     """Returns the optimal values, and a policy that has them.
 
-    Of equal actions it keeps those of the policy `first`. Where every way pays for ever, the value
-    is −inf.
+    Of equal actions it keeps those of the policy `first`. Where every policy loses reward for
+    ever, the value is −inf.
 
     Raises:
-        EndlessGainError: If some way earns for ever.
+        EndlessGainError: If some policy earns reward for ever.
     """
     search = _Search(dynamics, discount)
     if not search.is_finite.all() and (search.rewards[~search.usable] > 0).any():
-        # A walk that cannot stop may be earning, and not paying. If so, it would not want to stop.
+        # A walk that cannot stop may be earning, and not losing. If so, it would not want to stop.
         _Search(dynamics, discount, may_quit=True).run(first)
     return search.run(first)
 
 
 class _Search:
-    """A discount counts as a chance of 1 − γ that each step is the last.
+    """Policy iteration, in which a discount counts as a chance of 1 − γ that each step is the last.
 
     With γ = 1 a walk may also *idle*: go on for ever at no cost, which is worth 0. With
     `may_quit`, it can have that 0 in any state.
@@ -138,7 +138,7 @@ class _Search:
     ) -> tuple[Indices, Floats]:
         """Also changes the actions that a few changes make better, the greatest gain first.
 
-        Without this, good news would travel back along a chain by one state in each round.
+        Without this, an improvement would travel back along a chain by one state in each round.
         """
         (firsts, pairs, chances), count = self._arrivals, self.dynamics.n_actions
         chosen, gain, least = policy.tolist(), gains.ravel().tolist(), margin.tolist()

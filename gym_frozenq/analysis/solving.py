@@ -80,9 +80,8 @@ def check_solvable(model: Model) -> None:
     """Refuses a model whose optimum would not be that of the env as the agent meets it."""
     if model.inexact_reason and model.inexact_reason.kind == "opaque":
         raise OpaqueError(model.inexact_reason.culprit)
-    if (
-        model.inexact_reason and model.inexact_reason.kind != "no_starts"
-    ):  # values do not depend on the start
+    # Values do not depend on the start.
+    if model.inexact_reason and model.inexact_reason.kind != "no_starts":
         raise ValueError(message("solve.not_exact", model.inexact_reason.text()))
     if model.layout.hides_states:
         raise ValueError(message("solve.look_alike"))
@@ -98,13 +97,13 @@ def solve_model(model: Model, discount: float, *, as_seen: bool = True) -> Solut
     dynamics = model.dynamics
     if discount < _NEARLY_ONE:
         return _discounted(model, discount)
-    # Undiscounted, pushing at a wall is as good as walking on. So start from a policy that
-    # hurries, and leave it only for what is really better.
-    hurried = solve_model(model, DEFAULT_DISCOUNT, as_seen=False).policy
+    # Undiscounted, pushing at a wall is as good as walking on. So start from the discounted
+    # optimum, and leave it only for what is really better.
+    discounted_policy = solve_model(model, DEFAULT_DISCOUNT, as_seen=False).policy
     try:
-        values, policy = optimum(dynamics, discount, hurried)
+        values, policy = optimum(dynamics, discount, discounted_policy)
     except EndlessGainError:
-        values, policy = np.full(len(hurried), np.inf), hurried
+        values, policy = np.full(len(discounted_policy), np.inf), discounted_policy
     if np.isinf(values[model.start > 0]).any():
         raise ValueError(
             message("solve.endless_gain" if values.max() == np.inf else "solve.endless_cost")
@@ -115,28 +114,30 @@ def solve_model(model: Model, discount: float, *, as_seen: bool = True) -> Solut
 
 def _discounted(model: Model, discount: float) -> Solution:
     """Sweeps, and solves equations only if the sweeps do not settle."""
-    dynamics, aims = model.dynamics, _aims(model)
-    steps = model.steps_to_goal if aims is model.wins else model.steps_to(aims)
+    dynamics, targets = model.dynamics, _target_transitions(model)
+    steps = model.steps_to_goal if targets is model.wins else model.steps_to(targets)
 
     def solution(values: Floats) -> Solution:
         q = dynamics.backup(values, discount)
         by_action = q.T.copy()  # NumPy is slow along short rows
         v, policy = by_action.max(axis=0), q.argmax(axis=1)
         # Very far from the goal, floats cannot tell the actions apart. Then head for the goal.
-        is_blind = (v - by_action.min(axis=0) <= _OF_THE_LARGEST * abs(v) + _TINY) & (steps > 1)
-        if is_blind.any():
+        is_flat = (v - by_action.min(axis=0) <= _OF_THE_LARGEST * abs(v) + _TINY) & (steps > 1)
+        if is_flat.any():
             after = steps.take(dynamics.next_state)
             is_nearer = ~dynamics.done & (after == steps.take(dynamics.state) - 1)
-            policy[is_blind] = dynamics.expected(is_nearer)[is_blind].argmax(axis=1)
+            policy[is_flat] = dynamics.expected(is_nearer)[is_flat].argmax(axis=1)
         return Solution(q, v, policy, discount)
 
-    values, has_settled = _swept(model, discount, _first_guess(model, discount, aims, steps), steps)
+    values, has_settled = _modified_policy_iteration(
+        model, discount, _first_guess(model, discount, targets, steps), steps
+    )
     if not has_settled:
         values = optimum(dynamics, discount, solution(values).policy)[0]
     return solution(values)
 
 
-def _aims(model: Model) -> Mask:
+def _target_transitions(model: Model) -> Mask:
     """The transitions that a first policy heads for: successes, the best rewards, or endings."""
     if model.wins.any():
         return model.wins
@@ -144,11 +145,11 @@ def _aims(model: Model) -> Mask:
     return np.asarray(reward == reward.max()) if reward.max() > 0 else model.dynamics.done
 
 
-def _first_guess(model: Model, discount: float, aims: Mask, steps: Indices) -> Floats:
-    """Values that fade with the distance to the aims, so that the first policy points there."""
+def _first_guess(model: Model, discount: float, targets: Mask, steps: Indices) -> Floats:
+    """Values that fade with the distance to the targets, so that the first policy points there."""
     dynamics = model.dynamics
     likeliest = np.maximum.reduceat(dynamics.prob, dynamics.first)
-    reward = dynamics.reward[aims].max(initial=0.0)
+    reward = dynamics.reward[targets].max(initial=0.0)
     guess: Floats = reward * (discount * likeliest.min()) ** np.maximum(steps - 1.0, 0.0)
     guess[(steps == UNREACHED) | model.absorbing] = 0.0
     return guess
@@ -164,14 +165,16 @@ def _most_rounds(model: Model, steps: Indices) -> int:
     return 1 + 4 * min(depth, len(steps) // depth) + 500_000 // (len(model.dynamics.prob) + 1000)
 
 
-def _swept(model: Model, discount: float, guess: Floats, steps: Indices) -> tuple[Floats, bool]:
-    """Modified policy iteration: choose the best actions, then follow them for cheap sweeps.
+def _modified_policy_iteration(
+    model: Model, discount: float, guess: Floats, steps: Indices
+) -> tuple[Floats, bool]:
+    """Chooses the best actions, follows them for some cheap sweeps, and repeats.
 
     Returns the values, and whether they have settled.
     """
     dynamics = model.dynamics
     # States an odd and an even number of steps from the goal take turns, each reading the other's
-    # newest values, which halves the sweeps. Resting states come last and are never updated.
+    # newest values, which halves the sweeps. Absorbing states come last and are never updated.
     group = np.where(model.absorbing & ~dynamics.states_with(dynamics.reward != 0), 2, steps % 2)
     order = np.argsort(group, kind="stable")
     place = np.argsort(order)

@@ -1,4 +1,4 @@
-"""The checks of `diagnose` that read the values themselves, and not how their policy fares."""
+"""The checks of `diagnose` that read the values themselves, and not their policy's results."""
 
 from collections.abc import Iterator
 
@@ -79,9 +79,11 @@ def table_faults(context: DiagnosisContext) -> Iterator[Finding]:
 
 
 def undiscounted_ties(context: DiagnosisContext) -> Iterator[Finding]:
-    """Finds moves that tie because nothing is taken off for a wait."""
+    """Finds moves that tie because, with γ = 1, waiting costs nothing."""
     estimate, known = context.estimate, context.known_discount
-    is_planned = estimate.kind == Q and estimate.actions is not None  # its own policy hurries
+    is_planned = (
+        estimate.kind == Q and estimate.actions is not None
+    )  # its own policy breaks the ties
     if not context.has_values or is_planned or (known is not None and known < 1):
         return
     start = int(context.model.start.argmax())
@@ -96,8 +98,8 @@ def undiscounted_ties(context: DiagnosisContext) -> Iterator[Finding]:
     tied &= (context.rewards[start] == 0) & (q[start] >= q[start].max() - close)
     if estimate.untried is not None:
         tied &= estimate.visits is None or estimate.visits[start] > 0
-    # A table that started level ties as well. It shows in actions that are still worth as much
-    # as the best although they lead to far less.
+    # A table that started with equal values ties as well. That shows in actions that are still
+    # worth as much as the best although they lead to far less.
     backed_up = context.rewards + context.next_values
     claimed = (
         (q, backed_up) if estimate.kind == Q else (context.values, backed_up.max(axis=1)[:, None])

@@ -1,4 +1,4 @@
-"""What a picture can know of an env before any learning: its likely values, and its prize."""
+"""What a picture needs before any learning: the range of the values, and the goal's reward."""
 
 from contextlib import suppress
 

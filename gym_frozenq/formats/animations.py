@@ -2,10 +2,9 @@
 
 from abc import ABC, abstractmethod
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from PIL import Image, ImageOps
 
 from gym_frozenq import checks
@@ -40,7 +39,7 @@ class AnimationWriter(ABC):
         self.n_frames = 0
         self._size: tuple[int, int] | None = None
 
-    def add(self, frame: Any) -> None:
+    def add(self, frame: ArrayLike) -> None:
         """Adds a frame. One of another size than the first is scaled to fit."""
         pixels = np.asarray(frame)
         if pixels.ndim != 3 or pixels.shape[2] not in (3, 4) or pixels.dtype != np.uint8:

@@ -9,7 +9,6 @@ import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 from gym_frozenq.locales import Message, current_language, message, text_or
 
@@ -140,7 +139,9 @@ class FileInUse(PermissionError):
 
 
 @contextmanager
-def writing_to(path: Path, *, kept_as: Path | None = None, unless: Any = ()) -> Iterator[None]:
+def writing_to(
+    path: Path, *, kept_as: Path | None = None, unless: type[Exception] | tuple[()] = ()
+) -> Iterator[None]:
     """Says which path could not be written, what to do about it, and where a whole draft is."""
     try:
         yield

@@ -1,4 +1,4 @@
-"""The one statement of a lake's dynamics, as arrays that every other part reads."""
+"""The rules of movement on a lake, as arrays. Every other part reads them from here."""
 
 from typing import Any, NamedTuple
 
@@ -75,7 +75,7 @@ def build_arrays(desc: Grid, physics: Physics) -> LakeArrays:
     if breaks.any():
         dynamics = _with_breaking_ice(dynamics, breaks[dynamics.next_state], physics)
 
-    # Like stock: where the walk is over, every action stays put and pays nothing.
+    # Like stock: where the episode is over, every action stays put with a reward of 0.
     over = np.flatnonzero(~per_cell(desc, lambda tile: tile.walkable))
     first = np.arange(dynamics.prob.shape[2]) == 0
     dynamics.prob[over] = first
@@ -101,9 +101,9 @@ def _with_breaking_ice(firm: LakeArrays, thin: NDArray[np.bool_], physics: Physi
 
 
 def cdf_of(prob: Floats) -> Floats:
-    """Returns cut points along the last axis: a draw picks the first outcome whose cut is above it.
+    """Returns the CDF along the last axis. A draw picks the first outcome whose CDF is above it.
 
-    This is stock's rule. The last possible outcome takes what rounding leaves over.
+    This is stock's rule. The last possible outcome gets infinity, so rounding leaves no gap.
 
     >>> cdf_of(np.array([0.25, 0.75, 0.0]))
     array([0.25,  inf,  inf])

@@ -14,6 +14,6 @@ OUTCOMES = np.array([TIMEOUT, HOLE, GOAL, TERMINATED, TIMEOUT])
 
 
 def successes(outcomes: NDArray[np.str_]) -> NDArray[np.bool_] | None:
-    """Returns which episodes were a success, or None if the outcomes do not tell."""
+    """Returns which episodes were a success, or None if the outcomes do not show that."""
     is_untold = (outcomes == TERMINATED) | (outcomes == "")
     return None if is_untold.any() else np.asarray(outcomes == GOAL)

@@ -1,4 +1,4 @@
-"""A lake's settings: how the ice slips, blows, breaks and pays."""
+"""A lake's settings: slipping, wind, thin ice and rewards."""
 
 from dataclasses import dataclass
 

@@ -55,7 +55,7 @@ def bfs(
 
 
 def bfs_on_edges(sources: NDArray[np.bool_], tails: Indices, heads: Indices) -> Indices:
-    """Runs `bfs` over a list of edges, each from its tail to its head."""
+    """Runs `bfs` on a directed graph, whose edges lead from `tails` to `heads`."""
     heads = heads[np.argsort(tails, kind="stable")]
     counts = np.bincount(tails, minlength=len(sources))
     firsts = counts.cumsum() - counts

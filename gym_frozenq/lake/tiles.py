@@ -15,7 +15,7 @@ class Tile(NamedTuple):
     """What happens to a walker who moves onto a tile."""
 
     name: str
-    pays: int = STEP_REWARD
+    pays: int = STEP_REWARD  # which entry of the lake's `reward_schedule` is its reward
     ends: bool = False  # the episode is over
     blocks: bool = False  # the walker stays where they were
     breaks: bool = False  # becomes a fall with the lake's `break_chance`
@@ -23,7 +23,7 @@ class Tile(NamedTuple):
 
     @property
     def wins(self) -> bool:
-        """Whether ending here is a success: the tile ends the episode and pays as a goal does."""
+        """Whether ending here is a success: the tile ends the episode with the goal's reward."""
         return self.ends and self.pays == GOAL_REWARD
 
     @property

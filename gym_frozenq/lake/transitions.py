@@ -25,7 +25,7 @@ class Transitions:
         pair: The state and the action, as `state * n_actions + action`.
         prob: The chance of this transition, given that state and action.
         next_state: Where it leads.
-        reward: What it pays.
+        reward: Its reward.
         done: Whether it ends the episode.
 
     Example:
@@ -121,5 +121,5 @@ class Transitions:
         return found
 
     def absorbing(self) -> Mask:
-        """Returns the states in which nothing is left to choose: goals, holes and walls."""
+        """Returns the states where every action stays put and is terminal, such as holes."""
         return ~self.states_with(~self.done | (self.next_state != self.state))

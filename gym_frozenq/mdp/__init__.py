@@ -1,1 +1,1 @@
-"""What we know of an env (a model and a layout) and of acting in it (an estimate)."""
+"""An env's `Model` and `Layout`, and the `Estimate` that an agent has learnt of it."""

@@ -1,4 +1,4 @@
-"""What is known about acting: Q-values, state values or a policy, and how it was learnt."""
+"""Q-values, state values or a policy, in the one form that analysis and drawing read."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gym_frozenq.lake.dynamics import Floats
+from gym_frozenq.lake.routes import Indices
 from gym_frozenq.mdp.model import InexactReason
 from gym_frozenq.rendering.scene import ACTIONS, CHANCES, VALUES, Q, Update
 
@@ -45,7 +46,7 @@ class Values:
 
 
 class Estimate(NamedTuple):
-    """Whatever a user holds, in one form. What is not known is None.
+    """Q-values, state values or a policy, with facts about them. A fact not known is None.
 
     Attributes:
         kind: `Q`, `VALUES`, `ACTIONS` (one action for each state) or `CHANCES`.
@@ -63,17 +64,17 @@ class Estimate(NamedTuple):
         epsilon: The chance of exploring now.
         update: The latest update.
         map: The lake that it was learnt on.
-        act: Returns the chance of each action for an observation, where a state may not tell.
-        inexact_reason: Why the table is only a sample of how it acts.
-        calling: What has to be entered while `act` calls the user's code.
+        act: Returns the chance of each action for an observation. Sampling uses it if it is set.
+        inexact_reason: Why `table` is only a sample, as for a function that chooses at random.
+        calling: Returns the context manager to be inside while `act` calls the user's code.
     """
 
     kind: str
     table: Floats
     values: Floats | None = None
-    actions: NDArray[Any] | None = None
+    actions: Indices | None = None
     discount: float | None = None
-    dtype: Any = None
+    dtype: np.dtype[Any] | None = None
     visits: NDArray[np.int64] | None = None
     untried: NDArray[np.bool_] | None = None
     initial: Floats | None = None
@@ -88,7 +89,7 @@ class Estimate(NamedTuple):
 
     @property
     def is_greedy(self) -> bool:
-        """Whether it acts by the best of several numbers."""
+        """Whether it takes one best action in each state, and does not draw from `table`."""
         return self.kind in (Q, VALUES) or self.actions is not None
 
     def policy(self) -> Floats:

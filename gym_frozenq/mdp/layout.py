@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -98,11 +98,11 @@ class Layout:
         return Scenery()
 
     def note(self, state: int) -> str:
-        """Returns what a picture of `state` has to say in words."""
+        """Returns the words that a picture of `state` adds to its heading."""
         return ""
 
     def was_sent_back(self, reward: float) -> bool:
-        """Whether a step that paid this was a fall that did not end the episode."""
+        """Whether a step with this reward was a fall that did not end the episode."""
         return False
 
     @cached_property
@@ -119,12 +119,12 @@ class Layout:
 
     @property
     def live_rows(self) -> Mask:
-        """The rows of a table that decide an action."""
+        """The rows of an agent's table that belong to `live` states."""
         return self.by_row(self.live)
 
     @property
     def hides_states(self) -> bool:
-        """Whether the agent cannot tell some of the states in which it acts from each other."""
+        """Whether two `live` states give the same observation."""
         if self.observation_map is None:
             return False
         seen = [
@@ -211,7 +211,7 @@ class TaxiLayout(Layout):
 class ListLayout(Layout):
     """An env with no map. Its states are numbered cells, in reading order."""
 
-    is_live: Any = None
+    is_live: Mask = field(kw_only=True)
     has_cells = False
 
     @classmethod
@@ -226,7 +226,7 @@ class ListLayout(Layout):
 
     @cached_property
     def live(self) -> Mask:  # noqa: D102
-        return np.asarray(self.is_live)
+        return self.is_live
 
     def states_shown_with(self, state: int) -> Indices:  # noqa: D102
         return np.minimum(np.arange(self.desc.size), self.n_states - 1)
@@ -236,7 +236,7 @@ class ListLayout(Layout):
 
 
 def ending_of(layout: Layout, state: Any, info: Mapping[str, Any]) -> int:
-    """Returns how an episode that terminated in `state` ended. The env's own word comes first."""
+    """Returns how an episode that terminated in `state` ended. `is_success` has priority."""
     if "is_success" in info:
         return WON if info["is_success"] else LOST
     if layout.goals is None:

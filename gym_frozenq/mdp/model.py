@@ -36,8 +36,8 @@ class Model:
         dynamics: Its transitions, between the states of the unwrapped env.
         start: The chance of starting in each state.
         time_limit: The most steps in an episode.
-        seen_endings: The `endings`, where they were seen and do not follow from the map.
-        inexact_reason: Why the rest is only roughly true, if it is.
+        seen_endings: The `endings`, if they were found by stepping wrappers and not from the map.
+        inexact_reason: Why this model is only approximate, or None if it is exact.
     """
 
     layout: Layout
@@ -69,7 +69,7 @@ class Model:
 
     @cached_property
     def tells_success(self) -> bool:
-        """Whether a good ending can be told from a bad one."""
+        """Whether the env shows which endings are a success."""
         is_by_the_map = self.seen_endings is None and self.layout.goals is not None
         return is_by_the_map or bool(self.wins.any())
 
@@ -80,11 +80,11 @@ class Model:
 
     @cached_property
     def steps_to_goal(self) -> Indices:
-        """The fewest steps in which a lucky walker wins from each state, or `UNREACHED`."""
+        """The length of the shortest path from each state to a success, or `UNREACHED`."""
         return self.steps_to(self.wins)
 
     def steps_to(self, marked: Mask) -> Indices:
-        """Returns the fewest steps from each state whose last is one of these transitions."""
+        """Returns the length of the shortest path from each state through a marked transition."""
         dynamics, goes_on = self.dynamics, ~self.dynamics.done
         backwards = dynamics.next_state[goes_on], dynamics.state[goes_on]
         steps = bfs_on_edges(dynamics.states_with(marked), *backwards)
@@ -92,7 +92,7 @@ class Model:
 
     @cached_property
     def success_reward(self) -> float | None:
-        """What a success pays, if that is always the same and nothing else pays at all."""
+        """The reward for a success, if that is always the same and every other reward is 0."""
         dynamics = self.dynamics
         has_reward = dynamics.reward != 0
         if (has_reward & ~self.wins).any():
@@ -101,7 +101,7 @@ class Model:
         return float(rewards[0]) if rewards.size and rewards.min() == rewards.max() > 0 else None
 
     def digest(self, *, rewards: bool) -> bytes:
-        """Returns a key under which results for this model can be kept."""
+        """Returns a hash of the model, with or without its rewards, as a key for a cache."""
         digest, dynamics = sha1(usedforsecurity=False), self.dynamics
         arrays = [dynamics.pair, dynamics.prob, dynamics.next_state, self.endings, self.start]
         for array in [*arrays, dynamics.reward] if rewards else arrays:
@@ -115,6 +115,6 @@ def endings_by_map(done: Mask, next_state: Indices, goals: Mask) -> NDArray[np.u
 
 
 def start_choices(start: Floats) -> tuple[Indices, Floats]:
-    """Returns the states in which an episode can start, and the cut points that pick one."""
+    """Returns the states in which an episode can start, and the CDF that picks one."""
     starts = np.flatnonzero(start)
     return starts, cdf_of(start[starts])

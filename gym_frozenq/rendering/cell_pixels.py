@@ -60,12 +60,12 @@ class Board:
         by_region[:, -2] = cells.theme.grid
         squares = by_region.take(self._regions, axis=1)
         faces = squares[:, : cells.inner, : cells.inner]
-        for places, piece in cells.details(batch, colours, shading, states):
+        for places, primitive in cells.details(batch, colours, shading, states):
             if len(places) == 1:
-                draw(faces[places[0]], piece)
+                draw(faces[places[0]], primitive)
             else:
                 chosen = faces[places]
-                draw(chosen, piece)
+                draw(chosen, primitive)
                 faces[places] = chosen
         self._squares[np.divmod(batch, self._squares.shape[1])] = squares
 

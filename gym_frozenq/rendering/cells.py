@@ -110,8 +110,8 @@ class Cells:
                     yield (place,), label
         if states is not None and self.size >= ONE_NUMBER:
             for place, cell in enumerate(cells.tolist()):
-                for piece in self.tag(states[cell]) if cell < len(states) else ():
-                    yield (place,), piece
+                for primitive in self.tag(states[cell]) if cell < len(states) else ():
+                    yield (place,), primitive
 
     def tag(self, state: int, x: int = 0, y: int = 0) -> tuple[Primitive, ...]:
         """Returns a state's number for the corner of its cell, if there is room."""

@@ -44,7 +44,7 @@ class Foreground:
         left, top = x + self._inner * across - side / 2, y + self._inner * down - side / 2
         return round(left), round(top), side
 
-    def pieces(self, scene: Scene, shading: Shading | None) -> Iterator[Primitive]:
+    def primitives(self, scene: Scene, shading: Shading | None) -> Iterator[Primitive]:
         """Yields the pieces, the lowest first."""
         size, inner, overlay = self._size, self._inner, scene.overlay
         marks = shading.marks if shading else None

@@ -17,7 +17,7 @@ _SLIDE = 16 / 9
 
 
 class Picture(NamedTuple):
-    """All that either back end needs."""
+    """A scene with its colours, ready to be drawn as pixels or as vectors."""
 
     scene: Scene
     shading: Shading | None
@@ -47,7 +47,7 @@ class FrameSequence:
 
 
 def pictures_by_frame(sequences: Sequence[FrameSequence]) -> Iterator[list[Picture]]:
-    """Yields each moment's pictures, one from each reel. A reel that has ended keeps its last."""
+    """Yields, for each frame, a picture from each sequence. A short one repeats its last."""
     scales = Scales()
     series = [[marks for _, marks in sequence.scenes if marks] for sequence in sequences]
     scales.share([each for each in series if each])
@@ -57,7 +57,7 @@ def pictures_by_frame(sequences: Sequence[FrameSequence]) -> Iterator[list[Pictu
 
 
 def frames_of(sequences: Sequence[FrameSequence]) -> Iterator[Frame]:
-    """Yields the reels as pixels, side by side."""
+    """Yields the sequences as pixels, side by side."""
     painters = [Painter() for _ in sequences]
     for pictures in pictures_by_frame(sequences):
         frames = [painter.paint(*each) for painter, each in zip(painters, pictures, strict=True)]

@@ -8,7 +8,7 @@ from gym_frozenq.rendering.scene import Frame, Scene
 
 
 class LivePainter(Painter):
-    """Its colour scale may widen between episodes, but never within one, which is a recording."""
+    """Paints frames as they happen. The colour scale may widen only between episodes."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -32,8 +32,8 @@ class Painter:
             for row in panels.rows(scene, shading):
                 self._write(row)
         frame = self._canvas.copy()
-        for piece in self._foreground.pieces(scene, shading):
-            draw(frame, piece)
+        for primitive in self._foreground.primitives(scene, shading):
+            draw(frame, primitive)
         return frame
 
     def _start(self, scene: Scene) -> None:
@@ -49,7 +49,7 @@ class Painter:
     def _write(self, row: PanelLine) -> None:
         if self._rows.pop(row.top, None) != row:
             self._canvas[row.top : row.top + row.height] = self._canvas[0]  # which is bare paper
-            is_bare = len(row.pieces) <= 2  # the legend has text on its bar
-            for piece in row.pieces:
-                draw(self._canvas, piece, self.arrangement.theme.paper if is_bare else None)
+            is_bare = len(row.primitives) <= 2  # the legend has text on its bar
+            for primitive in row.primitives:
+                draw(self._canvas, primitive, self.arrangement.theme.paper if is_bare else None)
         self._rows[row.top] = row

@@ -33,7 +33,7 @@ class PanelLine(NamedTuple):
 
     top: int
     height: int
-    pieces: tuple[Primitive, ...]
+    primitives: tuple[Primitive, ...]
 
 
 class Panels:
@@ -106,7 +106,7 @@ class Panels:
         left = self._margin + title.width + 2 * gap + width_of(low, size, False)
         length, height = round((0.36 if len(name) < 10 else 0.2) * self._room), self._px(13)
         note = Label("", 0, middle, size, theme.small_print, align=FLUSH_RIGHT)
-        pieces: list[Primitive] = [
+        primitives: list[Primitive] = [
             title._replace(align=FLUSH_LEFT),
             note._replace(text=low if scale.clips_low else low[2:], x=left - gap),
             note._replace(
@@ -116,15 +116,15 @@ class Panels:
             *outline(theme.grid, left - 1, top - 1, length + 2, height + 2, 1),
         ]
         if scale.low < 0 < scale.high:
-            pieces.append(Label("0", left + length / 2, top + height / 2, self._px(11), BLACK))
+            primitives.append(Label("0", left + length / 2, top + height / 2, self._px(11), BLACK))
         if untried:
             right = self.width - self._margin
             room = right - left - length - width_of(high, size, False) - 5 * gap
             text, size = self._fit(untried, 14, False, max(room, 1))
-            pieces.append(words := note._replace(text=text, size=size, x=right))
+            primitives.append(words := note._replace(text=text, size=size, x=right))
             grey = tuple(scale.palette[UNTRIED].tolist())
-            pieces.append(Block(grey, right - words.width - 3 * gap, top, 2 * gap, height))
-        return tuple(pieces)
+            primitives.append(Block(grey, right - words.width - 3 * gap, top, 2 * gap, height))
+        return tuple(primitives)
 
 
 def _ramp(scale: Scale, left: int, top: int, length: int, height: int) -> Iterator[Block]:

@@ -1,6 +1,6 @@
-"""The three kinds of piece that every picture is made of. Lengths are in pixels.
+"""The three primitives that every picture is made of. Lengths are in pixels.
 
-The painter turns pieces into pixels, and `vector.py` turns the same pieces into paths and text.
+The painter turns them into pixels, and `vector.py` turns them into paths and text.
 """
 
 from functools import lru_cache

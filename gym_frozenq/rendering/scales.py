@@ -159,7 +159,7 @@ def _reaching(scale: Scale, least: float, most: float) -> Scale:
         return scale
     low = -_round_up(-least) if least < low - slack else low
     high = _round_up(most) if most > high + slack else high
-    if low < 0 < high:  # or else a tiny loss would look as strong as the prize
+    if low < 0 < high:  # or else a tiny loss would look as strong as the goal's reward
         low, high = min(low, -_round_up(high / 5)), max(high, _round_up(-low / 5))
     return Scale(low, high, is_error=scale.is_error)
 

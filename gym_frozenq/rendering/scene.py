@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from gym_frozenq.lake.actions import LAKE_ACTIONS, Actions
 from gym_frozenq.lake.physics import Physics
+from gym_frozenq.lake.routes import Indices
 from gym_frozenq.lake.tiles import Grid, per_cell
 
 Frame = NDArray[np.uint8]  # height × width × RGB
@@ -15,12 +16,12 @@ Q, VALUES, ACTIONS, CHANCES = "q", "values", "actions", "chances"  # what can ha
 
 
 class Update(NamedTuple):
-    """An update, as a form with named blanks and the numbers for them.
+    """An agent's update, as a format string and the numbers for its fields.
 
     Attributes:
         form: `{pair}` is the state and the action, and `{next_pair}` the next ones.
         state, action: What was updated.
-        numbers: For the other blanks.
+        numbers: For the other fields.
         next_pair: The state and the action that the target counted on.
     """
 
@@ -41,7 +42,7 @@ class CellTables(NamedTuple):
         optimal: The exact Q-values, for the error view.
         kind: `Q`, `VALUES`, `ACTIONS` or `CHANCES`.
         v: Each cell's value, for `VALUES`.
-        chosen: Each cell's action, where `q` is too level to tell.
+        chosen: Each cell's action, where ties in `q` do not show it.
         discount: The γ of `optimal`.
         expected: The lowest and the highest value that the env makes likely.
     """
@@ -52,7 +53,7 @@ class CellTables(NamedTuple):
     optimal: NDArray[np.float64] | None = None
     kind: str = Q
     v: NDArray[np.float64] | None = None
-    chosen: NDArray[np.intp] | None = None
+    chosen: Indices | None = None
     discount: float | None = None
     expected: tuple[float, float] = (0.0, 0.0)
 

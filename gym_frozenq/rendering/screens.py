@@ -55,9 +55,8 @@ class Screen:
 
     def wait(self, seconds: float) -> None:
         """Waits until `seconds` have passed since the last wait ended."""
-        while (
-            left := self._shown_at + seconds - time.monotonic()
-        ) > 0 and not self.was_dismissed():
+        end = self._shown_at + seconds
+        while (left := end - time.monotonic()) > 0 and not self.was_dismissed():
             time.sleep(min(left, 0.02))
         self._shown_at = time.monotonic()
 

@@ -24,20 +24,20 @@ from gym_frozenq.rendering.scene import Frame
 Sprite = NDArray[np.uint16]
 
 
-def draw(canvas: Frame, piece: Primitive, ground: Colour | None = None) -> None:
+def draw(canvas: Frame, primitive: Primitive, ground: Colour | None = None) -> None:
     """Draws a piece on a picture, or on each of a stack of pictures.
 
     Text is faster if the one colour of its `ground` is known.
     """
-    if isinstance(piece, Block):
-        area = _area(canvas, piece.x, piece.y, piece.width, piece.height)
-        area[...] = _row_of(piece.colour, area.shape[-2])
-    elif isinstance(piece, Sticker):
-        _stamp(canvas, _sprite_of_art(piece.art, piece.size), piece.x, piece.y)
-    elif piece.text:
-        line = _lettering(piece.text, piece.size, piece.ink, piece.bold, ground)
+    if isinstance(primitive, Block):
+        area = _area(canvas, primitive.x, primitive.y, primitive.width, primitive.height)
+        area[...] = _row_of(primitive.colour, area.shape[-2])
+    elif isinstance(primitive, Sticker):
+        _stamp(canvas, _sprite_of_art(primitive.art, primitive.size), primitive.x, primitive.y)
+    elif primitive.text:
+        line = _lettering(primitive.text, primitive.size, primitive.ink, primitive.bold, ground)
         height, width = line.shape[-3:-1]
-        x, y = round(piece.x - piece.align * width), round(piece.y - height / 2)
+        x, y = round(primitive.x - primitive.align * width), round(primitive.y - height / 2)
         if ground:
             area = _area(canvas, x, y, width, height)
             area[...] = line[: area.shape[0], : area.shape[1]]

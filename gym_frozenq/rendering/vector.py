@@ -75,11 +75,15 @@ def _scene(
             _by_colour(ax, part * cells.inner, colours[live, action], corners[live])
             seam = _path(part * cells.inner, corners[live])
             _add(ax, PathPatch(seam, fill=False, color=(*_shade(SNOW), 0.4), linewidth=0.3))
-    for places, piece in cells.details(every, colours, shading, scene.overlay.states):
-        _piece(ax, piece, corners[list(places)])
-    lines = [piece for row in whole.panels.rows(scene, shading) for piece in row.pieces]
-    for piece in (*whole.border(), *lines, *Foreground(scene, whole).pieces(scene, shading)):
-        _piece(ax, piece, corner)
+    for places, primitive in cells.details(every, colours, shading, scene.overlay.states):
+        _piece(ax, primitive, corners[list(places)])
+    lines = [primitive for row in whole.panels.rows(scene, shading) for primitive in row.primitives]
+    for primitive in (
+        *whole.border(),
+        *lines,
+        *Foreground(scene, whole).primitives(scene, shading),
+    ):
+        _piece(ax, primitive, corner)
 
 
 def _by_colour(ax: Axes, polygon: Polygon, colours: Any, offsets: Polygon) -> None:
@@ -89,22 +93,27 @@ def _by_colour(ax: Axes, polygon: Polygon, colours: Any, offsets: Polygon) -> No
         _fill(ax, tuple(code.to_bytes(3, "big")), polygon, offsets[packed == code])
 
 
-def _piece(ax: Axes, piece: Primitive, offsets: Polygon) -> None:
+def _piece(ax: Axes, primitive: Primitive, offsets: Polygon) -> None:
     """Draws a piece once from each of the offsets."""
-    if isinstance(piece, Block):
-        box = (piece.x, piece.y, piece.x + piece.width, piece.y + piece.height)
-        _fill(ax, piece.colour, corners_of(box), offsets)
-    elif isinstance(piece, Sticker):
-        offsets = offsets + np.array([piece.x, piece.y])
-        for paint, polygon in piece.art.polygons:
-            _fill(ax, paint, polygon * piece.size, offsets)
-        for paint, words, (x, y), height in piece.art.words:
-            size, ink = round(height * piece.size), (paint[0], paint[1], paint[2])
-            label = Label(words, x * piece.size, y * piece.size, size, ink, True)
+    if isinstance(primitive, Block):
+        box = (
+            primitive.x,
+            primitive.y,
+            primitive.x + primitive.width,
+            primitive.y + primitive.height,
+        )
+        _fill(ax, primitive.colour, corners_of(box), offsets)
+    elif isinstance(primitive, Sticker):
+        offsets = offsets + np.array([primitive.x, primitive.y])
+        for paint, polygon in primitive.art.polygons:
+            _fill(ax, paint, polygon * primitive.size, offsets)
+        for paint, words, (x, y), height in primitive.art.words:
+            size, ink = round(height * primitive.size), (paint[0], paint[1], paint[2])
+            label = Label(words, x * primitive.size, y * primitive.size, size, ink, True)
             _piece(ax, label, offsets)
-    elif piece.text:
+    elif primitive.text:
         for x, y in offsets.tolist():
-            _add(ax, _Text(piece._replace(x=piece.x + x, y=piece.y + y)))
+            _add(ax, _Text(primitive._replace(x=primitive.x + x, y=primitive.y + y)))
 
 
 def _fill(ax: Axes, paint: Paint, polygon: Polygon, offsets: Polygon) -> None:

@@ -44,8 +44,8 @@ class View(NamedTuple):
         symbol: Its name on the legend. A view without one has no colours.
         titles: What it shows, by language.
         values: Its number for each state and action.
-        merge: Makes one number of a cell's several, where there is no room or no call for more.
-        blank: What stands in for an untried action when merging.
+        merge: Turns a cell's numbers into one, for a cell that is not drawn with triangles.
+        blank: The number that an untried action counts as in `merge`.
         per_action: Whether it draws four triangles when there is room.
         has_numbers: Whether it writes its numbers when there is room.
         measure: What its numbers measure. Views with one measure share a colour scale.
@@ -69,7 +69,7 @@ def _error(learnt: CellValues, exact: CellValues) -> CellValues:
 
 
 def _loss(tables: CellTables) -> CellValues:
-    """What following the policy for one step is worth, less what the best action is."""
+    """Returns Q*(s, π(s)) − V*(s): what one step of the policy loses."""
     exact = np.asarray(tables.optimal)
     taken = tables.q if tables.chosen is None else np.eye(tables.q.shape[1])[tables.chosen]
     return _error((taken * exact).sum(axis=1, keepdims=True), _highest(exact))

@@ -47,15 +47,15 @@ class TableFile(NamedTuple):
         env_id, env_kwargs: The env, as far as the file tells it.
         is_agent: Whether it is one of our agent files.
         discount: The γ that it was learnt with, if the file tells.
-        says: "policy" or "values", if the name that it is stored under tells which it is.
+        holds: "policy" or "values", if the name that it is stored under tells which it is.
     """
 
-    table: Any
+    table: object
     env_id: str | None = None
     env_kwargs: dict[str, Any] | None = None
     is_agent: bool = False
     discount: float | None = None
-    says: str | None = None
+    holds: str | None = None
 
 
 @translating_os_errors()
@@ -105,7 +105,7 @@ def _from_npz(path: Path) -> TableFile:
         return TableFile(agent.q, is_agent=True, discount=_discount(agent.settings))
     if len(arrays) == 1:
         ((name, array),) = arrays.items()
-        return TableFile(array, says=kind_named(name))
+        return TableFile(array, holds=kind_named(name))
     return _from_data(arrays)
 
 
@@ -124,12 +124,11 @@ def _from_data(data: Any) -> TableFile:
             raise ValueError(message("table.several", reprlib.repr(names)))
     if not keys:
         return TableFile(_not_empty(data))
-    found = TableFile(
-        _not_empty(named[keys[0]]), discount=_discount(named), says=kind_named(keys[0])
-    )
+    table, holds = _not_empty(named[keys[0]]), kind_named(keys[0])
     labels = [named[key] for key in ("actions", "columns", "action_names") if key in named]
-    if labels and not found.says and np.ndim(found.table) == 2 and np.ndim(labels[0]) == 1:
-        found = found._replace(table=Sheet(np.array(found.table), list(labels[0])))
+    if labels and not holds and np.ndim(table) == 2 and np.ndim(labels[0]) == 1:
+        table = Sheet(np.array(table), list(labels[0]))
+    found = TableFile(table, discount=_discount(named), holds=holds)
     if not isinstance(named.get("env_id"), str):
         return found
     kwargs = {ours: named[theirs] for theirs, ours in _COURSE_KEYS.items() if theirs in named}

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gym_frozenq.formats.files import reason_of
 from gym_frozenq.formats.tables.labels import (
@@ -74,7 +75,7 @@ def _from_words(words: str | os.PathLike[str], shape: Shape) -> Contents:
     return found
 
 
-def _array(values: Any) -> Any:
+def _array(values: Any) -> NDArray[Any]:
     # A list can hold itself, or one list many times over: look before NumPy walks all of it.
     innermost, size = values, 1
     for _ in range(4):
@@ -147,14 +148,15 @@ def _from_sheet(sheet: Sheet, shape: Shape) -> Contents:
     labels = [str(label).strip() for label in sheet.columns or []]
     names_actions = sum(named_action(label, shape.actions) is not None for label in labels) > 1
     if shape.holds_one_each(values.shape) and not names_actions:
-        is_column = sheet.index is not None and values.shape[1] == 1
-        read = _from_array(values[row_order(sheet.index)] if is_column else values, shape)
-        return read._replace(says=read.says or kind_named("".join(labels)))
+        if sheet.row_labels is not None and values.shape[1] == 1:
+            values = values[row_order(sheet.row_labels)]
+        read = _from_array(values, shape)
+        return read._replace(holds=read.holds or kind_named("".join(labels)))
     actions = action_columns(labels, values.shape[1], shape.actions)
     if actions is None:
         return Contents(check_shape(_numbers(values), shape))
     numbering = state_column(labels, values, actions)
-    states = sheet.index if numbering is None else values[:, numbering]
+    states = sheet.row_labels if numbering is None else values[:, numbering]
     table = check_shape(_numbers(values[:, actions]), shape)
     return Contents(table if states is None else table[row_order(states)], values.dtype)
 

@@ -3,7 +3,6 @@
 import re
 import reprlib
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -24,7 +23,7 @@ _MOST_CELLS_EACH = 64  # characters for one state; a longer text is a whole tabl
 _LINES_ABOVE = 40
 
 
-def from_entries(entries: Sequence[Any], shape: Shape) -> Contents:
+def from_entries(entries: Sequence[object], shape: Shape) -> Contents:
     """Reads actions by name, letter, arrow or number. A mark such as H or G stands for none."""
     numbers = {entry: _number(entry, shape) for entry in set(map(_as_text, entries))}
     for state, entry in enumerate(map(_as_text, entries)):
@@ -39,7 +38,7 @@ def from_entries(entries: Sequence[Any], shape: Shape) -> Contents:
             )
     has_names = any(named_action(entry, shape.actions) is not None for entry in numbers)
     read = np.array([numbers[_as_text(entry)] for entry in entries], float)
-    return Contents(read, says="policy" if has_names else None)
+    return Contents(read, holds="policy" if has_names else None)
 
 
 def _as_text(entry: object) -> str:
@@ -130,15 +129,15 @@ def _is_entries(cells: list[str], shape: Shape) -> bool:
     return 2 * sum(cell in known for cell in filled) > len(filled)
 
 
-def _read(block: list[NumberedRow], says: str | None, separator: str, shape: Shape) -> Contents:
+def _read(block: list[NumberedRow], holds: str | None, separator: str, shape: Shape) -> Contents:
     cells = [cell for _, row in block for cell in row]
     if any(re.search(r"\d[.,]\d", cell) for cell in cells):
         block = [(n, [x if re.search(r"\d|inf", x) else _nan(x) for x in row]) for n, row in block]
         return Contents(
-            to_numbers(block, list(range(len(block[0][1]))), separator).ravel(), None, says
+            to_numbers(block, list(range(len(block[0][1]))), separator).ravel(), None, holds
         )
     read = from_entries(cells, shape)
-    return read._replace(says=read.says or says)
+    return read._replace(holds=read.holds or holds)
 
 
 def _nan(cell: str) -> str:

@@ -1,16 +1,17 @@
-"""What a table has to fit, and what a reader hands back."""
+"""The shape that a table must have, and the records that the readers of tables pass around."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gym_frozenq.lake.actions import Actions
 from gym_frozenq.lake.dynamics import Floats
 
 
 class Shape(NamedTuple):
-    """An env, as far as a reader needs to know it.
+    """The size of an env's tables.
 
     Attributes:
         n_states: The rows of a table.
@@ -36,9 +37,9 @@ class Shape(NamedTuple):
 class Sheet(NamedTuple):
     """Cells with their labels, as a DataFrame or a CSV file holds them."""
 
-    values: Any
+    values: NDArray[Any]
     columns: Sequence[object] | None = None
-    index: Any = None
+    row_labels: NDArray[Any] | None = None
 
 
 class Text(NamedTuple):
@@ -53,11 +54,11 @@ class Contents(NamedTuple):
     Attributes:
         numbers: With one for each state, NaN stands for a state that was left out.
         dtype: How they were stored, if they came in an array.
-        says: "policy" or "values", if names or labels settle which they are.
+        holds: "policy" or "values", if names or labels tell which they are.
         is_sparse: Whether they came in a mapping, where a value that is left out is 0.
     """
 
     numbers: Floats
     dtype: np.dtype[Any] | None = None
-    says: str | None = None
+    holds: str | None = None
     is_sparse: bool = False
