@@ -4,8 +4,8 @@ from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.lake.transitions import Mask
 from gym_frozenq.locales import current_language, message
 from gym_frozenq.mdp.layout import Layout
-from gym_frozenq.rendering.live_painter import LivePainter
 from gym_frozenq.rendering.notebook import media_html
+from gym_frozenq.rendering.painter import LivePainter
 from gym_frozenq.rendering.scene import CellTables, Overlay, Scene
 from gym_frozenq.rendering.screens import png_bytes
 

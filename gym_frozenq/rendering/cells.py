@@ -24,7 +24,7 @@ from gym_frozenq.rendering.colours import (
 )
 from gym_frozenq.rendering.numerals import format_compact, format_on_scale
 from gym_frozenq.rendering.primitives import FLUSH_LEFT, Block, Label, Primitive, Sticker, fit
-from gym_frozenq.rendering.scales import Scale
+from gym_frozenq.rendering.scales import Scale, Scales
 from gym_frozenq.rendering.scene import Frame, Scene
 from gym_frozenq.rendering.views import ONE_NUMBER, SMALLEST_WITH_ARROWS, TRIANGLES, Marks
 
@@ -55,6 +55,13 @@ class Shading(NamedTuple):
         codes = self.scale.codes(self.marks.values)
         codes[self.marks.untried] = UNTRIED
         return codes
+
+
+def shading_of(marks: Marks | None, scales: Scales) -> Shading | None:
+    """Gives a view's numbers their scale."""
+    if marks is None:
+        return None
+    return Shading(marks, scales.of(marks) if marks.view.symbol else None)
 
 
 @lru_cache(maxsize=1024)

@@ -7,7 +7,7 @@ from gym_frozenq.rendering.scene import Frame, Scene
 
 if TYPE_CHECKING:
     from gym_frozenq.rendering.arrangement import BoardPlace
-    from gym_frozenq.rendering.live_painter import LivePainter
+    from gym_frozenq.rendering.painter import LivePainter
     from gym_frozenq.rendering.screens import Screen
 
 
@@ -21,7 +21,7 @@ class Display:
     def paint(self, scene: Scene) -> Frame:
         """Returns the scene as pixels."""
         if self._painter is None:
-            from gym_frozenq.rendering.live_painter import LivePainter
+            from gym_frozenq.rendering.painter import LivePainter
 
             self._painter = LivePainter()
         return self._painter.paint_next(scene)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from gym_frozenq.lake.tiles import goal_cells, tile_at
-from gym_frozenq.rendering import art, taxi_art
+from gym_frozenq.rendering import art
 from gym_frozenq.rendering.arrangement import Arrangement
 from gym_frozenq.rendering.cell_plan import HEADER
 from gym_frozenq.rendering.cells import Shading, state_tag
@@ -53,9 +53,9 @@ class Foreground:
         yield from self._large_flags
         for x, y in map(self._corner, scene.scenery.fences):
             reach = max(1, size // 64)
-            yield Block(taxi_art.FENCE, x + inner - reach, y, size - inner + 2 * reach, size)
+            yield Block(art.FENCE, x + inner - reach, y, size - inner + 2 * reach, size)
         for cell, name in scene.scenery.signs:
-            yield Sticker(taxi_art.sign(name), *self._corner(cell), inner)
+            yield Sticker(art.sign(name), *self._corner(cell), inner)
         if overlay:
             yield from self._marked(overlay)
         if overlay and overlay.step and marks and marks.values.shape[1] > 1:
@@ -122,5 +122,5 @@ class Foreground:
             yield Sticker(disc, *self._square(cell, side, across, down))
             side = round(0.8 * side)
         is_full = scene.scenery.walker == "full taxi"
-        figure = art.penguin(scene.fell) if is_penguin else taxi_art.taxi(is_full)
+        figure = art.penguin(scene.fell) if is_penguin else art.taxi(is_full)
         yield Sticker(figure, *self._square(cell, side, across, down))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gym_frozenq.rendering.arrangement import marks_of
-from gym_frozenq.rendering.cells import Shading
+from gym_frozenq.rendering.cells import Shading, shading_of
 from gym_frozenq.rendering.painter import Painter
 from gym_frozenq.rendering.scales import Scales
 from gym_frozenq.rendering.scene import CellTables, Frame, Scene
@@ -21,13 +21,6 @@ class Picture(NamedTuple):
 
     scene: Scene
     shading: Shading | None
-
-
-def shading_of(marks: Marks | None, scales: Scales) -> Shading | None:
-    """Gives a view's numbers their scale."""
-    if marks is None:
-        return None
-    return Shading(marks, scales.of(marks) if marks.view.symbol else None)
 
 
 class FrameSequence:

@@ -9,7 +9,7 @@ from helpers import CLASSROOM, DOWN, LEFT, RIGHT, TO_THE_GOAL, UP, lake, trained
 import gym_frozenq as fq
 from gym_frozenq.rendering import colours
 from gym_frozenq.rendering.arrangement import marks_of
-from gym_frozenq.rendering.frame_sequence import shading_of
+from gym_frozenq.rendering.cells import shading_of
 from gym_frozenq.rendering.painter import Painter
 from gym_frozenq.rendering.views import VIEWS
 
