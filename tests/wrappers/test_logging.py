@@ -11,6 +11,7 @@ import pytest
 from helpers import DOWN, LEFT, RIGHT, ROOT, TO_THE_GOAL, decode, lake, python, walk
 
 import gym_frozenq as fq
+from gym_frozenq.formats.monitor import MonitorWriter
 
 FIXTURE = ROOT / "tests/fixtures/format-1.monitor.csv"
 
@@ -192,3 +193,13 @@ def test_stable_baselines_logs_open_and_other_files_are_named():
     Path("newer.csv").write_text(FIXTURE.read_text().replace('format": 1', 'format": 2'))
     with pytest.raises(ValueError, match="newer gym-frozenq"):
         fq.read_log("newer.csv")
+
+
+def test_a_log_that_a_spreadsheet_has_saved_is_read_but_not_added_to():
+    first = '"#{""t_start"": 12.5";" ""env_id"": ""Lake-v1""";" ""frozenq_format"": 1}"'
+    Path("monitor.csv").write_text(f"{first}\nr;l;t;outcome\n1;6;0,5;goal\n")
+    writer = MonitorWriter("monitor.csv", "Lake-v1", resume_after=1)
+    writer.close()
+    log = fq.read_log(writer.moved_aside)
+    assert (log.t_start, log.env_id, log.times.tolist()) == (12.5, "Lake-v1", [0.5])
+    assert len(fq.read_log("monitor.csv")) == 0
