@@ -79,13 +79,11 @@ def _plain_container(thing: Any, shape: Shape) -> object:
             return None
         if type(thing[0]) is dict:
             return _plain_dict(dict(enumerate(thing)), shape)
-        first, depth = thing, 0
-        while depth < 3 and type(first) in _ROWS and len(first):
-            first, depth = first[0], depth + 1
+        first = thing
+        for _ in range(3):
+            first = first[0] if type(first) in _ROWS and len(first) else first
         if not issubclass(type(first), NUMBER_TYPES):
             return None
-        if depth < 3:
-            return thing
     elif is_a(thing, "torch", "Tensor") and thing.numel() in sizes:
         thing = thing.detach().cpu().numpy()
     elif not issubclass(kind, np.ndarray):
@@ -93,8 +91,10 @@ def _plain_container(thing: Any, shape: Shape) -> object:
     array = np.asarray(thing)
     if array.dtype.kind not in "fiu" or array.size not in sizes:
         return None
-    is_by_cell = shape.grid and array.shape == (*shape.grid, len(shape.actions))
-    return array.reshape(shape.table) if is_by_cell else array
+    if shape.grid and array.shape == (*shape.grid, len(shape.actions)):  # Q[row, column, action]
+        return array.reshape(shape.table)
+    # Lists stay lists where that matters, because only an array may be transposed.
+    return array.tolist() if kind in (list, tuple) and len(array) != shape.n_states else array
 
 
 def _plain_dict(mapping: dict[Any, Any], shape: Shape) -> dict[Any, Any] | None:

@@ -66,6 +66,14 @@ def test_integers_stay_integers_and_a_missing_state_is_nan():
     assert np.isnan(numbers_of({0: 1}, SHAPE)).tolist() == [False] + [True] * 15
 
 
+def test_a_list_with_anything_but_numbers_is_passed_over():
+    calls = []
+    other = type("Other", (), {"__str__": calls.append, "__float__": calls.append})()
+    for thing in ([False] * 16, [0, *[other] * 15], [[0, 0, 0, other]] * 16):
+        assert numbers_of(thing, SHAPE) is None
+    assert calls == []
+
+
 def test_no_method_of_the_script_runs():
     calls = []
 
@@ -74,6 +82,7 @@ def test_no_method_of_the_script_runs():
         raise AttributeError
 
     names = ("__getattribute__", "__len__", "__iter__", "__getitem__", "__array__", "items")
+    names += ("__str__", "__repr__", "__float__")
     spy = dict.fromkeys(names, note)
     for table in (
         Q.view(type("Array", (np.ndarray,), spy)),
