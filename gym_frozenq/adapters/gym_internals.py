@@ -222,11 +222,6 @@ def steps_left(timer: "gym.wrappers.TimeLimit[Any, Any]") -> int:
     return left
 
 
-def autoreset_in(env: Env) -> Any:
-    """Returns the `Autoreset` in a stack, if any. While its `autoreset` is set, a step resets."""
-    return next((each for each in layers(env) if isinstance(each, gym.wrappers.Autoreset)), None)
-
-
 def map_of(env: Env) -> Grid:
     """Returns a lake's map as the env understands it: to stock, any letter but S, H, G is ice."""
     lake: Any = env.unwrapped

@@ -47,14 +47,15 @@ def weights_of(model: Any) -> Numbers:
 
 def numbers_of(thing: Any, shape: Shape) -> Numbers | None:
     """Returns a copy of a table, or of one number for each state, if `thing` holds either."""
-    if type(thing) is np.ndarray and thing.shape == shape.table and thing.dtype.kind == "f":
-        return thing.copy()  # the usual case, which is read at every step of a script
     try:
-        if hasattr(type(thing), "as_estimate"):
-            return np.array(thing.as_estimate().table)
         container = _plain_container(thing, shape)
+        if type(container) is np.ndarray:  # the usual case, which may be read at every step
+            array = shape.with_states_first(container)
+            if array.shape in (shape.table, (shape.n_states,)):
+                return array.copy()
         if container is None:
-            return None
+            is_ours = hasattr(type(thing), "as_estimate")
+            return np.array(thing.as_estimate().table) if is_ours else None
         contents = contents_of(container, shape)
     except (ValueError, TypeError, RuntimeError):  # it does not fit, or is not of numbers
         return None
@@ -69,32 +70,37 @@ def _plain_container(thing: Any, shape: Shape) -> object:
 
     It also gives None for what has plainly the wrong size or contents, so that a search is quick.
     """
-    kind, sizes = type(thing), (shape.n_states, math.prod(shape.table))
+    kind = type(thing)
+    if issubclass(kind, np.ndarray):
+        return _plain_array(np.asarray(thing), shape)
     if issubclass(kind, dict):
         return _plain_dict(thing, shape)
-    if is_a(thing, "pandas", "DataFrame"):
-        return thing if thing.shape == shape.table else None
     if kind is list or kind is tuple:
-        if len(thing) not in (shape.n_states, shape.grid and shape.grid[0]):
-            return None
-        if type(thing[0]) is dict:
-            return _plain_dict(dict(enumerate(thing)), shape)
-        first = thing
-        for _ in range(3):
-            first = first[0] if type(first) in _ROWS and len(first) else first
-        if not issubclass(type(first), NUMBER_TYPES):
-            return None
-    elif is_a(thing, "torch", "Tensor") and thing.numel() in sizes:
-        thing = thing.detach().cpu().numpy()
-    elif not issubclass(kind, np.ndarray):
+        return _plain_list(thing, shape)
+    if is_a(thing, "torch", "Tensor") and thing.numel() <= math.prod(shape.table):
+        return _plain_array(thing.detach().cpu().numpy(), shape)
+    return thing if is_a(thing, "pandas", "DataFrame") and thing.shape == shape.table else None
+
+
+def _plain_array(array: Numbers, shape: Shape) -> Numbers | None:
+    states, actions = shape.table
+    if array.dtype.kind not in "fiu" or array.size not in (states, states * actions):
         return None
-    array = np.asarray(thing)
-    if array.dtype.kind not in "fiu" or array.size not in sizes:
+    is_by_cell = array.ndim == 3 and array.shape == (*(shape.grid or ()), actions)
+    return array.reshape(states, actions) if is_by_cell else array
+
+
+def _plain_list(rows: Any, shape: Shape) -> object:
+    if len(rows) not in (shape.n_states, shape.grid and shape.grid[0]):
         return None
-    if shape.grid and array.shape == (*shape.grid, len(shape.actions)):  # Q[row, column, action]
-        return array.reshape(shape.table)
+    if type(rows[0]) is dict:
+        return _plain_dict(dict(enumerate(rows)), shape)
+    leaf = rows
+    for _ in range(3):
+        leaf = leaf[0] if type(leaf) in _ROWS and len(leaf) else leaf
+    array = _plain_array(np.array(rows), shape) if issubclass(type(leaf), NUMBER_TYPES) else None
     # Lists stay lists where that matters, because only an array may be transposed.
-    return array.tolist() if kind in (list, tuple) and len(array) != shape.n_states else array
+    return array if array is None or len(array) == shape.n_states else array.tolist()
 
 
 def _plain_dict(mapping: dict[Any, Any], shape: Shape) -> dict[Any, Any] | None:

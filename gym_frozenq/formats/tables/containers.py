@@ -44,6 +44,8 @@ def contents_of(source: Any, shape: Shape) -> Contents:
     >>> contents_of({(1, "right"): 0.5}, Shape(2, ("left", "right"))).numbers.tolist()
     [[0.0, 0.0], [0.0, 0.5]]
     """
+    if type(source) is np.ndarray:
+        return _from_array(source, shape)
     if isinstance(source, Text):
         most = _SPARE_DIGITS + _DIGITS_PER_ENTRY * math.prod(shape.table)
         if len(source.text) > most and sum(map(source.text.count, "0123456789")) > most:
@@ -76,6 +78,8 @@ def _from_words(words: str | os.PathLike[str], shape: Shape) -> Contents:
 
 
 def _array(values: Any) -> NDArray[Any]:
+    if type(values) is np.ndarray:
+        return values
     # A list can hold itself, or one list many times over: look before NumPy walks all of it.
     innermost, size = values, 1
     for _ in range(4):
@@ -110,8 +114,7 @@ def _from_array(values: Any, shape: Shape) -> Contents:
     if not shape.holds_one_each(array.shape):
         if isinstance(values, list | tuple):  # its integers become floats when they are updated
             return Contents(check_shape(_numbers(array), shape))
-        is_transposed = array.shape == shape.table[::-1] != shape.table
-        table = _numbers(array.T if is_transposed else array)
+        table = _numbers(shape.with_states_first(array))
         return Contents(check_shape(table, shape), array.dtype)
     if array.dtype.kind in "USO":
         return from_entries(array.ravel().tolist(), shape)

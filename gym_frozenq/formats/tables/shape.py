@@ -28,6 +28,11 @@ class Shape(NamedTuple):
         """States × actions."""
         return self.n_states, len(self.actions)
 
+    def with_states_first(self, array: NDArray[Any]) -> NDArray[Any]:
+        """Returns an array of actions × states transposed, and any other array as it is."""
+        states, actions = self.table
+        return array.T if array.shape == (actions, states) and actions != states else array
+
     def holds_one_each(self, shape: tuple[int, ...]) -> bool:
         """Whether an array of this shape has one entry for each state."""
         lists = [(self.n_states,), (self.n_states, 1), (1, self.n_states), self.grid]
