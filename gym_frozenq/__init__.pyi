@@ -36,7 +36,7 @@ from .formats.map_files import read_map as read_map
 from .inspector.enrichment import Enrichment as Enrichment
 from .inspector.enrichment import enrich as enrich
 from .lab.lab import Lab as Lab
-from .lab.lab import lab as lab
+from .lab.launch import lab as lab
 from .lab.learning_curve import CurvePoint as CurvePoint
 from .lake.random_maps import random_map as random_map
 from .locales import set_language as set_language

@@ -13,6 +13,8 @@ from gym_frozenq.locales import message
 Choice = TypeVar("Choice")
 
 DISCOUNT_NAMES = ("discount", "gamma", "discount_factor", "discount_rate")  # what programs call γ
+# What they call a Q-table, as an attribute or as a key in a file. The first has priority.
+TABLE_NAMES = ("q", "qtable", "q_table", "q_values", "Q", "Q_table")
 
 
 class WrongCall(ValueError, TypeError):

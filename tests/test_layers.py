@@ -4,7 +4,7 @@ import ast
 import graphlib
 
 import pytest
-from helpers import ROOT, python
+from helpers import ROOT, lake, python
 
 import gym_frozenq as fq
 
@@ -67,7 +67,7 @@ def test_there_is_no_circle(unit):
     def name(module):
         # The objects inside the inspector still hold each other, so it counts as one piece.
         folder = module.partition(".")[0]
-        return folder if unit == "folder" or folder in ("inspector", "agents", "lab") else module
+        return folder if unit == "folder" or folder == "inspector" else module
 
     graph = graphlib.TopologicalSorter()
     for module in FILES:
@@ -91,6 +91,45 @@ def test_each_name_in_the_stub_loads_and_is_exported_to_type_checkers():
     stub = ast.parse((PACKAGE / "__init__.pyi").read_text(encoding="utf-8"))
     exported = [node.asname for node in ast.walk(stub) if isinstance(node, ast.alias)]
     assert sorted(exported) == dir(fq) == [name for name in fq.__all__ if getattr(fq, name)]
+
+
+def test_compiling_has_one_entry_point():
+    outside = [each for each in FILES if not each.startswith("training.jit")]
+    used = {name for each in outside for name in our_imports(each) if "jit" in name}
+    assert used == {"training.jit"}
+
+
+def test_only_an_agent_s_own_methods_use_its_private_attributes():
+    agent = fq.QLearningAgent(lake())
+    private = {name for name in dir(agent) if name[0] == "_" and name[-1] != "_"}
+    assert "_q" in private
+    reached = [
+        (module, ast.unparse(node))
+        for module, path in FILES.items()
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(node, ast.Attribute) and node.attr in private
+        if ast.unparse(node.value) != "self"
+    ]
+    assert reached == []
+
+
+def test_training_on_a_lake_loads_no_code_for_drawing_files_or_probing():
+    code = """import sys, gymnasium as gym, gym_frozenq as fq
+for env in gym.make("FrozenQ/FrozenLake-v1"), gym.make("FrozenLake-v1"), fq.make_lake(["SFG"]):
+    fq.train(env, fq.QLearningAgent(env), 20)
+print(*sys.modules)"""
+    loaded = set(python("-c", code).stdout.split())
+    assert loaded.isdisjoint({"PIL", "pygame", "matplotlib", "numba"})
+    ours = {name.removeprefix("gym_frozenq.") for name in loaded if "gym_frozenq." in name}
+    folders = ("rendering.", "formats.", "media.", "wrappers.", "adapters.", "analysis.")
+    assert {name for name in ours if name.startswith(folders)} <= {
+        # These hold plain data, or wait for the first picture.
+        *("rendering.scene", "rendering.display", "formats.tables", "formats.tables.shape"),
+        *("adapters.env_info", "adapters.env_description", "analysis.history"),
+        # These look at the env, and at which of its wrappers count episodes.
+        *("adapters.gym_internals", "adapters.gym_wrappers", "adapters.code", "wrappers.episodes"),
+    }
+    assert "agents.q_learning" in ours and "agents.saving" not in ours
 
 
 def test_lab_stays_the_function_when_its_folder_is_imported():

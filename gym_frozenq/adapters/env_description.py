@@ -1,8 +1,9 @@
 """The env that an agent learnt on, as plain data from which it can be made again."""
 
 import json
+import warnings
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
 import gymnasium as gym
@@ -11,12 +12,12 @@ import numpy as np
 from gym_frozenq.adapters import gym_internals
 from gym_frozenq.adapters.env_info import EnvInfo, has_model
 from gym_frozenq.adapters.gym_internals import Env
-from gym_frozenq.envs.making import make_lake
-from gym_frozenq.lake.dynamics import build_dynamics
-from gym_frozenq.lake.physics import Physics
+from gym_frozenq.envs.making import make_quietly
+from gym_frozenq.lake.dynamics import Floats, build_dynamics
 from gym_frozenq.lake.tiles import start_cells
 from gym_frozenq.lake.transitions import Transitions
 from gym_frozenq.locales import message
+from gym_frozenq.mdp.layout import Layout
 from gym_frozenq.mdp.model import Model
 
 
@@ -39,11 +40,7 @@ class EnvDescription(NamedTuple):
         """Makes the env again, with some arguments changed."""
         changes = changes or {}
         if self.map and self.lake is not None:
-            # The file lists every setting, and those with no effect here would be warned of.
-            given = {**self.lake, **changes}
-            physics = Physics(**{k: v for k, v in given.items() if k in Physics.__annotations__})
-            idle = physics.idle_settings(np.asarray(self.map, "c")).keys() - changes.keys()
-            env: Env = make_lake(self.map, **{k: v for k, v in given.items() if k not in idle})
+            env = make_quietly(self.map, self.lake, **changes)
         elif self.env and self.env["id"] in gym.registry:
             # Only ids that are known already: "module:Env-v0" would import whatever it names.
             env = gym.make(**{**self.env, **changes})
@@ -56,79 +53,91 @@ class EnvDescription(NamedTuple):
             env.unwrapped.initial_state_distrib = chances  # type: ignore[attr-defined]
         return env
 
+    def describe(self) -> "EnvDescription":
+        """Returns itself, so that it can stand for an `EnvSnapshot` whose env is gone."""
+        return self
 
-class Witness:
-    """Notes an env's map, starts and time limit now, and does the costly rest when asked."""
+    def refreshed(self) -> "EnvDescription":
+        """Returns itself, since there is no env to look at again."""
+        return self
 
-    def __init__(self, env: Env) -> None:
-        # Not the outer wrappers, so that a recorder which is dropped can finish its file.
-        self.env = (gym_internals.modifying_wrappers(env) or [env.unwrapped])[-1]
-        self.limit, self._origin = gym_internals.time_limit_of(env), EnvDescription()
-        self.look_again()
 
-    def look_again(self) -> None:
-        """Notes the map and the starts as they are now."""
-        if self.env is not None:
-            is_lake = gym_internals.family_of(self.env) == gym_internals.LAKE
-            self._lake = EnvInfo(self.env).bare_layout if is_lake else None
-            self._starts = np.array(gym_internals.declared_starts(self.env), float)
+@dataclass(frozen=True, eq=False)
+class EnvSnapshot:
+    """An env, with the map, starts and time limit that it had at one moment.
+
+    Taking one is quick. Describing the env can be slow, so that waits until someone asks.
+    A deep copy or a pickle of a snapshot is its description.
+    """
+
+    env: Env
+    time_limit: int | None
+    lake: Layout | None
+    starts: Floats
 
     @classmethod
-    def of(cls, origin: EnvDescription) -> "Witness":
-        """Returns one that only repeats what a file says."""
-        witness = object.__new__(cls)
-        witness.env, witness._origin = None, origin  # type: ignore[assignment]
-        return witness
+    def of(cls, env: Env, time_limit: int | None = None) -> "EnvSnapshot":
+        """Takes a snapshot now. The time limit is the env's own, unless one is given."""
+        # Not the outer wrappers, so that a recorder which is dropped can finish its file.
+        inner = (gym_internals.modifying_wrappers(env) or [env.unwrapped])[-1]
+        is_lake = gym_internals.family_of(env) == gym_internals.LAKE
+        return cls(
+            inner,
+            time_limit or gym_internals.time_limit_of(env),
+            EnvInfo(inner).bare_layout if is_lake else None,
+            np.array(gym_internals.declared_starts(env), float),
+        )
+
+    def refreshed(self) -> "EnvSnapshot":
+        """Takes a new snapshot of the same env."""
+        return self.of(self.env, self.time_limit)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Witness.of, (self.origin(),)
+        return EnvDescription, tuple(self.describe())
 
     @property
     def map(self) -> list[str] | None:
         """The lake's rows, if it was a lake."""
-        return self._lake.map if self.env is not None and self._lake else self._origin.map
+        return self.lake.map if self.lake else None
 
-    def origin(self) -> EnvDescription:
-        """Describes the env, after checking that the description is true to it."""
-        if self.env is None or not has_model(self.env):
-            return self._origin
-        model, lake, unnamed = EnvInfo(self.env).model, self._lake, EnvDescription(self.map)
-        limit = min(filter(None, (self.limit, model.time_limit)), default=-1)
+    def describe(self) -> EnvDescription:
+        """Describes the env. If that would not make the same env again, it tells only the map."""
+        env, lake, only_the_map = self.env, self.lake, EnvDescription(self.map)
+        if not has_model(env):
+            return EnvDescription()
+        model, is_modified = EnvInfo(env).model, bool(gym_internals.modifying_wrappers(env))
+        limit = min(filter(None, (self.time_limit, model.time_limit)), default=-1)
         if lake:
-            usual = start_cells(lake.desc) * 1.0
-            is_unedited = getattr(
-                self.env, "is_as_built", False
-            ) and not gym_internals.modifying_wrappers(self.env)
+            found = EnvDescription(self.map, {**asdict(lake.physics), "max_episode_steps": limit})
+            is_unedited = getattr(env, "is_as_built", False) and not is_modified
             built = model.dynamics if is_unedited else build_dynamics(lake.desc, lake.physics)
-            origin = unnamed._replace(lake={**asdict(lake.physics), "max_episode_steps": limit})
-        else:
-            spec = self.env.unwrapped.spec
+            usual = start_cells(lake.desc) * 1.0
+        elif spec := env.unwrapped.spec:
+            given = {"id": spec.id, **spec.kwargs, "max_episode_steps": limit}
+            given.pop("render_mode", None)
             try:
-                assert spec is not None
-                given = {"id": spec.id, **spec.kwargs, "max_episode_steps": limit}
-                given.pop("render_mode", None)
-                origin = EnvDescription(env=json.loads(json.dumps(given)))
-                fresh = EnvInfo(origin.make()).model
-            except (
-                AssertionError,
-                TypeError,
-                ValueError,
-            ):  # an env with no id, or with arguments that are not plain data
-                return unnamed
+                found = EnvDescription(env=json.loads(json.dumps(given)))
+                fresh = EnvInfo(found.make()).model
+            except (AssertionError, TypeError, ValueError):  # its arguments are not plain data
+                return only_the_map
             built, usual = fresh.dynamics, fresh.start
-        has_moved_on = bool(
-            lake and lake.desc.tobytes() != model.layout.desc.tobytes()
-        )  # to another random map
+        else:
+            return only_the_map
+        has_new_map = bool(lake and lake.desc.tobytes() != model.layout.desc.tobytes())
         # An env of the user's own comes back from its id, own `step` and all.
-        is_plain = self.env is self.env.unwrapped and not (
-            lake and gym_internals.modifying_wrappers(self.env)
-        )
-        if not (has_moved_on and is_plain) and not _is_alike(model, built, is_plain):
-            return unnamed
-        starts = self._starts if is_plain and lake else model.start
+        is_plain = env is env.unwrapped and not (lake and is_modified)
+        if not (has_new_map and is_plain) and not _is_alike(model, built, is_plain):
+            return only_the_map
+        starts = self.starts if is_plain and lake else model.start
         if model.inexact_reason or np.allclose(starts, usual / usual.sum()):
-            return origin
-        return origin._replace(starts=[[int(s), float(starts[s])] for s in np.flatnonzero(starts)])
+            return found
+        return found._replace(starts=[[int(s), float(starts[s])] for s in np.flatnonzero(starts)])
+
+
+def warn_of_another_lake(made_for: list[str] | None, given: list[str] | None) -> None:
+    """Warns if an agent was made for another map of the same size."""
+    if made_for and given and made_for != given:
+        warnings.warn(message("q.other_lake"), stacklevel=4)
 
 
 def _is_alike(model: Model, built: Transitions, is_plain: bool) -> bool:

@@ -7,20 +7,22 @@ from dataclasses import replace
 from functools import cache
 from itertools import takewhile
 from types import FunctionType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import gymnasium as gym
 import numpy as np
 from gymnasium.envs.registration import load_env_creator
 
 from gym_frozenq.adapters.code import attribute_names
-from gym_frozenq.adapters.opaque import Opaque, Unknowns
 from gym_frozenq.envs.lake_env import LakeEnv
 from gym_frozenq.lake.physics import Physics
 from gym_frozenq.lake.tiles import TILES, Grid
 from gym_frozenq.lake.transitions import Transitions
 from gym_frozenq.locales import message
 from gym_frozenq.mdp.p_table import from_p_table
+
+if TYPE_CHECKING:
+    from gym_frozenq.adapters.opaque import Unknowns
 
 Env = gym.Env[Any, Any]
 
@@ -110,12 +112,14 @@ def reporters_attributes(kind: type) -> set[str]:
     return set().union(*map(_attributes_of, filter(is_reporter, kind.__mro__)))
 
 
-def isolate(twin: object, attributes: dict[str, Any], unknowns: Unknowns) -> None:
+def isolate(twin: object, attributes: dict[str, Any], unknowns: "Unknowns") -> None:
     """Keeps the copy of an env off the screen, and gives it and its spaces a generator.
 
     It is given whether or not they have drawn yet, so that every copy draws alike. What this sets
     is taken out of the `attributes` that are still to be copied.
     """
+    from gym_frozenq.adapters.opaque import Opaque  # only now: training alone makes no copy
+
     is_env = isinstance(twin, gym.Env) and not isinstance(twin, gym.Wrapper)
     if is_env or isinstance(twin, gym.Space):
         twin._np_random = unknowns.generator(np.random.Generator)  # type: ignore[attr-defined]

@@ -1,21 +1,10 @@
 """Refuses settings that could have no effect, where a warning would be missed."""
 
-import warnings
-from collections.abc import Callable, Collection, Iterable, Mapping
-from typing import Any
+from collections.abc import Callable, Collection, Iterable
 
 from gym_frozenq.adapters import gym_internals
 from gym_frozenq.adapters.gym_internals import Env
-from gym_frozenq.envs.making import make_env
-from gym_frozenq.lake.physics import IdleSettingWarning
 from gym_frozenq.locales import message
-
-
-def make_quietly(source: Any, settings: Mapping[str, Any]) -> Env:
-    """Makes an env, and leaves its idle settings for `refuse_idle` to judge."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", IdleSettingWarning)
-        return make_env(source, **settings)
 
 
 def refuse_idle(

@@ -26,7 +26,7 @@ _IMPURE = {
     "scipy": "load_npz rand random random_array save_npz",
     "statistics": "NormalDist",
     "gymnasium": "make_vec namespace pprint_registry register rendering",
-    "gym_frozenq": "Witness load read_q save saving",
+    "gym_frozenq": "load read_q save saving",
 }
 
 

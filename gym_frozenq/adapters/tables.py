@@ -1,7 +1,6 @@
 """Makes an `Estimate` of whatever a user passes as `q`, or has saved in a file."""
 
 import numbers
-import warnings
 from collections.abc import Mapping
 from functools import partial
 from typing import Any
@@ -15,7 +14,7 @@ from gym_frozenq.adapters.gym_internals import Env, first_of
 from gym_frozenq.formats.files import PathLike, as_path, naming
 from gym_frozenq.formats.tables.any_file import TableFile, read_table_file
 from gym_frozenq.formats.tables.containers import check_shape, contents_of
-from gym_frozenq.formats.tables.labels import TABLE_NAMES, table_name
+from gym_frozenq.formats.tables.labels import table_name
 from gym_frozenq.formats.tables.shape import Contents, Shape
 from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.lake.transitions import Mask
@@ -25,7 +24,6 @@ from gym_frozenq.mdp.layout import Layout, key_of
 from gym_frozenq.mdp.model import InexactReason
 from gym_frozenq.rendering.views import is_best
 
-OTHER_TABLE_NAMES = TABLE_NAMES[1:]
 _ROUNDING_OF_CHANCES = 0.021  # chances that were written with two decimals still sum to 1
 
 
@@ -99,12 +97,6 @@ def _table_in(source: Any) -> Any:
     if name := table_name(partial(hasattr, source)):
         return getattr(source, name)
     raise ValueError(message("q.agent_without_table", type(source).__name__))
-
-
-def warn_of_another_lake(made_for: list[str] | None, given: list[str] | None) -> None:
-    """Warns if an agent was made for another map of the same size."""
-    if made_for and given and made_for != given:
-        warnings.warn(message("q.other_lake"), stacklevel=4)
 
 
 def _setting(source: Any, *names: str) -> float | None:

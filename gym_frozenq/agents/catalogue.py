@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Any
 
@@ -18,6 +18,7 @@ from gym_frozenq.agents.q_learning import QLearningAgent
 from gym_frozenq.agents.random_agent import RandomAgent
 from gym_frozenq.agents.sarsa import SarsaAgent
 from gym_frozenq.agents.sarsa_lambda import SarsaLambdaAgent
+from gym_frozenq.agents.tabular import TabularAgent
 from gym_frozenq.locales import message
 
 AGENTS: dict[str, Any] = {
@@ -72,7 +73,9 @@ def all_settings() -> dict[str, tuple[type, str]]:
     return found
 
 
-def refuse_unused(agents: Iterable[Any], given: Iterable[str], spell: Any = str) -> None:
+def refuse_unused(
+    agents: Iterable[Any], given: Iterable[str], spell: Callable[[str], str] = str
+) -> None:
     """Raises if one of the `given` settings is one that none of the agents has."""
     kinds = [agent_class(each) for each in agents]
     for name in given:
@@ -81,9 +84,9 @@ def refuse_unused(agents: Iterable[Any], given: Iterable[str], spell: Any = str)
             raise ValueError(message("agent.idle", spell(name), users[0]))
 
 
-def make_agent(env: Env, agent: Any, *, seed: int | None, **settings: Any) -> QLearningAgent:
+def make_agent(env: Env, agent: Any, *, seed: int | None, **settings: Any) -> TabularAgent:
     """Makes an agent from a name or a class, with those of the settings that it has."""
     kind = agent_class(agent)
     own = {name: value for name, value in settings.items() if name in settings_of(kind)}
-    made: QLearningAgent = kind(env, seed=seed, **own)
+    made: TabularAgent = kind(env, seed=seed, **own)
     return made

@@ -13,7 +13,7 @@ class CountingAgent(QLearningAgent):
     Attributes:
         next_states: For each state and action, the states that it has led to, or `TERMINAL`.
         counts: How often it has led to each.
-        mean_rewards: What it paid on the way to each.
+        mean_rewards: The mean reward on the way to each.
         tries: The sum of its counts.
         tried: The pairs of a state and an action that were ever taken. The first `n_tried` count.
     """
@@ -40,6 +40,6 @@ class CountingAgent(QLearningAgent):
         self.next_states[state, action, k] = outcome
         self.counts[state, action, k] += 1
         self.tries[state, action] += 1
-        surprise = reward - self.mean_rewards[state, action, k]
-        self.mean_rewards[state, action, k] += surprise / self.counts[state, action, k]
+        error = reward - self.mean_rewards[state, action, k]
+        self.mean_rewards[state, action, k] += error / self.counts[state, action, k]
         self.is_full = k + 1 == self.counts.shape[2]

@@ -37,10 +37,10 @@ class DoubleQAgent(QLearningAgent):
                 self.follow_edits(next_state, next_action)
             future = q2[next_state, best_action(q1[next_state], self.random())]
         target = reward + self.discount * future
-        old = q1[state, action]
-        q1[state, action] += self.step_size(state, action) * (target - old)
-        self.q[state, action] = (q1[state, action] + q2[state, action]) / 2
-        self._future, self._old, self._new = future, old, q1[state, action]  # for `last_update`
+        old, alpha = q1[state, action], self.step_size(state, action)
+        q1[state, action] = new = old + alpha * (target - old)
+        self.q[state, action] = (new + q2[state, action]) / 2
+        self.latest_terms = alpha, self.discount, future, old, new, self.learner  # for the overlay
 
     def follow_edits(self, state: int, action: int) -> None:
         """Gives both tables a value that you have written into `q` yourself."""

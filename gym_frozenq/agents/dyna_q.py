@@ -19,7 +19,6 @@ class DynaQAgent(CountingAgent):
     """
 
     name = "dyna-q"
-    _imagined = 0
 
     def __init__(self, env: Env, *, planning_steps: int = 5, **settings: Any) -> None:
         super().__init__(env, **settings)
@@ -34,12 +33,12 @@ class DynaQAgent(CountingAgent):
         for _ in range(self.planning_steps):
             i = int(self.random() * self.n_tried)
             s, a = self.tried[i, 0], self.tried[i, 1]
-            k, ticket = 0, self.random() * self.tries[s, a]
-            while ticket >= self.counts[s, a, k]:
-                ticket -= self.counts[s, a, k]
+            k, draw = 0, self.random() * self.tries[s, a]
+            while draw >= self.counts[s, a, k]:
+                draw -= self.counts[s, a, k]
                 k += 1
             self.q_update(s, a, self.mean_rewards[s, a, k], self.next_states[s, a, k])
-        self._imagined = self.planning_steps  # for `last_update`
+        self.latest_terms = (self.planning_steps,)  # for the overlay
 
     def q_update(self, state: int, action: int, reward: float, next_state: int) -> None:
         """Q-learning's update, for a real step or an imagined one."""

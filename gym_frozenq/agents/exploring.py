@@ -44,6 +44,12 @@ def best_action(values: ActionValues, draw: float) -> int:
     return 0  # only NaN equals nothing
 
 
+def as_list(row: Floats) -> ActionValues:
+    """Returns a row of a table as a list, which Python reads faster than an array."""
+    values: list[float] = row.tolist()
+    return values
+
+
 def highest(values: ActionValues) -> float:
     """Returns `max(values)`, which Python finds three times as fast in a list as in an array."""
     best: float = max(values.tolist() if isinstance(values, ndarray) else values)

@@ -1,22 +1,31 @@
-"""Names that tutorials give to an agent's settings, and ours for each."""
+"""Catches the names that tutorials give to an agent's settings, and tells ours."""
 
-from typing import Any
+from collections.abc import Iterable
+from typing import TypeVar
 
 from gym_frozenq.adapters.code import attribute_names, is_users
-from gym_frozenq.adapters.tables import OTHER_TABLE_NAMES
-from gym_frozenq.checks import DISCOUNT_NAMES, WrongCall
+from gym_frozenq.checks import DISCOUNT_NAMES, TABLE_NAMES, WrongCall
 from gym_frozenq.locales import message
+
+_Class = TypeVar("_Class", bound=type)
 
 OUR_NAMES = {
     **dict.fromkeys(("alpha", "lr"), "learning_rate"),
     **dict.fromkeys(DISCOUNT_NAMES[1:], "discount"),
     **dict.fromkeys(("eps", "exploration_rate", "initial_epsilon"), "epsilon"),
-    **dict.fromkeys(OTHER_TABLE_NAMES, "q"),
+    **dict.fromkeys(TABLE_NAMES[1:], "q"),
 }
 _SCHEDULE_PARTS = ("epsilon_decay", "min_epsilon", "final_epsilon", "epsilon_min", "max_epsilon")
 
 
-def right_form(name: str) -> str | None:
+def refuse_settings(kind: type, unknown: Iterable[str]) -> None:
+    """Raises for the first of the keywords that an agent's class does not take."""
+    for name in unknown:
+        remedy = _right_form(name) or message("agent.usual_settings")
+        raise WrongCall(message("agent.no_setting", kind.__name__, name, remedy))
+
+
+def _right_form(name: str) -> str | None:
     """Says how we write a setting that a tutorial calls `name`, if we know the name."""
     if name in _SCHEDULE_PARTS:
         return "epsilon=Exponential(start, end, decay)"
@@ -31,12 +40,12 @@ class Misnomer:
         self._name = name
         self._ours = OUR_NAMES.get(name, "epsilon = Exponential(start, end, decay)")
 
-    def __get__(self, agent: Any, kind: type | None = None) -> Any:
+    def __get__(self, agent: object, kind: type | None = None) -> object:
         if agent is None or self._name not in vars(agent):
             raise AttributeError(message("agent.no_attribute", self._name, self._ours))
         return vars(agent)[self._name]
 
-    def __set__(self, agent: Any, value: Any) -> None:
+    def __set__(self, agent: object, value: object) -> None:
         own = (
             x
             for kind in type(agent).__mro__
@@ -52,8 +61,9 @@ class Misnomer:
         vars(agent)[self._name] = value  # a subclass has its own use for the name
 
 
-def guard_names(kind: type) -> None:
+def refusing_misnomers(kind: _Class) -> _Class:
     """Puts a `Misnomer` on a class under each wrong name that it does not use itself."""
     for name in (*OUR_NAMES, *_SCHEDULE_PARTS):
         if not hasattr(kind, name):
             setattr(kind, name, Misnomer(name))
+    return kind

@@ -50,6 +50,7 @@ class ModelBasedAgent(CountingAgent):
         self.count(state, action, reward, terminated, next_state)
         self.best_reward = max(self.best_reward, reward)
         self.plan(state, action)
+        self.latest_terms = (self.tries[state, action],)  # for the overlay
 
     def end_episode(self) -> None:
         """One sweep over all that was tried. The newest pairs lie nearest the goal, so go first."""
@@ -57,7 +58,7 @@ class ModelBasedAgent(CountingAgent):
             self.plan(self.tried[i, 0], self.tried[i, 1])
 
     def plan(self, state: int, action: int) -> None:
-        """Backs both tables up."""
+        """Computes one entry of `q` and of `hope` anew, from the counts."""
         tries, total, hoped, luckiest = float(self.tries[state, action]), 0.0, 0.0, -math.inf
         for k in range(self.counts.shape[2]):
             count = self.counts[state, action, k]
@@ -69,9 +70,9 @@ class ModelBasedAgent(CountingAgent):
         self.q[state, action], self.luckiest[state, action] = total / tries, luckiest
         # The first tries may all be unlucky, so the best reward counts too. It must fade quickly,
         # or cells near the start would outshine a far goal for a very long time.
-        inexact_reason = 1 / (tries * tries * tries * tries)
-        hoped += IMAGINED_TRIES * highest(self.luckiest[state]) + inexact_reason * self.best_reward
-        self.hope[state, action] = hoped / (tries + IMAGINED_TRIES + inexact_reason)
+        weight = 1 / (tries * tries * tries * tries)
+        hoped += IMAGINED_TRIES * highest(self.luckiest[state]) + weight * self.best_reward
+        self.hope[state, action] = hoped / (tries + IMAGINED_TRIES + weight)
 
     def worth(self, table: Floats, state: int, action: int, k: int) -> float:
         """Returns r + γ max Q(s′, ·) for the kth outcome of an action."""

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from gym_frozenq.agents.q_learning import QLearningAgent
 from gym_frozenq.agents.schedules import ByVisits, Exponential
+from gym_frozenq.agents.tabular import TabularAgent
 
 
-class MonteCarloAgent(QLearningAgent):
+class MonteCarloAgent(TabularAgent):
     """Waits for the end of the episode, and then learns from the returns G that really came.
 
         Q(s, a) ← Q(s, a) + α (G − Q(s, a))
@@ -43,6 +43,7 @@ class MonteCarloAgent(QLearningAgent):
             g = self.rewards[t] + self.discount * g
             self.times_taken[state, action] -= 1
             if self.times_taken[state, action] == 0:  # this was the first visit
-                self.q[state, action] += self.step_size(state, action) * (g - self.q[state, action])
-                self._return, self._new = g, self.q[state, action]  # for `last_update`
+                old, alpha = self.q[state, action], self.step_size(state, action)
+                self.q[state, action] = new = old + alpha * (g - old)
+                self.latest_terms = state, action, old, alpha, g, new  # for the overlay
         self.steps = 0

@@ -52,8 +52,9 @@ class NStepSarsaAgent(SarsaAgent):
         for t in range(self.steps - 1, self.updated - 1, -1):
             g = self.rewards[t % self.n] + self.discount * g
         state, action = self.states[self.updated % self.n], self.actions[self.updated % self.n]
-        self.q[state, action] += self.step_size(state, action) * (g - self.q[state, action])
-        self._return, self._new = g, self.q[state, action]  # for `last_update`
+        old, alpha = self.q[state, action], self.step_size(state, action)
+        self.q[state, action] = new = old + alpha * (g - old)
+        self.latest_terms = state, action, old, alpha, g, new, self.n  # for the overlay
         self.updated += 1
 
     def end_episode(self) -> None:

@@ -23,11 +23,12 @@ class QLearningAgent(TabularAgent):
         self, state: int, action: int, reward: float, terminated: bool, next_state: int
     ) -> None:
         """Learns from one step. After an ending there is no future."""
-        q = self.q
+        q, gamma = self.q, self.discount
         future = 0.0 if terminated else self.future_value(next_state, q[next_state])
-        target = reward + self.discount * future
-        q[state, action] += self.step_size(state, action) * (target - q[state, action])
-        self._future = future  # for `last_update`
+        target = reward + gamma * future
+        alpha = self.step_size(state, action)
+        q[state, action] += alpha * (target - q[state, action])
+        self.latest_terms = alpha, gamma, future  # for the overlay
 
     def future_value(self, next_obs: int, next_values: ActionValues) -> float:
         """Counts on the best next action, whatever the agent will really do."""

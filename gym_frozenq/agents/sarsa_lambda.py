@@ -10,7 +10,7 @@ from gym_frozenq.agents.sarsa import SarsaAgent
 
 
 class SarsaLambdaAgent(SarsaAgent):
-    """SARSA that shares each surprise δ with the earlier steps, by their fading traces z.
+    """SARSA that shares each TD error δ with the earlier steps, by their fading traces z.
 
         δ = r + γ Q(s′, a′) − Q(s, a), and z(s, a) ← 1
         For every pair: Q ← Q + α δ z, and z ← γ λ z
@@ -21,7 +21,6 @@ class SarsaLambdaAgent(SarsaAgent):
     """
 
     name = "sarsa-lambda"
-    _decay_used = 0.0
 
     def __init__(self, env: Env, *, trace_decay: float = 0.5, **settings: Any) -> None:
         super().__init__(env, **settings)
@@ -46,7 +45,7 @@ class SarsaLambdaAgent(SarsaAgent):
             s, a = self.taken[i, 0], self.taken[i, 1]
             self.q[s, a] += self.step_size(s, a) * delta * self.traces[s, a]
             self.traces[s, a] *= self.discount * self.trace_decay
-        self._future, self._decay_used = future, self.trace_decay  # for `last_update`
+        self.latest_terms = self.discount, future, self.trace_decay  # for the overlay
 
     def end_episode(self) -> None:
         """Wipes the traces, so that the next episode's rewards do not reach this one."""

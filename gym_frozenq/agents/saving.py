@@ -4,45 +4,38 @@ import os
 import reprlib
 import warnings
 import weakref
-from collections.abc import Iterable
 from dataclasses import asdict
+from importlib import import_module
 from operator import index
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
 from gym_frozenq import checks
-from gym_frozenq.adapters.env_description import EnvDescription, Witness
-from gym_frozenq.agents.schedules import SCHEDULES, Schedule
-from gym_frozenq.agents.settings import RATES
+from gym_frozenq.adapters.env_description import EnvDescription
+from gym_frozenq.agents.schedules import RATES, SCHEDULES, Schedule
+from gym_frozenq.agents.spaces import Spaces
 from gym_frozenq.formats.agent_files import AgentFile, read_agent_file, write_agent_file
 from gym_frozenq.formats.files import PathLike, as_path, naming
 from gym_frozenq.formats.outputs import identity_of
 from gym_frozenq.lake.actions import LAKE_ACTIONS, numbered_actions
 from gym_frozenq.locales import message
 
-# What has a place of its own in the file, or is made again from it
-_OF_EVERY_AGENT = {
-    *("_q", "_visits", "_values", "_counts", "initial_q", "n_states", "n_actions", "_actions"),
-    *("_first_state", "_first_action", "witness", "draws", "env_rng_state", "episodes"),
-    *("_future", "_return", "_old", "_new", "_decay_used", "_imagined"),
-    *("schedules", "_damping", "_discount", "latest_step", "_noted", *(f"_{x}" for x in RATES)),
-}
+_Agent = TypeVar("_Agent")
 _COLLECTIONS = {"list": list, "tuple": tuple, "set": set}
 # The file that each agent wrote last, by process and id. In an attribute, a copy would inherit it.
 _last_saved: dict[tuple[int, int], tuple[int, ...] | None] = {}
 
 
-def save(agent: Any, path: PathLike, is_update: bool) -> None:
-    """Writes an agent. If some of it cannot be saved, nothing is written."""
+def save(agent: Any, own: dict[str, object], path: PathLike, is_update: bool) -> None:
+    """Writes an agent with its algorithm's `own` attributes, or nothing if one cannot be saved."""
     arrays: dict[str, Any] = {}
-    own = {}
-    for name, value in vars(agent).items():
-        if name not in _OF_EVERY_AGENT and name not in agent.not_saved:
-            try:
-                own[name] = _packed(value, name, arrays)
-            except TypeError as error:
-                raise ValueError(message("agent.unsaveable", name, error, name)) from None
+    packed = {}
+    for name, value in own.items():
+        try:
+            packed[name] = _packed(value, name, arrays)
+        except TypeError as error:
+            raise ValueError(message("agent.unsaveable", name, error, name)) from None
     for name, schedule in agent.schedules.items():
         checks.one_of(message("agent.schedule_to_save", name), type(schedule).__name__, SCHEDULES)
     origin, ancestors = agent.origin, type(agent).__mro__
@@ -52,15 +45,15 @@ def save(agent: Any, path: PathLike, is_update: bool) -> None:
         "discount": agent.discount,
         "episodes": agent.episodes,
         "schedules": {name: _fields(schedule) for name, schedule in agent.schedules.items()},
-        "first_state": agent._first_state,
-        "first_action": agent._first_action,
-        "actions": agent._actions,
+        "first_state": agent.spaces.first_state,
+        "first_action": agent.spaces.first_action,
+        "actions": agent.spaces.action_names,
         "rng": agent.draws.lend().bit_generator.state,
         "env_rng": agent.env_rng_state,
         "lake": origin.lake,
         "env": origin.env,
         "starts": origin.starts,
-        "own": own,
+        "own": packed,
     }
     stored = AgentFile(agent.q, agent.visits, agent.initial_q, origin.map, settings, arrays)
     target, key = as_path(path), (os.getpid(), id(agent))
@@ -117,24 +110,33 @@ def _unpacked(packed: Any, arrays: dict[str, Any]) -> Any:
     return dict(_unpacked(contents, arrays)) if kind == "dict" else _schedule(contents)
 
 
-def load(asked: type, path: PathLike, ours: Iterable[type]) -> Any:
-    """Reads an agent as the class `asked`, or as the one of `ours` below it that was saved."""
+def _class_to_load(asked: type, saved: str) -> type:
+    """Returns the built-in class that a file names, if `asked` stands for it, or else `asked`."""
+    package = import_module("gym_frozenq")  # its public names, so a file can name no other code
+    if not (saved.endswith("Agent") and saved in package.__all__):
+        return asked
+    kind: type = getattr(package, saved)
+    loads_any = asked is package.QLearningAgent and not issubclass(asked, kind)
+    return kind if loads_any or issubclass(kind, asked) else asked
+
+
+def load(asked: type[_Agent], path: PathLike) -> _Agent:
+    """Reads an agent as the class `asked`, or as the built-in class that was saved."""
     stored = read_agent_file(path)
     settings = stored.settings
     with naming(as_path(path), message("agent.damaged")):
-        kinds = {kind.__name__: kind for kind in ours if issubclass(kind, asked)}
-        agent: Any = object.__new__(kinds.get(settings["kind"], asked))
+        agent: Any = object.__new__(_class_to_load(asked, str(settings["kind"])))
         if settings["kind"] not in [kind.__name__ for kind in type(agent).__mro__]:
             raise ValueError(message("agent.other_kind", settings["kind"]))
-        agent._hold(stored.q, stored.visits)
+        agent.use_arrays(stored.q, stored.visits)
         agent.initial_q, agent.best_reward = stored.initial_q, 0.0
-        told = (settings["lake"], settings.get("env"), settings.get("starts"))
-        agent.witness = Witness.of(EnvDescription(stored.map, *told))
+        arguments = (settings["lake"], settings.get("env"), settings.get("starts"))
+        agent.trained_on = EnvDescription(stored.map, *arguments)
         usual = LAKE_ACTIONS if stored.map else numbered_actions(agent.n_actions)
-        agent._actions = tuple(settings.get("actions", usual))
-        agent._first_state = index(settings["first_state"])
-        agent._first_action = index(settings["first_action"])
-        agent._seed(None)
+        firsts = index(settings["first_state"]), index(settings["first_action"])
+        names = tuple(settings.get("actions", usual))
+        agent.spaces = Spaces(agent.n_states, agent.n_actions, *firsts, names)
+        agent.reseed(None)
         agent.draws.lend().bit_generator.state = settings["rng"]
         agent.env_rng_state = settings["env_rng"]
         agent.episodes = checks.integer("episodes", settings["episodes"])
@@ -143,8 +145,8 @@ def load(asked: type, path: PathLike, ours: Iterable[type]) -> Any:
             setattr(agent, name, _schedule(settings["schedules"][name]))
         if settings.get("promise"):  # format 1's form of SARSA's next action
             observation, action = settings["promise"]
-            agent.state = observation - agent._first_state
-            agent.next_action = action - agent._first_action
+            agent.state = observation - agent.spaces.first_state
+            agent.next_action = action - agent.spaces.first_action
         for name, packed in settings.get("own", {}).items():
             vars(agent)[name] = _unpacked(packed, stored.own)
     saved_by, made = settings.get("class", settings["kind"]), type(agent).__name__
@@ -153,4 +155,4 @@ def load(asked: type, path: PathLike, ours: Iterable[type]) -> Any:
             message("agent.other_class", saved_by, made, saved_by),
             stacklevel=3,
         )
-    return agent
+    return cast(_Agent, agent)

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from gym_frozenq import checks
 from gym_frozenq.locales import message
 
-_HIGHEST = 1e9  # for a temperature. The other rates end at 1.
+RATES = ("learning_rate", "epsilon", "temperature")
+MAX_TEMPERATURE = 1e9  # the other rates end at 1
 
 
 class Schedule(ABC):
@@ -26,7 +27,7 @@ class Schedule(ABC):
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
             label = message("agent.part_of", name=name, schedule=type(self).__name__)
-            bounds = {"start": (0, _HIGHEST), "end": (0, _HIGHEST), "decay": (0, 1)}
+            bounds = {"start": (0, MAX_TEMPERATURE), "end": (0, MAX_TEMPERATURE), "decay": (0, 1)}
             vars(self)[name] = checks.number(label, value, *bounds.get(name, (1, 1e15)))
 
     @abstractmethod
@@ -45,7 +46,7 @@ class Schedule(ABC):
 
 @dataclass(frozen=True)
 class Constant(Schedule):
-    """What a plain number means."""
+    """A rate that never changes. A plain number becomes one of these."""
 
     end: float
 
@@ -145,12 +146,13 @@ class ByVisits(Schedule):
         return self.start
 
 
+Rate = float | Schedule
 SCHEDULES = {kind.__name__: kind for kind in (Constant, Linear, Exponential, Logarithmic, ByVisits)}
 
 
-def as_schedule(name: str, rate: float | Schedule) -> Schedule:
+def as_schedule(name: str, rate: Rate) -> Schedule:
     """Checks the rate called `name`, which is a number or a schedule."""
-    highest = _HIGHEST if name == "temperature" else 1
+    highest = MAX_TEMPERATURE if name == "temperature" else 1
     if isinstance(rate, ByVisits) and name != "learning_rate":
         raise ValueError(message("agent.by_visits", name))
     if isinstance(rate, Schedule):

@@ -8,10 +8,11 @@ from functools import partial
 import numpy as np
 
 from gym_frozenq import checks
+from gym_frozenq.adapters.env_description import warn_of_another_lake
 from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.adapters.opaque import OpaqueError
-from gym_frozenq.adapters.tables import estimate_of, warn_of_another_lake
+from gym_frozenq.adapters.tables import estimate_of
 from gym_frozenq.analysis import ceilings
 from gym_frozenq.analysis.evaluation_result import Evaluation
 from gym_frozenq.analysis.markov_chain import (

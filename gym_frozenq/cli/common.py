@@ -10,10 +10,11 @@ import gym_frozenq as fq
 from gym_frozenq import checks
 from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import Env
-from gym_frozenq.adapters.idle_settings import make_quietly, refuse_idle
+from gym_frozenq.adapters.idle_settings import refuse_idle
 from gym_frozenq.agents.catalogue import DEFAULT_AGENT, all_settings, make_agent, refuse_unused
-from gym_frozenq.agents.q_learning import QLearningAgent
+from gym_frozenq.agents.tabular import TabularAgent
 from gym_frozenq.cli.parser import LAKE_FLAGS, flag_of
+from gym_frozenq.envs.making import make_quietly
 from gym_frozenq.envs.registry import DEFAULT_LAKE
 from gym_frozenq.rendering.views import VIEWS
 
@@ -42,7 +43,7 @@ def env_of(options: Namespace) -> Env:
     return env
 
 
-def env_and_agent_of(options: Namespace, seed: int | None) -> tuple[Env, QLearningAgent]:
+def env_and_agent_of(options: Namespace, seed: int | None) -> tuple[Env, TabularAgent]:
     """Makes the env and a new agent for it."""
     env, learning = env_of(options), given_flags(options, SETTINGS)
     refuse_unused([options.agent or DEFAULT_AGENT], learning, flag_of)

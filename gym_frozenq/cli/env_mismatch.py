@@ -6,7 +6,7 @@ from typing import Any
 
 import gymnasium as gym
 
-from gym_frozenq.adapters.env_description import EnvDescription, Witness
+from gym_frozenq.adapters.env_description import EnvDescription, EnvSnapshot
 from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.formats.tables.any_file import TableFile
 from gym_frozenq.lake.maps import STOCK_MAPS, map_rows, parse_map
@@ -19,7 +19,7 @@ class EnvComparison:
 
     def __init__(self, env_info: EnvInfo) -> None:
         layout = env_info.layout
-        self._ours = _settings_in(Witness(env_info.env).origin())
+        self._ours = _settings_in(EnvSnapshot.of(env_info.env).describe())
         self._idle = set(layout.physics.idle_settings(layout.desc)) if layout.is_lake else set()
 
     def differences(self, file: TableFile, origin: EnvDescription | None) -> list[str]:

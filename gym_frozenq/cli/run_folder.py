@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from gym_frozenq.adapters.gym_internals import Env
-from gym_frozenq.adapters.idle_settings import make_quietly
 from gym_frozenq.agents.q_learning import QLearningAgent
+from gym_frozenq.agents.tabular import TabularAgent
+from gym_frozenq.envs.making import make_quietly
 from gym_frozenq.formats.agent_files import is_agent_file
 from gym_frozenq.formats.files import naming, writing_to
 from gym_frozenq.formats.folders import folder_beside, working_in
@@ -40,7 +41,7 @@ class TrainingFolder:
 
     folder: Path
     env: Env
-    agent: QLearningAgent
+    agent: TabularAgent
     plan: dict[str, Any]
 
     def write_plan(self) -> None:
@@ -87,7 +88,7 @@ def _files_of_run(folder: Path) -> tuple[list[Path], list[Path]]:
 
 @contextmanager
 def new_run(
-    out: Path, env: Env, agent: QLearningAgent, flags: dict[str, Any]
+    out: Path, env: Env, agent: TabularAgent, flags: dict[str, Any]
 ) -> Iterator[TrainingFolder]:
     """Begins a run in `out`. An earlier one there moves to `out/run-1`, `out/run-2` and so on.
 

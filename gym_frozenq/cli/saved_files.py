@@ -10,11 +10,10 @@ import numpy as np
 from gym_frozenq.adapters import gym_internals
 from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import Env
-from gym_frozenq.adapters.idle_settings import make_quietly
 from gym_frozenq.adapters.tables import contents_of_file, estimate_of
 from gym_frozenq.agents.q_learning import QLearningAgent
 from gym_frozenq.analysis.evaluation import evaluate
-from gym_frozenq.envs.making import newest_id
+from gym_frozenq.envs.making import make_quietly, newest_id
 from gym_frozenq.formats.tables.any_file import TableFile, read_table_file
 from gym_frozenq.formats.tables.containers import contents_of
 from gym_frozenq.lake.tiles import start_cells

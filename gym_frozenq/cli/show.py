@@ -11,7 +11,7 @@ import gym_frozenq as fq
 from gym_frozenq.adapters import gym_internals
 from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import Env
-from gym_frozenq.adapters.idle_settings import make_quietly, refuse_idle
+from gym_frozenq.adapters.idle_settings import refuse_idle
 from gym_frozenq.adapters.tables import estimate_of
 from gym_frozenq.agents.q_learning import QLearningAgent
 from gym_frozenq.cli.common import (
@@ -31,7 +31,7 @@ from gym_frozenq.cli.saved_files import (
     stock_env_that_fits,
     success_on_other_ice,
 )
-from gym_frozenq.envs.making import newest_id
+from gym_frozenq.envs.making import make_quietly, newest_id
 from gym_frozenq.envs.registry import DEFAULT_LAKE
 from gym_frozenq.formats.files import naming
 from gym_frozenq.formats.tables.any_file import TableFile

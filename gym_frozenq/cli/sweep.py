@@ -3,12 +3,12 @@
 from argparse import Namespace
 
 import gym_frozenq as fq
-from gym_frozenq.adapters.idle_settings import make_quietly
 from gym_frozenq.agents.catalogue import make_agent
 from gym_frozenq.cli import charts
 from gym_frozenq.cli.common import SETTINGS, given_flags, print_paragraphs
 from gym_frozenq.cli.parser import LAKE_FLAGS, flag_of
 from gym_frozenq.cli.stopping import default_episodes
+from gym_frozenq.envs.making import make_quietly
 from gym_frozenq.envs.registry import DEFAULT_LAKE
 from gym_frozenq.formats.files import expand_patterns
 from gym_frozenq.locales import message

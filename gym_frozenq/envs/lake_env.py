@@ -26,7 +26,6 @@ from gym_frozenq.locales import message
 from gym_frozenq.mdp.p_table import PTable, Transition, from_p_table, to_p_table
 from gym_frozenq.rendering.display import Display
 from gym_frozenq.rendering.scene import Frame, Scene
-from gym_frozenq.rendering.text import lake_text
 
 # One action's cut points and outcomes as plain Python, which is faster to index than NumPy.
 _Outcome = tuple[int, float, bool, dict[str, Any]]
@@ -276,6 +275,8 @@ class LakeEnv(gym.Env[Any, Any]):
         if self.s is None:
             raise gym.error.ResetNeeded(message("env.render_first"))
         if self.render_mode == "ansi":
+            from gym_frozenq.rendering.text import lake_text
+
             return lake_text(self.desc, self.s, self.lastaction)
         if self.render_mode == "human":
             return self._display.show(self.draw_frame, self.metadata["render_fps"])

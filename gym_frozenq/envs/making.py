@@ -3,6 +3,7 @@
 import os
 import re
 import warnings
+from collections.abc import Mapping
 from importlib import import_module
 from typing import Any
 
@@ -10,9 +11,7 @@ import gymnasium as gym
 from gymnasium.envs.registration import ENV_ID_RE
 
 from gym_frozenq import checks
-from gym_frozenq.envs.registry import register_lake
-from gym_frozenq.formats.files import as_path
-from gym_frozenq.formats.map_files import read_map
+from gym_frozenq.envs.registry import Preset, register_lake
 from gym_frozenq.lake.maps import map_rows, parse_map
 from gym_frozenq.lake.routes import fitting_limit
 from gym_frozenq.locales import message
@@ -32,7 +31,11 @@ def make_lake(desc_or_path: Any, **kwargs: Any) -> gym.Env[int, int]:
         >>> make_lake(["SFT", "WFG"], wind="left").spec.max_episode_steps
         100
     """
-    desc = parse_map(read_map(desc_or_path) if _is_path(desc_or_path) else desc_or_path)
+    if _is_path(desc_or_path):
+        from gym_frozenq.formats.map_files import read_map
+
+        desc_or_path = read_map(desc_or_path)
+    desc = parse_map(desc_or_path)
     if kwargs.get("max_episode_steps") is None:
         kwargs["max_episode_steps"] = fitting_limit(desc)
     # An id of its own: the stock id's reward threshold says nothing of this map. It is in the
@@ -44,6 +47,8 @@ def make_lake(desc_or_path: Any, **kwargs: Any) -> gym.Env[int, int]:
 
 def make_env(id_or_path: Any, **kwargs: Any) -> gym.Env[Any, Any]:
     """Calls `make_lake` for the path of a file, and `gym.make` for an id or a spec."""
+    from gym_frozenq.formats.files import as_path
+
     if kwargs.get("max_episode_steps") not in (None, -1):  # -1 is Gymnasium's "no limit"
         kwargs["max_episode_steps"] = checks.integer(
             "max_episode_steps", kwargs["max_episode_steps"], 1
@@ -54,6 +59,20 @@ def make_env(id_or_path: Any, **kwargs: Any) -> gym.Env[Any, Any]:
     if isinstance(id_or_path, str) and id_or_path not in gym.registry:
         id_or_path = _checked_id(id_or_path)
     return _made(id_or_path, **kwargs)
+
+
+def make_quietly(source: Any, settings: Mapping[str, Any], **changes: Any) -> gym.Env[Any, Any]:
+    """Makes an env from stored or checked settings, with no warning for one that has no effect.
+
+    The source is a list of a map's rows, or what `make_env` takes. `changes` do get warnings.
+    """
+    quiet = {
+        name: Preset(value)
+        for name, value in settings.items()
+        if name in ("wind_strength", "break_chance") and isinstance(value, int | float)
+    }
+    make = make_lake if isinstance(source, list) else make_env
+    return make(source, **{**settings, **quiet, **changes})
 
 
 def _made(id_or_spec: Any, **kwargs: Any) -> gym.Env[Any, Any]:

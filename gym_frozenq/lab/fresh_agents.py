@@ -1,10 +1,10 @@
 """Makes the agents that "start again" and the algorithm menu need, with the settings in use."""
 
-import copy
 from typing import Any
 
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.agents.catalogue import AGENTS, make_agent, settings_of
+from gym_frozenq.agents.copies import copy_agent
 from gym_frozenq.agents.schedules import Constant, Schedule, as_schedule
 from gym_frozenq.agents.tabular import TabularAgent
 
@@ -63,7 +63,7 @@ def made_anew(agent: Any, env: Env, seed: int | None) -> Any:
 def snapshot(agent: Any, env: Env) -> Any:
     """Returns a copy of an agent that still refers to the same env, or None if it refuses."""
     try:
-        return copy.deepcopy(agent, {id(env): env})
+        return copy_agent(agent, shared=[env])
     except Exception:  # a user's object can refuse to be copied with any error at all
         return None
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gym_frozenq.adapters.env_description import Witness
+from gym_frozenq.adapters.env_description import EnvSnapshot
 from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.agents.counting import CountingAgent
@@ -24,7 +24,7 @@ def adapt(agent: TabularAgent, before: Layout, env: Env) -> None:
     now = EnvInfo(env).layout
     old, new = (build_dynamics(each.desc, each.physics) for each in (before, now))
     agent.leave_episode()
-    agent.latest_step, agent.witness = None, Witness(env)
+    agent.latest_step, agent.trained_on = None, EnvSnapshot.of(env)
     # A step size that falls with visits would be too small by now. At 0, it would look untried.
     np.minimum(agent.visits, 1, out=agent.visits)
 

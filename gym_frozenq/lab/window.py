@@ -4,7 +4,7 @@ from typing import Any
 
 from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import Env
-from gym_frozenq.agents.q_learning import QLearningAgent
+from gym_frozenq.agents.tabular import TabularAgent
 from gym_frozenq.lab.editing import ICE_LETTER, EditError, Editor
 from gym_frozenq.lab.lesson import Lesson
 from gym_frozenq.lab.pacing import Pace
@@ -22,7 +22,7 @@ class LessonWindow:
 
     name: str
 
-    def __init__(self, env: Env, agent: QLearningAgent, seed: int | None, **look: Any) -> None:
+    def __init__(self, env: Env, agent: TabularAgent, seed: int | None, **look: Any) -> None:
         self.editor = Editor(env)
         env = self.editor.env
         self.overlay, self.agent = QValueOverlay(env, agent, **look), agent

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from gym_frozenq.adapters.env_description import warn_of_another_lake
 from gym_frozenq.adapters.env_info import EnvInfo
-from gym_frozenq.adapters.tables import estimate_of, warn_of_another_lake
+from gym_frozenq.adapters.tables import estimate_of
 from gym_frozenq.locales import message
 from gym_frozenq.mdp.estimate import Estimate
 from gym_frozenq.wrappers.overlay import QValueOverlay

@@ -90,8 +90,10 @@ class CheckpointEvaluator:
         self._solved = model, discount, q
         return q
 
-
-def as_checkpoints(rows: list[tuple[float, ...]]) -> Checkpoints:
-    """Turns `CheckpointEvaluator`'s rows into columns."""
-    episodes, success, mean_return, value, distance, exact = np.array(rows).reshape(-1, 6).T
-    return Checkpoints(episodes.astype(np.int64), success, mean_return, value, distance, exact == 1)
+    @staticmethod
+    def as_checkpoints(rows: list[tuple[float, ...]]) -> Checkpoints:
+        """Turns the rows into columns."""
+        episodes, success, mean_return, value, distance, exact = np.array(rows).reshape(-1, 6).T
+        return Checkpoints(
+            episodes.astype(np.int64), success, mean_return, value, distance, exact == 1
+        )

@@ -5,30 +5,24 @@ import reprlib
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import gymnasium as gym
 import numpy as np
 
 from gym_frozenq import checks
-from gym_frozenq.adapters.env_description import Witness
+from gym_frozenq.adapters.env_description import EnvSnapshot, warn_of_another_lake
 from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import Env, borrow_rng, is_unseeded, layers, table_shape
-from gym_frozenq.adapters.tables import warn_of_another_lake
 from gym_frozenq.agents.tabular import TabularAgent
 from gym_frozenq.analysis.history import History
 from gym_frozenq.locales import message
-from gym_frozenq.training.checkpoints import (
-    CheckpointEvaluator,
-    as_checkpoints,
-    checkpoint_episodes,
-)
-from gym_frozenq.training.jit import eligibility
-from gym_frozenq.training.jit.compiled_loop import EPISODES_PER_CALL, CompiledLoop, Undone
-from gym_frozenq.training.jit.inspect_agent import AgentCode
-from gym_frozenq.training.jit.kernel_arrays import is_too_uneven, kernel_arrays
+from gym_frozenq.training import jit
 from gym_frozenq.training.plain import BATCH_SECONDS, run_plain
 from gym_frozenq.wrappers.episodes import EpisodeWrapper
+
+if TYPE_CHECKING:
+    from gym_frozenq.training.checkpoints import CheckpointEvaluator
 
 _LONG_JOB_SECONDS = 2.0
 _log = logging.getLogger("gym_frozenq")
@@ -70,7 +64,11 @@ def train(
     if isinstance(agent, type) or not hasattr(agent, "get_action"):
         raise checks.WrongCall(message("train.not_an_agent", reprlib.repr(agent)))
     episodes = checks.integer("episodes", episodes)
-    stops = checkpoint_episodes(checkpoints, episodes)
+    stops: list[int] = []
+    if checkpoints is not None:  # training alone needs none of the analysis
+        from gym_frozenq.training.checkpoints import CheckpointEvaluator, checkpoint_episodes
+
+        stops = checkpoint_episodes(checkpoints, episodes)
     batches = Trainer(env, agent, compiled).batches(episodes, seed, stops)
     batches = with_progress(batches, episodes) if progress else batches
     evaluator = CheckpointEvaluator(EnvInfo(env)) if stops else None
@@ -96,7 +94,7 @@ def join_batches(
     batches: Iterator[History],
     agent: Any,
     checkpoints: list[int],
-    evaluator: CheckpointEvaluator | None,
+    evaluator: "CheckpointEvaluator | None",
 ) -> History:
     """Returns one history, and evaluates the agent after each episode in `checkpoints`."""
     parts, done, wanted = [], 0, set(checkpoints)
@@ -107,7 +105,7 @@ def join_batches(
         if evaluator and done in wanted:
             rows.append(evaluator.row(agent, done))
     history = History.join(parts)
-    return replace(history, checkpoints=as_checkpoints(rows)) if evaluator else history
+    return replace(history, checkpoints=evaluator.as_checkpoints(rows)) if evaluator else history
 
 
 def with_progress(batches: Iterator[History], episodes: int) -> Iterator[History]:
@@ -122,42 +120,6 @@ def with_progress(batches: Iterator[History], episodes: int) -> Iterator[History
             bar.total = max(episodes, bar.n + len(batch))
             bar.update(len(batch))
             yield batch
-
-
-def compiled_loop(env: Env, agent: Any, *, insists: bool) -> CompiledLoop | None:
-    """Returns the compiled loop. Unless the user `insists`, that is only for our own code.
-
-    Raises:
-        ValueError: If the user insists, and it is not possible.
-    """
-    obstacle = eligibility.in_the_env(env, insists=insists) or eligibility.in_the_agent(agent)
-    agent_code = None if obstacle else AgentCode(agent)
-    if agent_code and (insists or agent_code.is_ours):
-        model = EnvInfo(env).model
-        if is_too_uneven(model):
-            obstacle = message("obstacle.uneven")
-        else:
-            obstacle = eligibility.numba_fault(insists=insists)
-    if obstacle and insists:
-        raise ValueError(message("train.not_compiled", obstacle))
-    if obstacle or not agent_code or not (insists or agent_code.is_ours):
-        return None
-    if not agent_code.is_ours:
-        from gym_frozenq.training.jit.verify import tried
-
-        agent_code = tried(env, agent_code)
-    arrays = kernel_arrays(model)
-    try:
-        return CompiledLoop(env, arrays, agent_code)
-    except Exception as error:
-        if not insists:
-            eligibility.give_up_on_numba(error)
-            return None
-    try:
-        return CompiledLoop(env, arrays, agent_code, uses_cache=False)
-    except Exception as error:
-        obstacle = message("obstacle.broken_numba", eligibility.summary(error))
-        raise ValueError(message("train.not_compiled", obstacle)) from error
 
 
 def suggest_compiling(kind: type) -> None:
@@ -179,7 +141,7 @@ class Trainer:
         self._is_ours = isinstance(agent, TabularAgent)
         if self._is_ours:
             self._attach_agent()
-        self._loop = compiled_loop(env, agent, insists=True) if compiled else None
+        self._loop = jit.make_loop(env, agent, insists=True) if compiled else None
         self._is_decided = compiled is not None
         self._wrappers = [x for x in layers(env) if isinstance(x, EpisodeWrapper)]
         self._plain_episodes, self._plain_seconds = 0, 0.0
@@ -191,9 +153,9 @@ class Trainer:
             raise ValueError(
                 message("train.other_lake", agent.q.shape, shape, type(agent).__name__)
             )
-        witness = Witness(self.env)
-        warn_of_another_lake(agent.map, witness.map)
-        agent.witness = witness
+        snapshot = EnvSnapshot.of(self.env)
+        warn_of_another_lake(agent.map, snapshot.map)
+        agent.trained_on = snapshot
 
     def batches(
         self, episodes: int, seed: int | None = None, stops: Iterable[int] = ()
@@ -212,7 +174,7 @@ class Trainer:
         def run_batch(done: int, at_most: int) -> History:
             self._choose_loop(episodes - done)
             first_seed = None if done else seed
-            count = min(at_most, episodes - done - 1, EPISODES_PER_CALL) if self._loop else 0
+            count = min(at_most, episodes - done - 1, jit.EPISODES_PER_CALL) if self._loop else 0
             for wrapper in self._wrappers if count else ():
                 count = wrapper.episodes_to_skip(count)
             batch = self._run_compiled(count, first_seed) if count else None
@@ -229,15 +191,12 @@ class Trainer:
         is_timed = self._plain_seconds >= BATCH_SECONDS
         pace = self._plain_seconds / self._plain_episodes if is_timed else None
         # A job that comes in several parts counts what it has spent already.
-        if not self._is_decided and eligibility.repays(episodes_left + self._plain_episodes, pace):
-            self._is_decided, self._loop = True, compiled_loop(self.env, self.agent, insists=False)
+        if not self._is_decided and jit.repays(episodes_left + self._plain_episodes, pace):
+            self._is_decided, self._loop = True, jit.make_loop(self.env, self.agent, insists=False)
         if self._suggests and not self._loop and (pace or 0) * episodes_left > _LONG_JOB_SECONDS:
-            self._suggests, env, agent = False, self.env, self.agent
-            can_be = not (
-                eligibility.in_the_env(env, insists=True) or eligibility.in_the_agent(agent)
-            )
-            if can_be and not AgentCode(agent).is_ours:
-                suggest_compiling(type(agent))
+            self._suggests = False
+            if jit.needs_asking(self.env, self.agent):
+                suggest_compiling(type(self.agent))
 
     def _run_plain(self, at_most: int, seed: int | None) -> History:
         started = time.perf_counter()
@@ -252,20 +211,17 @@ class Trainer:
         assert self._loop is not None
         if seed is not None:
             gym.Env.reset(self.env.unwrapped, seed=seed)  # only seeds: the kernel draws the start
-        visits = self.agent._visits.copy() if self._wrappers else 0
+        visits = self.agent.visits.copy() if self._wrappers else 0
 
         def report(batch: History) -> None:
             self._remember_env_rng()
             for wrapper in self._wrappers:
-                wrapper.skip_episodes(batch, self.agent._visits - visits)
+                wrapper.skip_episodes(batch, self.agent.visits - visits)
 
-        try:
-            return self._loop.attempt(self.agent, borrow_rng(self.env), at_most, report)
-        except Undone as undone:
-            error = eligibility.summary(undone.__cause__ or undone)
-            _log.warning("%s", message("train.undone", error=error, episode=self.agent.episodes))
+        batch = self._loop.run_or_give_up(self.agent, borrow_rng(self.env), at_most, report)
+        if batch is None:
             self._loop = None
-            return None
+        return batch
 
     def _remember_env_rng(self) -> None:
         bits = borrow_rng(self.env).bit_generator if self._is_ours else None

@@ -6,9 +6,10 @@ from typing import Any
 import gymnasium as gym
 
 from gym_frozenq import checks
+from gym_frozenq.adapters.env_description import warn_of_another_lake
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.adapters.gym_wrappers import collected_frames
-from gym_frozenq.adapters.tables import estimate_of, is_getter, unwrap, warn_of_another_lake
+from gym_frozenq.adapters.tables import estimate_of, is_getter, unwrap
 from gym_frozenq.locales import check_language, in_its_language, message
 from gym_frozenq.mdp.estimate import Estimate
 from gym_frozenq.rendering.arrangement import BoardPlace, cell_size_for

@@ -9,11 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gym_frozenq.checks import TABLE_NAMES
 from gym_frozenq.lake.actions import Actions, action_words, actions_by_word
 from gym_frozenq.locales import message, words
 
-# What tutorials call a Q-table, as an attribute or as a key in a file. The first has priority.
-TABLE_NAMES = ("q", "qtable", "q_table", "q_values", "Q", "Q_table")
 _STATE_NAMES = {"", "s", "index", "obs", "unnamed: 0", *words("words.state")}
 _OTHER_ARROWS = str.maketrans("<>^⬅⬇➡⬆⇦⇩⇨⇧◀▼▶▲", "←→↑" + "←↓→↑" * 3, "\ufe0f")
 _NUMBERED = re.compile(r"(?:[^\W\d]|[\s(\[:#,=])*(\d+)(?:\.0+)?[)\]]?")  # 2, 2.0, a2, Q(s, 2)

@@ -31,7 +31,7 @@ _numbers = count()
 
 
 class Program:
-    """One blueprint in compiled form. `kind` has the layout of its block."""
+    """An agent's code in compiled form. `kind` has the layout of its block."""
 
     def __init__(self, kind: numba_self.SelfType, functions: list[Any], *, is_cached: bool) -> None:
         self.kind, self._functions = kind, functions
@@ -95,7 +95,7 @@ def _checksum_of_our_code() -> str:
 
 class _Translation:
     def __init__(self, agent_code: AgentCode, key: tuple[Any, ...]) -> None:
-        self._blueprint, self._done = agent_code, dict[FunctionType, Any]()
+        self._agent_code, self._done = agent_code, dict[FunctionType, Any]()
         name = f"users_{next(_numbers)}"
         if agent_code.is_ours:
             functions = [(each.__module__, each.__qualname__) for each in agent_code.functions]
@@ -104,20 +104,20 @@ class _Translation:
         self._kind = numba_self.SELF_TYPES.get(name) or numba_self.SelfType(name, agent_code)
 
     def program(self) -> Program:
-        for name, function in self._blueprint.methods.items():
+        for name, function in self._agent_code.methods.items():
             numba_self.add_method(self._kind, name, self._compiled(function))
-        for name, function in self._blueprint.properties.items():
+        for name, function in self._agent_code.properties.items():
             self._kind.properties[name] = self._compiled(function)
-        return Program(self._kind, list(self._done.values()), is_cached=self._blueprint.is_ours)
+        return Program(self._kind, list(self._done.values()), is_cached=self._agent_code.is_ours)
 
     def _compiled(self, function: FunctionType) -> Any:
         """Compiles a copy of a function, in which each helper that it calls is compiled too."""
-        function = self._blueprint.add_function(function)
+        function = self._agent_code.add_function(function)
         if function not in self._done:
             outside, code = outside_values(function), function.__code__
             if any(x is super or _is_parents(name, outside) for name, x in uses(function).items()):
                 code = self._without_super(function, outside)
-            faster = intrinsics.faster_functions(self._blueprint.agent.n_actions)
+            faster = intrinsics.faster_functions(self._agent_code.agent.n_actions)
             scope = {"max": faster[max], **function.__globals__}
             cells = tuple(CellType() for _ in code.co_freevars)
             copy = FunctionType(code, scope, function.__name__, function.__defaults__, cells)
@@ -135,7 +135,7 @@ class _Translation:
     def _options(self, function: FunctionType) -> dict[str, Any]:
         """A user's slip must raise as it does in Python, and not write outside an array."""
         if patches.is_ours(function):
-            return {"error_model": "numpy", "boundscheck": not self._blueprint.is_ours}
+            return {"error_model": "numpy", "boundscheck": not self._agent_code.is_ours}
         from gym_frozenq.training.jit.runtime_checks import CheckingCompiler
 
         return {"error_model": "python", "boundscheck": True, "pipeline_class": CheckingCompiler}
@@ -149,7 +149,7 @@ class _Translation:
             assert isinstance(tree, ast.FunctionDef)
         except (OSError, SyntaxError, AssertionError):
             raise CompileError.at_name(message("refusal.no_source"), code, "super") from None
-        tree.decorator_list, ancestors = [], type(self._blueprint.agent).__mro__
+        tree.decorator_list, ancestors = [], type(self._agent_code.agent).__mro__
         calls = {id(each.func): each for each in ast.walk(tree) if isinstance(each, ast.Call)}
         for node in [each for each in ast.walk(tree) if isinstance(each, ast.Attribute)]:
             call, receiver = calls.get(id(node)), ast.unparse(node.value)

@@ -1,5 +1,6 @@
 """Feeds the kernel: an env's model and an agent's numbers go in, and the numbers come back."""
 
+import logging
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -8,9 +9,11 @@ from typing import Any
 import numpy as np
 
 from gym_frozenq.adapters.gym_internals import Env
-from gym_frozenq.agents.settings import RATES
+from gym_frozenq.agents.schedules import RATES
 from gym_frozenq.agents.tabular import TabularAgent
 from gym_frozenq.analysis.history import History
+from gym_frozenq.locales import message
+from gym_frozenq.training.jit.eligibility import summary
 from gym_frozenq.training.jit.inspect_agent import AgentCode
 from gym_frozenq.training.jit.replacements import EXTRA_FIELDS
 from gym_frozenq.training.plain import private_copy, run_plain
@@ -20,6 +23,7 @@ EPISODES_PER_CALL = 32_768
 _SECONDS_PER_CALL = 0.02  # Ctrl-C has to wait for a call to end
 _FIRST_BUDGET = 20_000  # steps
 _LOW_HALF = 2**64 - 1
+_log = logging.getLogger("gym_frozenq")
 
 
 class Undone(Exception):
@@ -44,7 +48,7 @@ class CompiledLoop:
         from gym_frozenq.training.jit.compile import program_for
 
         program = program_for(agent_code)
-        self._env, self._blueprint, self._kind = env, agent_code, program.kind
+        self._env, self._agent_code, self._kind = env, agent_code, program.kind
         self._arrays, self._budget = arrays[2:], _FIRST_BUDGET
         self._last_rates: tuple[Any, Any] = (None, None)
         no_episodes = np.zeros(self._kind.size, np.uint64), self._arrays, np.zeros(3), 0, _room(0)
@@ -57,9 +61,24 @@ class CompiledLoop:
                 return self.attempt(agent, env_rng, at_most)
         return run_plain(private_copy(self._env, env_rng), agent, at_most)
 
+    def run_or_give_up(
+        self,
+        agent: TabularAgent,
+        env_rng: np.random.Generator,
+        at_most: int,
+        report: Callable[[History], None],
+    ) -> History | None:
+        """Does what `attempt` does. If a user's code goes wrong, says so and returns None."""
+        try:
+            return self.attempt(agent, env_rng, at_most, report)
+        except Undone as undone:
+            error = summary(undone.__cause__ or undone)
+            _log.warning("%s", message("train.undone", error=error, episode=agent.episodes))
+            return None
+
     def _serves(self, agent: TabularAgent) -> bool:
         """Whether another agent of the class fits this code. A user's may differ by its seed."""
-        mine = self._blueprint
+        mine = self._agent_code
         if mine.is_ours or agent is mine.agent:
             return True
         other = AgentCode(agent)
@@ -87,7 +106,7 @@ class CompiledLoop:
         out, walk, done = _room(count), np.zeros(3), 0
         with deferring_ctrl_c() as let_through:
             started = time.perf_counter()
-            saved = None if self._blueprint.is_ours else _Saved(agent, self._kind.fields, env_rng)
+            saved = None if self._agent_code.is_ours else _Saved(agent, self._kind.fields, env_rng)
             seconds = _SECONDS_PER_CALL + 20 * (time.perf_counter() - started)  # to repay a copy
             try:
                 done = self._call(agent, env_rng, walk, out)

@@ -131,9 +131,9 @@ def in_the_agent(agent: object) -> str | None:
         return message("obstacle.not_ours", type(agent).__name__)
     if implicit := [x for x in patches.IMPLICIT if _has_own(type(agent), x)]:
         return message("obstacle.changed", kind=type(agent).__name__, name=min(implicit))
-    if not np.isfinite(agent._q).all():
+    if not np.isfinite(agent.q).all():
         return message("obstacle.not_finite")
-    if agent._first_state or agent._first_action:
+    if agent.spaces.first_state or agent.spaces.first_action:
         return message("obstacle.offset")
     if not all(map(patches.is_unchanged, agent.schedules.values())):
         return message("obstacle.schedule")

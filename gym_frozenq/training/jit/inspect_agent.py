@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gym_frozenq.adapters.code import attribute_names, dotted_names, is_users, outside_values
-from gym_frozenq.agents.schedules import Constant
-from gym_frozenq.agents.settings import RATES
+from gym_frozenq.agents.schedules import RATES, Constant
 from gym_frozenq.agents.tabular import TabularAgent
 from gym_frozenq.training.jit import patches, replacements
 
@@ -53,7 +52,7 @@ class AgentCode:
         self.functions: list[FunctionType] = []
         self.replaced: dict[FunctionType, FunctionType] = {}
         self._frozen: list[Any] = []
-        self._seen: set[str] = set()
+        self._seen = {replacements.NOTES}
         self.changed |= {x for x in _PROPERTIES if type(self._declared(x)) is not property}
         self.is_ours = patches.is_known(type(agent)) and not self.changed
         self.aliases = _MEMORYVIEWS | {x: f"_{x}" for x in _PROPERTIES if x not in self.changed}

@@ -12,7 +12,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, overload, register_jitable
 
-from gym_frozenq.agents.exploring import highest
+from gym_frozenq.agents.exploring import as_list, highest
 
 _MOST_WRITTEN_OUT = 16
 _WHOLE = ir.IntType(64)
@@ -72,7 +72,7 @@ def _is_row(kind: Any) -> bool:
 
 @cache
 def faster_functions(n_actions: int) -> dict[Any, Any]:
-    """Returns what compiled code calls in place of each of those, and of `highest`."""
+    """Returns what compiled code calls in place of those, of `highest` and of `as_list`."""
     length = min(n_actions, _MOST_WRITTEN_OUT)
     largest = _written_out(length, _highest, types.float64)
     count, place = (_written_out(length, x, types.int64) for x in (_count, _place_of_highest))
@@ -100,7 +100,13 @@ def faster_functions(n_actions: int) -> dict[Any, Any]:
         return _index_of(row, wanted)
 
     count_of, index_of = _for_rows(count_in_row, _count_of), _for_rows(index_in_row, _index_of)
-    return {max: any_max, highest: any_max, countOf: count_of, indexOf: index_of}
+    return {
+        max: any_max,
+        highest: any_max,
+        countOf: count_of,
+        indexOf: index_of,
+        as_list: _as_it_is,
+    }
 
 
 def _for_rows(for_rows: Any, for_the_rest: Any) -> Any:
@@ -112,6 +118,11 @@ def _for_rows(for_rows: Any, for_the_rest: Any) -> Any:
         return for_rows if _is_row(row) and wanted == types.float64 else for_the_rest
 
     return either
+
+
+@register_jitable(forceinline=True)  # type: ignore[untyped-decorator]
+def _as_it_is(row: Any) -> Any:
+    return row
 
 
 @register_jitable(forceinline=True)  # type: ignore[untyped-decorator]

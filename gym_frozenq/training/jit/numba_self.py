@@ -15,9 +15,9 @@ from numba.core.typing import templates
 from numba.extending import intrinsic, models, register_model
 from numba.np.arrayobj import populate_array
 
-from gym_frozenq.agents.schedules import _HIGHEST
-from gym_frozenq.agents.settings import RATES
+from gym_frozenq.agents.schedules import MAX_TEMPERATURE, RATES
 from gym_frozenq.training.jit.inspect_agent import AgentCode
+from gym_frozenq.training.jit.replacements import NOTES
 
 GENERATOR_SLOTS = {"_agent_draw": 0, "_env_draw": 4}  # reading one of these draws a number
 _SLOT, _WIDE = ir.IntType(64), ir.IntType(128)
@@ -107,6 +107,8 @@ class _Attributes(templates.AttributeTemplate):  # type: ignore[misc]
         name = kind.aliases.get(name, name)
         if name in kind.fields:
             return kind.type_of(name)
+        if name == NOTES:
+            return types.Any
         if name in GENERATOR_SLOTS:
             return types.float64
         if name == "_rng":  # so that self.rng.random() is self.random()
@@ -205,6 +207,8 @@ def _check_setting(value: float, highest: float) -> None:
 def _write(context: Any, builder: Any, signature: Any, arguments: Any, name: str) -> None:
     (kind, given), (block, value) = signature.args, arguments
     field = kind.aliases.get(name, name)
+    if name == NOTES:
+        return
     if name == "_temperature" and name in kind.constants:  # its schedule gives 0 for ever
         return
     if field not in kind.fields:
@@ -217,7 +221,9 @@ def _write(context: Any, builder: Any, signature: Any, arguments: Any, name: str
     value = context.cast(builder, value, given, wanted)
     is_setting = field != name  # and so one of the base agent's properties, with its checks
     if is_setting:
-        highest = context.get_constant(types.float64, _HIGHEST if name == "temperature" else 1)
+        highest = context.get_constant(
+            types.float64, MAX_TEMPERATURE if name == "temperature" else 1
+        )
         checking = types.none(wanted, types.float64)
         context.compile_internal(builder, _check_setting, checking, [value, highest])
     is_flag = wanted == types.boolean

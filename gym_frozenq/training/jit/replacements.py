@@ -6,7 +6,8 @@ drops these checks unless a user's method stands in between. It draws its random
 
 from typing import Any
 
-REPLACED = ("get_action", "update", "decay_epsilon", "random", "_row", "_note")
+REPLACED = ("get_action", "update", "decay_epsilon", "random")
+NOTES = "latest_terms"  # what an algorithm assigns to it is dropped
 # The rates of the coming episodes, a row each; and which rates the agent has set by itself.
 EXTRA_FIELDS = {
     "_coming_rates": ("float64", (None, None)),
@@ -31,7 +32,7 @@ def update(
     """`TabularAgent.update`."""
     if obs < 0 or action < 0 or next_obs < 0:
         raise IndexError("a state or an action is negative")
-    self._take_in(obs, action, float(reward), terminated, next_obs)
+    self._learn_and_count(obs, action, float(reward), terminated, next_obs)
 
 
 def decay_epsilon(self: Any) -> None:
@@ -52,11 +53,3 @@ def decay_epsilon(self: Any) -> None:
 def random(self: Any) -> Any:
     """`TabularAgent.random`."""
     return self._agent_draw
-
-
-def _row(self: Any, state: int) -> Any:
-    return self._q[state]
-
-
-def _note(self: Any, state: int, action: int, alpha: float) -> Any:
-    return self.discount  # the original reads it too, so a user's property is not skipped

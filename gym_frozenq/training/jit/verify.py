@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from inspect import ismethod
 from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
 
@@ -14,6 +15,7 @@ import numpy as np
 from gym_frozenq.adapters.code import instructions
 from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import Env
+from gym_frozenq.agents.copies import copy_agent
 from gym_frozenq.agents.tabular import TabularAgent
 from gym_frozenq.analysis.history import History
 from gym_frozenq.locales import message
@@ -41,7 +43,7 @@ _passed: set[tuple[Any, ...]] = set()
 
 
 def tried(env: Env, agent_code: AgentCode) -> AgentCode:
-    """Returns an agent's final blueprint, if its compiled form does what its Python does.
+    """Returns an agent's final code, if its compiled form does what its Python does.
 
     Raises:
         CompileError: Naming the line that stands in the way.
@@ -102,15 +104,15 @@ def _outcome(
     agent: TabularAgent, names: list[str], run: Callable[[TabularAgent, int], History]
 ) -> dict[str, Any]:
     """Trains a copy of an agent, and returns the attributes with those names."""
-    twin, parts = copy.copy(agent), list[History]()
-    for name in (*names, "draws", "schedules"):
-        setattr(twin, name, copy.deepcopy(getattr(agent, name)))
+    # The rest is not used by its code, and may be something that cannot be copied.
+    used = {id(getattr(agent, name)) for name in (*names, "draws", "schedules")}
+    rest = [x for x in vars(agent).values() if id(x) not in used and not ismethod(x)]
+    twin, parts = copy_agent(agent, shared=rest), list[History]()
+    for name in set(names) - vars(agent).keys():  # an array of the class would be shared
+        setattr(twin, name, copy.copy(getattr(agent, name)))
     # A table of zeros or of ones would hide how a sum of its entries is rounded.
-    noise = np.random.default_rng(0).random(twin._q.shape) / 10
-    twin._hold(twin._q + noise * np.where(twin._q, twin._q, 1), twin._visits)
-    for name, value in list(vars(twin).items()):
-        if getattr(value, "__self__", None) is agent:
-            setattr(twin, name, value.__func__.__get__(twin))
+    noise = np.random.default_rng(0).random(twin.q.shape) / 10
+    twin.q[...] += noise * np.where(twin.q, twin.q, 1)
     while left := _EPISODES - sum(map(len, parts)):
         parts.append(run(twin, left))
     return {"lengths": History.join(parts).lengths} | {x: getattr(twin, x) for x in names}

@@ -12,8 +12,8 @@ from gym_frozenq import checks
 from gym_frozenq.agents.catalogue import AGENTS, agent_class
 from gym_frozenq.formats.files import PathLike, as_path
 from gym_frozenq.locales import message
+from gym_frozenq.training import jit
 from gym_frozenq.training.checkpoints import checkpoint_episodes
-from gym_frozenq.training.jit import eligibility
 from gym_frozenq.training.loop import suggest_compiling
 from gym_frozenq.training.sweep.grid import SettingsGrid
 from gym_frozenq.training.sweep.results import Run, Sweep
@@ -142,7 +142,7 @@ def _results(
 ) -> Any:
     """Yields each missing run's number and result, as they end."""
     first = settings[0]
-    is_long = eligibility.repays(len(missing) * first.episodes, _PLAIN_SECONDS_PER_EPISODE)
+    is_long = jit.repays(len(missing) * first.episodes, _PLAIN_SECONDS_PER_EPISODE)
     takes_seconds = len(missing) * first.episodes * _PLAIN_SECONDS_PER_EPISODE > 1
     own_kinds = {agent_class(each.agent) for each in settings} - set(AGENTS.values())
     is_plain = first.compiled is False or (first.compiled is None and bool(own_kinds))
@@ -151,7 +151,7 @@ def _results(
             suggest_compiling(kind)
     if takes_seconds and not (executor or workers) and can_fork():  # noqa: SIM102
         # Compiled runs release the GIL, so threads will do. Plain ones need processes.
-        if is_plain or eligibility.numba_fault() or any(callable(x.source) for x in settings):
+        if is_plain or jit.numba_fault() or any(callable(x.source) for x in settings):
             workers = os.cpu_count()
     is_quick = is_long and not is_plain and not (executor or workers)
     with ExitStack() as stack:

@@ -14,10 +14,10 @@ import gymnasium as gym
 from gymnasium.envs.registration import EnvSpec
 
 from gym_frozenq import checks
-from gym_frozenq.adapters.idle_settings import make_quietly, refuse_idle
+from gym_frozenq.adapters.idle_settings import refuse_idle
 from gym_frozenq.agents import catalogue
 from gym_frozenq.envs.lake_env import LakeEnv
-from gym_frozenq.envs.making import newest_id
+from gym_frozenq.envs.making import make_quietly, newest_id
 from gym_frozenq.formats.files import as_path
 from gym_frozenq.lake.physics import Physics
 from gym_frozenq.locales import message

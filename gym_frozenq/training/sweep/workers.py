@@ -1,6 +1,5 @@
 """Runs a sweep's jobs, on threads or in processes that end when the sweep does."""
 
-import copy
 import multiprocessing
 import os
 import signal
@@ -22,17 +21,17 @@ from gym_frozenq.adapters.gym_wrappers import creator_of
 from gym_frozenq.adapters.opaque import OpaqueError
 from gym_frozenq.adapters.tables import estimate_of
 from gym_frozenq.agents.catalogue import make_agent
+from gym_frozenq.agents.copies import copy_agent
 from gym_frozenq.analysis.evaluation import evaluate_estimate
 from gym_frozenq.analysis.evaluation_result import Evaluation
 from gym_frozenq.analysis.history import History
 from gym_frozenq.envs.lake_env import LakeEnv
-from gym_frozenq.envs.making import make_env
-from gym_frozenq.envs.registry import Preset
+from gym_frozenq.envs.making import make_quietly
 from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.locales import current_language, in_its_language, message
+from gym_frozenq.training import jit
 from gym_frozenq.training.checkpoints import CheckpointEvaluator, warn_of_no_figures
-from gym_frozenq.training.jit.compiled_loop import CompiledLoop
-from gym_frozenq.training.loop import Trainer, compiled_loop, in_batches, join_batches
+from gym_frozenq.training.loop import Trainer, in_batches, join_batches
 from gym_frozenq.training.sweep.seeding import TURN, seeded_globals
 from gym_frozenq.wrappers.episodes import EpisodeWrapper
 
@@ -83,11 +82,7 @@ class Setting:
             env: Env = self.source(**self.env_kwargs)
             return env
         # A setting may be idle in some runs and not in others, which `sweep` has checked already.
-        weather = {
-            k: x for k, x in self.env_kwargs.items() if k in ("wind_strength", "break_chance")
-        }
-        presets = {name: Preset(x) for name, x in weather.items() if isinstance(x, int | float)}
-        return make_env(self.source, **{**self.env_kwargs, **presets})
+        return make_quietly(self.source, self.env_kwargs)
 
     def env_maker(self) -> Any:
         """Returns the class or function that makes the env, whose module is then imported."""
@@ -182,7 +177,7 @@ class _Shared(NamedTuple):
     env_info: EnvInfo
     evaluator: CheckpointEvaluator | None
     first_agent: Any
-    loop: CompiledLoop
+    loop: jit.CompiledLoop
 
     @classmethod
     def of(cls, setting: Setting) -> "_Shared | None":
@@ -197,7 +192,7 @@ class _Shared(NamedTuple):
             return None
         with seeded_globals(0):
             agent = make_agent(env, setting.agent, seed=0, **setting.agent_kwargs)
-        loop, env_info = compiled_loop(env, agent, insists=bool(setting.compiled)), EnvInfo(env)
+        loop, env_info = jit.make_loop(env, agent, insists=bool(setting.compiled)), EnvInfo(env)
         evaluator = CheckpointEvaluator(env_info) if loop and setting.checkpoints else None
         return cls(env_info, evaluator, agent, loop) if loop else None
 
@@ -208,10 +203,9 @@ class _Shared(NamedTuple):
             with seeded_globals(seed) as actions_seed:
                 env.action_space.seed(actions_seed)
                 return make_agent(env, setting.agent, seed=seed, **setting.agent_kwargs)
-        agent = copy.copy(self.first_agent)  # ours start alike, whatever the seed
-        vars(agent).update({k: x.copy() for k, x in vars(agent).items() if type(x) is np.ndarray})
-        agent._hold(agent.q, agent.visits)
-        agent._seed(seed)
+        first = self.first_agent  # ours start alike, whatever the seed
+        agent = copy_agent(first, [x for x in vars(first).values() if type(x) is not np.ndarray])
+        agent.reseed(seed)
         return agent
 
 

@@ -16,7 +16,7 @@ import gym_frozenq as fq
 from gym_frozenq.agents import q_learning
 from gym_frozenq.agents.catalogue import AGENTS
 from gym_frozenq.envs.lake_env import LakeEnv
-from gym_frozenq.training import loop
+from gym_frozenq.training import jit, loop
 from gym_frozenq.training.jit import compile, compiled_loop, eligibility, intrinsics, verify
 from gym_frozenq.training.jit.inspect_agent import AgentCode
 
@@ -168,7 +168,7 @@ def test_nothing_that_would_miss_a_step_is_compiled():
 
 
 def is_compiled_by_default(env, agent):
-    return loop.compiled_loop(env, agent, insists=False) is not None
+    return jit.make_loop(env, agent, insists=False) is not None
 
 
 @pytest.mark.parametrize("kind", AGENTS.values())
@@ -369,14 +369,14 @@ def test_an_empty_cache_file_costs_one_process_its_speed(monkeypatch, caplog, tm
 
 TRAIN = """
 import sys, gymnasium as gym, gym_frozenq as fq
-from gym_frozenq.training import obstacles
+from gym_frozenq.training.jit import eligibility
 {}
 env = gym.make("FrozenQ/FrozenLake8x8-v1")
 agent = fq.QLearningAgent(env, seed=0)
 fq.train(env, agent, {}, seed=0)
 print(sys.modules.get("numba") is not None, agent.q.sum())
 """
-HURRIED = "obstacles._START_UP_SECONDS = 0"
+HURRIED = "eligibility._START_UP_SECONDS = 0"
 
 
 @slow

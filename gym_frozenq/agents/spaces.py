@@ -1,0 +1,100 @@
+"""Fits an agent's table to an env: its size, its first values, and the checks of its indexes."""
+
+import numbers
+import reprlib
+from dataclasses import dataclass
+from operator import index
+
+import numpy as np
+
+from gym_frozenq import checks
+from gym_frozenq.adapters.env_info import EnvInfo
+from gym_frozenq.adapters.gym_internals import LAKE, family_of, first_of, table_shape
+from gym_frozenq.formats.tables.shape import Shape
+from gym_frozenq.lake.actions import Actions, numbered_actions
+from gym_frozenq.lake.dynamics import Floats
+from gym_frozenq.locales import message
+from gym_frozenq.mdp.model import Model
+
+
+@dataclass(frozen=True)
+class Spaces:
+    """An env's states and actions. They may count from any number, but a table counts from 0."""
+
+    n_states: int
+    n_actions: int
+    first_state: int
+    first_action: int
+    action_names: Actions
+
+    @classmethod
+    def of(cls, env_info: EnvInfo) -> "Spaces":
+        """Reads them from an env, which must have discrete spaces."""
+        env = env_info.env
+        (n_states, n_actions), lake = table_shape(env), _lake_model(env_info)
+        names = lake.layout.actions if lake else numbered_actions(n_actions)
+        firsts = first_of(env.observation_space), first_of(env.action_space)
+        return cls(n_states, n_actions, *firsts, names)
+
+    def checked_state(self, obs: int) -> int:
+        """Returns the table's row for an observation."""
+        try:
+            state = index(obs) - self.first_state
+        except TypeError:
+            raise ValueError(message("agent.pair", reprlib.repr(obs))) from None
+        if 0 <= state < self.n_states:
+            return state
+        raise ValueError(message("agent.outside", obs, self.n_states))
+
+    def checked_step(
+        self, obs: int, action: int, terminated: bool, next_obs: int
+    ) -> tuple[int, int, bool, int]:
+        """Returns the same four as plain Python values, which count from 0."""
+        if (  # the usual case, which has to be quick
+            type(obs) is type(action) is type(next_obs) is int
+            and type(terminated) is bool
+            and self.first_state == self.first_action == 0
+            and 0 <= obs < self.n_states
+            and 0 <= next_obs < self.n_states
+            and 0 <= action < self.n_actions
+        ):
+            return obs, action, terminated, next_obs
+        if type(next_obs) in (bool, np.bool_) or terminated not in (False, True):
+            raise checks.WrongCall(message("agent.order", terminated, next_obs))
+        first, last = self.first_action, self.first_action + self.n_actions - 1
+        if not isinstance(action, np.integer | int) or not first <= int(action) <= last:
+            action = checks.integer("action", action, first, last)
+        state, next_state = self.checked_state(obs), self.checked_state(next_obs)
+        return state, int(action) - first, bool(terminated), next_state
+
+    def checked_table(self, table: object) -> Floats:
+        """Returns a user's table, in any form that we read, as an array of states × actions."""
+        return _as_array(table, Shape(self.n_states, self.action_names))
+
+
+def best_reward_of(env_info: EnvInfo) -> float:
+    """Returns a lake's highest reward, but at least 0. On any other env it is 0."""
+    lake = _lake_model(env_info)
+    return max(0.0, float(lake.dynamics.reward.max())) if lake else 0.0
+
+
+def initial_table(env_info: EnvInfo, initial_q: object) -> Floats:
+    """Makes a table from a number or from another table. Rows of holes and goals are 0."""
+    if isinstance(initial_q, numbers.Number):
+        table = np.full(table_shape(env_info.env), checks.number("initial_q", initial_q))
+    else:
+        table = np.array(_as_array(initial_q, env_info.layout.shape), order="C")
+    lake = _lake_model(env_info)
+    if lake and not lake.inexact_reason:
+        table[lake.layout.by_row(lake.absorbing)] = 0.0
+    return table
+
+
+def _lake_model(env_info: EnvInfo) -> Model | None:
+    return env_info.model if family_of(env_info.env) == LAKE else None
+
+
+def _as_array(table: object, shape: Shape) -> Floats:
+    from gym_frozenq.adapters.tables import table_of  # only now, as it loads the readers of files
+
+    return table_of(table, shape)
