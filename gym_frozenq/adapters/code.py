@@ -1,4 +1,4 @@
-"""Tells whose code a module is, and which names a function uses. Only this file reads bytecode."""
+"""Tells whose code a module is, and which names a function uses. It reads the bytecode."""
 
 import dis
 import sys
@@ -12,6 +12,7 @@ from types import CodeType, FrameType, FunctionType
 from typing import Any
 
 _STANDARD_LIBRARY = sysconfig.get_path("stdlib")
+_LOOK_UPS = ("LOAD_", "RESUME", "RETURN_", "COPY_FREE", "BINARY_SUBSCR", "NOP")
 _ATTRIBUTE_READS = ("LOAD_ATTR", "LOAD_METHOD")
 
 
@@ -138,3 +139,32 @@ def outside_values(function: FunctionType) -> dict[str, Any]:
         with suppress(ValueError):  # a variable that is not assigned yet
             found[name] = cell.cell_contents
     return found
+
+
+def is_table_not_made_yet(error: NameError) -> bool:
+    """Tells `lambda: Q`, called before the program has made Q, from a fault in the function."""
+    trace = error.__traceback__
+    assert trace is not None
+    if trace.tb_next is None or trace.tb_next.tb_next is not None or type(error) is not NameError:
+        return False
+    frame = trace.tb_next.tb_frame
+    steps = list(dis.get_instructions(frame.f_code))
+    failed = next(step for step in steps if step.offset == trace.tb_next.tb_lasti)
+    first_name = next(step.argval for step in steps if step.opname.startswith("LOAD_"))
+    only_looks_up = all(x.opname.startswith(_LOOK_UPS) or x.argrepr == "[]" for x in steps)
+    if failed.argval in frame.f_code.co_freevars or (only_looks_up and first_name == failed.argval):
+        return True
+    caller: FrameType | None = sys._getframe()
+    while caller:
+        if caller.f_globals is frame.f_globals and _assigns(caller.f_code, failed.argval):
+            return True
+        caller = caller.f_back
+    return False
+
+
+def _assigns(code: CodeType, name: str) -> bool:
+    stores = ("STORE_NAME", "STORE_GLOBAL")
+    inner = (each for each in code.co_consts if isinstance(each, CodeType))
+    return any(x.opname in stores and x.argval == name for x in dis.get_instructions(code)) or any(
+        _assigns(each, name) for each in inner
+    )

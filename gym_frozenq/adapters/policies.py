@@ -4,7 +4,6 @@ Neither library is imported here. Whoever holds one of their objects has importe
 """
 
 import copy
-import dis
 import inspect
 import pickle
 import random
@@ -12,7 +11,6 @@ import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,7 +24,6 @@ Ask = Callable[[list[Any]], Any]  # observations in, one answer for each out
 
 _ROUNDS_OF_A_RANDOM_FUNCTION, _MOST_CALLS = 200, 40_000
 _BATCH = 1024
-_LOOK_UPS = ("LOAD_", "RESUME", "RETURN_", "COPY_FREE", "BINARY_SUBSCR", "NOP")
 
 
 class Code(NamedTuple):
@@ -256,32 +253,3 @@ def _set_global_generators(states: tuple[Any, ...]) -> None:
 
 def _differ(rounds: list[Any]) -> bool:
     return len({np.asarray(each).astype(str).tobytes() for each in rounds}) > 1
-
-
-def is_table_not_made_yet(error: NameError) -> bool:
-    """Tells `lambda: Q`, called before the program has made Q, from a fault in the function."""
-    trace = error.__traceback__
-    assert trace is not None
-    if trace.tb_next is None or trace.tb_next.tb_next is not None or type(error) is not NameError:
-        return False
-    frame = trace.tb_next.tb_frame
-    steps = list(dis.get_instructions(frame.f_code))
-    failed = next(step for step in steps if step.offset == trace.tb_next.tb_lasti)
-    first_name = next(step.argval for step in steps if step.opname.startswith("LOAD_"))
-    only_looks_up = all(x.opname.startswith(_LOOK_UPS) or x.argrepr == "[]" for x in steps)
-    if failed.argval in frame.f_code.co_freevars or (only_looks_up and first_name == failed.argval):
-        return True
-    caller: FrameType | None = sys._getframe()
-    while caller:
-        if caller.f_globals is frame.f_globals and _assigns(caller.f_code, failed.argval):
-            return True
-        caller = caller.f_back
-    return False
-
-
-def _assigns(code: CodeType, name: str) -> bool:
-    stores = ("STORE_NAME", "STORE_GLOBAL")
-    inner = (each for each in code.co_consts if isinstance(each, CodeType))
-    return any(x.opname in stores and x.argval == name for x in dis.get_instructions(code)) or any(
-        _assigns(each, name) for each in inner
-    )

@@ -9,6 +9,7 @@ import numpy as np
 
 from gym_frozenq import checks
 from gym_frozenq.adapters import policies
+from gym_frozenq.adapters.code import is_table_not_made_yet
 from gym_frozenq.adapters.env_info import EnvInfo, has_model
 from gym_frozenq.adapters.gym_internals import Env, first_of
 from gym_frozenq.formats.files import PathLike, as_path, naming
@@ -34,7 +35,7 @@ def unwrap(q: Any) -> Any:
     try:
         return q()
     except NameError as error:
-        if policies.is_table_not_made_yet(error):
+        if is_table_not_made_yet(error):
             return None
         raise
 
