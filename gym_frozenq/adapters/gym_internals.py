@@ -250,7 +250,7 @@ def declared_map(env: Env, n_states: int) -> Grid | None:
     return None
 
 
-def state_of(base: Env, default: Any) -> Any:
+def state_of(base: object, default: Any) -> Any:
     """Returns the state that an unwrapped env is in, or `default` if it does not keep one."""
     return getattr(base, "s", default)
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import gymnasium as gym
 
-from gym_frozenq.adapters.gym_internals import FAMILIES, WATCHES, Env
+from gym_frozenq.adapters.gym_internals import FAMILIES, WATCHES, Env, state_of
 from gym_frozenq.envs.vector import LakeVectorEnv
 
 Method = Callable[..., Any]
@@ -25,7 +25,7 @@ def _on_step(original: Method, owner: type) -> Method:
         # A subclass has a hook of its own, and its call of super().step is no second step.
         if watch is None or type(env) is not owner:
             return original(env, *given, **named)
-        origin = getattr(env, "s", watch.state)
+        origin = state_of(env, watch.state)
         if named or len(given) != 1:
             result, action = (
                 original(env, *given, **named),

@@ -109,7 +109,7 @@ class TableTracker:
     def reset(self) -> None:
         """Takes note of a new episode."""
         watch = self.watch
-        self._start = getattr(self.base, "s", watch.state)
+        self._start = gym_internals.state_of(self.base, watch.state)
         if self._table is not None and sys.getrefcount(self._table) < self._holders:
             self._round = _FIRST  # the script has let go of it, perhaps for a new run
         if self._round:
@@ -133,7 +133,8 @@ class TableTracker:
             self.evidence.end(table, action)
         if self._round or watch.steps >= watch.due:
             self._go_on_with_round(origin, action)
-        state, reward, terminated = int(getattr(self.base, "s", result[0])), result[1], result[2]
+        state = int(gym_internals.state_of(self.base, result[0]))
+        reward, terminated = result[1], result[2]
         if outcome or not (terminated or is_cut):
             kind = _KINDS.get(outcome, FELL) if outcome else STAYED if state == origin else MOVED
             if self.evidence.allowance[kind] > 0:
