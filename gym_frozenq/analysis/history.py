@@ -14,7 +14,7 @@ from gym_frozenq.locales import message
 
 @dataclass(frozen=True, eq=False)
 class Checkpoints:
-    """The greedy policy's figures on the env as it was then, with one entry for each checkpoint.
+    """How the greedy policy did during training, with one entry for each checkpoint.
 
     Attributes:
         episodes: How many episodes of this call had been run.

@@ -9,13 +9,17 @@ import numpy as np
 from PIL import Image
 
 from gym_frozenq.adapters.gym_internals import Env
+from gym_frozenq.agents.tabular import TabularAgent
 from gym_frozenq.analysis.evaluation_result import Evaluation
 from gym_frozenq.formats.log_reader import pieces_of_log
 from gym_frozenq.formats.outputs import writing
+from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.lake.outcomes import successes
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from gym_frozenq.training.sweep.results import Sweep
 
 _MOST_BLOCKS = 100_000
 _SOFTWARE = "gym-frozenq"  # in the metadata of each chart
@@ -25,9 +29,9 @@ class _Blocks(NamedTuple):
     """A log as the mean of each `stride` episodes, so that memory does not grow with the log."""
 
     stride: int
-    returns: Any
-    lengths: Any
-    successes: Any
+    returns: Floats
+    lengths: Floats
+    successes: Floats | None
 
     @classmethod
     def of(cls, log: Path, episodes: int) -> "_Blocks":
@@ -44,7 +48,9 @@ class _Blocks(NamedTuple):
         return cls(stride, returns, lengths, None if np.isnan(won).any() else won)
 
 
-def write_curves(path: Path, env: Env, agent: Any, log: Path, evaluation: Evaluation) -> None:
+def write_curves(
+    path: Path, env: Env, agent: TabularAgent, log: Path, evaluation: Evaluation
+) -> None:
     """Writes a run's learning curves, and the result beside the random agent's."""
     from gym_frozenq import plot
 
@@ -62,14 +68,14 @@ def write_curves(path: Path, env: Env, agent: Any, log: Path, evaluation: Evalua
             plot.scores(history, measure=measure, ceiling=level, ax=ax)
 
 
-def write_sweep(path: Path, result: Any) -> None:
+def write_sweep(path: Path, result: "Sweep") -> None:
     """Writes a sweep's curves: of success on a lake, and of the return elsewhere."""
     from gym_frozenq import plot
 
     evaluations = [run.evaluation for run in result.runs if run.evaluation]
     ceilings = {each.best_success for each in evaluations}
-    is_telling = evaluations and all(each.success is not None for each in evaluations)
-    measure = "success" if is_telling and any(each.is_lake for each in evaluations) else "return"
+    has_successes = evaluations and all(each.success is not None for each in evaluations)
+    measure = "success" if has_successes and any(each.is_lake for each in evaluations) else "return"
     ceiling = ceilings.pop() if len(ceilings) == 1 and measure == "success" else None
     with _figure(path, (8, 5), is_update=_is_our_chart(path)) as figure:
         is_exact = all(run.history.checkpoints for run in result.runs if run.history)

@@ -15,6 +15,7 @@ import numpy as np
 from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.adapters.tables import estimate_of
+from gym_frozenq.agents.tabular import TabularAgent
 from gym_frozenq.analysis import ceilings
 from gym_frozenq.analysis.context import DiagnosisContext
 from gym_frozenq.analysis.diagnosis import findings_of
@@ -143,10 +144,10 @@ class Grader:
         except Exception as error:  # whatever one file does, the others are graded
             return Grade(name, notes=notes, error=reason_of(error).removeprefix(f"{path}: "))
 
-    def _notes_on(self, file: TableFile, agent: Any) -> dict[str, str]:
+    def _notes_on(self, file: TableFile, agent: TabularAgent | None) -> dict[str, str]:
         notes = {}
         with suppress(Exception):  # a garbled account of its env does not spoil a good table
-            if differences := self._comparison.differences(file, agent and agent.origin):
+            if differences := self._comparison.differences(file, agent.origin if agent else None):
                 notes["other_env"] = message("grade.note.other_env", ", ".join(differences))
         if not saved_files.fits_env(file.table, self.env_info):
             if env_id := saved_files.stock_env_that_fits(file.table):
@@ -155,7 +156,7 @@ class Grader:
             notes["discount"] = message("grade.note.discount", file.discount, self.discount)
         return notes
 
-    def _contents(self, file: TableFile, agent: Any) -> Any:
+    def _contents(self, file: TableFile, agent: TabularAgent | None) -> Any:
         """A class hands in all kinds, so `holds` settles only the files that are in doubt."""
         try:
             return saved_files.learnt_in(file, agent, self.env_info, None)

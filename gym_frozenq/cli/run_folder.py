@@ -1,4 +1,4 @@
-"""A run's folder: which files it has, and how a run is begun or taken up again in it."""
+"""A run's folder: which files it has, and how a run is begun or resumed in it."""
 
 import json
 import logging
@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict, cast
 
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.agents.q_learning import QLearningAgent
@@ -27,22 +27,30 @@ _PLAN, _SURPLUS = "plan.json", "surplus.csv"
 _log = logging.getLogger("gym_frozenq")
 
 
-@dataclass
-class TrainingFolder:
-    """A run that this process has to itself.
+class TrainingPlan(TypedDict, total=False):
+    """What `plan.json` holds, so that a run can be resumed.
 
     Attributes:
-        folder: Where its files are.
-        env, agent: What is trained.
-        plan: What a resumed run has to know: `episodes` to reach, the `flags` that it began with,
-            the `progress` of its budget if that may be extended, and the names of its
-            `earlier_pictures`.
+        episodes: The number of episodes to reach.
+        flags: The settings that the run began with.
+        progress: That of its `StoppingRule`, if the rule may still add episodes.
+        earlier_pictures: The numbered names that its older pictures have got.
     """
+
+    episodes: int
+    flags: dict[str, Any]
+    progress: list[float] | None
+    earlier_pictures: list[str]
+
+
+@dataclass
+class TrainingFolder:
+    """A run, and the folder that this process has locked for it."""
 
     folder: Path
     env: Env
     agent: TabularAgent
-    plan: dict[str, Any]
+    plan: TrainingPlan
 
     def write_plan(self) -> None:
         """Stores the plan."""
@@ -59,13 +67,13 @@ class TrainingFolder:
         return self.folder / name
 
 
-def _read_plan(folder: Path) -> dict[str, Any] | None:
+def _read_plan(folder: Path) -> TrainingPlan | None:
     """Returns None if there is no plan, or if the file of that name is something else."""
     with suppress(OSError, ValueError):
         plan = json.loads((folder / _PLAN).read_bytes())
         match plan:
             case {"episodes": int(), "flags": dict()}:
-                return dict(plan)
+                return cast(TrainingPlan, plan)
     return None
 
 
@@ -73,7 +81,7 @@ def _files_of_run(folder: Path) -> tuple[list[Path], list[Path]]:
     """Returns the files of the run in a folder, and the others that have a name which it needs.
 
     The plan, the agent and the log show by their contents that they are ours. Pictures do not,
-    so the plan vouches for them: a run begins only where their names are free.
+    so they count as ours if there is a plan: a run begins only where their names are free.
     """
     plan = _read_plan(folder)
     known = {AGENT: is_agent_file, LOG: is_our_log, _SURPLUS: is_our_log}
@@ -112,7 +120,7 @@ def new_run(
 def resumed_run(
     folder: Path, flags: dict[str, Any], spell: Callable[[str], str]
 ) -> Iterator[TrainingFolder]:
-    """Takes up the run in `folder`. `flags` may only repeat those that it began with."""
+    """Resumes the run in `folder`. `flags` may only repeat those that it began with."""
     if not (folder / AGENT).exists():
         raise ValueError(message("train.nothing_to_resume", AGENT, folder))
     with working_in(folder, "run", may_go_elsewhere=False):
@@ -120,7 +128,7 @@ def resumed_run(
         if foreign := _files_of_run(folder)[1]:
             names = ", ".join(each.name for each in foreign)
             raise ValueError(message("train.not_ours", folder=folder, names=names))
-        plan: dict[str, Any] = _read_plan(folder) or {"episodes": 0, "flags": {}}
+        plan: TrainingPlan = _read_plan(folder) or {"episodes": 0, "flags": {}}
         first = {"seed": 0, "env": flags.get("env"), **plan["flags"]}
         for name, value in json.loads(json.dumps(flags, default=str)).items():
             if first.get(name) != value:

@@ -12,6 +12,7 @@ from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.adapters.tables import contents_of_file, estimate_of
 from gym_frozenq.agents.q_learning import QLearningAgent
+from gym_frozenq.agents.tabular import TabularAgent
 from gym_frozenq.analysis.evaluation import evaluate
 from gym_frozenq.envs.making import make_quietly, newest_id
 from gym_frozenq.formats.tables.any_file import TableFile, read_table_file
@@ -36,7 +37,9 @@ def read_saved(path: Path) -> tuple[TableFile, QLearningAgent | None]:
         return file, QLearningAgent.load(path) if file.is_agent else None
 
 
-def learnt_in(file: TableFile, agent: Any, env_info: EnvInfo, holds: type | None) -> Any:
+def learnt_in(
+    file: TableFile, agent: TabularAgent | None, env_info: EnvInfo, holds: type | None
+) -> Any:
     """Returns the agent, table, policy or values of a file, if they fit the env."""
     q = contents_of_file(file, env_info, holds)
     return agent if agent and not holds else q
@@ -93,7 +96,7 @@ def success_on_other_ice(env: Env, q: Any, discount: float | None) -> float | No
 
 
 def fits_another_map(q: Any, env_info: EnvInfo) -> bool:
-    """Learning leaves a hole's row level. Here a hole has learnt, and some ice has not."""
+    """Whether a hole has learnt values while some ice has none, as on another map."""
     estimate, live = estimate_of(q, env_info), env_info.layout.live
     if not env_info.layout.is_lake or estimate.kind != Q:
         return False

@@ -1,10 +1,9 @@
 """How long `frozenq train` goes on when it is not told."""
 
-from typing import Any
-
 from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import Env, table_shape
 from gym_frozenq.adapters.tables import estimate_of
+from gym_frozenq.agents.tabular import TabularAgent
 from gym_frozenq.analysis.evaluation import evaluate_estimate
 
 NEAR_OPTIMUM = 0.95
@@ -25,18 +24,19 @@ def is_near(value: float, best: float) -> bool:
 
 
 class StoppingRule:
-    """Grants one budget after another, while the exact value is still short and rising.
+    """Adds one budget of episodes after another, while the policy is not near the optimum.
 
     Attributes:
-        episodes: The size of each.
-        progress: The budgets so far, the idle ones among them, and the least gaps yet seen.
+        episodes: The size of each budget.
+        progress: The budgets so far, how many of the last brought nothing, and the two smallest
+            gaps to the optimum so far: the policy's and the table's.
     """
 
     def __init__(self, env: Env, progress: list[float] | None = None) -> None:
         self._env_info, self.episodes = EnvInfo(env), default_episodes(env)
         self.progress = progress or [0, 0, float("inf"), float("inf")]
 
-    def reason_to_stop(self, agent: Any) -> str | None:
+    def reason_to_stop(self, agent: TabularAgent) -> str | None:
         """After each budget, returns "near", "flat", "cap" or "unknown"; or None, to go on."""
         model, estimate = self._env_info.model, estimate_of(agent, self._env_info)
         if model.inexact_reason or estimate.is_baseline:

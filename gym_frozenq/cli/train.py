@@ -8,7 +8,7 @@ from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +17,6 @@ from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.analysis.diagnosis import diagnose
 from gym_frozenq.analysis.evaluation import evaluate, evaluate_estimate, uniform_policy
 from gym_frozenq.analysis.evaluation_result import Evaluation
-from gym_frozenq.analysis.findings import Finding
 from gym_frozenq.analysis.history import History
 from gym_frozenq.cli import charts, stopping
 from gym_frozenq.cli.common import (
@@ -56,9 +55,12 @@ def train_command(options: Namespace) -> int:
     else:
         opening = new_run(options.out, *env_and_agent_of(options, options.seed or 0), flags)
     with opening as run:
-        evaluation, random, findings, stopped = _train_and_draw(
-            run, asked, progress=not options.json, **look
-        )
+        _extend_plan(run, asked)
+        stopped = _Training(run, look).train(progress=not options.json)
+        evaluation = evaluate(run.env, run.agent)
+        _write_pictures(run, evaluation, look)
+    env_info, findings = EnvInfo(run.env), diagnose(run.env, run.agent)
+    random = evaluate_estimate(env_info, uniform_policy(env_info.model), evaluation.discount)
     episodes = run.agent.episodes
     if options.json:
         about = {"episodes": episodes, "stopped": stopped, "findings": list(map(str, findings))}
@@ -78,15 +80,6 @@ def train_command(options: Namespace) -> int:
     return 0
 
 
-class _Summary(NamedTuple):
-    """How a run went. `stopped` is the stopping rule's reason, if that rule was used."""
-
-    evaluation: Evaluation
-    random: Evaluation
-    findings: list[Finding]
-    stopped: str | None
-
-
 class Interrupted(KeyboardInterrupt):
     """A signal stopped the run, and the agent so far is saved."""
 
@@ -95,39 +88,38 @@ class Interrupted(KeyboardInterrupt):
         self.exit_code = 128 + signal_number
 
 
-def _train_and_draw(
-    run: TrainingFolder, episodes: int | None, *, progress: bool, **look: Any
-) -> _Summary:
-    """Trains for `episodes` more, or by the plan, and writes the run's files.
-
-    `look` holds the overlay's options.
-
-    Raises:
-        Interrupted: After Ctrl-C, SIGTERM or SIGHUP, once the agent is saved.
-    """
-    env, agent, plan, folder = run.env, run.agent, run.plan, run.folder
-    if episodes:
-        plan |= {"episodes": agent.episodes + episodes, "progress": None}
-    elif plan["episodes"] <= agent.episodes and not plan.get("progress"):
-        rule = StoppingRule(env)
-        plan |= {"episodes": agent.episodes + rule.episodes, "progress": rule.progress}
-    stopped = _Training(run, look).train(progress)
+def _write_pictures(run: TrainingFolder, evaluation: Evaluation, look: dict[str, Any]) -> None:
+    env, agent = run.env, run.agent
     picture_files.write_still(run.picture("policy.png"), env, agent, **look)
     picture_files.write_walk(run.picture("policy.gif"), env, agent, **look)
-    evaluation, env_info = evaluate(env, agent), EnvInfo(env)
-    charts.write_curves(run.picture("curves.png"), env, agent, folder / LOG, evaluation)
-    random = evaluate_estimate(env_info, uniform_policy(env_info.model), evaluation.discount)
-    return _Summary(evaluation, random, diagnose(env, agent), stopped)
+    charts.write_curves(run.picture("curves.png"), env, agent, run.folder / LOG, evaluation)
+
+
+def _extend_plan(run: TrainingFolder, episodes: int | None) -> None:
+    """Plans `episodes` more. With None, a run that has finished its plan gets the stopping rule."""
+    plan, done = run.plan, run.agent.episodes
+    if episodes:
+        plan |= {"episodes": done + episodes, "progress": None}
+    elif plan["episodes"] <= done and not plan.get("progress"):
+        rule = StoppingRule(run.env)
+        plan |= {"episodes": done + rule.episodes, "progress": rule.progress}
 
 
 class _Training:
+    """Trains by the plan, and keeps the agent and the log saved as it goes."""
+
     def __init__(self, run: TrainingFolder, look: dict[str, Any]) -> None:
-        # We step the env, not the overlay, and logs whole batches, so it can be compiled.
+        # No wrapper is stepped, and the log gets whole batches, so training can be compiled.
         self.run, self.overlay = run, QValueOverlay(run.env, run.agent, **look)
         self.stopped: str | None = None
         self._has_warned = False
 
     def train(self, progress: bool) -> str | None:
+        """Returns the stopping rule's reason, if that rule was used.
+
+        Raises:
+            Interrupted: After Ctrl-C, SIGTERM or SIGHUP, once the agent is saved.
+        """
         run, agent, spec = self.run, self.run.agent, self.run.env.unwrapped.spec
         deferring = deferring_signals(_signals_that_stop(), second_ctrl_c_stops=True)
         with deferring as signals, ExitStack() as files:
@@ -152,10 +144,7 @@ class _Training:
                 run.picture("learning.gif"), [time_lapse], _TIME_LAPSE_FPS
             )
         if signals:
-            raise Interrupted(
-                message("train.interrupted", agent.episodes, run.folder),
-                signals[0],
-            )
+            raise Interrupted(message("train.interrupted", agent.episodes, run.folder), signals[0])
         return self.stopped
 
     def _warn_of_log_mismatch(self, is_resumed: bool) -> None:
@@ -172,7 +161,7 @@ class _Training:
             first, count = agent.episodes, max(plan["episodes"] - agent.episodes, 0)
             stops = {round(each) for each in count * frames}
             seed = None if first else plan["flags"].get("seed", 0)
-            for batch in trainer.batches(count, seed, sorted(stops)):
+            for batch in trainer.batches(count, seed, stops):
                 yield batch
                 if agent.episodes - first in stops:
                     time_lapse.add(self.overlay.still_scene(episode=agent.episodes))

@@ -132,13 +132,13 @@ def _draw_series(
         if len(sequence.scenes) == most:
             raise ValueError(message("picture.many_frames", most))
         overlay.q = estimate_for(overlay, item, env_info)
-        sequence.add(overlay.still_scene(state=state, note=_moment(item, number)))
+        sequence.add(overlay.still_scene(state=state, note=_caption(item, number)))
     if not sequence.scenes:
         raise ValueError(message("picture.empty_series"))
     return sequence
 
 
-def _moment(item: Any, number: int) -> str:
+def _caption(item: Any, number: int) -> str:
     """Says how far a series has come."""
     if isinstance(item, Round):
         return message("overlay.round", item.number)

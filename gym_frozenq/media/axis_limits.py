@@ -1,4 +1,4 @@
-"""Keeps wide bands, a bad start or one wild curve from flattening the rest of a plot."""
+"""Keeps wide bands, a bad start or one extreme curve from flattening the rest of a plot."""
 
 from itertools import compress
 from typing import Any
@@ -13,7 +13,7 @@ from gym_frozenq.rendering.numerals import figure
 
 _EARLY = 0.1  # the share of the episodes that may leave the axes
 _FLATTENS = 3  # they leave if they would make the axis this many times as long
-_WILD = 10  # a curve leaves if it gets this many times as bad as the usual curve does
+_OUTLIER = 10  # a curve leaves if it gets this many times as bad as the usual curve does
 
 
 def _finite(values: Any) -> Floats:
@@ -26,8 +26,8 @@ def _set_limits(ax: Axes, low: float, high: float) -> None:
         ax.set_ylim(low, high, auto=None)
 
 
-def follow_means(ax: Axes, means: Any, *, is_share: bool) -> None:
-    """Lets the intervals of a few runs, which can be huge, leave the axes."""
+def fit_axis_to_means(ax: Axes, means: Any, *, is_share: bool) -> None:
+    """Fits the y axis to the means. With few runs, the confidence bands can be huge."""
     levels = _finite(means)
     if not levels.size:
         return
@@ -38,8 +38,8 @@ def follow_means(ax: Axes, means: Any, *, is_share: bool) -> None:
     _set_limits(ax, max(low, bottom), min(high, top))
 
 
-def mark_endless(ax: Axes, line: Line2D) -> None:
-    """Writes ∞ at the edge for each point that a policy which never ends leaves out of a curve."""
+def mark_infinite(ax: Axes, line: Line2D) -> None:
+    """Writes ∞ at the edge where a curve is infinite, as for a policy that never ends."""
     points = np.asarray(line.get_xydata())
     endless, earlier = points[np.isinf(points[:, 1])], len({x.get_color() for x in ax.texts})
     for x, y in endless[:: max(1, len(endless) // 12)].tolist():
@@ -49,7 +49,7 @@ def mark_endless(ax: Axes, line: Line2D) -> None:
     ax.update_datalim(np.c_[points[:, 0], np.zeros(len(points))], updatey=False)
 
 
-def keep_readable(ax: Axes, *, is_high_bad: bool) -> None:
+def clip_outliers(ax: Axes, *, is_high_bad: bool) -> None:
     """Shortens the y axis on its bad side if that is needed, and says what was left off."""
     sign = 1 if is_high_bad else -1
     lines = [line for line in ax.lines if np.size(line.get_xdata()) > 2]  # not a level's line
@@ -59,14 +59,14 @@ def keep_readable(ax: Axes, *, is_high_bad: bool) -> None:
     worst = np.array([_finite(each).max(initial=0) for each in later])
     if not worst.any() or not ax.get_autoscaley_on():
         return
-    is_wild = (worst > _WILD * np.median(worst)) & (np.median(worst) > 0)
+    is_outlier = (worst > _OUTLIER * np.median(worst)) & (np.median(worst) > 0)
     everything = sign * _finite(np.concatenate([np.asarray(x.get_ydata()) for x in ax.lines]))
     best = everything.min(initial=0)
-    span = worst[~is_wild].max() - best
+    span = worst[~is_outlier].max() - best
     if everything.max() - best <= _FLATTENS * span:
         return
     _set_limits(ax, *sorted(sign * (best + share * span) for share in (-0.05, 1.25)))
     if any(curve[0, 1] > best + 1.25 * span for curve in curves):
         ax.set_xlabel(message("plot.early"))
-    for line in compress(lines, is_wild):
+    for line in compress(lines, is_outlier):
         line.set_label(message("plot.off_scale", line.get_label()))

@@ -19,7 +19,7 @@ from gym_frozenq.lake.actions import action_label
 from gym_frozenq.locales import in_its_language, message
 from gym_frozenq.mdp.estimate import VALUES, Q
 from gym_frozenq.media.panels import estimate_for, is_series, panels_of
-from gym_frozenq.media.plot_style import PLOT_BLUE, PLOT_ORANGE, axes_for, ink
+from gym_frozenq.media.plot_style import PLOT_BLUE, PLOT_ORANGE, axes_for, text_colour
 from gym_frozenq.rendering.colours import LEVELS, NEUTRAL, THEMES, ink_on
 from gym_frozenq.rendering.frame_sequence import FrameSequence, pictures_by_frame
 from gym_frozenq.rendering.numerals import format_compact, format_on_scale
@@ -47,8 +47,8 @@ def table(env: Env, q: Any, *, language: str | None = None, ax: Axes | None = No
     values = layout.by_row(estimate.table if estimate.values is None else estimate.values[:, None])
     is_annotated = len(values) <= _MOST_ANNOTATED_STATES
     ax = axes_for(ax, (5, 1 + 0.26 * len(values) if is_annotated else 8))
-    has_worth, none = estimate.kind in (Q, VALUES), np.zeros(0, bool)
-    expected = expected_values(env_info, estimate.discount_or(None)) if has_worth else (0, 1)
+    has_values, none = estimate.kind in (Q, VALUES), np.zeros(0, bool)
+    expected = expected_values(env_info, estimate.discount_or(None)) if has_values else (0, 1)
     scale = Scales().of(Marks(VIEWS["q"], values, none, none, expected=expected))
     codes, palette = scale.codes(values), scale.palette
     ax.imshow(
@@ -62,7 +62,7 @@ def table(env: Env, q: Any, *, language: str | None = None, ax: Axes | None = No
     ax.set_ylabel(message("plot.state"))
     names = [action_label(action) for action in layout.actions]
     ax.set_xticks(range(values.shape[1]), ["V"] if estimate.kind == VALUES else names)
-    ax.set_title(message(f"plot.{estimate.kind if has_worth else 'policy'}"))
+    ax.set_title(message(f"plot.{estimate.kind if has_values else 'policy'}"))
     ax.xaxis.tick_top()
     ax.grid(False)
     if not is_annotated:
@@ -189,7 +189,7 @@ def compare(env: Env, q: Any, *, language: str | None = None, ax: Axes | None = 
     ceiling = result.best_return if by_return else result.best_success
     if ceiling is not None:
         label = message("plot.best")
-        ax.hlines(ceiling, -0.42, 0.42, ink(), "dashed", label=label, linewidth=1)
+        ax.hlines(ceiling, -0.42, 0.42, text_colour(), "dashed", label=label, linewidth=1)
     ax.set_xticks(places, [message(f"plot.{name}") for name in names.values()])
     if by_return:
         ax.margins(0.4, 0.15)

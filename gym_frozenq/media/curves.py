@@ -16,9 +16,9 @@ from gym_frozenq import checks
 from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.lake.outcomes import successes
 from gym_frozenq.locales import in_its_language, message
-from gym_frozenq.media.axis_limits import follow_means, keep_readable, mark_endless
+from gym_frozenq.media.axis_limits import clip_outliers, fit_axis_to_means, mark_infinite
 from gym_frozenq.media.legends import as_text, legend_beside, line_styles, short_names
-from gym_frozenq.media.plot_style import PLOT_BLUE, PLOT_GREY, PLOT_ORANGE, axes_for, ink
+from gym_frozenq.media.plot_style import PLOT_BLUE, PLOT_GREY, PLOT_ORANGE, axes_for, text_colour
 from gym_frozenq.rendering.numerals import format_on_scale
 
 _MOST_POINTS = 2000  # more than a figure has pixels across
@@ -57,20 +57,20 @@ def _rolling(values: Floats, window: int | None) -> tuple[NDArray[np.intp], Floa
     return ends - 1, (sums[ends] - sums[starts]) / (ends - starts), window
 
 
-def _finish(ax: Axes, across: str, measure: str, ceiling: float | None) -> None:
+def _label_axes(ax: Axes, across: str, measure: str, ceiling: float | None) -> None:
     if ceiling is not None:
         label = f"{message('plot.best')} ({format_on_scale(float(ceiling), abs(ceiling) or 1)})"
-        ax.axhline(ceiling, color=ink(), linestyle="--", linewidth=1, label=label)
+        ax.axhline(ceiling, color=text_colour(), linestyle="--", linewidth=1, label=label)
     ax.set(xlabel=across, ylabel=message(f"plot.{measure}"))
     ax.spines[["top", "right"]].set_visible(False)
 
 
-def _finish_over_episodes(ax: Axes, measure: str, ceiling: float | None) -> None:
-    _finish(ax, message("plot.episode"), measure, ceiling)
+def _format_episode_axes(ax: Axes, measure: str, ceiling: float | None) -> None:
+    _label_axes(ax, message("plot.episode"), measure, ceiling)
     means = np.concatenate([np.asarray(line.get_ydata()) for line in ax.lines])
-    follow_means(ax, means, is_share=measure == "success")
+    fit_axis_to_means(ax, means, is_share=measure == "success")
     if measure != "success":
-        keep_readable(ax, is_high_bad=measure in ("length", "distance"))
+        clip_outliers(ax, is_high_bad=measure in ("length", "distance"))
 
 
 @in_its_language
@@ -105,7 +105,7 @@ def scores(
     ax.plot(
         places * stride, means, color=colour or f"C{len(ax.lines) // 2}", linewidth=2, label=label
     )
-    _finish_over_episodes(ax, measure, ceiling)
+    _format_episode_axes(ax, measure, ceiling)
     ax.legend(loc="upper right" if measure == "length" else "lower right", fontsize="small")
     return ax
 
@@ -129,22 +129,20 @@ def runs(
     """
     if isinstance(exact, str):
         raise checks.WrongCall(message("plot.exact_is_bool", exact))
-    exact, (labels, settings, groups) = (
-        exact or measure in ("value", "distance"),
-        _groups(histories),
-    )
+    exact = exact or measure in ("value", "distance")
+    labels, settings, groups = _groups(histories)
     curves = [_checkpoints(x, measure) if exact else _means(x, measure, window) for x in groups]
     is_new, ax, is_crowded = ax is None, axes_for(ax), len(curves) > _MOST_CLEAR_BANDS
     for label, style, (episodes, values) in zip(labels, line_styles(settings), curves, strict=True):
         mean, margin = _interval(values)
         (line,) = ax.plot(episodes, mean, linewidth=1.5 if is_crowded else 2, **style)
         line.set_label(as_text(label))
-        mark_endless(ax, line)
+        mark_infinite(ax, line)
         if len(values) > 1:
             band, alpha = (mean - margin, mean + margin), 0.06 if is_crowded else 0.2
             ax.fill_between(episodes, *band, color=line.get_color(), alpha=alpha, linewidth=0)
     ax.set_title(message("plot.exact_band" if exact else "plot.band"), fontsize="medium", wrap=True)
-    _finish_over_episodes(ax, measure, ceiling)
+    _format_episode_axes(ax, measure, ceiling)
     legend_beside(ax, may_grow=is_new)
     return ax
 
@@ -243,15 +241,15 @@ def setting(
         style |= {"marker": style.get("marker") or "o", "markevery": None}
         style |= {} if is_number else {"linestyle": ""}
         line = ax.errorbar(places, means, margins, capsize=3, label=as_text(label), **style)[0]
-        mark_endless(ax, line)
+        mark_infinite(ax, line)
         levels += means
     if not is_number:
         ax.set_xticks(range(len(tried)), [as_text(each) for each in tried])
     elif min(tried) > 0 and max(tried) >= 30 * min(tried):
         ax.set_xscale("log")
     ax.set_title(message("plot.final"), fontsize="medium")
-    _finish(ax, as_text(name), measure, ceiling)
-    follow_means(ax, levels, is_share=measure == "success")
+    _label_axes(ax, as_text(name), measure, ceiling)
+    fit_axis_to_means(ax, levels, is_share=measure == "success")
     legend_beside(ax, may_grow=is_new)
     return ax
 

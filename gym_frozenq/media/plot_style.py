@@ -21,6 +21,6 @@ def axes_for(ax: Axes | None, size: tuple[float, float] = (7, 4)) -> Axes:
     return pyplot.subplots(figsize=size, layout="constrained")[1]
 
 
-def ink() -> Any:
+def text_colour() -> Any:
     """Returns the colour of text in the user's style, which shows on that style's background."""
     return matplotlib.rcParams["text.color"]

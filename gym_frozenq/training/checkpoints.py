@@ -1,8 +1,7 @@
-"""The figures of an agent's greedy policy, taken while it trains."""
+"""Evaluates an agent's greedy policy at chosen episodes while it trains."""
 
 import warnings
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 
@@ -20,7 +19,7 @@ from gym_frozenq.locales import message
 from gym_frozenq.mdp.estimate import Estimate, Q
 from gym_frozenq.mdp.model import Model
 
-_MOST = 100_000
+_MOST_CHECKPOINTS = 100_000
 
 
 def checkpoint_episodes(checkpoints: int | Iterable[int] | None, episodes: int) -> list[int]:
@@ -33,32 +32,36 @@ def checkpoint_episodes(checkpoints: int | Iterable[int] | None, episodes: int) 
         return sorted(
             {checks.integer(message("train.each_checkpoint"), x, 0, episodes) for x in checkpoints}
         )
-    count = 0 if checkpoints is None else checks.integer("checkpoints", checkpoints, 1, _MOST)
+    count = (
+        0
+        if checkpoints is None
+        else checks.integer("checkpoints", checkpoints, 1, _MOST_CHECKPOINTS)
+    )
     return sorted({-(-episodes * number // count) for number in range(1, count + 1)})
 
 
-def warn_of_no_figures(error: OpaqueError) -> None:
-    """Says that a copy of the env could not be played. That is no reason to lose the training."""
+def warn_of_no_evaluation(error: OpaqueError) -> None:
+    """Says that a copy of the env could not be played. Training goes on without the figures."""
     warnings.warn(message("train.no_figures", name=error.name), stacklevel=1)  # so only once
 
 
 class CheckpointEvaluator:
-    """Measures agents on one env, as that env is at the time."""
+    """Evaluates agents on one env. If the env can change, it is read again each time."""
 
     def __init__(self, env_info: EnvInfo) -> None:
         self._env_info, self._changes_itself = env_info, bool(modifying_wrappers(env_info.env))
         self._solved: tuple[Model, float, Floats] | None = None
         _ = env_info.model  # an env without a model is to be refused before any training
 
-    def row(self, agent: Any, episode: int) -> tuple[float, ...]:
+    def row(self, agent: object, episode: int) -> tuple[float, ...]:
         """Returns an entry for each field of `Checkpoints`."""
         try:
             return self._figures(agent, episode)
         except OpaqueError as error:
-            warn_of_no_figures(error)
+            warn_of_no_evaluation(error)
             return episode, np.nan, np.nan, np.nan, np.nan, False
 
-    def _figures(self, agent: Any, episode: int) -> tuple[float, ...]:
+    def _figures(self, agent: object, episode: int) -> tuple[float, ...]:
         # Only a user's code, in the env or in the agent, can change the env during training.
         may_differ = self._changes_itself or type(agent) not in AGENTS.values()
         env_info = EnvInfo(self._env_info.env) if may_differ else self._env_info

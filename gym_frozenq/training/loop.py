@@ -18,7 +18,7 @@ from gym_frozenq.agents.tabular import TabularAgent
 from gym_frozenq.analysis.history import History
 from gym_frozenq.locales import message
 from gym_frozenq.training import jit
-from gym_frozenq.training.plain import BATCH_SECONDS, run_plain
+from gym_frozenq.training.plain import BATCH_SECONDS, Trainable, run_plain
 from gym_frozenq.wrappers.episodes import EpisodeWrapper
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 _LONG_JOB_SECONDS = 2.0
 _log = logging.getLogger("gym_frozenq")
-_told_of_compiling: set[type] = set()
+_already_suggested: set[type] = set()
 
 
 def train(
@@ -92,7 +92,7 @@ def in_batches(
 
 def join_batches(
     batches: Iterator[History],
-    agent: Any,
+    agent: Trainable,
     checkpoints: list[int],
     evaluator: "CheckpointEvaluator | None",
 ) -> History:
@@ -124,15 +124,18 @@ def with_progress(batches: Iterator[History], episodes: int) -> Iterator[History
 
 def suggest_compiling(kind: type) -> None:
     """Says, once for each class, that a user's own agent need not run as plain Python."""
-    if kind not in _told_of_compiling and issubclass(kind, TabularAgent):
-        _told_of_compiling.add(kind)
-        _log.warning(
-            message("train.could_compile", kind.__name__),
-        )
+    if kind not in _already_suggested and issubclass(kind, TabularAgent):
+        _already_suggested.add(kind)
+        _log.warning(message("train.could_compile", kind.__name__))
 
 
 class Trainer:
-    """One agent on one env. Both loops give the same result, so it can switch between them."""
+    """Trains one agent on one env. Both loops give the same result, so it can switch between them.
+
+    Args:
+        env, agent, compiled: As for `train`.
+        suggests: Whether to tell the user that their own agent could be compiled.
+    """
 
     def __init__(
         self, env: Env, agent: Any, compiled: bool | None = None, *, suggests: bool = True
@@ -190,7 +193,7 @@ class Trainer:
     def _choose_loop(self, episodes_left: int) -> None:
         is_timed = self._plain_seconds >= BATCH_SECONDS
         pace = self._plain_seconds / self._plain_episodes if is_timed else None
-        # A job that comes in several parts counts what it has spent already.
+        # Earlier episodes count too, so that many short calls get compiled in the end.
         if not self._is_decided and jit.repays(episodes_left + self._plain_episodes, pace):
             self._is_decided, self._loop = True, jit.make_loop(self.env, self.agent, insists=False)
         if self._suggests and not self._loop and (pace or 0) * episodes_left > _LONG_JOB_SECONDS:

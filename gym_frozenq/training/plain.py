@@ -2,7 +2,7 @@
 
 import copy
 import time
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -14,7 +14,20 @@ from gym_frozenq.analysis.history import History
 BATCH_SECONDS = 0.05
 
 
-def run_plain(env: Env, agent: Any, at_most: int, seed: int | None = None) -> History:
+class Trainable(Protocol):
+    """What training needs of an agent. It is the interface of Gymnasium's tutorials."""
+
+    def get_action(self, obs: Any, /) -> Any:
+        """Chooses an action."""
+
+    def update(self, obs: Any, action: Any, reward: Any, terminated: bool, next_obs: Any, /) -> Any:
+        """Learns from one step."""
+
+    def decay_epsilon(self) -> object:
+        """Is called after each episode."""
+
+
+def run_plain(env: Env, agent: Trainable, at_most: int, seed: int | None = None) -> History:
     """Runs episodes for a few hundredths of a second, and at least one."""
     outcomes, deadline = OutcomeNamer(env), time.perf_counter() + BATCH_SECONDS
     returns: list[float] = []

@@ -8,12 +8,7 @@ from typing import Any, SupportsFloat
 import numpy as np
 from numpy.typing import NDArray
 
-from gym_frozenq.adapters.gym_internals import (
-    Env,
-    family_of,
-    first_of,
-    in_render_mode,
-)
+from gym_frozenq.adapters.gym_internals import Env, family_of, first_of, in_render_mode
 from gym_frozenq.adapters.gym_wrappers import frame_collector, has_human_rendering
 from gym_frozenq.analysis.history import History
 from gym_frozenq.locales import message
@@ -77,9 +72,7 @@ class OverlayBase(EpisodeWrapper, ABC):
 
     def _begin_episode(self, observation: Any) -> None:
         self._observation = observation
-        trained_for = (
-            self.q.episodes if hasattr(self.q, "as_estimate") and hasattr(self.q, "episodes") else 0
-        )
+        trained_for = getattr(self.q, "episodes", 0) if hasattr(self.q, "as_estimate") else 0
         self.episode = max(self.episode + 1, trained_for)
         self._start_episode()
         self._scenes.forget()  # a new episode may have a new map or P

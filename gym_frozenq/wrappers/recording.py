@@ -88,7 +88,8 @@ class RecordGif(EpisodeWrapper, gym.utils.RecordConstructorArgs):
         self.episode_id = self.step_id = -1
         self.last_path: Path | None = None
         self._writer: AnimationWriter | None = None
-        self._unwanted: tuple[Trigger | None, int] = (None, 0)  # a trigger, and how far it says no
+        # The trigger that was asked ahead, and the first episode that it may want
+        self._asked_ahead: tuple[Trigger | None, int] = (None, 0)
 
     def _check_render_mode(self) -> None:
         paints = self.env.has_wrapper_attr("draw_frame")
@@ -135,7 +136,7 @@ class RecordGif(EpisodeWrapper, gym.utils.RecordConstructorArgs):
 
     def can_skip_episodes(self) -> bool:
         """Whether compiled training may run the episodes that are not recorded without it."""
-        trigger, self._unwanted = self.episode_trigger, (None, 0)
+        trigger, self._asked_ahead = self.episode_trigger, (None, 0)
         coming = range(self.episode_id + 1, self.episode_id + 100)
         is_by_episode = self.step_trigger is None and trigger is not None
         return is_by_episode and first_wanted(trigger, coming) is not None
@@ -143,11 +144,11 @@ class RecordGif(EpisodeWrapper, gym.utils.RecordConstructorArgs):
     def episodes_to_skip(self, at_most: int) -> int:
         """Returns how many of the coming episodes it does not need to see."""
         trigger, first = self.episode_trigger, self.episode_id + 1
-        asked = max(first, self._unwanted[1] * (self._unwanted[0] is trigger))
+        asked = max(first, self._asked_ahead[1] * (self._asked_ahead[0] is trigger))
         wanted = first_wanted(trigger, range(asked, max(asked, first + at_most)))
         if wanted is None:
             return 0
-        self._unwanted = (trigger, wanted)
+        self._asked_ahead = (trigger, wanted)
         return min(wanted - first, at_most)
 
     def skip_episodes(self, batch: History, visits: NDArray[np.int64]) -> None:

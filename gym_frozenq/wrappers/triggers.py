@@ -29,10 +29,10 @@ def first_wanted(trigger: Trigger | None, episodes: range) -> int | None:
 
     copier = Copier()
     try:
-        twin = copier.copy(trigger)
-        before = digest_in(copier, twin)
-        wanted = next(filter(twin, episodes), episodes.stop)
-        if digest_in(copier, twin) != before:
+        trigger_copy = copier.copy(trigger)
+        before = digest_in(copier, trigger_copy)
+        wanted = next(filter(trigger_copy, episodes), episodes.stop)
+        if digest_in(copier, trigger_copy) != before:
             return None
     except Exception:  # the real trigger will raise it again, if it is not of our own making
         return None

@@ -105,8 +105,8 @@ except KeyboardInterrupt:
 def test_an_interrupt_at_any_moment_of_compiled_training_is_an_ordinary_one():
     code = """
 import signal, gymnasium as gym, gym_frozenq as fq
-from gym_frozenq.training import compiled
-compiled.EPISODES_PER_CALL = 3  # so that most of the time goes to entering the kernel
+from gym_frozenq.training.jit import compiled_loop
+compiled_loop.EPISODES_PER_CALL = 3  # so that most of the time goes to entering the kernel
 env = gym.make("FrozenQ/FrozenLake8x8-v1")
 agent = fq.QLearningAgent(env)
 fq.train(env, agent, 100, compiled=True)

@@ -24,26 +24,26 @@ from gym_frozenq.agents.tabular import TabularAgent
 from gym_frozenq.lake.tiles import TILES
 from gym_frozenq.locales import message
 from gym_frozenq.training.sweep.seeding import seeded_globals
-from gym_frozenq.training.sweep.workers import Setting
+from gym_frozenq.training.sweep.workers import RunConfig
 
 _log = logging.getLogger("gym_frozenq")
 
 
-def digests_of(settings: list[Setting], seeds: list[int]) -> dict[str, str | None]:
+def digests_of(configs: list[RunConfig], seeds: list[int]) -> dict[str, str | None]:
     """Returns a checksum of each part of a call, or None for a part that cannot have one."""
     return {
         "versions": digest_of(list(map(version_of, ("gym_frozenq", "gymnasium", "numpy")))),
-        "env": _digest_of_each(settings, _env_of),
-        "agent": _digest_of_each(settings, _agent_of),
-        "episodes": digest_of(settings[0].episodes),
-        "checkpoints": digest_of(settings[0].checkpoints),
+        "env": _digest_of_each(configs, _env_of),
+        "agent": _digest_of_each(configs, _agent_of),
+        "episodes": digest_of(configs[0].episodes),
+        "checkpoints": digest_of(configs[0].checkpoints),
         "seeds": digest_of(seeds),
     }
 
 
-def _digest_of_each(settings: list[Setting], part_of: Callable[[Setting], object]) -> str | None:
+def _digest_of_each(configs: list[RunConfig], part_of: Callable[[RunConfig], object]) -> str | None:
     try:
-        return checked_digest_of([part_of(each) for each in settings])
+        return checked_digest_of([part_of(each) for each in configs])
     except OpaqueError as error:
         _log.warning(message("study.opaque", name=error.name))
         return None
@@ -51,40 +51,40 @@ def _digest_of_each(settings: list[Setting], part_of: Callable[[Setting], object
         return None
 
 
-def _env_of(setting: Setting) -> object:
-    """Returns a setting's env, with the code or the map in place of each name for one."""
-    source: Any = setting.source
+def _env_of(config: RunConfig) -> object:
+    """Returns a config's env, with the code or the map in place of each name for one."""
+    source: Any = config.source
     if isinstance(source, Path):
         source = source.read_bytes()
     elif isinstance(source, EnvSpec):
-        setting.env_maker()  # imports its module, with the global generators put aside
+        config.env_maker()  # imports its module, with the global generators put aside
         source = resolved_spec(source)
     tiles = {letter: tuple(tile) for letter, tile in TILES.items()}
-    return source, setting.env_kwargs, tiles, _chosen_by_the_code(setting)
+    return source, config.env_kwargs, tiles, _chosen_by_the_code(config)
 
 
-def _chosen_by_the_code(setting: Setting) -> object:
+def _chosen_by_the_code(config: RunConfig) -> object:
     """Returns the id and the map that a user's code arrives at, by running a copy of that code.
 
-    Code may work out an id or the name of a map file, and then does not show what is behind it.
+    The code may compute an id or a file's name, so its own digest would miss a change of the map.
     """
-    maker, source = setting.env_maker(), setting.source
+    maker, source = config.env_maker(), config.source
     if not callable(maker) or isinstance(source, Path):
         return None
     copier, made = Copier(), []
     make = copier.copy(source) if callable(source) else partial(copier.copy(gym.make), source)
     for _ in range(2):
-        base = make(**copier.copy(setting.env_kwargs)).unwrapped
+        base = make(**copier.copy(config.env_kwargs)).unwrapped
         made.append((base.spec and base.spec.id, np.asarray(getattr(base, "desc", ())).tolist()))
     return made[0] if made[0] == made[1] else None  # a random map says nothing of the study
 
 
-def _agent_of(setting: Setting) -> object:
-    """Returns a setting's agent, with `initial_q` as the table that it stands for."""
-    kind, given = agent_class(setting.agent), dict(setting.agent_kwargs)
+def _agent_of(config: RunConfig) -> object:
+    """Returns a config's agent, with `initial_q` as the table that it stands for."""
+    kind, given = agent_class(config.agent), dict(config.agent_kwargs)
     # A class with an `initial_q` of its own may read more of it than the table.
     is_usual = settings_of(kind).get("initial_q") == settings_of(TabularAgent)["initial_q"]
     if is_usual and not isinstance(given.get("initial_q"), numbers.Number | np.ndarray | None):
-        with seeded_globals(0), closing(setting.make_env()) as env:
+        with seeded_globals(0), closing(config.make_env()) as env:
             given["initial_q"] = table_of(given["initial_q"], EnvInfo(env).layout.shape)
     return kind, given

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from concurrent.futures import Executor, Future, as_completed
 from contextlib import ExitStack, closing
 from dataclasses import replace
@@ -17,7 +17,7 @@ from gym_frozenq.training.checkpoints import checkpoint_episodes
 from gym_frozenq.training.loop import suggest_compiling
 from gym_frozenq.training.sweep.grid import SettingsGrid
 from gym_frozenq.training.sweep.results import Run, Sweep
-from gym_frozenq.training.sweep.workers import Result, Setting, can_fork, own_pool
+from gym_frozenq.training.sweep.workers import RunConfig, RunResult, can_fork, worker_pool
 
 if TYPE_CHECKING:
     from gym_frozenq.training.sweep.study_folder import StudyFolder
@@ -82,13 +82,13 @@ def sweep(
         checkpoint_episodes(checkpoints, episodes),
     )
     points.check()
-    settings = [Setting(*points.split(x), episodes, stops, compiled) for x, _ in points.points]
+    configs = [RunConfig(*points.split(x), episodes, stops, compiled) for x, _ in points.points]
     runs = [Run(params, named, seed) for params, named in points.points for seed in seeds]
     if compiled:
-        for setting in settings:  # a refusal is to come now, and not once from each run
-            setting.shared()
+        for config in configs:  # a refusal is to come now, and not once from each run
+            config.shared()
     with ExitStack() as stack:
-        study = None if out is None else _open_study(stack, out, points, settings, seeds)
+        study = None if out is None else _open_study(stack, out, points, configs, seeds)
         for number, stored in study.finished.items() if study else ():
             runs[number] = replace(
                 stored, params=runs[number].params, settings=runs[number].settings
@@ -96,7 +96,7 @@ def sweep(
         missing = [number for number, run in enumerate(runs) if run.history is None]
         if study and missing:
             study.write_table([run for run in runs if run.history])
-        results = _results(settings, seeds, missing, executor, workers)
+        results = _results(configs, seeds, missing, executor, workers)
         stack.enter_context(closing(results))
         done = len(runs) - len(missing)
         bar = tqdm(
@@ -121,49 +121,53 @@ def sweep(
 
 
 def _open_study(
-    stack: ExitStack, out: PathLike, points: SettingsGrid, settings: list[Setting], seeds: list[int]
+    stack: ExitStack,
+    out: PathLike,
+    points: SettingsGrid,
+    configs: list[RunConfig],
+    seeds: list[int],
 ) -> "StudyFolder":
     """Locks the study's folder until `stack` closes."""
     from gym_frozenq.training.sweep.digests import digests_of
-    from gym_frozenq.training.sweep.study_files import Plan
+    from gym_frozenq.training.sweep.study_files import StudyPlan
     from gym_frozenq.training.sweep.study_folder import opened_study
 
     named = [each for _, each in points.points]
-    plan = Plan(settings=named, seeds=seeds, digests=digests_of(settings, seeds))
+    plan = StudyPlan(settings=named, seeds=seeds, digests=digests_of(configs, seeds))
     return stack.enter_context(opened_study(as_path(out), plan))
 
 
 def _results(
-    settings: list[Setting],
+    configs: list[RunConfig],
     seeds: list[int],
     missing: list[int],
     executor: Executor | None,
     workers: int | None,
-) -> Any:
+) -> Generator[tuple[int, RunResult], None, None]:
     """Yields each missing run's number and result, as they end."""
-    first = settings[0]
+    first = configs[0]
     is_long = jit.repays(len(missing) * first.episodes, _PLAIN_SECONDS_PER_EPISODE)
     takes_seconds = len(missing) * first.episodes * _PLAIN_SECONDS_PER_EPISODE > 1
-    own_kinds = {agent_class(each.agent) for each in settings} - set(AGENTS.values())
+    own_kinds = {agent_class(each.agent) for each in configs} - set(AGENTS.values())
     is_plain = first.compiled is False or (first.compiled is None and bool(own_kinds))
     if takes_seconds and first.compiled is None:
         for kind in own_kinds:
             suggest_compiling(kind)
     if takes_seconds and not (executor or workers) and can_fork():  # noqa: SIM102
         # Compiled runs release the GIL, so threads will do. Plain ones need processes.
-        if is_plain or jit.numba_fault() or any(callable(x.source) for x in settings):
+        if is_plain or jit.numba_fault() or any(callable(x.source) for x in configs):
             workers = os.cpu_count()
     is_quick = is_long and not is_plain and not (executor or workers)
     with ExitStack() as stack:
-        pool, stop = (executor, None) if executor else stack.enter_context(own_pool(workers))
-        futures: dict[Future[list[Result]], list[int]] = {}
+        pool, stop = (executor, None) if executor else stack.enter_context(worker_pool(workers))
+        futures: dict[Future[list[RunResult]], list[int]] = {}
         stack.callback(lambda: [each.cancel() for each in futures if not each.done()])
         for numbers in _jobs(
             missing, len(seeds), _EPISODES_PER_JOB // first.episodes if is_quick else 1
         ):
-            setting = settings[numbers[0] // len(seeds)]
-            setting.is_long = is_long
-            futures[pool.submit(setting.run, [seeds[n % len(seeds)] for n in numbers], stop)] = (
+            config = configs[numbers[0] // len(seeds)]
+            config.is_long = is_long
+            futures[pool.submit(config.run, [seeds[n % len(seeds)] for n in numbers], stop)] = (
                 numbers
             )
         for future in as_completed(list(futures)):
@@ -171,7 +175,7 @@ def _results(
             try:
                 yield from zip(numbers, future.result(), strict=True)
             except Exception as error:  # the worker itself was lost
-                failure = Result(error=f"{type(error).__name__}: {error}")
+                failure = RunResult(error=f"{type(error).__name__}: {error}")
                 yield from ((number, failure) for number in numbers)
 
 

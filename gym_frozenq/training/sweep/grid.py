@@ -21,7 +21,7 @@ from gym_frozenq.envs.making import make_quietly, newest_id
 from gym_frozenq.formats.files import as_path
 from gym_frozenq.lake.physics import Physics
 from gym_frozenq.locales import message
-from gym_frozenq.training.sweep.results import plain
+from gym_frozenq.training.sweep.results import plain_value
 from gym_frozenq.training.sweep.seeding import seeded_globals
 
 _LAKE_SETTINGS = {*inspect.signature(LakeEnv).parameters, *(x.name for x in fields(Physics))}
@@ -108,7 +108,7 @@ def _values(given: Any) -> list[Any]:
 
 def _names(values: list[Any]) -> list[Any]:
     """Returns plain values, numbered where different things would otherwise share a name."""
-    names = [plain(each) for each in values]
+    names = [plain_value(each) for each in values]
     return [
         f"{name} #{names[: n + 1].count(name)}"
         if isinstance(name, str) and names.count(name) > 1

@@ -18,7 +18,7 @@ from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.locales import message
 
 
-def plain(value: Any) -> Any:
+def plain_value(value: Any) -> Any:
     """Returns a setting as a number or as text, by which a table can be grouped and sorted."""
     if value is None or isinstance(value, str | numbers.Number | np.generic):
         return value.item() if isinstance(value, np.generic) else value

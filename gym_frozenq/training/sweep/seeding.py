@@ -10,7 +10,7 @@ from contextvars import ContextVar
 import numpy as np
 
 # All threads share the global generators, so a thread must hold this lock to use them.
-TURN: ContextVar[threading.Lock] = ContextVar("turn", default=threading.Lock())  # noqa: B039
+GLOBALS_LOCK: ContextVar[threading.Lock] = ContextVar("globals_lock", default=threading.Lock())  # noqa: B039
 
 
 @contextmanager
@@ -23,9 +23,9 @@ def seeded_globals(seed: int) -> Iterator[int]:
     # The env draws from the seed itself, and our agents from its child 1.
     stream = np.random.SeedSequence(seed, spawn_key=[2])
     for_random, for_numpy, for_actions, for_torch = stream.generate_state(4).tolist()
-    with TURN.get(), ExitStack() as restore:
-        # A sweep inside this run takes turns by a lock of its own, or it would wait for ever.
-        restore.callback(TURN.reset, TURN.set(threading.Lock()))
+    with GLOBALS_LOCK.get(), ExitStack() as restore:
+        # A sweep inside this run gets a lock of its own, or it would wait for ever.
+        restore.callback(GLOBALS_LOCK.reset, GLOBALS_LOCK.set(threading.Lock()))
         restore.callback(random.setstate, random.getstate())
         random.seed(for_random)
         restore.callback(np.random.set_state, np.random.get_state(legacy=False))  # noqa: NPY002

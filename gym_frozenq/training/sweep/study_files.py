@@ -24,7 +24,7 @@ _log = logging.getLogger("gym_frozenq")
 
 
 @dataclass(frozen=True)
-class Plan:
+class StudyPlan:
     """What `study.json` holds. Runs are numbered by their settings, and then by their seeds.
 
     Attributes:
@@ -40,7 +40,7 @@ class Plan:
     digests: dict[str, str | None] = field(default_factory=dict)
 
     @classmethod
-    def read(cls, folder: Path) -> "Plan | None":
+    def read(cls, folder: Path) -> "StudyPlan | None":
         """Returns None if the folder has no plan, or if the file of that name is something else."""
         try:
             data = json.loads((folder / PLAN).read_bytes())
@@ -115,7 +115,7 @@ def read_sweep(folder: PathLike) -> Sweep:
         folder: What was given to `sweep` as `out`, or an earlier study inside it.
     """
     folder = as_path(folder)
-    plan = Plan.read(folder)
+    plan = StudyPlan.read(folder)
     if plan is None:
         raise FileError.of(folder, message("study.not_a_study"))
     if plan.format > STUDY_FORMAT:

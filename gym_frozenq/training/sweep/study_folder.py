@@ -11,14 +11,14 @@ from gym_frozenq.formats.folders import working_in
 from gym_frozenq.formats.outputs import move_aside, move_into_folder, writing
 from gym_frozenq.locales import message
 from gym_frozenq.training.sweep.results import Run, csv_lines
-from gym_frozenq.training.sweep.study_files import PLAN, RUNS, TABLE, Plan, store_run
+from gym_frozenq.training.sweep.study_files import PLAN, RUNS, TABLE, StudyPlan, store_run
 
-_FILES = (TABLE, "sweep.png", RUNS, PLAN)  # the plan moves last, since it vouches for the others
+_FILES = (TABLE, "sweep.png", RUNS, PLAN)  # the plan moves last: it marks the others as ours
 _log = logging.getLogger("gym_frozenq")
 
 
 @contextmanager
-def opened_study(out: Path, plan: Plan) -> Iterator["StudyFolder"]:
+def opened_study(out: Path, plan: StudyPlan) -> Iterator["StudyFolder"]:
     """Locks `out` for a study, or a folder inside it if others' files or work are in the way."""
     free = out
     while names := _foreign_names(free):
@@ -33,7 +33,7 @@ def opened_study(out: Path, plan: Plan) -> Iterator["StudyFolder"]:
 
 def _foreign_names(folder: Path) -> str:
     taken = [name for name in _FILES if os.path.lexists(folder / name)]
-    return "" if Plan.read(folder) else ", ".join(taken)
+    return "" if StudyPlan.read(folder) else ", ".join(taken)
 
 
 class StudyFolder:
@@ -44,9 +44,9 @@ class StudyFolder:
         finished: The runs that need not be run again, by their numbers.
     """
 
-    def __init__(self, folder: Path, plan: Plan) -> None:
+    def __init__(self, folder: Path, plan: StudyPlan) -> None:
         self.folder, self._table = folder, folder / TABLE
-        earlier, stored = Plan.read(folder), dict[int, Run]()
+        earlier, stored = StudyPlan.read(folder), dict[int, Run]()
         if earlier and earlier.digests == plan.digests and all(plan.digests.values()):
             stored = earlier.stored_runs(folder)
         elif earlier:
@@ -85,7 +85,7 @@ class StudyFolder:
             file.write(text)
 
 
-def _why_not_the_same(earlier: Plan, plan: Plan) -> str:
+def _why_not_the_same(earlier: StudyPlan, plan: StudyPlan) -> str:
     if earlier.format != plan.format:
         return message("study.changed", parts=_listed(["versions"]))
     pairs = {part: (earlier.digests.get(part), now) for part, now in plan.digests.items()}
