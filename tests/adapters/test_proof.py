@@ -103,6 +103,13 @@ def fills_its_keys(self, state, _):
 
 TABLE = defaultdict(float)
 MEMORIES = {
+    "identity further down": wrapper(
+        lambda self, state, _: (
+            (lambda x, _: x is None)(self.seen.get(state), self.seen.update({state: 1})),
+            False,
+        ),
+        seen=dict,
+    ),
     "text": wrapper(last_move_as_text, last=lambda: (0, 0)),
     "keys": wrapper(fills_its_keys),
     "coin": wrapper(coin, taken=bool),
@@ -319,6 +326,7 @@ def test_the_steps_needed_follow_the_kinds_of_row_and_not_the_states(pick, monke
     [
         (by_choice, lambda s, r, d: (s, r + (s == 5), d)),
         (by_choice, lambda s, r, d: (s, 2 * r, d)),
+        (by_choice, lambda s, r, d: (s, -1, d)),
         (by_choice, lambda s, r, d: (7 if s == 2 else s, r, d)),
         (by_choice, lambda s, r, d: (s, r, d or s == 4)),
         (lambda self, ways: ways[-1] if self.s == 3 else by_choice(self, ways), None),
@@ -465,7 +473,8 @@ def test_observations_from_a_library_can_be_played_live(few_episodes):
 
 class Gusty(gym.ActionWrapper):
     def action(self, action):
-        return random.randrange(4) if random.random() < self.chance else action
+        draw = random.random()  # one for each step, as the policy has, so that twins keep in step
+        return int(4 * draw / self.chance) if draw < self.chance else action
 
 
 def gusty(env, chance):
