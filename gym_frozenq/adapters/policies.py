@@ -32,14 +32,14 @@ class Code(NamedTuple):
     Attributes:
         source: The user's object.
         ask: Calls it.
-        says: "policy" or "values", if it is known what the answers are.
+        holds: "policy" or "values", if it is known what the answers are.
         takes_likeliest: Whether it acts by its likeliest action although it gives chances.
         only_ranks: Whether a row of its numbers need not be Q-values.
     """
 
     source: Any
     ask: Ask
-    says: str | None = None
+    holds: str | None = None
     takes_likeliest: bool = False
     only_ranks: bool = True
 

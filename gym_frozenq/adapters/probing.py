@@ -63,16 +63,16 @@ def _mapped(layers: list[Env], listed: Model) -> Model | None:
     for layer in gym_internals.layers(layers[-1]):
         if not any(layer is each for each in layers):
             memory.copier.replace(layer, Opaque("env", branches))
-    paid, where = np.unique(listed.dynamics.reward, return_inverse=True)
+    rewards, where = np.unique(listed.dynamics.reward, return_inverse=True)
     wrappers: list[Any] = memory.copier.copy(layers)
     memory.watch((), ())
     with suppress(Exception):  # whatever it is, the long way will meet it too
         for wrapper in wrappers:
-            paid = np.array([float(wrapper.reward(each)) for each in paid.tolist()])
+            rewards = np.array([float(wrapper.reward(each)) for each in rewards.tolist()])
             branches.check()
             if memory.read() or branches.has_drawn or branches.condition:
                 return None
-        reward = paid[where] * ~listed.absorbing[listed.dynamics.state]
+        reward = rewards[where] * ~listed.absorbing[listed.dynamics.state]
         return replace(listed, dynamics=replace(listed.dynamics, reward=reward))
     return None
 

@@ -116,10 +116,14 @@ class _SymbolicEnv(ControlledEnv):
             held.update(dict.fromkeys(self._holders, self._here))
         self.branches.follows_draws = True
         seen, reward, terminated, truncated, info = self._real_step(self._first_action + action)
-        (_, _, paid, done), _ = row.chance_of[id(seen)]
+        (_, _, listed_reward, done), _ = row.chance_of[id(seen)]
         holders = [name for name, value in held.items() if value is seen]
         self._holders, self.observation = self._holders or holders, self.any_state
-        if reward is not paid or bool(terminated) != bool(done) or holders != self._holders:
+        if (
+            reward is not listed_reward
+            or bool(terminated) != bool(done)
+            or holders != self._holders
+        ):
             raise DependsOnOpaqueError
         held.update(dict.fromkeys(holders, self.any_state))  # so that they follow from the state
         told = (WON if info["is_success"] else LOST) if done and "is_success" in info else ENDED

@@ -75,7 +75,7 @@ def estimate_of(q: object, env_info: EnvInfo, discount: float | None = None) -> 
         check_shape(estimate.table, layout.shape)
         return _ordered_by_state(estimate, layout)
     if code := policies.as_code(source, layout):
-        estimate = _estimate_of_code(code._replace(says=holds or code.says), env_info)
+        estimate = _estimate_of_code(code._replace(holds=holds or code.holds), env_info)
     else:
         table = _table_in(source)
         contents = contents_of(_keyed_by_row(table, layout), layout.shape)
@@ -213,7 +213,7 @@ def _estimate_of_code(code: policies.Code, env_info: EnvInfo) -> Estimate:
         full[states] = given
         contents = contents_of(full, by_state)
         is_action = given.ndim == 1 and given.dtype.kind in "iub"
-        holds = contents.holds or ("policy" if is_action else code.says)
+        holds = contents.holds or ("policy" if is_action else code.holds)
         estimate = _estimate_of_contents(contents._replace(holds=holds), layout.live, env_info)
         likeliest = estimate.table.argmax(axis=1) if code.takes_likeliest else None
         return estimate._replace(actions=likeliest, only_ranks=code.only_ranks, dtype=None)
