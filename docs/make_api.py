@@ -40,9 +40,17 @@ PUBLIC = {
 }
 # The package's own parts use these on each other. They may change, so the page sets them apart.
 INTERNAL = {
-    *("can_skip_episodes", "episodes_to_skip", "skip_episodes", "as_estimate", "grow", "witness"),
+    *(
+        "can_skip_episodes",
+        "episodes_to_skip",
+        "skip_episodes",
+        "as_estimate",
+        "grow",
+        "trained_on",
+    ),
     *("as_plain", "from_plain", "is_within", "stake", "scene", "still_scene", "current_state"),
-    *("bench", "turn", "look_again", "follow_edits", "env_rng_state"),
+    *("agent_run", "turn", "refresh", "follow_edits", "env_rng_state"),
+    *("spaces", "latest_terms", "use_arrays", "reseed"),
 }
 HEADINGS = {"Args": "Arguments"}
 WIDTH = 100

@@ -1,4 +1,4 @@
-"""Uniform draws in bulk, which nobody can tell from drawing one at a time."""
+"""Random numbers that are drawn in blocks, and are the same as if drawn one at a time."""
 
 import numpy as np
 

@@ -29,10 +29,10 @@ def names_of(rate: str) -> list[str]:
 
 
 class AgentRun:
-    """An agent that learns by walking.
+    """The lesson, the overlay and the curve of an agent that learns by walking.
 
     Attributes:
-        set_aside: The schedules that a slider has taken over from.
+        paused_schedules: The schedules that a slider has taken over from.
     """
 
     lesson: Lesson | PlanningLesson
@@ -48,8 +48,8 @@ class AgentRun:
             adapt(agent, made_for, env)
         self.overlay = QValueOverlay(env, agent)
         self.lesson = Lesson(self.overlay, agent, seed)
-        self.progress = LearningCurve()
-        self.set_aside: dict[str, Schedule] = {}
+        self.curve = LearningCurve()
+        self.paused_schedules: dict[str, Schedule] = {}
 
     def draw(self) -> Frame:
         """Returns the picture, with the walker."""
@@ -97,7 +97,7 @@ class AgentRun:
         return None if isinstance(found, Constant) else found
 
     def set_rate(self, name: str, rate: float | Schedule) -> None:
-        """Sets α, ε or γ. A schedule that gives way to a number is kept in `set_aside`."""
+        """Sets α, ε or γ. A schedule that gives way to a number is kept in `paused_schedules`."""
         lesson, schedule = self.lesson, self.schedule(name)
         assert isinstance(lesson, Lesson)
         if self.is_foreign:  # it would take anything, and fail at its next step
@@ -107,9 +107,9 @@ class AgentRun:
         if name == "discount":
             self.overlay.forget_scale()
         if self.schedule(name):
-            self.set_aside.pop(name, None)
+            self.paused_schedules.pop(name, None)
         elif schedule:
-            self.set_aside[name] = schedule
+            self.paused_schedules[name] = schedule
 
 
 class PlanningRun(AgentRun):
@@ -118,7 +118,7 @@ class PlanningRun(AgentRun):
     def __init__(self, env: Env, name: str, discount: float) -> None:
         self.lesson = PlanningLesson(env, name, discount)
         self.overlay = QValueOverlay(env, lambda: self._estimate())
-        self.progress, self.set_aside, self._name = LearningCurve(), {}, name
+        self.curve, self.paused_schedules, self._name = LearningCurve(), {}, name
 
     def _estimate(self) -> Estimate:
         """A round of policy iteration is drawn as V by default, but it has a Q too."""

@@ -1,13 +1,15 @@
 """What there is to say about the cell that a person points at."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from gym_frozenq.adapters.env_info import EnvInfo, has_model
 from gym_frozenq.analysis.solving import Solution
 from gym_frozenq.lab.editing import tile_name
+from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.lake.outcomes import LOST, WON
+from gym_frozenq.lake.transitions import Mask
 from gym_frozenq.locales import message
 from gym_frozenq.mdp.estimate import VALUES, Estimate, Q
 from gym_frozenq.mdp.model import Model
@@ -54,12 +56,12 @@ def facts_of(
         env_info.model if has_model(env_info.env) and not env_info.model.inexact_reason else None
     )
     row_of_q, has_values = estimate.table[state], estimate.kind in (Q, VALUES)
-    told = []
+    texts = []
     if has_values:
         value = row_of_q.max() if estimate.values is None else estimate.values[state]
-        told.append(message("cell.value", figure(float(value), 3)))
+        texts.append(message("cell.value", figure(float(value), 3)))
     if optimum:
-        told.append(message("cell.optimal", figure(float(optimum.v[state]), 3), optimum.discount))
+        texts.append(message("cell.optimal", figure(float(optimum.v[state]), 3), optimum.discount))
     greedy = _best_of(row_of_q)
     optimal = _best_of(optimum.q[state]) if optimum else np.zeros_like(greedy)
     actions = [
@@ -76,12 +78,12 @@ def facts_of(
     ]
     reached = model.dynamics.next_state[model.dynamics.state == state] if model else []
     reaches = {layout.cell_of(int(each)) for each in reached} - {layout.cell_of(state)}
-    return CellFacts(heading, " ".join(told), actions, sorted(reaches))
+    return CellFacts(heading, " ".join(texts), actions, sorted(reaches))
 
 
-def _best_of(values: Any) -> Any:
+def _best_of(values: Floats) -> Mask:
     """Marks the best actions, unless they are all as good as each other."""
-    best = is_best(values[None])[0]
+    best: Mask = is_best(values[None])[0]
     return best & ~best.all()
 
 
@@ -92,11 +94,11 @@ def _outcomes(model: Model, state: int, action: int) -> list[str]:
     chances: dict[tuple[int, float, int], float] = {}
     for outcome, chance in zip(outcomes, model.dynamics.prob[entries].tolist(), strict=True):
         chances[outcome] = chances.get(outcome, 0.0) + chance
-    told = []
+    texts = []
     likeliest_first = sorted(chances.items(), key=lambda each: (-round(each[1], 9), each[0]))
     for (target, reward, ending), chance in likeliest_first:
         kind = {WON: "cell.goal", LOST: "cell.hole"}.get(ending, "cell.ends")
         notes = [message(kind)] * bool(ending) + [f"r = {format_compact(reward)}"] * bool(reward)
         percent = f"{chance:.0%}" if chance >= 0.005 else "< 1%"
-        told.append(f"{percent} → {target}" + (f" ({', '.join(notes)})" if notes else ""))
-    return told[:_MOST_OUTCOMES] + ["…"] * (len(told) > _MOST_OUTCOMES)
+        texts.append(f"{percent} → {target}" + (f" ({', '.join(notes)})" if notes else ""))
+    return texts[:_MOST_OUTCOMES] + ["…"] * (len(texts) > _MOST_OUTCOMES)

@@ -75,7 +75,7 @@ def sliders(lab: Lab, obstacle: str) -> dict[str, dict[str, Any]]:
         if not schedule:
             note = f"agent.{lab.agent_run.attribute_of(name)}" if lab.agent_run.is_foreign else ""
         found[name] = _slider(name, rate, f"{round(rate, 3) or rate:.3g}", note)
-        found[name]["can_release"] = name in lab.agent_run.set_aside
+        found[name]["can_release"] = name in lab.agent_run.paused_schedules
     if obstacle:
         found["slip"] = _slider("slip", None, "", message("lab.cannot_change"))
     else:

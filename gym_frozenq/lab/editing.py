@@ -31,7 +31,7 @@ class EditError(ValueError):
 
 @contextmanager
 def refusing() -> Iterator[None]:
-    """Makes a refusal of the error with which analysis says that an env has no exact answer."""
+    """Turns a `ValueError`, as for an env with no exact answer, into an `EditError`."""
     try:
         yield
     except ValueError as error:
@@ -62,7 +62,7 @@ class Editor:
             return
         self._first = gym_internals.map_of(env), gym_internals.physics_of(env)
         if not isinstance(env.unwrapped, LakeEnv):
-            twin = _made(*self._first, env.unwrapped.render_mode)
+            twin = _bare_lake(*self._first, env.unwrapped.render_mode)
             if not gym_internals.is_unseeded(env):
                 twin.np_random = env.unwrapped.np_random
             wrappers: list[Any] = list(gym_internals.layers(env))[:-1]
@@ -134,14 +134,14 @@ class Editor:
     def _rebuild(self, desc: Grid, physics: Physics) -> None:
         if not self._is(desc, physics):
             lake: Any = self.env.unwrapped
-            lake.physics, lake.spec = physics, _made(desc, physics, lake.render_mode).spec
+            lake.physics, lake.spec = physics, _bare_lake(desc, physics, lake.render_mode).spec
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")  # a goal that is cut off is among the findings
                 lake.lay_out(desc)
             gym_internals.forget_specs(self.env)
 
 
-def _made(desc: Grid, physics: Physics, render_mode: str | None) -> Env:
+def _bare_lake(desc: Grid, physics: Physics, render_mode: str | None) -> Env:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         return (

@@ -9,12 +9,12 @@ from gym_frozenq.agents.schedules import Constant, Schedule, as_schedule
 from gym_frozenq.agents.tabular import TabularAgent
 
 
-def has_learnt(agent: Any) -> bool:
+def has_learnt(agent: object) -> bool:
     """Whether an agent is known to have taken a step."""
     return isinstance(agent, TabularAgent) and bool(agent.episodes or agent.visits.any())
 
 
-def chosen_settings(agent: Any) -> dict[str, Any]:
+def chosen_settings(agent: object) -> dict[str, Any]:
     """Returns γ, and the settings that are not the class's defaults. Other algorithms take them."""
     if not isinstance(agent, TabularAgent):
         return {}
@@ -33,7 +33,7 @@ def _usual_schedules(agent: TabularAgent) -> dict[str, Schedule]:
     }
 
 
-def displaced_schedules(agent: TabularAgent) -> dict[str, Schedule]:
+def replaced_schedules(agent: TabularAgent) -> dict[str, Schedule]:
     """Returns the class's own schedule for each rate that the agent has as a fixed number."""
     return {
         name: usual
@@ -42,7 +42,7 @@ def displaced_schedules(agent: TabularAgent) -> dict[str, Schedule]:
     }
 
 
-def made_anew(agent: Any, env: Env, seed: int | None) -> Any:
+def with_same_settings(agent: object, env: Env, seed: int | None) -> TabularAgent | None:
     """Returns a new agent of the same class and settings, or None if they cannot be read."""
     if not isinstance(agent, TabularAgent):
         return None
@@ -56,7 +56,7 @@ def made_anew(agent: Any, env: Env, seed: int | None) -> Any:
     except TypeError:  # its `__init__` does not take what ours do
         return None
     if kind not in AGENTS.values():
-        take_rates(fresh, agent)
+        copy_rates(fresh, agent)
     return fresh
 
 
@@ -68,7 +68,7 @@ def snapshot(agent: Any, env: Env) -> Any:
         return None
 
 
-def take_rates(fresh: Any, earlier: Any) -> None:
+def copy_rates(fresh: object, earlier: Any) -> None:
     """Gives an agent another's α, ε, τ and γ."""
     if isinstance(fresh, TabularAgent):
         for name, rate in {**earlier.schedules, "discount": earlier.discount}.items():

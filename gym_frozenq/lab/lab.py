@@ -78,25 +78,25 @@ class Lab:
     def curve(self) -> list[CurvePoint]:
         """The points of the curve, up to now."""
         self._measure()
-        return list(self.agent_run.progress.points)
+        return list(self.agent_run.curve.points)
 
     @property
     def findings(self) -> list[Finding]:
         """What `diagnose` finds now."""
         self._measure()
         with speaking(self.language):
-            self.agent_run.progress.diagnose()
-        return self.agent_run.progress.findings
+            self.agent_run.curve.diagnose()
+        return self.agent_run.curve.findings
 
     def run(self) -> None:
         """Plays on, for as long as the lab is on a page and no cell is running."""
         self.pace.run()
-        self._tell_the_page()
+        self._notify_page()
 
     def pause(self) -> None:
         """Stops playing."""
         self.pace.pause()
-        self._tell_the_page()
+        self._notify_page()
 
     def step(self) -> None:
         """Pauses, and takes one step or does one round."""
@@ -131,7 +131,7 @@ class Lab:
             while lesson.count < last and not lesson.is_finished:
                 self._add_a_point()
                 stride = max(1, episodes // _POINTS_IN_A_SKIP)
-                stop = min(last, lesson.count + stride, lesson.next_look)
+                stop = min(last, lesson.count + stride, lesson.next_point)
                 while lesson.count < stop and not lesson.is_finished:
                     lesson.advance(is_shown=False)
             self._add_a_point()  # or the line would end early, if another algorithm came next
@@ -158,13 +158,13 @@ class Lab:
             with refusing():
                 check_solvable(self.env_info.model)
         self.view = checks.one_of("view", view, VIEWS)
-        self._tell_the_page()
+        self._notify_page()
 
     @in_its_language
     def set_speed(self, steps_a_second: float) -> None:
         """Sets how fast `run` goes."""
         self.pace.speed = checks.number("speed", steps_a_second, SPEEDS[0], SPEEDS[-1])
-        self._tell_the_page()
+        self._notify_page()
 
     def set_rate(self, name: str, value: float | Schedule) -> None:
         """Sets "learning_rate" (α), "epsilon" (ε) or "discount" (γ)."""
@@ -204,29 +204,29 @@ class Lab:
             is_outermost, self._turns = not self._turns, self._turns + 1
             try:
                 if is_outermost and self._position() != self._left_at:
-                    self.run_manager.come_back()
+                    self.run_manager.resume()
                 yield
             finally:
                 self._turns -= 1
                 self._left_at = self._position()
-                self.agent_run.progress.is_stale |= changes
+                self.agent_run.curve.is_stale |= changes
                 if changes:
-                    self._tell_the_page()
+                    self._notify_page()
 
-    def look_again(self) -> None:
+    def refresh(self) -> None:
         """Reads the agent and the env afresh, since a cell may have changed either."""
-        self.env_info, self.agent_run.progress.is_stale = EnvInfo(self.env), True
+        self.env_info, self.agent_run.curve.is_stale = EnvInfo(self.env), True
 
     def _add_a_point(self) -> None:
-        if self.agent_run.progress.can_afford_a_point:
+        if self.agent_run.curve.can_afford_a_point:
             self._measure()
 
     def _measure(self) -> None:
         if has_model(self.env):
             with self.turn(changes=False):
                 if self._turns == 1:
-                    self.look_again()
-                self.agent_run.progress.measure(self.env_info, self.agent_run.lesson)
+                    self.refresh()
+                self.agent_run.curve.measure(self.env_info, self.agent_run.lesson)
 
     @contextmanager
     def _editing(self) -> Iterator[None]:
@@ -248,7 +248,7 @@ class Lab:
         held = (each for layer in gym_internals.layers(self.env) for each in vars(layer).values())
         return [each for each in held if isinstance(each, int | np.integer)]
 
-    def _tell_the_page(self) -> None:
+    def _notify_page(self) -> None:
         """Says that there is something new to show. The widget fills this in."""
 
     def __repr__(self) -> str:

@@ -14,8 +14,10 @@ from gym_frozenq.lab.lesson import Lesson
 from gym_frozenq.lab.planning_lesson import PlanningLesson
 
 _MOST_POINTS = 400
-_REST = 6  # times as long as the work took, so that measuring leaves most of the time to learning
-_QUICK = 0.02  # seconds
+_PAUSE_FACTOR = (
+    6  # times as long as the work took, so that measuring leaves most of the time to learning
+)
+_QUICK_MEASUREMENT = 0.02  # seconds
 _FINDINGS_STAY = 1.0  # seconds, so that they can be read
 
 
@@ -36,7 +38,7 @@ class CurvePoint(NamedTuple):
 
 
 class LearningCurve:
-    """Measures one agent again and again.
+    """Evaluates one agent as it learns, and keeps the points and the findings.
 
     Attributes:
         evaluation: The latest figures.
@@ -55,7 +57,7 @@ class LearningCurve:
         self._measure_at = self._diagnose_at = 0.0
 
     def seconds_to_wait(self) -> float | None:
-        """Returns how soon `keep_up` has something to do, or None if all is up to date."""
+        """Returns how soon `update_if_due` has something to do, or None if all is up to date."""
         if not (self.is_stale or self._undiagnosed):
             return None
         return max(
@@ -65,9 +67,9 @@ class LearningCurve:
     @property
     def can_afford_a_point(self) -> bool:
         """Whether measuring now would not hold learning up, as it may on a large lake."""
-        return self._measure_at < time.monotonic() + _REST * _QUICK
+        return self._measure_at < time.monotonic() + _PAUSE_FACTOR * _QUICK_MEASUREMENT
 
-    def keep_up(self, env_info: EnvInfo, lesson: Lesson | PlanningLesson) -> None:
+    def update_if_due(self, env_info: EnvInfo, lesson: Lesson | PlanningLesson) -> None:
         """Measures and diagnoses, as far as either is due."""
         if self.is_stale and time.monotonic() >= self._measure_at:
             self.measure(env_info, lesson)
@@ -91,7 +93,9 @@ class LearningCurve:
         if self.follows_edit:
             self._diagnose_at, self.follows_edit = 0.0, False
         # The first time also finds the ceiling, which is then remembered.
-        rest = _REST * (time.monotonic() - started) if len(self.points) > 1 or now.doubt else 0
+        rest = (
+            _PAUSE_FACTOR * (time.monotonic() - started) if len(self.points) > 1 or now.doubt else 0
+        )
         self._measure_at = time.monotonic() + rest
 
     def diagnose(self) -> None:
@@ -99,7 +103,7 @@ class LearningCurve:
         context, self._undiagnosed, started = self._undiagnosed, None, time.monotonic()
         if context:
             self.findings, self.found_after = findings_of(context), self.points[-1].done
-            rest = max(_FINDINGS_STAY, _REST * (time.monotonic() - started))
+            rest = max(_FINDINGS_STAY, _PAUSE_FACTOR * (time.monotonic() - started))
             self._diagnose_at = time.monotonic() + rest
 
     def note_edit(self) -> None:

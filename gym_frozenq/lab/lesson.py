@@ -16,20 +16,20 @@ from gym_frozenq.wrappers.overlay import QValueOverlay
 
 
 class Lesson:
-    """Whoever shows a lesson decides when it advances.
+    """Steps an agent through episodes. The window or the lab decides when to call `advance`.
 
     Attributes:
         observation: What the agent sees now.
         is_over: Whether the episode has ended, so that the next `advance` starts another.
         is_finished: Whether nothing is left to do. An agent can always learn more.
-        next_look: The count at which the curve needs a point. For an agent, any time will do.
+        next_point: The count at which the curve needs a point. For an agent, any time will do.
         change: What the latest step did to Q, for an agent that does not record its updates.
     """
 
     observation: Any
     is_over: bool
     change: Update | None
-    is_finished, next_look = False, sys.maxsize
+    is_finished, next_point = False, sys.maxsize
 
     def __init__(self, env: Env, agent: Any, seed: int | None = None) -> None:
         self.env, self.agent = env, agent
@@ -92,12 +92,12 @@ class Lesson:
             self.agent.episodes = episodes
 
     @property
-    def has_news(self) -> bool:
+    def has_learnt_since_edit(self) -> bool:
         """Whether the agent has learnt anything since the lake's last change."""
         return self._is_tabular and bool(self.count > self._changed_at or self.agent.latest_step)
 
     def knows(self, layout: Layout) -> bool:
-        """Whether this is the map and the ice that the agent last heard of."""
+        """Whether the agent has been adapted to this map and this ice."""
         return not has_changed(self._layout, layout)
 
     def follow_lake(self) -> None:

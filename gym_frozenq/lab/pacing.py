@@ -20,11 +20,11 @@ class Pace:
 
     def __init__(self, speed: float, *, is_running: bool) -> None:
         self.speed, self.is_running, self.skip_to = speed, is_running, 0
-        self._steps_due, self._looked_at = 0.0, time.monotonic()
+        self._steps_due, self._checked_at = 0.0, time.monotonic()
 
     def run(self) -> None:
         """Starts, with a step at once."""
-        self.is_running, self._steps_due, self._looked_at = True, 1.0, time.monotonic()
+        self.is_running, self._steps_due, self._checked_at = True, 1.0, time.monotonic()
 
     def pause(self) -> None:
         """Stops, even in the middle of a skip."""
@@ -55,14 +55,14 @@ class Pace:
     def play(self, lesson: Lesson | PlanningLesson, seconds: float) -> bool:
         """Takes the steps that are due, for at most `seconds`. Returns whether there were any."""
         now, has_moved = time.monotonic(), False
-        gap, self._looked_at = min(now - self._looked_at, _LONGEST_GAP), now
+        gap, self._checked_at = min(now - self._checked_at, _LONGEST_GAP), now
         due = self._steps_due + self.speed * gap if self.is_running else 0.0
-        next_look = lesson.next_look
+        next_point = lesson.next_point
         while (due >= 1 or lesson.count < self.skip_to) and not lesson.is_finished:
             due, has_moved = max(due - 1, 0), True
             is_late = time.monotonic() > now + seconds
             lesson.advance(is_shown=is_late or (due < 1 and lesson.count >= self.skip_to))
-            if is_late or lesson.count >= next_look:
+            if is_late or lesson.count >= next_point:
                 break
         self._steps_due = due % 1  # a machine that is too slow drops the rest
         return has_moved

@@ -29,19 +29,19 @@ _MOST_PRINTED = 1500  # characters
 
 
 class Panel:
-    """The page asks for each frame, so a lab that nobody looks at does nothing.
+    """Answers each request of the page with a frame. With no page, a lab does nothing.
 
     Attributes:
         frame: The latest picture.
     """
 
     def __init__(self, lab: Lab) -> None:
-        self.lab, self._feed = lab, FrameEncoder()
+        self.lab, self._encoder = lab, FrameEncoder()
         self._pointed: int | None = None
         self._brush, self._theme = "H", "light"
         self._played_at = time.monotonic()
         self._refusal = self._error = self._printed = ""
-        self._known: tuple[object, dict[object, Any]] = (None, {})
+        self._cache: tuple[object, dict[object, Any]] = (None, {})
         with lab.turn(changes=False):
             self.draw()
             self._fixed = controls.fixed_parts(lab)
@@ -59,15 +59,15 @@ class Panel:
             self._guarded(self._work, request.get("events", ()))
             reply = {**self._shown, **self._running()}
         self._printed = (self._printed + printed.getvalue())[-_MOST_PRINTED:]
-        reply["picture"] = self._feed.picture(self.frame, shown)
+        reply["picture"] = self._encoder.picture(self.frame, shown)
         fixed = self._fixed if shown is None else None
-        return {**reply, "frame": self._feed.number, "fixed": fixed, "printed": self._printed}
+        return {**reply, "frame": self._encoder.number, "fixed": fixed, "printed": self._printed}
 
     def _work(self, events: list[list[Any]]) -> None:
         """Each part is guarded by itself, so that a fault in one leaves the controls working."""
         with self.lab.turn(changes=False):
             for event in events:
-                self._guarded(self._carry_out, *event)
+                self._guarded(self._handle_event, *event)
             for work in (self._play, self._measure, self.draw):
                 self._guarded(work)
             for describe in (self._controls, self._pointing, self._scores):
@@ -85,9 +85,9 @@ class Panel:
             self._refusal = str(refusal)
         except (Exception, KeyboardInterrupt, SystemExit) as error:
             self.lab.pause()
-            self._error = self._error or _told(error)
+            self._error = self._error or _error_text(error)
 
-    def _carry_out(self, name: str, *arguments: Any) -> None:
+    def _handle_event(self, name: str, *arguments: Any) -> None:
         lab = self.lab
         if name not in ("point", "move", "look"):
             self._refusal = self._error = lab.notice = ""
@@ -102,7 +102,7 @@ class Panel:
             "view": lab.set_view,
             "walk": lambda action: lab.walk(first_of(lab.env.action_space) + action),
             "slide": self._slide,
-            "release": lambda rate: lab.set_rate(rate, lab.agent_run.set_aside[rate]),
+            "release": lambda rate: lab.set_rate(rate, lab.agent_run.paused_schedules[rate]),
             "brush": lambda letter: setattr(self, "_brush", letter),
             "point": self._point,
             "move": self._move_pointer,
@@ -150,27 +150,27 @@ class Panel:
 
     def _play(self) -> None:
         agent_run = self.lab.agent_run
-        if not agent_run.progress.points:  # so that the curve begins before the first step
+        if not agent_run.curve.points:  # so that the curve begins before the first step
             self._measure()
         # A third of the time goes to learning, so that a slow page does not slow the agent too.
         seconds = min(
             max((time.monotonic() - self._played_at) / 2, _LEAST_LEARNING), _MOST_LEARNING
         )
-        agent_run.progress.is_stale |= self.lab.pace.play(agent_run.lesson, seconds)
+        agent_run.curve.is_stale |= self.lab.pace.play(agent_run.lesson, seconds)
         self._played_at = time.monotonic()
 
     def _measure(self) -> None:
         lab = self.lab
         if has_model(lab.env):
-            lab.agent_run.progress.keep_up(lab.env_info, lab.agent_run.lesson)
+            lab.agent_run.curve.update_if_due(lab.env_info, lab.agent_run.lesson)
 
-    def _once(self, key: object, work: Callable[[], Any]) -> Any:
-        """Returns what `work` does, which is done once for each state of the env."""
-        if self._known[0] is not self.lab.env_info:
-            self._known = (self.lab.env_info, {})
-        if key not in self._known[1]:
-            self._known[1][key] = work()
-        return self._known[1][key]
+    def _cached(self, key: object, work: Callable[[], Any]) -> Any:
+        """Returns the result of `work`, which is kept until the env changes."""
+        if self._cache[0] is not self.lab.env_info:
+            self._cache = (self.lab.env_info, {})
+        if key not in self._cache[1]:
+            self._cache[1][key] = work()
+        return self._cache[1][key]
 
     def _optimum(self, discount: float) -> tuple[Solution | None, Evaluation | None]:
         """Returns the exact answer for a γ, and how its policy fares."""
@@ -184,7 +184,7 @@ class Panel:
             context = DiagnosisContext(env_info, estimate_of(solution, env_info), discount)
             return solution, context.evaluation
 
-        found: tuple[Solution | None, Evaluation | None] = self._once(discount, solve)
+        found: tuple[Solution | None, Evaluation | None] = self._cached(discount, solve)
         return found
 
     def _estimate(self) -> Estimate:
@@ -216,7 +216,7 @@ class Panel:
         lab, lesson = self.lab, self.lab.agent_run.lesson
         waits = [lab.pace.seconds_to_wait(lesson)]
         if has_model(lab.env) and not self._error:
-            waits.append(lab.agent_run.progress.seconds_to_wait())
+            waits.append(lab.agent_run.curve.seconds_to_wait())
         settled = message("lab.settled", lesson.count) if lesson.is_finished else ""
         return {
             "ask_again_in": min((each for each in waits if each is not None), default=None),
@@ -229,7 +229,7 @@ class Panel:
 
     def _controls(self) -> dict[str, Any]:
         lab = self.lab
-        obstacle = self._once("obstacle", lambda: lab.editor.obstacle)
+        obstacle = self._cached("obstacle", lambda: lab.editor.obstacle)
         return {
             "theme": lab.theme or self._theme,
             "algorithm": lab.algorithm,
@@ -246,7 +246,7 @@ class Panel:
         return describe_scores(self.lab, self._optimum(discount)[1], discount)
 
 
-def _told(error: BaseException) -> str:
+def _error_text(error: BaseException) -> str:
     """Writes an error with the user's own lines, or with the last line if none is theirs."""
     calls = list(traceback.walk_tb(error.__traceback__))
     own = [each for each in calls if is_users(each[0].f_globals.get("__name__", ""))]

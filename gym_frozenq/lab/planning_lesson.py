@@ -27,7 +27,7 @@ class PlanningLesson:
         return self.agent.number
 
     @property
-    def next_look(self) -> int:
+    def next_point(self) -> int:
         """The round at which the curve needs its next point. Most changes in the first rounds."""
         return self.count + self.count // 8 + 1
 

@@ -20,7 +20,7 @@ def has_changed(before: Layout, now: Layout) -> bool:
 
 
 def adapt(agent: TabularAgent, before: Layout, env: Env) -> None:
-    """Changes as little as it can. The agent has to find a new hole by falling into it."""
+    """Prepares an agent for an edited lake. It has to find a new hole by falling into it."""
     now = EnvInfo(env).layout
     old, new = (build_dynamics(each.desc, each.physics) for each in (before, now))
     agent.leave_episode()
@@ -31,12 +31,12 @@ def adapt(agent: TabularAgent, before: Layout, env: Env) -> None:
     first_value = agent.initial_q[before.live_rows].max()
     agent.initial_q[now.live_rows & ~before.live_rows] = first_value
     agent.initial_q[~now.live_rows] = 0.0
-    is_new_ground = now.live_rows != before.live_rows
-    agent.q[is_new_ground], agent.visits[is_new_ground] = agent.initial_q[is_new_ground], 0
+    is_changed_row = now.live_rows != before.live_rows
+    agent.q[is_changed_row], agent.visits[is_changed_row] = agent.initial_q[is_changed_row], 0
 
-    # An agent never again tries what it has learnt to be bad, so it would miss good news.
-    was_feared = per_cell(before.desc, lambda tile: tile.breaks or not tile.walkable)
-    is_better = (was_feared & now.live) | goal_cells(now.desc)
+    # An agent never again tries what it has learnt to be bad, so it would miss a better tile.
+    was_avoided = per_cell(before.desc, lambda tile: tile.breaks or not tile.walkable)
+    is_better = (was_avoided & now.live) | goal_cells(now.desc)
     is_better &= (now.desc != before.desc).ravel()
     worth_a_try = now.by_row(new.expected(is_better[new.next_state]) > 0)
     np.maximum(agent.q, agent.initial_q, out=agent.q, where=worth_a_try)

@@ -20,10 +20,11 @@ _CALLS = ("get_action", "update", "decay_epsilon")
 
 
 class RunManager:
-    """Methods that change something return what a person should be told of it.
+    """Keeps an `AgentRun` for each algorithm. Its methods return a notice for the user, or "".
 
     Attributes:
-        name, bench: The algorithm in use.
+        name: The algorithm in use.
+        agent_run: Its lesson, picture and curve.
         agent_runs: The algorithms that have been in use, by name.
         own_name: The name of the user's own class, if the agent is of one.
     """
@@ -47,7 +48,7 @@ class RunManager:
         if type(agent) not in names:
             self.own_name = self.name
             self._as_passed = fresh_agents.snapshot(agent, env), EnvInfo(env).layout
-        self._seat(AgentRun(env, agent, seed))
+        self._switch_to(AgentRun(env, agent, seed))
 
     def labels(self) -> dict[str, str]:
         """Returns each name that `choose` takes, with its words for the menu."""
@@ -74,56 +75,56 @@ class RunManager:
             settings["discount"] = self._discount
             agent = make_agent(self._env, name, seed=self._seed, **settings)
             agent_run = AgentRun(self._env, agent, self._seed)
-            agent_run.set_aside = fresh_agents.displaced_schedules(agent)
+            agent_run.paused_schedules = fresh_agents.replaced_schedules(agent)
         left, self.name = self.name, name
-        self._seat(agent_run)
-        told = self.come_back() if is_known else ""
+        self._switch_to(agent_run)
+        notice = self.resume() if is_known else ""
         has_left_agent = left and left not in PLANNERS and self.agent_runs[left].lesson.count
-        return told or (message("lab.agent_waits", self.labels()[left]) if has_left_agent else "")
+        return notice or (message("lab.agent_waits", self.labels()[left]) if has_left_agent else "")
 
-    def come_back(self) -> str:
+    def resume(self) -> str:
         """Takes the lesson up again, after something else has used the env."""
         lesson = self.agent_run.lesson
         if isinstance(lesson, Lesson):
             lesson.start_again()
-        self.agent_run.progress.is_stale = True
+        self.agent_run.curve.is_stale = True
         return "" if lesson.knows(EnvInfo(self._env).layout) else self.follow_lake()
 
     def follow_lake(self) -> str:
         """Answers an edit: an agent gets ready to relearn, and planning starts again."""
         lesson = self.agent_run.lesson
         if not isinstance(lesson, Lesson):
-            self._seat(self._planning(self.name, lesson.agent.discount))
+            self._switch_to(self._planning(self.name, lesson.agent.discount))
             return message("lab.planning_again")
-        agent, told = lesson.agent, ""
+        agent, notice = lesson.agent, ""
         if fresh_agents.has_learnt(agent):
-            told = message("lab.relearning")
-            if lesson.has_news and (kept := fresh_agents.snapshot(agent, self._env)):
-                told = f"{told} {self._keep(kept)}"
+            notice = message("lab.relearning")
+            if lesson.has_learnt_since_edit and (kept := fresh_agents.snapshot(agent, self._env)):
+                notice = f"{notice} {self._keep(kept)}"
         lesson.follow_lake()
-        self.agent_run.progress.note_edit()
-        return told
+        self.agent_run.curve.note_edit()
+        return notice
 
     def start_again(self) -> str:
         """Replaces the agent in use by one that has learnt nothing, or plans from round 1."""
         old = self.agent_run
-        agent, made_for, told = old.lesson.agent, None, message("lab.new_agent")
+        agent, made_for, notice = old.lesson.agent, None, message("lab.new_agent")
         if self.name in PLANNERS:
-            self._seat(self._planning(self.name, agent.discount))
+            self._switch_to(self._planning(self.name, agent.discount))
             return ""
         # A copy is the surest way to a new agent of a class that we do not know.
         as_passed, first_lake = self._as_passed if self.name == self.own_name else (None, None)
         is_blank = as_passed is not None and not fresh_agents.has_learnt(as_passed)
-        fresh = None if is_blank else fresh_agents.made_anew(agent, self._env, self._seed)
+        fresh = None if is_blank else fresh_agents.with_same_settings(agent, self._env, self._seed)
         if fresh is None:
             if as_passed is None:
                 raise EditError(message("lab.cannot_renew", self.name))
             fresh, made_for = fresh_agents.snapshot(as_passed, self._env), first_lake
-            fresh_agents.take_rates(fresh, agent)
-            told = message("lab.as_passed")
-        self._seat(AgentRun(self._env, fresh, self._seed, made_for))
-        self.agent_run.set_aside = old.set_aside
-        return f"{told} {self._keep(agent)}"
+            fresh_agents.copy_rates(fresh, agent)
+            notice = message("lab.as_passed")
+        self._switch_to(AgentRun(self._env, fresh, self._seed, made_for))
+        self.agent_run.paused_schedules = old.paused_schedules
+        return f"{notice} {self._keep(agent)}"
 
     def set_rate(self, name: str, value: float | Schedule) -> None:
         """Sets α, ε or γ. With another γ, planning starts again."""
@@ -133,7 +134,7 @@ class RunManager:
                 raise EditError(message("lab.no_attribute", setting=setting, names=names))
             raise EditError(message("lab.unused", setting))
         if self.name in PLANNERS:
-            self._seat(self._planning(self.name, checks.fraction(name, value)))
+            self._switch_to(self._planning(self.name, checks.fraction(name, value)))
         else:
             self.agent_run.set_rate(name, value)
 
@@ -141,7 +142,7 @@ class RunManager:
         with refusing():
             return PlanningRun(self._env, name, discount)
 
-    def _seat(self, agent_run: AgentRun) -> None:
+    def _switch_to(self, agent_run: AgentRun) -> None:
         self.agent_run = self.agent_runs[self.name] = agent_run
         if getattr(agent_run.lesson.agent, "can_be_greedy", False):
             self._last_learner = agent_run.lesson.agent

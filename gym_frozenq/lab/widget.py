@@ -81,7 +81,7 @@ class LabWidget(Lab, AnyWidget):  # type: ignore[misc]
 
     def _receive(self, _: object, request: dict[str, Any], buffers: object) -> None:
         if self._shell is None and ["look"] in request.get("events", ()):
-            self.look_again()  # marimo does not tell us when a cell has run
+            self.refresh()  # marimo does not tell us when a cell has run
         loop = getattr(getattr(self._shell, "kernel", None), "io_loop", None)
         # Colab sends a message to the cell that caused it, so there the answer cannot wait.
         if loop is None or "google.colab" in sys.modules:
@@ -121,10 +121,10 @@ class LabWidget(Lab, AnyWidget):  # type: ignore[misc]
                 handle.update(still, raw=True)
 
     def _after_a_cell(self) -> None:
-        self.look_again()
-        self._tell_the_page()
+        self.refresh()
+        self._notify_page()
 
-    def _tell_the_page(self) -> None:
+    def _notify_page(self) -> None:
         if self._is_page_waiting:  # a lab that has left the page is told once, and then no more
             self._is_page_waiting = False
             self.send({"is_stale": True})

@@ -64,7 +64,7 @@ class Page:
         """Sends an event, and asks until the lab has come to rest."""
         reply = self.ask(events=[event])
         while reply["ask_again_in"] is not None:
-            self.lab.agent_run.progress._measure_at = self.lab.agent_run.progress._diagnose_at = 0
+            self.lab.agent_run.curve._measure_at = self.lab.agent_run.curve._diagnose_at = 0
             reply = self.ask()
         assert bool(reply["error"]) == fails, reply["error"]
         return json.loads(json.dumps(reply, allow_nan=False))
@@ -226,7 +226,7 @@ def test_the_planners_lines_can_be_compared_and_their_q_view_shows_q():
 
 def test_a_skip_leaves_out_none_of_a_planners_first_rounds():
     page = Page(lake(), "value-iteration")
-    page.lab.agent_run.progress._measure_at = 0
+    page.lab.agent_run.curve._measure_at = 0
     page.send("skip")
     assert [each.done for each in page.lab.curve] == [1, 2, 3, 4, 5, 6, 7]
 
@@ -265,7 +265,7 @@ def test_the_chart_puts_success_up_and_episodes_to_the_right():
     agent.episodes = 30
     page = Page(env, agent)
     agent.q[...], agent.episodes = 0, 60
-    page.lab.look_again()
+    page.lab.refresh()
     reply = page.send("look")
     assert reply["chart"]["lines"][0]["points"] == [[50, 26], [100, 100]]
     assert {y for _, y in reply["chart"]["ceiling"]} == {25.6}
@@ -292,10 +292,10 @@ def test_a_broken_env_is_shown_as_an_error_and_can_be_mended():
     page = Page(lake())
     table = page.lab.env.unwrapped.P
     right, table[0][0] = table[0][0], [(0.5, 0, 0, False)]
-    page.lab.look_again()
+    page.lab.refresh()
     assert "P[0][0]" in page.send("look", fails=True)["error"]
     table[0][0] = right
-    page.lab.look_again()
+    page.lab.refresh()
     assert page.send("step")["score"] == "0.0%"
 
 
@@ -318,7 +318,7 @@ def test_planning_comes_to_rest_when_it_has_settled():
 def test_training_in_another_cell_reaches_the_picture_and_the_curve():
     page = Page(lake())
     fq.train(page.lab.env, page.lab.agent, 300, seed=0)
-    page.lab.look_again()
+    page.lab.refresh()
     assert page.send("look")["score"] == "100.0%"
     overlay = fq.QValueOverlay(page.lab.env, page.lab.agent, theme="light")
     overlay.reset()

@@ -162,7 +162,7 @@ def test_the_pace_keeps_its_speed_and_does_not_make_up_for_a_long_wait(monkeypat
     monkeypatch.setattr(pacing, "time", SimpleNamespace(monotonic=lambda: clock.now))
     steps = []
     lesson = SimpleNamespace(
-        count=0, next_look=1, is_finished=False, advance=lambda **_: steps.append(clock.now)
+        count=0, next_point=1, is_finished=False, advance=lambda **_: steps.append(clock.now)
     )
     pace = pacing.Pace(4, is_running=True)
     for frame in range(1, 33):

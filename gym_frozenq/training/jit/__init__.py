@@ -29,7 +29,9 @@ def make_loop(env: Env, agent: TabularAgent, *, insists: bool) -> CompiledLoop |
     Raises:
         ValueError: If the user insists, and it is not possible.
     """
-    if obstacle := eligibility.in_the_env(env, insists=insists) or eligibility.in_the_agent(agent):
+    if obstacle := eligibility.env_obstacle(env, insists=insists) or eligibility.agent_obstacle(
+        agent
+    ):
         return _refused(obstacle, insists)
     agent_code = AgentCode(agent)
     if not (insists or agent_code.is_ours):
@@ -40,7 +42,7 @@ def make_loop(env: Env, agent: TabularAgent, *, insists: bool) -> CompiledLoop |
     if obstacle := numba_fault(insists=insists):
         return _refused(obstacle, insists)
     if not agent_code.is_ours:
-        agent_code = verify.tried(env, agent_code)
+        agent_code = verify.verified(env, agent_code)
     arrays = kernel_arrays(model)
     try:
         return CompiledLoop(env, arrays, agent_code)
@@ -63,5 +65,5 @@ def _refused(obstacle: str, insists: bool) -> CompiledLoop | None:
 
 def needs_asking(env: Env, agent: TabularAgent) -> bool:
     """Whether the agent has a user's code, which `compiled=True` would try to compile."""
-    obstacle = eligibility.in_the_env(env, insists=True) or eligibility.in_the_agent(agent)
+    obstacle = eligibility.env_obstacle(env, insists=True) or eligibility.agent_obstacle(agent)
     return not obstacle and not AgentCode(agent).is_ours

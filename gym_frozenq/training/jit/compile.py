@@ -24,9 +24,9 @@ from gym_frozenq.training.jit.errors import CompileError
 from gym_frozenq.training.jit.inspect_agent import AgentCode, is_helper, uses
 from gym_frozenq.training.jit.kernel import kernel_for
 
-_MOST_KEPT = 64
+_MAX_PROGRAMS = 64
 _programs: dict[tuple[Any, ...], "Program"] = {}
-_one_at_a_time = threading.Lock()
+_lock = threading.Lock()
 _numbers = count()
 
 
@@ -57,7 +57,7 @@ class Program:
 
     def kernel(self, width: int, shares_cdf: bool, uses_cache: bool, example: Any) -> Any:
         """Returns the loop for envs whose outcomes are laid out so, once it has run an example."""
-        with _one_at_a_time:
+        with _lock:
             kernel = self._kernel_for(width, shares_cdf, is_cached=self._is_cached and uses_cache)
         try:
             kernel(*example)
@@ -77,11 +77,11 @@ def is_usable() -> bool:
 def program_for(agent_code: AgentCode) -> Program:
     """Returns the loop for an agent. Ours are kept on disk, and users' only in this process."""
     key = agent_code.key()
-    with _one_at_a_time:
+    with _lock:
         if key not in _programs:
-            if len(_programs) >= _MOST_KEPT:
+            if len(_programs) >= _MAX_PROGRAMS:
                 _programs.clear()
-            _programs[key] = _Translation(agent_code, key).program()
+            _programs[key] = _AgentCompiler(agent_code, key).program()
         return _programs[key]
 
 
@@ -93,7 +93,7 @@ def _checksum_of_our_code() -> str:
     return sha1(b"".join(each.read_bytes() for each in files), usedforsecurity=False).hexdigest()
 
 
-class _Translation:
+class _AgentCompiler:
     def __init__(self, agent_code: AgentCode, key: tuple[Any, ...]) -> None:
         self._agent_code, self._done = agent_code, dict[FunctionType, Any]()
         name = f"users_{next(_numbers)}"

@@ -1,4 +1,4 @@
-"""Feeds the kernel: an env's model and an agent's numbers go in, and the numbers come back."""
+"""Calls the kernel on an env's model and an agent, and writes the results back to the agent."""
 
 import logging
 import time
@@ -14,7 +14,8 @@ from gym_frozenq.agents.tabular import TabularAgent
 from gym_frozenq.analysis.history import History
 from gym_frozenq.locales import message
 from gym_frozenq.training.jit.eligibility import summary
-from gym_frozenq.training.jit.inspect_agent import AgentCode
+from gym_frozenq.training.jit.inspect_agent import AgentCode, Field
+from gym_frozenq.training.jit.kernel_arrays import KernelArrays
 from gym_frozenq.training.jit.replacements import EXTRA_FIELDS
 from gym_frozenq.training.plain import private_copy, run_plain
 from gym_frozenq.training.signals import deferring_ctrl_c
@@ -27,7 +28,7 @@ _log = logging.getLogger("gym_frozenq")
 
 
 class Undone(Exception):
-    """A user's compiled code went wrong, so all is as before the call. The cause says how."""
+    """A user's compiled code failed, and its changes were undone. `__cause__` is the error."""
 
 
 class CompiledLoop:
@@ -38,25 +39,31 @@ class CompiledLoop:
     Args:
         env: The env, which is never stepped.
         arrays: Its `kernel_arrays`.
-        agent_code: The agent's.
+        agent_code: The code and the fields of the agent.
         uses_cache: Whether our own agents' machine code may come from the disk, and go there.
     """
 
     def __init__(
-        self, env: Env, arrays: tuple[Any, ...], agent_code: AgentCode, *, uses_cache: bool = True
+        self, env: Env, arrays: KernelArrays, agent_code: AgentCode, *, uses_cache: bool = True
     ) -> None:
         from gym_frozenq.training.jit.compile import program_for
 
         program = program_for(agent_code)
-        self._env, self._agent_code, self._kind = env, agent_code, program.kind
+        self._env, self._agent_code, self._self_type = env, agent_code, program.kind
         self._arrays, self._budget = arrays[2:], _FIRST_BUDGET
         self._last_rates: tuple[Any, Any] = (None, None)
-        no_episodes = np.zeros(self._kind.size, np.uint64), self._arrays, np.zeros(3), 0, _room(0)
-        self._kernel = program.kernel(arrays[0], arrays[1], uses_cache, no_episodes)
+        no_episodes = (
+            np.zeros(self._self_type.size, np.uint64),
+            self._arrays,
+            np.zeros(3),
+            0,
+            _empty_results(0),
+        )
+        self._kernel = program.kernel(arrays.width, arrays.shares_cdf, uses_cache, no_episodes)
 
     def run(self, agent: TabularAgent, env_rng: np.random.Generator, at_most: int) -> History:
         """Runs at least one episode, in Python if need be, and stops at the end of one."""
-        if self._serves(agent):
+        if self._fits(agent):
             with suppress(Undone):
                 return self.attempt(agent, env_rng, at_most)
         return run_plain(private_copy(self._env, env_rng), agent, at_most)
@@ -76,7 +83,7 @@ class CompiledLoop:
             _log.warning("%s", message("train.undone", error=error, episode=agent.episodes))
             return None
 
-    def _serves(self, agent: TabularAgent) -> bool:
+    def _fits(self, agent: TabularAgent) -> bool:
         """Whether another agent of the class fits this code. A user's may differ by its seed."""
         mine = self._agent_code
         if mine.is_ours or agent is mine.agent:
@@ -103,26 +110,32 @@ class CompiledLoop:
             Undone: If Python has to run these episodes.
         """
         count = min(at_most, EPISODES_PER_CALL)
-        out, walk, done = _room(count), np.zeros(3), 0
+        out, unfinished, done = _empty_results(count), np.zeros(3), 0
         with deferring_ctrl_c() as let_through:
             started = time.perf_counter()
-            saved = None if self._agent_code.is_ours else _Saved(agent, self._kind.fields, env_rng)
+            saved = (
+                None
+                if self._agent_code.is_ours
+                else _Backup(agent, self._self_type.fields, env_rng)
+            )
             seconds = _SECONDS_PER_CALL + 20 * (time.perf_counter() - started)  # to repay a copy
             try:
-                done = self._call(agent, env_rng, walk, out)
-                if done < count and not walk[1]:
+                done = self._call(agent, env_rng, unfinished, out)
+                if done < count and not unfinished[1]:
                     pace = seconds / (time.perf_counter() - started)
                     self._budget = max(10, int(self._budget * min(pace, 10)))
-                while walk[1] or not done:
+                while unfinished[1] or not done:
                     let_through()  # this episode may never end
-                    done += self._call(agent, env_rng, walk, tuple(x[done : done + 1] for x in out))
+                    done += self._call(
+                        agent, env_rng, unfinished, tuple(x[done : done + 1] for x in out)
+                    )
                 if saved:
                     saved.check()
             except Exception as error:
                 if not saved:
                     raise
                 done = 0
-                saved.put_back()
+                saved.restore()
                 raise Undone from error
             finally:
                 batch = History(*(x if done == count else x[:done].copy() for x in out))
@@ -130,7 +143,7 @@ class CompiledLoop:
                     report(batch)
         return batch
 
-    def _coming_rates(self, agent: Any, count: int) -> Any:
+    def _coming_rates(self, agent: TabularAgent, count: int) -> Any:
         """Returns a row for each rate. The last answer is kept, since a sweep's runs ask alike."""
         question = [agent.schedules[name] for name in RATES], agent.episodes, count
         asked, rates = self._last_rates
@@ -141,8 +154,10 @@ class CompiledLoop:
             self._last_rates = question, rates
         return rates
 
-    def _call(self, agent: Any, env_rng: np.random.Generator, walk: Any, out: Any) -> int:
-        kind, generators = self._kind, (agent.draws.lend(), env_rng)
+    def _call(
+        self, agent: TabularAgent, env_rng: np.random.Generator, unfinished: Any, out: Any
+    ) -> int:
+        kind, generators = self._self_type, (agent.draws.lend(), env_rng)
         states = [each.bit_generator.state for each in generators]
         extras = {
             "_coming_rates": self._coming_rates(agent, len(out[0]) + 1),
@@ -171,7 +186,7 @@ class CompiledLoop:
                 )
         before = block.copy()
         try:
-            return int(self._kernel(block, self._arrays, walk, self._budget, out))
+            return int(self._kernel(block, self._arrays, unfinished, self._budget, out))
         finally:  # another signal's handler may raise as the kernel returns
             for number, (rng, state) in enumerate(zip(generators, states, strict=True)):
                 low, high = block[4 * number : 4 * number + 2].tolist()
@@ -179,10 +194,10 @@ class CompiledLoop:
                 rng.bit_generator.state = state
             changed = (block != before).tolist()
             now = {name: views[dtype].item(slot) for name, dtype, slot in numbers if changed[slot]}
-            _hand_back(agent, now, kind.fields)
+            _write_back(agent, now, kind.fields)
 
 
-def _hand_back(agent: Any, numbers: dict[str, Any], fields: Any) -> None:
+def _write_back(agent: TabularAgent, numbers: dict[str, Any], fields: dict[str, Field]) -> None:
     for name, value in numbers.items():
         if name not in EXTRA_FIELDS:
             setattr(agent, name, bool(value) if fields[name].dtype == "bool" else value)
@@ -194,14 +209,16 @@ def _hand_back(agent: Any, numbers: dict[str, Any], fields: Any) -> None:
         agent.grow()
 
 
-def _room(episodes: int) -> Any:
+def _empty_results(episodes: int) -> Any:
     return np.empty(episodes), np.empty(episodes, np.int32), np.empty(episodes, np.uint8)
 
 
-class _Saved:
-    """All that compiled code can change."""
+class _Backup:
+    """A copy of all that compiled code can change, from which it can be restored."""
 
-    def __init__(self, agent: Any, fields: Iterable[str], env_rng: np.random.Generator) -> None:
+    def __init__(
+        self, agent: TabularAgent, fields: Iterable[str], env_rng: np.random.Generator
+    ) -> None:
         names = {*fields, "_damping", "latest_step"} - EXTRA_FIELDS.keys()
         self._agent, self._schedules = agent, dict(agent.schedules)
         self._values = {name: getattr(agent, name) for name in names}
@@ -215,7 +232,7 @@ class _Saved:
             if np.isnan(getattr(self._agent, name)).any() and not np.isnan(before).any():
                 raise ArithmeticError(f"{name.lstrip('_')} holds NaN")
 
-    def put_back(self) -> None:
+    def restore(self) -> None:
         """Undoes every change."""
         for name, copy in self._arrays.items():
             self._values[name][...] = copy

@@ -1,4 +1,4 @@
-"""Says when the compiled loop can stand in for the plain one, and what stands in its way."""
+"""Decides whether training can be compiled, and whether that would save time."""
 
 import logging
 import math
@@ -36,7 +36,7 @@ _failure_lock = threading.Lock()
 
 
 def is_loaded() -> bool:
-    """Whether Numba's start-up is already paid."""
+    """Whether Numba has been imported already, so that using it costs no more start-up time."""
     return "gym_frozenq.training.jit.compile" in sys.modules
 
 
@@ -76,7 +76,7 @@ def summary(error: BaseException) -> str:
     return ": ".join([type(error).__name__, *str(error).strip().splitlines()[:1]])
 
 
-def in_the_env(env: Env, *, insists: bool) -> str | None:
+def env_obstacle(env: Env, *, insists: bool) -> str | None:
     """Says what in the env would miss the steps that the compiled loop takes without it.
 
     Unless the user `insists`, that is any class of theirs.
@@ -125,7 +125,7 @@ def _is_usual(rng: np.random.Generator) -> bool:
     return type(rng) is np.random.Generator and type(rng.bit_generator) is np.random.PCG64
 
 
-def in_the_agent(agent: object) -> str | None:
+def agent_obstacle(agent: object) -> str | None:
     """Says what, besides its code, keeps an agent from being compiled."""
     if not isinstance(agent, TabularAgent):
         return message("obstacle.not_ours", type(agent).__name__)
@@ -146,7 +146,7 @@ def _has_own(kind: type, name: str) -> bool:
     return any(name in vars(each) for each in kind.__mro__[:-1])
 
 
-def in_the_code(agent_code: AgentCode) -> None:
+def check_code(agent_code: AgentCode) -> None:
     """Refuses what compiled code would leave out, or would run with another meaning."""
     agent, stale = agent_code.agent, set[str]()
     for original, stand_in in agent_code.replaced.items():

@@ -14,8 +14,8 @@ from numba.extending import intrinsic, overload, register_jitable
 
 from gym_frozenq.agents.exploring import as_list, highest
 
-_MOST_WRITTEN_OUT = 16
-_WHOLE = ir.IntType(64)
+_MAX_UNROLLED = 16
+_INT64 = ir.IntType(64)
 
 
 def _load(builder: Any, address: Any, kind: Any) -> Any:
@@ -23,44 +23,46 @@ def _load(builder: Any, address: Any, kind: Any) -> Any:
     return builder.load_atomic(builder.bitcast(address, kind.as_pointer()), "unordered", 8)
 
 
-def _knock_out(builder: Any, entries: list[Any], is_higher: Callable[..., Any]) -> Any:
+def _best_by_pairs(builder: Any, entries: list[Any], is_higher: Callable[..., Any]) -> Any:
     """Returns the first entry that has the highest key, comparing pairs side by side."""
     if len(entries) == 1:
         return entries[0]
     half = len(entries) // 2
-    first, second = (_knock_out(builder, x, is_higher) for x in (entries[:half], entries[half:]))
+    first, second = (
+        _best_by_pairs(builder, x, is_higher) for x in (entries[:half], entries[half:])
+    )
     wins = is_higher(">", second[0], first[0])
     return [builder.select(wins, b, a) for a, b in zip(first, second, strict=True)]
 
 
 def _highest(builder: Any, addresses: list[Any], _: Any) -> Any:
     entries = [[_load(builder, each, ir.DoubleType())] for each in addresses]
-    return _knock_out(builder, entries, builder.fcmp_ordered)[0]
+    return _best_by_pairs(builder, entries, builder.fcmp_ordered)[0]
 
 
 def _place_of_highest(builder: Any, addresses: list[Any], _: Any) -> Any:
     """Compares the floats as integers in the same order, which takes a third of the cycles."""
     entries = []
     for place, address in enumerate(addresses):
-        bits = _load(builder, address, _WHOLE)
-        is_negative = builder.icmp_signed("<", bits, _WHOLE(0))
-        key = builder.select(is_negative, builder.sub(_WHOLE(-(2**63)), bits), bits)
-        entries.append([key, _WHOLE(place)])
-    return _knock_out(builder, entries, builder.icmp_signed)[1]
+        bits = _load(builder, address, _INT64)
+        is_negative = builder.icmp_signed("<", bits, _INT64(0))
+        key = builder.select(is_negative, builder.sub(_INT64(-(2**63)), bits), bits)
+        entries.append([key, _INT64(place)])
+    return _best_by_pairs(builder, entries, builder.icmp_signed)[1]
 
 
 def _count(builder: Any, addresses: list[Any], wanted: Any) -> Any:
-    count = _WHOLE(0)
+    count = _INT64(0)
     for address in addresses:
         is_equal = builder.fcmp_ordered("==", _load(builder, address, ir.DoubleType()), wanted)
-        count = builder.add(count, builder.zext(is_equal, _WHOLE))
+        count = builder.add(count, builder.zext(is_equal, _INT64))
     return count
 
 
-def _written_out(length: int, emit: Callable[..., Any], result: Any) -> Any:
+def _unrolled(length: int, emit: Callable[..., Any], result: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        return emit(builder, [builder.gep(data, [_WHOLE(n)]) for n in range(length)], arguments[1])
+        return emit(builder, [builder.gep(data, [_INT64(n)]) for n in range(length)], arguments[1])
 
     return intrinsic(lambda typing, row, wanted: (result(row, types.float64), generate))
 
@@ -73,9 +75,9 @@ def _is_row(kind: Any) -> bool:
 @cache
 def faster_functions(n_actions: int) -> dict[Any, Any]:
     """Returns what compiled code calls in place of those, of `highest` and of `as_list`."""
-    length = min(n_actions, _MOST_WRITTEN_OUT)
-    largest = _written_out(length, _highest, types.float64)
-    count, place = (_written_out(length, x, types.int64) for x in (_count, _place_of_highest))
+    length = min(n_actions, _MAX_UNROLLED)
+    largest = _unrolled(length, _highest, types.float64)
+    count, place = (_unrolled(length, x, types.int64) for x in (_count, _place_of_highest))
 
     def any_max(*values: Any) -> Any:
         return max(*values)

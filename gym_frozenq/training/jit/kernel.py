@@ -34,15 +34,15 @@ def kernel_for(kind: str, width: int, shares_cdf: bool, *, is_cached: bool) -> A
         is_cached: Whether to keep the machine code on disk.
     """
 
-    def run_episodes(block: Any, model: Any, walk: Any, step_budget: int, out: Any) -> int:
+    def run_episodes(block: Any, model: Any, unfinished: Any, step_budget: int, out: Any) -> int:
         """Runs until `out` is full, the budget is spent, or the agent's arrays have to grow.
 
-        `walk` holds the state, steps and return of an episode that a call leaves unfinished.
+        `unfinished` holds the state, steps and return of an episode that a call leaves unfinished.
         """
         agent = open_self(block, kind)
         cdf, next_states, rewards, endings, starts, start_cdf, limit = model
         returns, lengths, outcomes = out
-        state, steps, total = np.uint32(walk[0]), int(walk[1]), walk[2]
+        state, steps, total = np.uint32(unfinished[0]), int(unfinished[1]), unfinished[2]
         episode, steps_left = 0, step_budget
         while episode < len(returns) and steps_left > 0 and not agent.is_full:
             if steps == 0:
@@ -71,7 +71,7 @@ def kernel_for(kind: str, width: int, shares_cdf: bool, *, is_cached: bool) -> A
                 agent.decay_epsilon()
                 returns[episode], lengths[episode], outcomes[episode] = total, steps, ending
                 episode, steps, total = episode + 1, 0, 0.0
-        walk[0], walk[1], walk[2] = state, steps, total
+        unfinished[0], unfinished[1], unfinished[2] = state, steps, total
         close_self(agent, block)
         return episode
 

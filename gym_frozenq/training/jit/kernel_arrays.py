@@ -1,14 +1,34 @@
 """An env's model, as the flat arrays that the kernel runs on."""
 
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from gym_frozenq.lake.dynamics import cdf_of
+from gym_frozenq.lake.dynamics import Floats, cdf_of
 from gym_frozenq.mdp.model import Model, start_choices
 
 _NO_LIMIT = 2**62
 _SMALL = 2_000_000  # entries, which take about 100 MB to make
+
+
+class KernelArrays(NamedTuple):
+    """The first two choose the kernel, which then runs on the rest.
+
+    Attributes:
+        width: The most outcomes that an action has.
+        shares_cdf: Whether every action has the same chances for them.
+    """
+
+    width: int
+    shares_cdf: bool
+    cdf: Floats
+    next_states: NDArray[np.uint32]
+    rewards: Floats
+    endings: NDArray[np.uint8]
+    starts: NDArray[np.uint32]
+    start_cdf: Floats
+    time_limit: int
 
 
 def is_too_uneven(model: Model) -> bool:
@@ -17,8 +37,8 @@ def is_too_uneven(model: Model) -> bool:
     return bool(len(counts) * counts.max() > max(_SMALL, 10 * counts.sum()))
 
 
-def kernel_arrays(model: Model) -> tuple[Any, ...]:
-    """Returns what `kernel_for` needs to know of a model, and then the flat arrays to run on."""
+def kernel_arrays(model: Model) -> KernelArrays:
+    """Flattens a model."""
     dynamics, (starts, start_cdf) = model.dynamics, start_choices(model.start)
     pairs = np.arange(len(dynamics.counts)).reshape(-1, dynamics.n_actions)
     entries, prob = dynamics.padded(pairs, int(dynamics.counts.max()))
@@ -30,7 +50,7 @@ def kernel_arrays(model: Model) -> tuple[Any, ...]:
     shares_cdf = bool((cdf[can_be_in] == common).all())
     # states × outcomes × actions, since the action is the last thing to be known
     entries = entries.swapaxes(0, 1).ravel()
-    return (
+    return KernelArrays(
         cdf.shape[2],
         shares_cdf,
         (common if shares_cdf else cdf).flatten(),

@@ -1,4 +1,4 @@
-"""What compiled code runs in place of the base agent's checks, caches and notes for the overlay.
+"""Four methods of the base agent, without their checks, caches and notes, for compiled code.
 
 No part of any algorithm is here. The kernel passes only sound states and actions, so the compiler
 drops these checks unless a user's method stands in between. It draws its random numbers itself.

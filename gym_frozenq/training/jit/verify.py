@@ -42,7 +42,7 @@ _Place = tuple[str, int, int]  # an operation's file, line and offset in its fun
 _passed: set[tuple[Any, ...]] = set()
 
 
-def tried(env: Env, agent_code: AgentCode) -> AgentCode:
+def verified(env: Env, agent_code: AgentCode) -> AgentCode:
     """Returns an agent's final code, if its compiled form does what its Python does.
 
     Raises:
@@ -51,7 +51,7 @@ def tried(env: Env, agent_code: AgentCode) -> AgentCode:
     from gym_frozenq.training.jit.compile import program_for, refusal_for
 
     agent = agent_code.agent
-    eligibility.in_the_code(agent_code)
+    eligibility.check_code(agent_code)
     while agent_code.key() not in _passed:
         short = _short_copy(env)
         arrays = kernel_arrays(EnvInfo(short).model)
@@ -82,7 +82,7 @@ def _compare(loop: CompiledLoop, env: Env, agent_code: AgentCode) -> CompileErro
     names = [name for name in agent_code.fields if name not in EXTRA_FIELDS]
     codes = [each.__code__ for each in agent_code.users_functions()]
     reached = set[_Place]()
-    with _noting_operations(reached, codes):
+    with _tracing(reached, codes):
         expected = _outcome(agent, names, lambda twin, left: run_plain(env, twin, left))
     try:
         found = _outcome(agent, names, lambda twin, left: loop.attempt(twin, rng, left))
@@ -91,12 +91,12 @@ def _compare(loop: CompiledLoop, env: Env, agent_code: AgentCode) -> CompileErro
         cause = message("refusal.differs", name=differing[-1]) if differing else None
     except Undone as undone:
         cause = message("refusal.fails", error=eligibility.summary(undone.__cause__ or undone))
-    doubts = list(_doubtful_places(agent_code))
+    inexact = list(_inexact_operations(agent_code))
     if cause:
         code = (codes or [agent_code.functions[0].__code__])[0]
-        file, line = doubts[0][:2] if doubts else (code.co_filename, code.co_firstlineno)
+        file, line = inexact[0][:2] if inexact else (code.co_filename, code.co_firstlineno)
         return CompileError(cause, file, line)
-    untried = [place for place in doubts if place not in reached]
+    untried = [place for place in inexact if place not in reached]
     return CompileError(message("refusal.untried"), *untried[0][:2]) if untried else None
 
 
@@ -118,22 +118,24 @@ def _outcome(
     return {"lengths": History.join(parts).lengths} | {x: getattr(twin, x) for x in names}
 
 
-def _doubtful_places(agent_code: AgentCode) -> Iterator[_Place]:
+def _inexact_operations(agent_code: AgentCode) -> Iterator[_Place]:
     """Yields the user's operations that are not known to round alike when they are compiled."""
     own = {*agent_code.fields, *agent_code.constants, *agent_code.methods, *agent_code.properties}
     members = set(dir(np.ndarray)) - _EXACT - own
     for function in agent_code.users_functions():
-        doubted = members | {
-            name.rpartition(".")[2] for name, value in uses(function).items() if _is_doubted(value)
+        inexact = members | {
+            name.rpartition(".")[2]
+            for name, value in uses(function).items()
+            if _may_round_otherwise(value)
         }
         for step, line in instructions(function.__code__):
             is_read = step.opname in ("LOAD_GLOBAL", "LOAD_DEREF", "LOAD_ATTR", "LOAD_METHOD")
             symbol = step.argrepr if step.opname == "BINARY_OP" else step.opname  # 3.10 has names
-            if (is_read and step.argval in doubted) or re.search(r"\*\*|@|POWER|MATRIX", symbol):
+            if (is_read and step.argval in inexact) or re.search(r"\*\*|@|POWER|MATRIX", symbol):
                 yield function.__code__.co_filename, line, step.offset
 
 
-def _is_doubted(value: Any) -> bool:
+def _may_round_otherwise(value: Any) -> bool:
     if isinstance(value, FunctionType) and is_helper(value):
         return False
     if isinstance(value, type) and issubclass(value, Exception):
@@ -143,7 +145,7 @@ def _is_doubted(value: Any) -> bool:
 
 
 @contextmanager
-def _noting_operations(reached: set[_Place], codes: list[CodeType]) -> Iterator[None]:
+def _tracing(reached: set[_Place], codes: list[CodeType]) -> Iterator[None]:
     """Adds to `reached` each operation that Python runs in the files of `codes`."""
     files = {code.co_filename for code in codes}
 

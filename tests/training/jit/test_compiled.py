@@ -82,7 +82,7 @@ def test_every_agent_passes_the_trial_of_users_code(kind, monkeypatch, caplog):
     env = slippery(reward_schedule=(1, -1, -0.01))
     agent = type("Same", (kind,), {})(env, seed=0)
     before = AgentCode(agent)
-    assert verify.tried(env, before).fields == before.fields
+    assert verify.verified(env, before).fields == before.fields
     assert_same_bits(slippery, lambda env: type(agent)(env, seed=0))
     assert not caplog.text
 
@@ -178,7 +178,7 @@ def test_every_agent_is_known_to_be_ours(kind):
 
 @pytest.mark.parametrize("name", ["FrozenLake", "Taxi", "CliffWalking"])
 def test_gymnasium_s_envs_are_known(name):
-    assert eligibility.in_the_env(newest(name), insists=False) is None
+    assert eligibility.env_obstacle(newest(name), insists=False) is None
 
 
 def passing_on(function):
@@ -278,7 +278,7 @@ def test_library_functions_keep_their_meaning():
 
 @pytest.mark.parametrize("moment", ["kernel", "log"])
 def test_after_ctrl_c_the_log_has_every_episode_that_was_learnt(moment, monkeypatch):
-    owner, name = (compiled_loop, "_hand_back") if moment == "kernel" else (np, "bincount")
+    owner, name = (compiled_loop, "_write_back") if moment == "kernel" else (np, "bincount")
     env, handler = fq.LogRewards(slippery(), "m.csv"), signal.getsignal(signal.SIGINT)
     agent, original = fq.QLearningAgent(env, seed=0), getattr(owner, name)
 
@@ -302,7 +302,7 @@ def test_after_ctrl_c_the_log_has_every_episode_that_was_learnt(moment, monkeypa
 def test_ctrl_c_ends_an_episode_that_has_no_end(monkeypatch):
     env = LakeEnv()
     env.P[0] = {action: [(1 / 3, 0, 0.0, False)] * 3 for action in range(4)}
-    monkeypatch.setattr(compiled_loop, "_hand_back", lambda *_: signal.raise_signal(signal.SIGINT))
+    monkeypatch.setattr(compiled_loop, "_write_back", lambda *_: signal.raise_signal(signal.SIGINT))
     with pytest.raises(KeyboardInterrupt):
         fq.train(env, fq.QLearningAgent(env), 10, progress=False, compiled=True)
 
