@@ -172,6 +172,16 @@ def test_a_format_2_file_always_opens():
     assert history.returns.mean() > 0.7
 
 
+@pytest.mark.parametrize("kind", [fq.MonteCarloAgent, fq.RandomAgent])
+def test_an_agent_that_is_no_kind_of_q_learning_loads_through_it(kind):
+    trained(lake(), 3, kind).save("agent.npz")
+    for loader in (kind, fq.QLearningAgent, fq.TabularAgent):
+        agent = loader.load("agent.npz")
+        assert type(agent) is kind and not isinstance(agent, fq.QLearningAgent)
+    with pytest.raises(ValueError, match=kind.__name__):
+        fq.SarsaAgent.load("agent.npz")
+
+
 def test_damaged_and_newer_files_say_so():
     trained(lake(), 1).save("agent.npz")
     with np.load("agent.npz") as file:

@@ -19,6 +19,7 @@ from gym_frozenq.locales import message
 from gym_frozenq.training.jit import patches
 from gym_frozenq.training.jit.errors import CompileError
 from gym_frozenq.training.jit.inspect_agent import AgentCode, uses
+from gym_frozenq.training.jit.replacements import NOTES
 from gym_frozenq.wrappers.episodes import EpisodeWrapper
 
 _START_UP_SECONDS = 1.5  # importing Numba and loading the kernel from its cache
@@ -161,7 +162,9 @@ def check_code(agent_code: AgentCode) -> None:
     ]
     for function in agent_code.users_functions():
         code = function.__code__
-        for name in sorted(attribute_names(code) & stale):
+        # A copy of one of our algorithms assigns the overlay's notes, and that does no harm.
+        read = {step.argval for step, _ in instructions(code) if step.opname == "LOAD_ATTR"}
+        for name in sorted(attribute_names(code) & stale - ({NOTES} - read)):
             raise CompileError.at_name(message("refusal.stale", name=name), code, name)
         for name in sorted(attribute_names(code) & agent_code.unsupported.keys()):
             held = type(agent_code.unsupported[name]).__name__

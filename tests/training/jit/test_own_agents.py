@@ -177,6 +177,11 @@ class Peeking(fq.QLearningAgent):
         return 0.0 if self.latest_step is None else max(next_values)  # here
 
 
+class ReadingNotes(fq.QLearningAgent):
+    def future_value(self, next_obs, next_values):
+        return 0.0 if self.latest_terms is None else max(next_values)  # here
+
+
 class Lazy(fq.QLearningAgent):
     @functools.cached_property
     def first(self):
@@ -193,6 +198,7 @@ class Lazy(fq.QLearningAgent):
         Dicey,
         Listing,
         Peeking,
+        ReadingNotes,
         Lazy,
         *(pytest.param(x, marks=slow) for x in (Recording, Formatting)),
     ],
