@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 
 Choice = TypeVar("Choice")
 
@@ -31,8 +31,18 @@ def number(name: str, value: object, low: float = -math.inf, high: float = math.
     if isinstance(given, numbers.Real) and math.isfinite(given) and low <= float(given) <= high:
         return float(given)
     if high < math.inf:
-        raise ValueError(message("check.number", name, low, high, reprlib.repr(value)))
-    raise ValueError(message("check.finite", name, reprlib.repr(value)))
+        raise ValueError(
+            _(
+                "{name} must be a number from {low:g} to {high:g}, not {value}",
+                name=name,
+                low=low,
+                high=high,
+                value=reprlib.repr(value),
+            )
+        )
+    raise ValueError(
+        _("{name} must be a finite number, not {value}", name=name, value=reprlib.repr(value))
+    )
 
 
 def fraction(name: str, value: object) -> float:
@@ -51,13 +61,35 @@ def integer(name: str, value: object, low: int = 0, high: float = math.inf) -> i
     if isinstance(given, int) and low <= given <= high:
         return int(given)
     if high < math.inf:
-        raise ValueError(message("check.integer", name, low, high, reprlib.repr(value)))
-    raise ValueError(message("check.integer_from", name, low, reprlib.repr(value)))
+        raise ValueError(
+            _(
+                "{name} must be an integer from {low} to {high}, not {value}",
+                name=name,
+                low=low,
+                high=high,
+                value=reprlib.repr(value),
+            )
+        )
+    raise ValueError(
+        _(
+            "{name} must be an integer of {low} or more, not {value}",
+            name=name,
+            low=low,
+            value=reprlib.repr(value),
+        )
+    )
 
 
 def one_of(name: str, value: Choice, choices: Collection[Choice]) -> Choice:
     """Returns `value`, if it is among the choices."""
     if value not in list(choices):
         listed = ", ".join(map(repr, choices))
-        raise ValueError(message("check.one_of", name, listed, reprlib.repr(value)))
+        raise ValueError(
+            _(
+                "{name} must be one of {listed}, not {value}",
+                name=name,
+                listed=listed,
+                value=reprlib.repr(value),
+            )
+        )
     return value

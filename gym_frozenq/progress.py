@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sized
 from multiprocessing import parent_process
 from typing import TypeVar
 
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 
 _Item = TypeVar("_Item")
 DELAY = 1.0  # seconds
@@ -17,7 +17,7 @@ def progress(items: Iterable[_Item], label: str, total: int | None = None) -> It
 
     Args:
         items: What the loop goes through.
-        label: The catalogue's key for the words beside the bar.
+        label: The words beside the bar, marked with `N_`.
         total: How many there are, if that is known and they have no `len`.
     """
     if total is None and isinstance(items, Sized):
@@ -31,4 +31,4 @@ def progress(items: Iterable[_Item], label: str, total: int | None = None) -> It
                 return
             from tqdm import tqdm  # only now, since it takes longer to load than a small job takes
 
-            yield from tqdm(rest, message(label), total, leave=False, initial=done, unit="")
+            yield from tqdm(rest, _(label), total, leave=False, initial=done, unit="")

@@ -16,7 +16,7 @@ from gym_frozenq.envs.making import make_quietly
 from gym_frozenq.lake.dynamics import Floats, build_dynamics
 from gym_frozenq.lake.tiles import start_cells
 from gym_frozenq.lake.transitions import Transitions
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 from gym_frozenq.mdp.layout import Layout
 from gym_frozenq.mdp.model import Model
 
@@ -45,7 +45,9 @@ class EnvDescription(NamedTuple):
             # Only ids that are known already: "module:Env-v0" would import whatever it names.
             env = gym.make(**{**self.env, **changes})
         else:
-            raise ValueError(message("env.unnamed"))
+            raise ValueError(
+                _("its env was edited, wrapped, or is your own, so the file cannot name it")
+            )
         if self.starts:
             chances = np.zeros(gym_internals.table_shape(env)[0])
             for state, chance in self.starts:
@@ -137,7 +139,14 @@ class EnvSnapshot:
 def warn_of_another_lake(made_for: list[str] | None, given: list[str] | None) -> None:
     """Warns if an agent was made for another map of the same size."""
     if made_for and given and made_for != given:
-        warnings.warn(message("q.other_lake"), stacklevel=4)
+        warnings.warn(
+            _(
+                "This agent was made for another lake of the same size. Make one from this "
+                "env or, to carry the table over on purpose, pass agent.q (as initial_q= "
+                "to train on)."
+            ),
+            stacklevel=4,
+        )
 
 
 def _is_alike(model: Model, built: Transitions, is_plain: bool) -> bool:

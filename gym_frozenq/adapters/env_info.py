@@ -14,7 +14,7 @@ from gym_frozenq.lake.actions import LAKE_ACTIONS, Actions, numbered_actions
 from gym_frozenq.lake.maps import parse_map
 from gym_frozenq.lake.outcomes import GOES_ON, OUTCOMES
 from gym_frozenq.lake.transitions import Transitions
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 from gym_frozenq.mdp.layout import (
     CliffLayout,
     Layout,
@@ -79,7 +79,15 @@ class EnvInfo:
     def listed_model(self) -> Model:
         """Returns the model that the unwrapped env declares, under the stack's time limit."""
         if not has_model(self.env):
-            raise ValueError(message("env.no_model", self.env.unwrapped))
+            raise ValueError(
+                _(
+                    "this needs an env with Discrete states and actions that lists its "
+                    "transitions in P, and {env} does not; use FrozenLake, CliffWalking or "
+                    "Taxi, or give your env a P[state][action] of (probability, next state, "
+                    "reward, terminated)",
+                    env=self.env.unwrapped,
+                )
+            )
         layout, declared = self.bare_layout, gym_internals.declared_starts(self.env)
         start = np.zeros(layout.n_states) if declared is None else np.array(declared, float).ravel()
         return Model(layout, self._dynamics, start, gym_internals.time_limit_of(self.env))

@@ -18,7 +18,7 @@ from gym_frozenq.envs.lake_env import LakeEnv
 from gym_frozenq.lake.physics import Physics
 from gym_frozenq.lake.tiles import TILES, Grid
 from gym_frozenq.lake.transitions import Transitions
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 from gym_frozenq.mdp.p_table import from_p_table
 
 if TYPE_CHECKING:
@@ -304,8 +304,10 @@ def is_unseeded(env: Env) -> bool:
 def check_env(env: object) -> None:
     """Refuses anything but one env."""
     if not isinstance(env, gym.Env):
-        order = message("env.comes_first") * hasattr(env, "q")
-        raise ValueError(message("env.not_an_env", env, order))
+        order = _("; the env comes first, and then the agent or table") * hasattr(env, "q")
+        raise ValueError(
+            _("expected one env from gym.make(...), not {env!r}{order}", env=env, order=order)
+        )
 
 
 def table_shape(env: Env) -> tuple[int, int]:
@@ -313,7 +315,15 @@ def table_shape(env: Env) -> tuple[int, int]:
     check_env(env)
     states, actions = env.observation_space, env.action_space
     if not isinstance(states, gym.spaces.Discrete) or not isinstance(actions, gym.spaces.Discrete):
-        raise ValueError(message("env.not_discrete", states, actions))
+        raise ValueError(
+            _(
+                "a Q-table needs Discrete states and actions, but this env has {states} "
+                "and {actions}; use an env such as FrozenQ/FrozenLake-v1 or Taxi, or wrap "
+                "this one so that each observation and action is one integer",
+                states=states,
+                actions=actions,
+            )
+        )
     return int(states.n), int(actions.n)
 
 

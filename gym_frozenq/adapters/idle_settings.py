@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable
 
 from gym_frozenq.adapters import gym_internals
 from gym_frozenq.adapters.gym_internals import Env
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 
 
 def refuse_idle(
@@ -14,7 +14,14 @@ def refuse_idle(
     idle = [_idle_settings(env) for env in envs]
     for name in given:
         if idle and all(name in each for each in idle):
-            raise ValueError(message("env.idle", spell(name), idle[0][name]))
+            raise ValueError(
+                _(
+                    "{setting} can have no effect without {need}; add that, or leave the "
+                    "setting out",
+                    setting=spell(name),
+                    need=idle[0][name],
+                )
+            )
 
 
 def _idle_settings(env: Env) -> dict[str, str]:

@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from gym_frozenq.adapters.code import constants_tested_for, users_line
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 
 _ARITHMETIC = "add sub mul truediv floordiv mod divmod pow matmul and or xor lshift rshift".split()  # noqa: SIM905
 COMPARISONS = ("lt", "le", "eq", "ne", "gt", "ge")
@@ -23,7 +23,14 @@ class OpaqueError(ValueError):
     """A copy cannot answer, because a result depends on something opaque."""
 
     def __init__(self, name: str) -> None:
-        super().__init__(message("opaque.needed", name=name))
+        super().__init__(
+            _(
+                "the env's results depend on {name}, which we cannot look into; read that "
+                "data into plain numbers or a NumPy array before the episodes, or play the "
+                "env itself, side effects and all, with evaluate(env, q, live=True)",
+                name=name,
+            )
+        )
         self.name = name
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -17,7 +17,7 @@ import numpy as np
 
 from gym_frozenq.formats.tables.containers import contents_of
 from gym_frozenq.formats.tables.shape import Shape
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 from gym_frozenq.mdp.layout import Layout
 
 Ask = Callable[[list[Any]], Any]  # observations in, one answer for each out
@@ -84,7 +84,12 @@ def as_code(source: Any, layout: Layout) -> Code | None:
             layout.actions
         ):
             raise ValueError(
-                message("network.other_env", policy.observation_space, policy.action_space)
+                _(
+                    "this model was made for another env, with {observations} and {actions}; "
+                    "use the env that it learnt on",
+                    observations=policy.observation_space,
+                    actions=policy.action_space,
+                )
             )
         ask = _in_batches(lambda seen: _ask_baselines(policy, seen))
         return Code(source, ask, "values" if has_q else "policy", not has_q, not has_q)
@@ -148,16 +153,29 @@ def _ask_module(module: Any, observations: list[Any], layout: Layout) -> Any:
                     if count > 2 and not np.allclose(
                         _plain(module(batch[:2])), answers[:2], atol=1e-5
                     ):
-                        raise ValueError(message("network.mixes"))
+                        raise ValueError(_("its answer depends on the rest of the batch"))
             except (RuntimeError, IndexError, TypeError, ValueError) as error:
                 faults.append(str(error))
                 continue
             for width in (len(layout.actions), 1):
                 if answers.size == count * width and (count == 1 or len(answers) == count):
                     return answers.reshape(count, width) if width > 1 else answers.reshape(count)
-            faults.append(message("network.shape", answers.shape, count))
+            faults.append(
+                _(
+                    "it returned shape {shape} for {count} observations",
+                    shape=answers.shape,
+                    count=count,
+                )
+            )
     raise ValueError(
-        message("network.no_row", type(module).__name__, len(layout.actions), faults[0])
+        _(
+            "{network} gives no row of {count} numbers for a one-hot vector or a "
+            "state's number ({fault}); pass a function that feeds it, such as lambda "
+            "obs: net(encode(obs))",
+            network=type(module).__name__,
+            count=len(layout.actions),
+            fault=faults[0],
+        )
     )
 
 
@@ -187,7 +205,9 @@ class Caller:
                 undo.enter_context(torch.no_grad())
             for part in {part for network in self._networks for part in network.modules()}:
                 if any(map(torch.nn.parameter.is_lazy, part.parameters(recurse=False))):
-                    raise ValueError(message("network.lazy"))
+                    raise ValueError(
+                        _("this network has a lazy layer with no weights yet; call it once first")
+                    )
                 undo.callback(object.__setattr__, part, "__dict__", vars(part))
                 # `forward` may keep notes, which the program goes on to learn from.
                 notes = {k: x.copy() for k, x in vars(part).items() if type(x) in (list, dict)}

@@ -24,6 +24,7 @@ from gym_frozenq.adapters.symbolic_env import as_listed
 from gym_frozenq.lake.actions import numbered_actions
 from gym_frozenq.lake.outcomes import ENDED, GOES_ON, LOST, TRUNCATED, WON
 from gym_frozenq.lake.transitions import Transitions
+from gym_frozenq.locales import N_
 from gym_frozenq.mdp.layout import Layout, ObservationMap
 from gym_frozenq.mdp.model import InexactReason, Model
 from gym_frozenq.progress import progress
@@ -185,7 +186,7 @@ class _Survey:
         env, env.branches.follows_conditions = self._env, False
         starts = env.branches.outcomes(env.reset)
         is_live = env.listed.layout.live
-        for state in progress(self._unknown_states(), "progress.probing"):
+        for state in progress(self._unknown_states(), N_("Reading the env")):
             try:
                 self._outcomes[state] = [
                     env.branches.outcomes(lambda: self._take(state, action))  # noqa: B023

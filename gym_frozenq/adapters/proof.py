@@ -26,6 +26,7 @@ from gym_frozenq.adapters.controlled_env import ControlledEnv, StepResult
 from gym_frozenq.adapters.memory import UNSET, Memory, UntraceableError
 from gym_frozenq.adapters.opaque import COMPARISONS, Opaque, OpaqueTruth
 from gym_frozenq.lake.outcomes import GOES_ON, TRUNCATED
+from gym_frozenq.locales import N_
 from gym_frozenq.mdp.layout import key_of
 from gym_frozenq.progress import progress
 
@@ -159,7 +160,7 @@ class Proof:
         self._arrive(_BETWEEN_EPISODES, memory.first_values())
         for _ in range(_MOST_TIMES):
             self._can_be = {"same", "cut"} if self._time else {"same"}
-            for node in progress(self._waiting(), "progress.probing"):
+            for node in progress(self._waiting(), N_("Reading the env")):
                 (self._try_reset if node.state == _BETWEEN_EPISODES else self._try_steps)(node)
             if "same" not in self._can_be:
                 limit = int(self._time) + 1

@@ -19,7 +19,7 @@ from gym_frozenq.formats.tables.labels import table_name
 from gym_frozenq.formats.tables.shape import Contents, Shape
 from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.lake.transitions import Mask
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 from gym_frozenq.mdp.estimate import ACTIONS, CHANCES, VALUES, Estimate, Policy, Q, Values, one_hot
 from gym_frozenq.mdp.layout import Layout, key_of
 from gym_frozenq.mdp.model import InexactReason
@@ -60,7 +60,12 @@ def estimate_of(q: object, env_info: EnvInfo, discount: float | None = None) -> 
         discount: The γ with which V looks ahead, if not its own or the default.
     """
     if isinstance(q, type) and hasattr(q, "get_action"):
-        raise ValueError(message("q.is_class", q.__name__))
+        raise ValueError(
+            _(
+                "{kind} is a class, and not an agent; make one with {kind}(env), and train it",
+                kind=q.__name__,
+            )
+        )
     source, layout = _called(q), env_info.layout
     if isinstance(source, Estimate):
         return source
@@ -69,7 +74,7 @@ def estimate_of(q: object, env_info: EnvInfo, discount: float | None = None) -> 
         (source,) = vars(source).values()
         source = _called(source)
     if source is None:
-        raise ValueError(message("q.none"))
+        raise ValueError(_("q is None; pass an agent, a table, a policy or values"))
     if hasattr(source, "as_estimate") and not holds:
         estimate: Estimate = source.as_estimate()
         check_shape(estimate.table, layout.shape)
@@ -97,7 +102,12 @@ def _table_in(source: Any) -> Any:
         return getattr(source, "q", source)
     if name := table_name(partial(hasattr, source)):
         return getattr(source, name)
-    raise ValueError(message("q.agent_without_table", type(source).__name__))
+    raise ValueError(
+        _(
+            "no table was found in this {kind}; keep the table in its attribute q",
+            kind=type(source).__name__,
+        )
+    )
 
 
 def _setting(source: Any, *names: str) -> float | None:
@@ -146,7 +156,12 @@ def _estimate_of_contents(contents: Contents, live: Mask, env_info: EnvInfo) -> 
             chances = np.divide(found, sums, out=np.zeros(found.shape), where=sums > 0)
             return Estimate(ACTIONS if (chances[live].max(axis=1) == 1).all() else CHANCES, chances)
         if contents.holds == "policy":
-            raise ValueError(message("q.not_chances"))
+            raise ValueError(
+                _(
+                    "each row of a Policy must be chances that sum to 1; for Q-values, pass "
+                    "the table as it is"
+                )
+            )
         return Estimate(Q, found, dtype=contents.dtype)
     found = found - first_of(env_info.env.action_space) * (contents.holds != "values")
     if (contents.holds or _policy_or_values(contents, found, live, env_info)) == "values":
@@ -157,7 +172,16 @@ def _estimate_of_contents(contents: Contents, live: Mask, env_info: EnvInfo) -> 
     is_no_action = live & ~np.isnan(found) & ~np.isin(found, range(count))
     if is_no_action.any():
         state = is_no_action.argmax()
-        raise ValueError(message("q.not_actions", state, contents.numbers[state], count - 1))
+        raise ValueError(
+            _(
+                "state {state} holds {number:g}, but a policy holds actions, and this "
+                "env's are 0 to {last}; if the numbers are values, say so with "
+                "Values(...), or on the command line with --holds values",
+                state=state,
+                number=contents.numbers[state],
+                last=count - 1,
+            )
+        )
     return Estimate(ACTIONS, one_hot(found, count))
 
 
@@ -187,8 +211,14 @@ def _policy_or_values(contents: Contents, found: Floats, live: Mask, env_info: E
     is_integer = contents.dtype is not None and contents.dtype.kind in "iu"
     if not np.isin(given, rewards).all() or (is_integer and len(set(found)) in (1, count)):
         return "policy"
-    listed = message("word.and").join(f"{x:g}" for x in sorted(set(found[~np.isnan(found)])))
-    raise ValueError(message("q.either", listed or message("q.blanks")))
+    listed = _(" and ").join(f"{x:g}" for x in sorted(set(found[~np.isnan(found)])))
+    raise ValueError(
+        _(
+            "it holds only {numbers}, so it could be a policy or values; say which it "
+            "is with Policy(...) or Values(...), or on the command line with --holds",
+            numbers=listed or _("blanks"),
+        )
+    )
 
 
 def _with_look_ahead(estimate: Estimate, env_info: EnvInfo, discount: float | None) -> Estimate:
@@ -207,7 +237,13 @@ def _estimate_of_code(code: policies.Code, env_info: EnvInfo) -> Estimate:
         given = np.asarray(answers)
         if given.shape[1:] not in ((), by_state.table[1:]):
             raise ValueError(
-                message("q.bad_answer", code.name, given.shape[1:], len(layout.actions))
+                _(
+                    "{name} returned {shape} numbers for one observation; it must return one "
+                    "action, or a row with a number for each of {count} actions",
+                    name=code.name,
+                    shape=given.shape[1:],
+                    count=len(layout.actions),
+                )
             )
         full = np.zeros((layout.n_states, *given.shape[1:]), given.dtype)
         full[states] = given
@@ -248,7 +284,12 @@ def table_of(q: object, shape: Shape) -> Floats:
     is_code = callable(source) or isinstance(source, Policy)
     table = None if is_code else contents_of(_table_in(source), shape).numbers
     if table is None or table.ndim != 2:
-        raise ValueError(message("q.needs_q", shape.table))
+        raise ValueError(
+            _(
+                "an agent needs Q-values, shaped {shape}; a policy, V or a function has none",
+                shape=shape.table,
+            )
+        )
     return table
 
 
@@ -277,7 +318,7 @@ def contents_of_file(
 ) -> Floats | Policy | Values:
     """Does what `read_q` does, for a file that is already open. Integers stay integers."""
     if holds not in (None, Policy, Values):
-        raise ValueError(message("q.holds", holds))
+        raise ValueError(_("holds must be Policy or Values, not {holds!r}", holds=holds))
     contents = contents_of(file.table, env_info.layout.shape)
     stated = holds.__name__.lower() if holds else "values" if file.is_agent else file.holds
     live = env_info.layout.live_rows

@@ -19,7 +19,7 @@ from gym_frozenq.agents.random_agent import RandomAgent
 from gym_frozenq.agents.sarsa import SarsaAgent
 from gym_frozenq.agents.sarsa_lambda import SarsaLambdaAgent
 from gym_frozenq.agents.tabular import TabularAgent
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 
 AGENTS: dict[str, Any] = {
     kind.name: kind
@@ -81,7 +81,14 @@ def refuse_unused(
     for name in given:
         if not any(name in settings_of(kind) for kind in kinds):
             users = [key for key, kind in AGENTS.items() if name in settings_of(kind)]
-            raise ValueError(message("agent.idle", spell(name), users[0]))
+            raise ValueError(
+                _(
+                    "{setting} can have no effect on this agent; leave it out, or choose the "
+                    "agent {agent}",
+                    setting=spell(name),
+                    agent=users[0],
+                )
+            )
 
 
 def make_agent(env: Env, agent: Any, *, seed: int | None, **settings: Any) -> TabularAgent:

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from gym_frozenq.adapters.code import attribute_names, is_users
 from gym_frozenq.checks import DISCOUNT_NAMES, TABLE_NAMES, WrongCall
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 
 _Class = TypeVar("_Class", bound=type)
 
@@ -21,8 +21,15 @@ _SCHEDULE_PARTS = ("epsilon_decay", "min_epsilon", "final_epsilon", "epsilon_min
 def refuse_settings(kind: type, unknown: Iterable[str]) -> None:
     """Raises for the first of the keywords that an agent's class does not take."""
     for name in unknown:
-        remedy = _right_form(name) or message("agent.usual_settings")
-        raise WrongCall(message("agent.no_setting", kind.__name__, name, remedy))
+        remedy = _right_form(name) or _("learning_rate=, epsilon=, discount= or initial_q=")
+        raise WrongCall(
+            _(
+                "{kind} has no setting {name}; write {remedy}",
+                kind=kind.__name__,
+                name=name,
+                remedy=remedy,
+            )
+        )
 
 
 def _right_form(name: str) -> str | None:
@@ -42,7 +49,9 @@ class Misnomer:
 
     def __get__(self, agent: object, kind: type | None = None) -> object:
         if agent is None or self._name not in vars(agent):
-            raise AttributeError(message("agent.no_attribute", self._name, self._ours))
+            raise AttributeError(
+                _("an agent has no {name}; write agent.{ours}", name=self._name, ours=self._ours)
+            )
         return vars(agent)[self._name]
 
     def __set__(self, agent: object, value: object) -> None:
@@ -55,7 +64,11 @@ class Misnomer:
         codes = (getattr(getattr(each, "fget", each), "__code__", None) for each in own)
         if not any(code and self._name in attribute_names(code) for code in codes):
             raise WrongCall(
-                message("agent.misnomer", self._name, self._ours)
+                _(
+                    "setting agent.{name} would change nothing; write agent.{ours}",
+                    name=self._name,
+                    ours=self._ours,
+                )
                 + " = ..." * ("=" not in self._ours)
             )
         vars(agent)[self._name] = value  # a subclass has its own use for the name

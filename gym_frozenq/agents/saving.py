@@ -19,7 +19,7 @@ from gym_frozenq.formats.agent_files import AgentFile, read_agent_file, write_ag
 from gym_frozenq.formats.files import PathLike, as_path, naming
 from gym_frozenq.formats.outputs import identity_of
 from gym_frozenq.lake.actions import LAKE_ACTIONS, numbered_actions
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 
 _Agent = TypeVar("_Agent")
 _COLLECTIONS = {"list": list, "tuple": tuple, "set": set}
@@ -35,9 +35,19 @@ def save(agent: Any, own: dict[str, object], path: PathLike, is_update: bool) ->
         try:
             packed[name] = _packed(value, name, arrays)
         except TypeError as error:
-            raise ValueError(message("agent.unsaveable", name, error, name)) from None
+            raise ValueError(
+                _(
+                    "agent.{name} holds {error}, which cannot be saved; keep arrays, numbers "
+                    'and text in it or, to leave it out, add not_saved = ("{name}",) to the '
+                    "class",
+                    name=name,
+                    error=error,
+                )
+            ) from None
     for name, schedule in agent.schedules.items():
-        checks.one_of(message("agent.schedule_to_save", name), type(schedule).__name__, SCHEDULES)
+        checks.one_of(
+            _("to be saved, {name}'s schedule", name=name), type(schedule).__name__, SCHEDULES
+        )
     origin, ancestors = agent.origin, type(agent).__mro__
     settings = {
         "kind": next(x.__name__ for x in ancestors if x.__module__.startswith("gym_frozenq.")),
@@ -90,7 +100,7 @@ def _packed(value: Any, name: str, arrays: dict[str, Any]) -> Any:
         return ["schedule", _fields(value)]
     if kind is np.random.Generator and isinstance(value.bit_generator, np.random.PCG64):
         return ["generator", value.bit_generator.state]
-    raise TypeError(message("agent.a_thing", kind.__name__, reprlib.repr(value)))
+    raise TypeError(_("a {kind} ({value})", kind=kind.__name__, value=reprlib.repr(value)))
 
 
 def _unpacked(packed: Any, arrays: dict[str, Any]) -> Any:
@@ -124,10 +134,10 @@ def load(asked: type[_Agent], path: PathLike) -> _Agent:
     """Reads an agent as the class `asked`, or as the built-in class that was saved."""
     stored = read_agent_file(path)
     settings = stored.settings
-    with naming(as_path(path), message("agent.damaged")):
+    with naming(as_path(path), _("the agent's settings are damaged")):
         agent: Any = object.__new__(_class_to_load(asked, str(settings["kind"])))
         if settings["kind"] not in [kind.__name__ for kind in type(agent).__mro__]:
-            raise ValueError(message("agent.other_kind", settings["kind"]))
+            raise ValueError(_("it holds a {kind}; use QLearningAgent.load", kind=settings["kind"]))
         agent.use_arrays(stored.q, stored.visits)
         agent.initial_q, agent.best_reward = stored.initial_q, 0.0
         arguments = (settings["lake"], settings.get("env"), settings.get("starts"))
@@ -152,7 +162,12 @@ def load(asked: type[_Agent], path: PathLike) -> _Agent:
     saved_by, made = settings.get("class", settings["kind"]), type(agent).__name__
     if saved_by not in [kind.__name__ for kind in type(agent).__mro__]:
         warnings.warn(
-            message("agent.other_class", saved_by, made, saved_by),
+            _(
+                "This file was saved by a {saved_by} but is loaded as a {made}, which may "
+                "learn by another rule. To go on as before, use {saved_by}.load.",
+                saved_by=saved_by,
+                made=made,
+            ),
             stacklevel=3,
         )
     return cast(_Agent, agent)

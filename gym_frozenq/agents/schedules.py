@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 from gym_frozenq import checks
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 
 RATES = ("learning_rate", "epsilon", "temperature")
 MAX_TEMPERATURE = 1e9  # the other rates end at 1
@@ -26,7 +26,7 @@ class Schedule(ABC):
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
-            label = message("agent.part_of", name=name, schedule=type(self).__name__)
+            label = _("{schedule}'s {name}", name=name, schedule=type(self).__name__)
             bounds = {"start": (0, MAX_TEMPERATURE), "end": (0, MAX_TEMPERATURE), "decay": (0, 1)}
             vars(self)[name] = checks.number(label, value, *bounds.get(name, (1, 1e15)))
 
@@ -94,7 +94,9 @@ class Exponential(Schedule):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        checks.number(message("agent.end_above_start"), self.end, 0, self.start)
+        checks.number(
+            _("Exponential's end, which cannot be above its start,"), self.end, 0, self.start
+        )
 
     def __call__(self, episode: int) -> float:  # noqa: D102
         return max(self.end, self.start * self.decay**episode)
@@ -154,12 +156,19 @@ def as_schedule(name: str, rate: Rate) -> Schedule:
     """Checks the rate called `name`, which is a number or a schedule."""
     highest = MAX_TEMPERATURE if name == "temperature" else 1
     if isinstance(rate, ByVisits) and name != "learning_rate":
-        raise ValueError(message("agent.by_visits", name))
+        raise ValueError(
+            _("ByVisits is for learning_rate; give {name} a number or another schedule", name=name)
+        )
     if isinstance(rate, Schedule):
         checks.number(name, max(rate(0), rate.end), 0, highest)
         return rate
     if callable(rate):
         raise ValueError(
-            message("agent.not_a_schedule", name, ", ".join(list(SCHEDULES)[1:]), name)
+            _(
+                "{name} must be a number or a schedule ({schedules}), so that it can be "
+                "saved; for a rule of your own, set agent.{name} in your loop",
+                name=name,
+                schedules=", ".join(list(SCHEDULES)[1:]),
+            )
         )
     return Constant(checks.number(name, rate, 0, highest))

@@ -13,7 +13,7 @@ from gym_frozenq.adapters.gym_internals import LAKE, family_of, first_of, table_
 from gym_frozenq.formats.tables.shape import Shape
 from gym_frozenq.lake.actions import Actions, numbered_actions
 from gym_frozenq.lake.dynamics import Floats
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 from gym_frozenq.mdp.model import Model
 
 
@@ -41,10 +41,23 @@ class Spaces:
         try:
             state = index(obs) - self.first_state
         except TypeError:
-            raise ValueError(message("agent.pair", reprlib.repr(obs))) from None
+            raise ValueError(
+                _(
+                    "the observation must be one integer, not {observation}; reset() returns a "
+                    "pair, so unpack it: obs, info = env.reset()",
+                    observation=reprlib.repr(obs),
+                )
+            ) from None
         if 0 <= state < self.n_states:
             return state
-        raise ValueError(message("agent.outside", obs, self.n_states))
+        raise ValueError(
+            _(
+                "state {state} is outside this agent's table of {count} states; the agent "
+                "was made for another lake, so make one from this env: QLearningAgent(env)",
+                state=obs,
+                count=self.n_states,
+            )
+        )
 
     def checked_step(
         self, obs: int, action: int, terminated: bool, next_obs: int
@@ -60,7 +73,14 @@ class Spaces:
         ):
             return obs, action, terminated, next_obs
         if type(next_obs) in (bool, np.bool_) or terminated not in (False, True):
-            raise checks.WrongCall(message("agent.order", terminated, next_obs))
+            raise checks.WrongCall(
+                _(
+                    "the order is agent.update(obs, action, reward, terminated, next_obs), but "
+                    "terminated is {terminated!r} and next_obs is {next_obs!r}",
+                    terminated=terminated,
+                    next_obs=next_obs,
+                )
+            )
         first, last = self.first_action, self.first_action + self.n_actions - 1
         if not isinstance(action, np.integer | int) or not first <= int(action) <= last:
             action = checks.integer("action", action, first, last)

@@ -24,7 +24,7 @@ from gym_frozenq.agents.schedules import (
 from gym_frozenq.agents.spaces import Spaces, best_reward_of, initial_table
 from gym_frozenq.envs.draws import Draws
 from gym_frozenq.lake.dynamics import Floats
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 from gym_frozenq.mdp.estimate import Estimate, Q
 from gym_frozenq.rendering.scene import Update
 
@@ -115,7 +115,9 @@ class TabularAgent:
         self.learning_rate = self.default_learning_rate if learning_rate is None else learning_rate
         self.temperature, self.epsilon, self.discount = temperature or 0.0, epsilon, discount
         if learning_rate is not None and "learning_rate" in self.unused_settings:
-            warnings.warn(message("agent.idle_rate", type(self).__name__), stacklevel=2)
+            warnings.warn(
+                _("learning_rate has no effect on {kind}.", kind=type(self).__name__), stacklevel=2
+            )
 
         self.reseed(seed)
         self.trained_on: EnvSnapshot | EnvDescription = EnvSnapshot.of(env)
@@ -245,7 +247,7 @@ class TabularAgent:
         self, state: int, action: int, reward: float, terminated: bool, next_state: int
     ) -> None:
         """Learns from one step. Each algorithm writes its own."""
-        raise NotImplementedError(message("agent.no_learn", type(self).__name__))
+        raise NotImplementedError(_("{kind} needs a learn method", kind=type(self).__name__))
 
     def step_size(self, state: int, action: int) -> float:
         """Returns α for one update. With `ByVisits`, well-known actions take smaller steps."""
@@ -366,7 +368,12 @@ class TabularAgent:
 
     def __repr__(self) -> str:
         shape = {"states": self.n_states, "actions": self.n_actions}
-        return message("agent.summary", name=type(self).__name__, episodes=self.episodes, **shape)
+        return _(
+            "<{name}, table: {states:,} x {actions}, episodes: {episodes:,}>",
+            name=type(self).__name__,
+            episodes=self.episodes,
+            **shape,
+        )
 
     def _repr_html_(self) -> str:
         from gym_frozenq.agents.picture import agent_html

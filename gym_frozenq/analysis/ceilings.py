@@ -12,6 +12,7 @@ from gym_frozenq.analysis.solving import solve_model
 from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.lake.routes import UNREACHED
 from gym_frozenq.lake.transitions import Mask
+from gym_frozenq.locales import N_
 from gym_frozenq.mdp.model import Model
 from gym_frozenq.progress import progress
 
@@ -87,7 +88,7 @@ def _best_total(model: Model, amounts: Floats | Mask, limit: int | None, matters
             return math.inf
     backup = Backup.of(dynamics, 1.0, np.flatnonzero(matters))
     values, before = np.zeros(len(matters)), 0.0
-    for step in progress(range(limit), "progress.ceiling"):
+    for step in progress(range(limit), N_("Finding the best possible")):
         best = backup.q(values).reshape(dynamics.n_actions, -1).max(axis=0)
         if step % 8 == 7 and (abs(best - before) <= _NEGLIGIBLE * abs(best)).all():
             break

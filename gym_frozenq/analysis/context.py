@@ -14,7 +14,7 @@ from gym_frozenq.analysis.markov_chain import MarkovChain
 from gym_frozenq.analysis.solving import Solution, solve_model
 from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.lake.routes import Indices
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 from gym_frozenq.mdp.estimate import DEFAULT_DISCOUNT, VALUES, Estimate, Q, one_hot
 
 _LOST_RETURN = 1 / 3  # of what is at stake. SARSA's safe path along the cliff loses less.
@@ -49,21 +49,21 @@ class DiagnosisContext:
         self.has_values = estimate.kind in (Q, VALUES) and not estimate.only_ranks
         self.values = estimate.table if estimate.values is None else estimate.values[:, None]
 
-    def say(
+    def finding(
         self,
         kind: str,
         cells: Iterable[SupportsInt] = (),
         *,
-        text: str = "",
+        text: str,
         cause: str = "",
-        remedy: str = "",
+        remedy: str,
         **figures: Any,
     ) -> Finding:
-        """Puts a finding into words. `text`, `cause` and `remedy` are keys of the catalogue."""
+        """Puts a finding into words. `text`, `cause` and `remedy` are texts marked with `N_`."""
         states = tuple(map(int, cells))
         figures["cells"] = format_states(states)
-        evidence = ". ".join(message(key, **figures) for key in (text or kind, cause) if key)
-        return Finding(kind, evidence, message(remedy or f"{kind}.remedy", **figures), states)
+        evidence = ". ".join(_(each, **figures) for each in (text, cause) if each)
+        return Finding(kind, evidence, _(remedy, **figures), states)
 
     @cached_property
     def chain(self) -> MarkovChain:
@@ -153,5 +153,5 @@ class DiagnosisContext:
     def score(self, evaluation: Evaluation) -> str:
         """Names the figure in which the estimate falls short, with its size for some policy."""
         if self._lacks_success(self.evaluation):
-            return message("score.success", evaluation.success)
-        return message("score.return", evaluation.mean_return)
+            return _("a success of {success:.0%}", success=evaluation.success)
+        return _("a mean return of {mean_return:.3g}", mean_return=evaluation.mean_return)

@@ -14,7 +14,7 @@ from gym_frozenq.analysis.findings import Finding, Findings
 from gym_frozenq.analysis.markov_chain import MarkovChain
 from gym_frozenq.analysis.table_checks import nothing_learnt, table_faults, undiscounted_ties
 from gym_frozenq.lake.routes import UNREACHED, bfs_on_edges, fitting_limit
-from gym_frozenq.locales import N_, in_its_language, message
+from gym_frozenq.locales import N_, _, in_its_language
 from gym_frozenq.mdp.estimate import CHANCES, one_hot
 from gym_frozenq.mdp.layout import key_of
 
@@ -48,9 +48,12 @@ def diagnose(
     """
     context = DiagnosisContext(*read_arguments(env, q, discount, live))
     if inexact_reason := context.model.inexact_reason:
-        all_clear = message("finding.none_sampled", reason=inexact_reason.text())
+        all_clear = _(
+            "No problem was found, but only a few checks could run, because {reason}.",
+            reason=inexact_reason.text(),
+        )
     else:
-        all_clear = message("finding.none")
+        all_clear = _("No problem was found.")
     return Findings(findings_of(context), all_clear)
 
 
@@ -77,19 +80,50 @@ def _env_faults(context: DiagnosisContext) -> Iterator[Finding]:
         return
     steps, limit = model.steps_to_goal[model.start > 0], model.time_limit
     if (steps == UNREACHED).all():
-        yield context.say("unreachable")
+        yield context.finding(
+            "unreachable",
+            text=N_("No path leads from the start to the goal"),
+            remedy=N_("change some holes or walls to ice (F)"),
+        )
         return
     nearest = steps[steps != UNREACHED].min()
     fitting = fitting_limit(model.layout.desc) if model.layout.is_lake else 14 * int(steps.max())
     if limit and limit < nearest:
-        yield context.say("out_of_reach", limit=limit, steps=nearest, fitting=fitting)
+        yield context.finding(
+            "out_of_reach",
+            text=N_(
+                "The time limit of {limit} steps puts the goal out of reach, as it is "
+                "{steps} steps away"
+            ),
+            remedy=N_("make the env with max_episode_steps={fitting}"),
+            limit=limit,
+            steps=nearest,
+            fitting=fitting,
+        )
         return
     allowed = best_success(model, fitting) if limit and limit < fitting else capped
     if allowed < LOW_CEILING:
-        yield context.say("low_ceiling", ceiling=format_small_chance(allowed))
+        yield context.finding(
+            "low_ceiling",
+            text=N_(
+                "Even the best policy almost never reaches the goal here (in {ceiling} of "
+                "episodes), so there is next to nothing to learn from"
+            ),
+            remedy=N_("use a map with fewer holes, or ice that slips less"),
+            ceiling=format_small_chance(allowed),
+        )
     elif capped < 0.8 * allowed:
-        yield context.say(
-            "time_limit", limit=limit, capped=capped, allowed=allowed, fitting=fitting
+        yield context.finding(
+            "time_limit",
+            text=N_(
+                "The time limit of {limit} steps caps success at {capped:.0%}, where this "
+                "lake allows {allowed:.0%} with more time"
+            ),
+            remedy=N_("make the env with max_episode_steps={fitting}"),
+            limit=limit,
+            capped=capped,
+            allowed=allowed,
+            fitting=fitting,
         )
 
 
@@ -98,8 +132,20 @@ def _rewards(context: DiagnosisContext) -> Iterator[Finding]:
     if allowed is not None and allowed >= LOW_CEILING and not context.evaluation.near_ceiling:
         reference = context.reference.success or 0.0
         if reference < _WELL_BELOW * allowed:
-            yield context.say(
-                "rewards", discount=context.discount, reference=reference, allowed=allowed
+            yield context.finding(
+                "rewards",
+                text=N_(
+                    "With these rewards and a discount of {discount:g}, even the optimal "
+                    "policy reaches the goal in only {reference:.0%} of episodes, where "
+                    "{allowed:.0%} is possible for a policy that aims only at the goal"
+                ),
+                remedy=N_(
+                    "make the goal pay more, or falling in cost more than walking on, or raise "
+                    "the discount"
+                ),
+                discount=context.discount,
+                reference=reference,
+                allowed=allowed,
             )
 
 
@@ -124,9 +170,24 @@ def _merged_states(context: DiagnosisContext) -> Iterator[Finding]:
     time_spent = np.zeros(layout.n_states)
     time_spent[context.chain.states] = sum(context.chain.occupancy)
     named = max(in_conflict or groups, key=lambda states: time_spent[states].sum())
-    text = N_("merged_states") if in_conflict else "merged_states.harmless"
-    remedy = "merged_states.remedy" if in_conflict else "unfinished.remedy"
-    yield context.say("merged_states", named, text=text, remedy=remedy, **_scores(context))
+    text = (
+        N_(
+            "The agent cannot tell {cells} apart, because they give the same "
+            "observation, and no one action is best in all of them. Its policy has "
+            "{got}, where {best} is possible for an agent that sees the state"
+        )
+        if in_conflict
+        else N_(
+            "The policy has {got}, where {best} is possible. The agent cannot tell "
+            "{cells} apart, but a table can still be optimal here"
+        )
+    )
+    remedy = (
+        N_("give each of these states an observation of its own")
+        if in_conflict
+        else N_("train for more episodes, with a learning rate that falls and a discount near 0.99")
+    )
+    yield context.finding("merged_states", named, text=text, remedy=remedy, **_scores(context))
 
 
 def _scores(context: DiagnosisContext) -> dict[str, str]:
@@ -145,17 +206,40 @@ def _traps(context: DiagnosisContext, *, is_tied: bool) -> Iterator[Finding]:
         return
     likeliest = np.arange(len(stuck)) == stuck.argmax()
     trap = bfs_on_edges(likeliest, chain.tails, chain.heads) != UNREACHED
-    cells, cause = chain.states[trap], "" if is_tied else "stuck.likely"
-    remedy = "stuck.tied.remedy" if is_tied else "stuck.remedy"
+    cells, cause = (
+        chain.states[trap],
+        "" if is_tied else N_("The likely cause is that learning is not finished"),
+    )
+    remedy = (
+        N_("break the ties that a discount of 1 makes{loop}")
+        if is_tied
+        else N_("train for more episodes{loop}")
+    )
     if context.has_faulty_update:
-        cause, remedy = "", "stuck.faulty.remedy"
+        cause, remedy = "", N_("correct the update first, and then run the script again")
     elif context.has_values and not context.values[cells].any():
-        cause, remedy = "stuck.unspread", "stuck.remedy"
-    kind, text = ("wall", N_("wall")) if len(cells) == 1 else ("cycle", N_("cycle"))
+        cause, remedy = (
+            N_("All the values there are still 0, because the reward has not spread that far yet"),
+            N_("train for more episodes{loop}"),
+        )
+    kind, text = (
+        (
+            "wall",
+            N_(
+                "The policy stays for ever in {cells}, as when it pushes at a wall, in "
+                "{share:.0%} of episodes"
+            ),
+        )
+        if len(cells) == 1
+        else ("cycle", N_("The policy cycles for ever through {cells}, in {share:.0%} of episodes"))
+    )
     if stuck[~trap].sum() >= 0.005:  # the share is that of all traps
-        text = "stuck.many"
-    loop = message("stuck.loop") if context.is_in_users_loop else ""
-    yield context.say(
+        text = N_(
+            "The policy gets stuck for ever in {share:.0%} of episodes. That happens "
+            "in several places, most often in {cells}"
+        )
+    loop = _(", and end your loop on truncated too") if context.is_in_users_loop else ""
+    yield context.finding(
         kind, cells, text=text, cause=cause, remedy=remedy, share=stuck.sum(), loop=loop
     )
 
@@ -169,18 +253,45 @@ def _shortfall(context: DiagnosisContext) -> Iterator[Finding]:
             one_hot(estimate.table.argmax(axis=1), estimate.table.shape[1])
         )
         if not context.falls_short(greedy):
-            yield context.say(
-                "exploring", got=context.score(context.evaluation), greedy=context.score(greedy)
+            yield context.finding(
+                "exploring",
+                text=N_(
+                    "This policy acts at random some of the time, and that holds it at {got}. "
+                    "Always taking its likeliest action would give {greedy}"
+                ),
+                remedy=N_("to judge what was learnt, pass policy.argmax(axis=1)"),
+                got=context.score(context.evaluation),
+                greedy=context.score(greedy),
             )
             return
     taken = (context.policy * optimum.q)[chain.states].sum(axis=1)
     loss = sum(chain.occupancy) * (optimum.v[chain.states] - taken)
-    yield context.say("unfinished", [chain.states[loss.argmax()]], **_scores(context))
+    yield context.finding(
+        "unfinished",
+        [chain.states[loss.argmax()]],
+        text=N_(
+            "The policy has {got}, where {best} is possible. Its costliest choice is "
+            "in {cells}. The likely cause is that learning is not finished"
+        ),
+        remedy=N_(
+            "train for more episodes, with a learning rate that falls and a discount near 0.99"
+        ),
+        **_scores(context),
+    )
 
 
 def _poor_sample(context: DiagnosisContext) -> Iterator[Finding]:
     """Reports a very low sampled success. With no model there is no optimum to compare with."""
     success, inexact_reason = context.evaluation.success, context.model.inexact_reason
     if inexact_reason and success is not None and success < _POOR_SAMPLED_SUCCESS:
-        got = message("score.success", success)
-        yield context.say("no_model", got=got, reason=inexact_reason.text())
+        got = _("a success of {success:.0%}", success=success)
+        yield context.finding(
+            "no_model",
+            text=N_(
+                "The policy has {got} in sampled episodes. It cannot be compared with the "
+                "optimal one, because {reason}"
+            ),
+            remedy=N_("for a full diagnosis, pass the env without that part"),
+            got=got,
+            reason=inexact_reason.text(),
+        )

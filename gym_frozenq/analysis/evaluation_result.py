@@ -5,7 +5,7 @@ from dataclasses import InitVar, dataclass
 from functools import cached_property
 from typing import Any
 
-from gym_frozenq.locales import in_its_language, message
+from gym_frozenq.locales import N_, _, in_its_language
 from gym_frozenq.mdp.model import InexactReason
 from gym_frozenq.rendering.notebook import text_html
 
@@ -18,6 +18,15 @@ FIGURES = (
     *("exact", "value", "best_value"),
 )
 _LATER = ("value", "best_value", "best_return")
+_FIGURE_LABELS = {
+    "success": N_("Success"),
+    "best_success": N_("Best possible"),
+    "hole": N_("Hole"),
+    "timeout": N_("Timeout"),
+    "mean_return": N_("Mean return"),
+    "best_return": N_("Best return"),
+    "mean_length": N_("Mean length"),
+}
 
 
 def format_small_chance(chance: float) -> str:
@@ -137,29 +146,53 @@ class Evaluation:
         for name, form in formats.items():
             if (figure := getattr(self, name)) is not None:
                 margin = f" ± {margins[name]:{form}}" if name in margins else ""
-                lines.append(f"{message(f'figure.{name}'):<15}{figure:>8{form}}{margin}")
+                lines.append(f"{_(_FIGURE_LABELS[name]):<15}{figure:>8{form}}{margin}")
             if random and name == compared:
-                lines.append(f"{message('figure.random'):<15}{getattr(random, name):>8{form}}")
+                lines.append(_("Random agent").ljust(15) + f"{getattr(random, name):>8{form}}")
         return "\n".join(lines + self._remarks())
 
     def _remarks(self) -> list[str]:
         remarks = []
         if self.doubt:
             cause, count = self.doubt.text(), self.sampled_episodes
-            remarks.append(message("verdict.sampled", episodes=count, cause=cause))
+            remarks.append(
+                _(
+                    "These figures are sampled from {episodes:,} episodes and are not exact, "
+                    "because {cause}. Each ± is the sampling error, at 95% confidence.",
+                    episodes=count,
+                    cause=cause,
+                )
+            )
         if self.success is None:
-            remarks.append(message("verdict.no_success"))
+            remarks.append(_("This env does not tell what a success is, so judge by the return."))
         if self.best_success == 0:
-            remarks.append(message("verdict.hopeless"))
+            remarks.append(
+                _("No policy can reach the goal here, so the success says nothing about this one.")
+            )
         elif self.best_success is not None and self.best_success < LOW_CEILING:
-            remarks.append(message("verdict.low_ceiling", format_small_chance(self.best_success)))
+            remarks.append(
+                _(
+                    "Even the best policy almost never reaches the goal here (in {chance} of "
+                    "episodes), so the success says little about this one.",
+                    chance=format_small_chance(self.best_success),
+                )
+            )
         elif self.near_ceiling:
-            verdict = message("verdict.lake" if self.is_lake else "verdict.env")
+            verdict = (
+                _("This policy is as good as this lake allows")
+                if self.is_lake
+                else _("This policy is as good as this env allows")
+            )
             if self.success is not None and self.success <= 0.99:
-                verdict += f": {message('verdict.no_failure', self.success)}"
+                verdict += ": " + _("{success:.0%} is no failure", success=self.success)
             remarks.append(f"{verdict}.")
         if falls_just_short(self):
-            remarks.append(message("verdict.gap"))
+            remarks.append(
+                _(
+                    "Even an optimal table can get less than the best possible, which has no "
+                    "discount and lets a policy count the steps left."
+                )
+            )
         return remarks
 
     def __str__(self) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 from gym_frozenq.rendering.notebook import text_html
 
 _MOST_CELLS_NAMED = 8
@@ -53,4 +53,8 @@ class Findings(list[Finding]):
 def format_states(states: Sequence[int]) -> str:
     """Names some states by their numbers, which a picture shows in the corner of each cell."""
     named = [*map(str, states[:_MOST_CELLS_NAMED]), *["…"] * (len(states) > _MOST_CELLS_NAMED)]
-    return message("finding.states" if len(states) > 1 else "finding.state", ", ".join(named))
+    return (
+        _("states {states}", states=", ".join(named))
+        if len(states) > 1
+        else _("state {states}", states=", ".join(named))
+    )

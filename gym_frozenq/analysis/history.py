@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.lake.outcomes import OUTCOMES
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _, ngettext
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +35,12 @@ class Checkpoints:
 
     def __repr__(self) -> str:
         last = self.episodes.max(initial=0)
-        return message("history.checkpoints", count=len(self.episodes), episodes=last)
+        return ngettext(
+            "<{n:,} checkpoint, up to episode {episodes:,}>",
+            "<{n:,} checkpoints, up to episode {episodes:,}>",
+            len(self.episodes),
+            episodes=last,
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,8 +69,17 @@ class History:
 
     def __repr__(self) -> str:
         recent = self.returns[-100:]
-        mean = message("history.mean", recent.mean(), len(recent)) if len(self) else ""
-        return message("history.title", len(self), mean)
+        mean = (
+            _(", mean return {mean:.3g} in the last {count}", mean=recent.mean(), count=len(recent))
+            if len(self)
+            else ""
+        )
+        return ngettext(
+            "<History of {n:,} episode{mean}>",
+            "<History of {n:,} episodes{mean}>",
+            len(self),
+            mean=mean,
+        )
 
     @classmethod
     def join(cls, parts: Sequence["History"]) -> "History":

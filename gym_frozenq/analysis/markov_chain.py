@@ -9,7 +9,7 @@ from gym_frozenq.analysis.equations import FEW_STATES, Equations, dense
 from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.lake.routes import UNREACHED, bfs_on_edges
 from gym_frozenq.lake.transitions import Mask
-from gym_frozenq.locales import message
+from gym_frozenq.locales import N_, _
 from gym_frozenq.mdp.model import Model
 from gym_frozenq.progress import progress
 
@@ -51,7 +51,12 @@ class MarkovChain:
         self.gains: Floats = np.stack(sums, axis=1, dtype=float)
         if not self.gains[:, STEPS].all():
             state = self.states[self.gains[:, STEPS].argmin()]
-            raise ValueError(message("solve.no_action", state))
+            raise ValueError(
+                _(
+                    "the policy reaches state {state} but has no action for it; give one",
+                    state=state,
+                )
+            )
 
     @cached_property
     def _ending(self) -> Floats:
@@ -98,7 +103,7 @@ class MarkovChain:
         lowest = np.minimum.accumulate(heads[::-1])[::-1]  # that this move or a later one leads to
         now, visits = self.start[order], np.zeros(size)
         low, high = 0, np.count_nonzero(now)
-        for _ in progress(range(limit), "progress.evaluating"):
+        for __ in progress(range(limit), N_("Evaluating")):
             here, moves = now[low:high], slice(firsts[low], firsts[high])
             if here.sum() <= _NEGLIGIBLE:
                 break

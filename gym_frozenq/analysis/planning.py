@@ -19,7 +19,7 @@ from gym_frozenq.analysis.value_text import NO_CHOICE, Labels, value_text
 from gym_frozenq.formats.streams import printable
 from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.lake.routes import Indices
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 from gym_frozenq.mdp.estimate import DEFAULT_DISCOUNT, VALUES, Estimate, Q, one_hot
 from gym_frozenq.mdp.model import Model
 from gym_frozenq.rendering.views import is_best
@@ -56,7 +56,13 @@ class Round:
     def _text(self) -> str:
         figures = {"number": self.number, "discount": self.discount, "change": self.change}
         policy = np.where(is_best(self.q).all(axis=1), NO_CHOICE, self.policy)
-        return f"{message('values.round', **figures)}\n{value_text(self.v, policy, self._labels)}"
+        return (
+            _(
+                "Round {number} for γ = {discount:g}: values changed by up to {change:.3g}",
+                **figures,
+            )
+            + f"\n{value_text(self.v, policy, self._labels)}"
+        )
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
         # Only a round that is alone in a cell is a grid. A list of hundreds has a line for each.
@@ -90,7 +96,10 @@ class Rounds(Generator[Round, None, None]):
         return self._rounds.throw(*error)
 
     def __repr__(self) -> str:
-        hint = message("values.rounds", name=self._name)
+        hint = _(
+            "{name}: take the next round with next(), or all of them with list() or for",
+            name=self._name,
+        )
         return printable(f"{hint}\n{self._latest._text()}" if self._latest else hint, sys.stdout)
 
 
@@ -162,7 +171,12 @@ class _Planner:
         change, changed = abs(v - self.v).max(), (policy != self.policy)[self.live].sum()
         self.v, self.policy, self.number = v, policy, self.number + 1
         if self.number > _MOST_ROUNDS or not np.isfinite(change):
-            raise ValueError(message("solve.unsettled", self.discount))
+            raise ValueError(
+                _(
+                    "with discount={discount:g} the values do not settle; use a lower discount",
+                    discount=self.discount,
+                )
+            )
         q, v, policy = (self.model.layout.by_row(each).copy() for each in (q, v, policy))
         figures = (float(change), int(changed), self.discount)
         return Round(

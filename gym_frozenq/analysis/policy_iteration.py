@@ -12,7 +12,7 @@ import numpy as np
 from gym_frozenq.analysis.equations import Equations
 from gym_frozenq.lake.routes import UNREACHED, Indices, bfs_on_edges, ranges
 from gym_frozenq.lake.transitions import Floats, Mask, Transitions
-from gym_frozenq.locales import message
+from gym_frozenq.locales import N_, _
 from gym_frozenq.progress import progress
 
 _GAIN = 1e-13  # a share of the values: an action must be better by this much to be taken up
@@ -74,7 +74,7 @@ class _Search:
         policy = np.where(self.usable[self.states, first], first, self.nearer)
         stuck = self._endless(policy, np.zeros(len(policy), bool))
         policy, idles = np.where(stuck, self.nearer, policy), stuck & self.can_idle
-        for number in progress(iter(range(1, _MOST_ROUNDS + 1)), "progress.solving"):
+        for number in progress(iter(range(1, _MOST_ROUNDS + 1)), N_("Solving")):
             values = self._values(policy, self.is_finite & ~idles)
             gains, margin = self._gains(values)
             new_policy, rises = self._improved(policy, idles, gains, margin)
@@ -88,7 +88,12 @@ class _Search:
             if not switches.any() and (new_idles == idles).all():
                 break
             if number == _MOST_ROUNDS and is_sure.any():
-                raise ValueError(message("solve.unsettled", self.discount))
+                raise ValueError(
+                    _(
+                        "with discount={discount:g} the values do not settle; use a lower discount",
+                        discount=self.discount,
+                    )
+                )
             policy, idles = new_policy, new_idles
         policy = np.where(idles, self.idling.argmax(axis=1), policy)
         return np.where(self.is_finite, values, -np.inf), policy

@@ -16,7 +16,7 @@ from gym_frozenq.adapters.gym_internals import Env, caches_of, first_of, without
 from gym_frozenq.adapters.memory import Memory, UntraceableError
 from gym_frozenq.adapters.opaque import Unknowns
 from gym_frozenq.lake.dynamics import Floats, cdf_of
-from gym_frozenq.locales import message
+from gym_frozenq.locales import N_, _
 from gym_frozenq.mdp.estimate import Estimate
 from gym_frozenq.mdp.layout import key_of
 from gym_frozenq.mdp.model import Model
@@ -66,7 +66,12 @@ def _actor(env: Env, model: Model, estimate: Estimate, seed: int) -> Callable[[A
             return estimate.act(observation)
         state = observation_map.states.get(key_of(observation)) if observation_map else observation
         if state is None:
-            raise ValueError(message("solve.hidden_state"))
+            raise ValueError(
+                _(
+                    "this env's observations do not tell the state, so a table by state cannot "
+                    "act; pass a function of the observation"
+                )
+            )
         return np.asarray(policy[state])
 
     def act(observation: Any) -> int:
@@ -76,7 +81,12 @@ def _actor(env: Env, model: Model, estimate: Estimate, seed: int) -> Callable[[A
             if row[best := int(row.argmax())] == 1 and estimate.inexact_reason:
                 return first + best
             if not row[best]:
-                raise ValueError(message("solve.no_answer", observation))
+                raise ValueError(
+                    _(
+                        "the policy has no action for {observation!r}; give one",
+                        observation=observation,
+                    )
+                )
             if len(remembered) >= _MOST_REMEMBERED:
                 remembered.clear()
             remembered[key] = cdf_of(row).tolist()
@@ -161,7 +171,7 @@ class Sampler:
     def _play(self, discount: float, longest: int, ignored_limit: float) -> Sample:
         rollout, episodes, budget = self._player.rollout, list[Episode](), _STEP_BUDGET
         with self._estimate.calling(), self._unknowns.running():
-            for number in progress(range(_MOST_EPISODES), "progress.evaluating"):
+            for number in progress(range(_MOST_EPISODES), N_("Evaluating")):
                 if budget <= 0 and number >= _FEWEST_EPISODES:
                     break
                 episodes.append(rollout(longest, discount=discount, ignored_limit=ignored_limit))

@@ -16,7 +16,7 @@ from gym_frozenq.analysis.value_text import Labels, value_text
 from gym_frozenq.formats.streams import printable
 from gym_frozenq.lake.routes import UNREACHED, Indices
 from gym_frozenq.lake.transitions import Floats, Mask
-from gym_frozenq.locales import message
+from gym_frozenq.locales import N_, _
 from gym_frozenq.mdp.estimate import DEFAULT_DISCOUNT, Estimate, Q
 from gym_frozenq.mdp.model import Model
 from gym_frozenq.progress import progress
@@ -47,7 +47,10 @@ class Solution:
     _labels: Labels = field(default=Labels(), kw_only=True)
 
     def __repr__(self) -> str:
-        heading = message("values.solution", discount=self.discount)
+        heading = _(
+            "Solution for γ = {discount:g}: each state's value and best action",
+            discount=self.discount,
+        )
         return printable(f"{heading}\n{value_text(self.v, self.policy, self._labels)}", sys.stdout)
 
     def as_estimate(self) -> Estimate:
@@ -82,9 +85,20 @@ def check_solvable(model: Model) -> None:
         raise OpaqueError(model.inexact_reason.culprit)
     # Values do not depend on the start.
     if model.inexact_reason and model.inexact_reason.kind != "no_starts":
-        raise ValueError(message("solve.not_exact", model.inexact_reason.text()))
+        raise ValueError(
+            _(
+                "this env has no exact answer, because {reason}; solve the env without "
+                "that part, or use evaluate, which samples",
+                reason=model.inexact_reason.text(),
+            )
+        )
     if model.layout.hides_states:
-        raise ValueError(message("solve.look_alike"))
+        raise ValueError(
+            _(
+                "an observation wrapper makes different states look alike, so no table by "
+                "observation is the optimum; solve the env inside that wrapper"
+            )
+        )
 
 
 def solve_model(model: Model, discount: float, *, as_seen: bool = True) -> Solution:
@@ -106,7 +120,15 @@ def solve_model(model: Model, discount: float, *, as_seen: bool = True) -> Solut
         values, policy = np.full(len(discounted_policy), np.inf), discounted_policy
     if np.isinf(values[model.start > 0]).any():
         raise ValueError(
-            message("solve.endless_gain" if values.max() == np.inf else "solve.endless_cost")
+            _(
+                "with discount=1 the values do not settle, because a walk can earn for "
+                "ever; use a lower discount, such as 0.999"
+            )
+            if values.max() == np.inf
+            else _(
+                "with discount=1 the values do not settle, because a walk must pay for "
+                "ever; use a lower discount, such as 0.999"
+            )
         )
     q = dynamics.backup(values, discount)
     return Solution(q, q.max(axis=1), policy, discount)
@@ -185,7 +207,7 @@ def _modified_policy_iteration(
     values = guess[order]
     live_values, columns = values[: len(live)], np.arange(len(live))
 
-    for _ in progress(iter(range(_most_rounds(model, steps))), "progress.solving"):
+    for __ in progress(iter(range(_most_rounds(model, steps))), N_("Solving")):
         q = backup.q(values).reshape(dynamics.n_actions, -1)
         best = q.max(axis=0)
         sizes = abs(best) + reward_size + _TINY
@@ -196,7 +218,7 @@ def _modified_policy_iteration(
             break
         chosen = q.argmax(axis=0) * len(live) + columns
         turns = [(values[a:b], backup.only(chosen[a:b])) for a, b in pairwise(edges)]
-        for _ in range(_SWEEPS_PER_POLICY):
+        for __ in range(_SWEEPS_PER_POLICY):
             for part, sweep in turns:
                 sweep.q(values, part)
     return values[place], bool(settled)

@@ -7,7 +7,7 @@ import numpy as np
 from gym_frozenq.analysis.context import DiagnosisContext
 from gym_frozenq.analysis.findings import Finding
 from gym_frozenq.lake.actions import NO_MOVE, action_label, move_of
-from gym_frozenq.locales import N_, message
+from gym_frozenq.locales import N_, _
 from gym_frozenq.mdp.estimate import Q
 
 _ENOUGH_VISITS = 100  # fewer updates need not have brought a value to where it belongs
@@ -23,18 +23,60 @@ def nothing_learnt(context: DiagnosisContext) -> Iterator[Finding]:
     if (is_whole or is_empty) and context.evaluation.near_ceiling:
         return
     if is_whole and (is_empty or context.model.inexact_reason or context.is_failing):
-        yield context.say("integer_table", dtype=estimate.dtype)
+        yield context.finding(
+            "integer_table",
+            text=N_(
+                "The table holds integers (dtype {dtype}), so each update is cut to a "
+                "whole number, and a small one is lost"
+            ),
+            remedy=N_(
+                "make it with floats, such as np.zeros((n_states, n_actions)), and train again"
+            ),
+            dtype=estimate.dtype,
+        )
     elif is_empty and values.any():
         state = int(abs(values).max(axis=1).argmax())
-        yield context.say("misplaced", [state], value=values[state, abs(values[state]).argmax()])
+        yield context.finding(
+            "misplaced",
+            [state],
+            text=N_(
+                "Every value that decides an action is 0, but {cells}, where no action is "
+                "ever chosen, holds {value:.3g}. The likely causes are an update that "
+                "writes to the next state's row, and a table from another map"
+            ),
+            remedy=N_("check that the update writes to Q[state, action], and check the map"),
+            value=values[state, abs(values[state]).argmax()],
+        )
     elif is_empty and estimate.kind == Q:
         first = context.model.layout.actions[0]
-        walk = message("zero_table.walk", action_label(first).lower())
-        yield context.say("zero_table", walk="" if move_of(first) == NO_MOVE else walk)
+        walk = _(" and walks {direction} forever", direction=action_label(first).lower())
+        yield context.finding(
+            "zero_table",
+            text=N_(
+                "The table is all zeros, so argmax picks action 0{walk}. No reward was "
+                "ever seen, or the update never wrote one into this table"
+            ),
+            remedy=N_(
+                "break ties at random, start the table at the goal's reward, or explore for longer"
+            ),
+            walk="" if move_of(first) == NO_MOVE else walk,
+        )
     elif not context.model.inexact_reason and _knows_no_goal(context) and context.is_failing:
         is_optimistic = estimate.initial is not None and estimate.initial.max() > 0
-        remedy = "stuck.remedy" if is_optimistic else "no_reward.remedy"
-        yield context.say("no_reward", remedy=remedy, loop="")
+        remedy = (
+            N_("train for more episodes{loop}")
+            if is_optimistic
+            else N_("train for more episodes, with a table that starts at the goal's reward")
+        )
+        yield context.finding(
+            "no_reward",
+            text=N_(
+                "No step into the goal has learnt a value. The likely cause is that the "
+                "goal was never reached"
+            ),
+            remedy=remedy,
+            loop="",
+        )
 
 
 def _knows_no_goal(context: DiagnosisContext) -> bool:
@@ -62,7 +104,20 @@ def table_faults(context: DiagnosisContext) -> Iterator[Finding]:
         impossible[states] |= chosen > 1.1 * max(dynamics.reward.max(), at_first, 0) + 0.1
     if impossible.any():
         state = impossible.argmax()
-        yield context.say("impossible_value", [state], value=values[state].max())
+        yield context.finding(
+            "impossible_value",
+            [state],
+            text=N_(
+                "There is a value of {value:.3g} in {cells}, which no episode here can "
+                "earn. The likely causes are a high starting value that has not worn off, "
+                "rewards that your loop changes, and a wrong update"
+            ),
+            remedy=N_(
+                "keep the learning rate and the discount from 0 to 1, and add no future "
+                "value after terminated"
+            ),
+            value=values[state].max(),
+        )
         return
     # A sure step into the goal is worth its reward, whatever γ is. On slippery ice values are
     # noisy, so there it takes the mark of the double subtraction: everything is halved.
@@ -75,7 +130,22 @@ def table_faults(context: DiagnosisContext) -> Iterator[Finding]:
         is_off &= estimate.visits[context.path] >= _ENOUGH_VISITS
     if is_off.any():
         at = is_off.argmax()
-        yield context.say("bellman", [states[at]], value=chosen[at], right=right[at])
+        yield context.finding(
+            "bellman",
+            [states[at]],
+            text=N_(
+                "These values do not satisfy the Bellman equation: the step into the goal "
+                "from {cells} is worth {value:.2f}, where the equation gives {right:.2f}. "
+                "The likely causes are too few updates, rewards that your loop changes, "
+                "and a wrong update"
+            ),
+            remedy=N_(
+                "if more training does not move it, check that the update is Q + alpha * "
+                "(r + gamma * max Q' - Q), since subtracting Q twice halves each value"
+            ),
+            value=chosen[at],
+            right=right[at],
+        )
 
 
 def undiscounted_ties(context: DiagnosisContext) -> Iterator[Finding]:
@@ -107,5 +177,23 @@ def undiscounted_ties(context: DiagnosisContext) -> Iterator[Finding]:
     is_stale = (claimed[0] >= top - close) & (claimed[1] < 0.9 * top) & context.live[:, None]
     is_uniform = estimate.kind == Q and np.ptp(q[context.live]) == 0
     if tied.sum() > 1 and not is_uniform and (known or not is_stale.any()):
-        text = N_("undiscounted") if known else "undiscounted.likely"
-        yield context.say("undiscounted", [start], text=text, count=tied.sum(), value=top)
+        text = (
+            N_(
+                "A discount of 1 has tied the safe moves: {count} actions in {cells} are "
+                "all worth {value:.2f}, so a detour looks as good as the way to the goal"
+            )
+            if known
+            else N_(
+                "{count} actions in {cells} are all worth {value:.2f}, the same as what "
+                "comes after them, so a detour looks as good as the way to the goal. The "
+                "likely cause is a discount of 1"
+            )
+        )
+        yield context.finding(
+            "undiscounted",
+            [start],
+            remedy=N_("use a discount below 1, such as 0.95"),
+            text=text,
+            count=tied.sum(),
+            value=top,
+        )

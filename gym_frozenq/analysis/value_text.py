@@ -8,7 +8,7 @@ from gym_frozenq.lake.actions import Actions, action_symbol, action_words
 from gym_frozenq.lake.routes import Indices
 from gym_frozenq.lake.tiles import Grid, tile_at
 from gym_frozenq.lake.transitions import Floats
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 from gym_frozenq.mdp.layout import Layout
 from gym_frozenq.rendering.numerals import format_on_scale
 
@@ -38,7 +38,7 @@ def value_text(v: Floats, policy: Indices, labels: Labels) -> str:
         states = np.arange(min(len(v), _MOST_ROWS))
         names, values = dict(enumerate(action_words(labels.actions))), _numbers(v[states])
         names[NO_CHOICE] = "·"
-        rows = [[message("values.state"), "V", message("values.action")]]
+        rows = [[_("state"), "V", _("action")]]
         rows += [[str(s), values[s], names.get(policy[s], str(policy[s]))] for s in states]
     else:
         states = np.arange(len(v)).reshape(desc.shape)[:_MOST_ROWS, :_MOST_COLUMNS]
@@ -51,7 +51,13 @@ def value_text(v: Floats, policy: Indices, labels: Labels) -> str:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ["  ".join(map(str.rjust, row, widths)) for row in rows]
     if states.size < len(v):
-        lines.append(message("values.more", shown=states.size, count=len(v)))
+        lines.append(
+            _(
+                "… {shown} of {count} states. All are in .v, .q and .policy.",
+                shown=states.size,
+                count=len(v),
+            )
+        )
     return "\n".join(lines)
 
 

@@ -25,15 +25,44 @@ from gym_frozenq.analysis.solving import Solution
 from gym_frozenq.cli import saved_files
 from gym_frozenq.cli.common import discount_and_holds, env_of, print_paragraphs
 from gym_frozenq.cli.env_mismatch import EnvComparison
+from gym_frozenq.cli.saved_files import DISCOUNT_SOURCES
 from gym_frozenq.formats.files import check_suffix, expand_patterns, make_folder, reason_of
 from gym_frozenq.formats.submissions import check_submission, handed_in, is_other_work, write_grades
 from gym_frozenq.formats.tables.any_file import TableFile
 from gym_frozenq.lake.outcomes import LOST
-from gym_frozenq.locales import message
+from gym_frozenq.locales import N_, _
 from gym_frozenq.mdp.estimate import DEFAULT_DISCOUNT
 from gym_frozenq.mdp.model import Model
 
 _MOST_ERRORS_NAMED = 5
+_CONTENTS = {
+    "q": N_("Q-table"),
+    "values": N_("values V"),
+    "actions": N_("policy"),
+    "chances": N_("stochastic policy"),
+}
+_NOTE_SUMMARIES = {
+    "other_map": N_(
+        "Files that seem to be for another map: {count}. If the task was on that "
+        "map, give it with --map."
+    ),
+    "other_env": N_(
+        "Files that say they were learnt on another env: {count}. See their notes, "
+        "and check the env above."
+    ),
+    "other_size": N_(
+        "Files that have the size of another env: {count}. If the task was on that "
+        "env, give it with --env."
+    ),
+    "discount": N_(
+        "Files that were learnt with another γ: {count}. If the task set that γ, "
+        "give it with --discount."
+    ),
+    "firm": N_(
+        "Files that do far better on firm ice: {count}. If the task was on firm "
+        "ice, add --no-slippery."
+    ),
+}
 
 
 def grade_command(options: Namespace) -> int:
@@ -44,11 +73,18 @@ def grade_command(options: Namespace) -> int:
     grader = Grader(env_of(options), **discount_and_holds(options), is_ice_assumed=is_ice_assumed)
     make_folder(options.out.parent)
     grades = grader.grade_all(expand_patterns(options.paths))
-    decimal = {"point": ".", "comma": ","}.get(options.decimal) or message("grade.decimal_mark")
+    decimal = {"point": ".", "comma": ","}.get(options.decimal) or _(".")
     earlier = write_grades(options.out, map(grader.row, grades), decimal)
-    files = [message("wrote", options.out)]
-    files += [message("grade.comma")] * (decimal == "," and not options.decimal)
-    files += [message("grade.earlier", options.out, earlier)] * bool(earlier)
+    files = [_("Wrote {path}", path=options.out)]
+    files += [
+        _(
+            "It has decimal commas, and semicolons between its columns. For decimal "
+            "points, add --decimal point."
+        )
+    ] * (decimal == "," and not options.decimal)
+    files += [_("The earlier {path} is now {earlier}.", path=options.out, earlier=earlier)] * bool(
+        earlier
+    )
     about = grader.about(options.map or options.env)
     print_paragraphs(*map("\n".join, (about, summary_of(grades), files)))
     return 0
@@ -137,9 +173,15 @@ class Grader:
             notes |= self._notes_on(file, agent)
             q = self._contents(file, agent)
             if self._is_ice_assumed and (success := self._on_other_ice(q)):
-                notes["firm"] = message("grade.note.firm", success)
+                notes["firm"] = _(
+                    "It does far better on firm ice, with a success of {success:.1%}.",
+                    success=success,
+                )
             if not notes and saved_files.fits_another_map(q, self.env_info):
-                notes["other_map"] = message("grade.note.other_map")
+                notes["other_map"] = _(
+                    "It has values in this map's holes and none on some of its ice, so it may "
+                    "be for another map."
+                )
             return self._judged(Grade(name, is_agent=file.is_agent, notes=notes), q, file)
         except Exception as error:  # whatever one file does, the others are graded
             return Grade(name, notes=notes, error=reason_of(error).removeprefix(f"{path}: "))
@@ -148,12 +190,19 @@ class Grader:
         notes = {}
         with suppress(Exception):  # a garbled account of its env does not spoil a good table
             if differences := self._comparison.differences(file, agent.origin if agent else None):
-                notes["other_env"] = message("grade.note.other_env", ", ".join(differences))
+                notes["other_env"] = _(
+                    "The file says that it was learnt on another env, with {differences}.",
+                    differences=", ".join(differences),
+                )
         if not saved_files.fits_env(file.table, self.env_info):
             if env_id := saved_files.stock_env_that_fits(file.table):
-                notes["other_size"] = message("grade.note.other_size", env_id)
+                notes["other_size"] = _("It has the size of {env_id}.", env_id=env_id)
         elif file.discount not in (None, self.discount):
-            notes["discount"] = message("grade.note.discount", file.discount, self.discount)
+            notes["discount"] = _(
+                "It was learnt with γ = {theirs:g}, and is graded with γ = {ours:g}.",
+                theirs=file.discount,
+                ours=self.discount,
+            )
         return notes
 
     def _contents(self, file: TableFile, agent: TabularAgent | None) -> Any:
@@ -188,8 +237,10 @@ class Grader:
         if judged is None:
             return [grade.name, None, None, None, None, " ".join(notes), grade.error, *[None] * 4]
         if judged.doubt:
-            notes.append(message("run.sampled", judged.doubt.text()))
-        holds = message("grade.holds.agent" if grade.is_agent else f"grade.holds.{grade.kind}")
+            notes.append(
+                _("This is sampled and not exact, because {reason}.", reason=judged.doubt.text())
+            )
+        holds = _("agent") if grade.is_agent else _(_CONTENTS[str(grade.kind)])
         return [
             *(grade.name, holds, judged.success, grade.share),
             *(" ".join(grade.findings), " ".join(notes), None),
@@ -198,14 +249,28 @@ class Grader:
 
     def about(self, source: object) -> list[str]:
         """Says which env and γ the files are graded by, and why. `source` was given for it."""
-        why = message("grade.default_env") if source is None else message("grade.given", source)
+        why = (
+            _("the default, since no env was given; for another, use --env or --map")
+            if source is None
+            else _("as given by {source}", source=source)
+        )
         gamma_why = "default" if self.given_discount is None else "given"
         return [
             f"{saved_files.describe(self.env_info)} ({why})",
-            message(f"show.discount.{gamma_why}", self.discount),
-            message("grade.no_scale")
+            _(DISCOUNT_SOURCES[gamma_why], discount=self.discount),
+            _(
+                "No share of the optimum is given, because this env has no exact optimum "
+                "that is better than acting at random."
+            )
             if self.floor is None
-            else message("grade.scale", self.floor, self.best_value),
+            else _(
+                "A value of {floor:.4g} is 0% of the optimum, and a value of "
+                "{best_value:.4g} is 100%. Values are discounted, so a file with 100% can "
+                "have less than the best possible success, which has no discount and lets "
+                "a policy count the steps left.",
+                floor=self.floor,
+                best_value=self.best_value,
+            ),
         ]
 
 
@@ -237,14 +302,34 @@ def summary_of(grades: Sequence[Grade]) -> list[str]:
     others = [each for each in grades if each.error and is_other_work(Path(each.name))]
     failed = [each for each in grades if each.error and not is_other_work(Path(each.name))]
     graded = len(grades) - len(others) - len(failed)
-    lines = [message("grade.counts", graded, len(failed), len(others))]
+    lines = [
+        _(
+            "Files graded: {graded}. Could not be graded: {failed}. Code, documents "
+            "and other files: {others}.",
+            graded=graded,
+            failed=len(failed),
+            others=len(others),
+        )
+    ]
     if shares:
-        lines.append(message("grade.shares", min(shares), median(shares), max(shares)))
+        lines.append(
+            _(
+                "The share of the optimum is {lowest:.1%} at the lowest, {median:.1%} at "
+                "the median and {highest:.1%} at the highest.",
+                lowest=min(shares),
+                median=median(shares),
+                highest=max(shares),
+            )
+        )
     noted = Counter(key for each in grades for key in each.notes)
-    lines += [message(f"grade.noted.{key}", count) for key, count in noted.items()]
+    lines += [_(_NOTE_SUMMARIES[key], count=count) for key, count in noted.items()]
     named = [f"  {each.name}: {each.error}" for each in failed[:_MOST_ERRORS_NAMED]]
     # A file's name or text must not be able to steer the terminal.
     named = ["".join(x if x.isprintable() else "?" for x in line[:300]) for line in named]
     if failed:
-        lines += [message("grade.failed"), *named, *["  …"] * (len(failed) > len(named))]
+        lines += [
+            _("These files could not be graded:"),
+            *named,
+            *["  …"] * (len(failed) > len(named)),
+        ]
     return lines

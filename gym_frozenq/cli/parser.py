@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 from gym_frozenq import __version__
 from gym_frozenq.agents.catalogue import AGENTS, all_settings
 from gym_frozenq.formats.files import as_path
-from gym_frozenq.locales import CATALOGUES, LANGUAGES, check_language, message, speaking, text_or
+from gym_frozenq.locales import LANGUAGES, N_, _, check_language, gettext, speaking
 from gym_frozenq.rendering.colours import THEMES
 
 Add = Callable[..., Any]
@@ -27,13 +27,33 @@ LAKE_FLAGS = (
 )
 _COUNT, _CHANCE = {"type": int, "metavar": "N"}, {"type": float, "metavar": "P"}
 _FLAGS = {"is_slippery": "slippery", "reward_schedule": "rewards", "max_episode_steps": "max-steps"}
+_SETTING_HELP = {
+    "learning_rate": N_("the step size; by default it falls with visits"),
+    "epsilon": N_("the chance of a random action; by default it falls"),
+    "temperature": N_("explores by Boltzmann's rule, and then epsilon is 0 unless you give it"),
+    "discount": N_("how much a reward one step later is worth; by default 0.99"),
+    "initial_q": N_(
+        "the number that the table starts from; by default a lake's highest reward, or 0"
+    ),
+    "n": N_("how many rewards an update waits for; by default 3"),
+    "trace_decay": N_("how slowly a trace fades; by default 0.5"),
+    "planning_steps": N_("how many imagined steps follow each real one; by default 5"),
+}
+_COMMAND_HELP = {
+    "train": N_("train an agent, and write it with its log, GIFs and curves"),
+    "show": N_("draw and judge a saved agent, table or policy"),
+    "grade": N_("judge many students' files on one env, and write a spreadsheet"),
+    "run": N_("run a script or notebook unchanged; draw, judge and check what it learns"),
+    "watch": N_("watch an agent learn in a window"),
+    "play": N_("walk the lake yourself while Q learns"),
+    "sweep": N_("train on many seeds; a flag given several values compares them"),
+    "list": N_("list the lakes"),
+}
 
 
 class _Formatter(argparse.HelpFormatter):
     def add_usage(self, usage: Any, actions: Any, groups: Any, prefix: str | None = None) -> None:
-        super().add_usage(
-            usage, actions, groups, message("help.usage") if prefix is None else prefix
-        )
+        super().add_usage(usage, actions, groups, _("usage: ") if prefix is None else prefix)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -44,17 +64,36 @@ class _Parser(argparse.ArgumentParser):
         self._negative_number_matcher = re.compile(r"-\.?\d")  # so that -1e-2 is not a flag
 
     def error(self, complaint: str) -> NoReturn:
-        told = message("help.see", _translated(complaint), self.prog)
-        self.exit(2, f"frozenq: {message('command.error')}: {told}\n")
+        told = _(
+            "{complaint}; see `{command} --help`",
+            complaint=_translated(complaint),
+            command=self.prog,
+        )
+        self.exit(2, ("frozenq: " + _("error") + f": {told}\n"))
+
+
+_ARGPARSE_ERRORS = (
+    N_("argument {name}: {fault}"),
+    N_("the following arguments are required: {names}"),
+    N_("unrecognized arguments: {names}"),
+    N_("invalid choice: {value} (choose from {choices})"),
+    N_("invalid int value: {value}"),
+    N_("invalid float value: {value}"),
+    N_("expected one argument"),
+    N_("expected at least one argument"),
+    N_("expected {count} arguments"),
+    N_("not allowed with argument {name}"),
+    N_("ambiguous option: {name} could match {matches}"),
+    N_("ignored explicit argument {value}"),
+)
 
 
 def _translated(complaint: str) -> str:
     """Recognises an error of argparse by its English text, and says it in the current language."""
-    for key, english in CATALOGUES["en"].items():
-        if key.startswith("argparse."):
-            pattern = "(.*?)".join(map(re.escape, english.split("{}")))
-            if found := re.fullmatch(pattern, complaint, re.DOTALL):
-                return message(key, *map(_translated, found.groups()))
+    for english in _ARGPARSE_ERRORS:
+        pattern = re.sub(r"\\{(\w+)\\}", r"(?P<\1>.*?)", re.escape(english))
+        if found := re.fullmatch(pattern, complaint, re.DOTALL):
+            return _(english, **{k: _translated(x) for k, x in found.groupdict().items()})
     return complaint
 
 
@@ -64,7 +103,13 @@ class _Once(argparse.Action):
     def __call__(self, parser: Any, namespace: Any, values: Any, flag: Any = None) -> None:
         value = values if self.nargs else not flag.startswith("--no-")
         if getattr(namespace, self.dest) not in (None, value):
-            parser.error(message("command.twice", self.option_strings[0]))
+            parser.error(
+                _(
+                    "{flag} is given twice, and it can have only one value; to compare both, "
+                    "run the command twice",
+                    flag=self.option_strings[0],
+                )
+            )
         setattr(namespace, self.dest, value)
 
 
@@ -88,128 +133,207 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
 
 
 def _adder(group: Any, **common: Any) -> Add:
-    """Returns a function that adds a flag, given the key of its help in the catalogues."""
+    """Returns a function that adds a flag, with its line of help."""
 
-    def add(flag: str, key: str, *parts: object, **options: Any) -> Any:
-        return group.add_argument(flag, help=message(f"help.{key}", *parts), **common, **options)
+    def add(flag: str, help: str, **options: Any) -> Any:
+        return group.add_argument(flag, help=help, **common, **options)
 
     return add
 
 
-def _named(key: str) -> str:
-    return message(f"help.name.{key}")
-
-
-def _path(key: str) -> dict[str, Any]:
-    return {"type": as_path, "metavar": _named(key)}
+def _path(metavar: str) -> dict[str, Any]:
+    return {"type": as_path, "metavar": metavar}
 
 
 def _add_options(parser: argparse.ArgumentParser) -> Add:
     """Adds the flags that every command has, in a group to which it can add its own."""
-    group = parser.add_argument_group(message("help.group.options"))
-    group.add_argument("-h", "--help", action="help", help=message("help.help"))
+    group = parser.add_argument_group(_("options"))
+    group.add_argument("-h", "--help", action="help", help=_("show this help and exit"))
     add = _adder(group)
     # With no default, so that a command does not undo `frozenq --language es COMMAND`.
-    add("--language", "language", choices=LANGUAGES, default=argparse.SUPPRESS)
+    add(
+        "--language",
+        _("the language of all text: en (English, the default) or es (Spanish)"),
+        choices=LANGUAGES,
+        default=argparse.SUPPRESS,
+    )
     return add
 
 
 def _add_lake(parser: argparse.ArgumentParser, **many: Any) -> None:
-    group = parser.add_argument_group(message("help.group.env"))
+    group = parser.add_argument_group(_("the env"))
     either = _adder(group.add_mutually_exclusive_group(), **many)
-    either("--env", "env", metavar="ID")
-    either("--map", "map", **_path("file"))
+    either(
+        "--env",
+        _("an id from `frozenq list`, one of Gymnasium's such as Taxi-v4, or module:YourEnv-v0"),
+        metavar="ID",
+    )
+    either("--map", _("a map as text, CSV or JSON"), **_path(_("FILE")))
     once, add = _adder(group), _adder(group, **many)
-    once("--slippery", "slippery", dest="is_slippery", action=_OnceOrNot)
-    add("--success-rate", "success_rate", **_CHANCE)
-    rewards = tuple(_named("rewards").split())
+    once(
+        "--slippery",
+        _("whether moves slip; on a --map they do by default"),
+        dest="is_slippery",
+        action=_OnceOrNot,
+    )
+    add("--success-rate", _("on slippery ice, the chance of the chosen move"), **_CHANCE)
+    rewards = tuple(_("GOAL HOLE STEP").split())
     once(
         "--rewards",
-        "rewards",
+        _("the rewards for the goal, a hole and any other step; by default 1 0 0"),
         dest="reward_schedule",
         type=float,
         nargs=3,
         metavar=rewards,
         action=_Once,
     )
-    add("--wind", "wind", metavar=_named("direction"))
-    add("--wind-strength", "wind_strength", **_CHANCE)
-    add("--break-chance", "break_chance", **_CHANCE)
-    add("--map-seed", "map_seed", **_COUNT)
-    add("--max-steps", "max_steps", dest="max_episode_steps", **_COUNT)
+    add("--wind", _("where the wind blows to: left, down, right or up"), metavar=_("TO"))
+    add("--wind-strength", _("the chance of a gust"), **_CHANCE)
+    add("--break-chance", _("the chance that a T tile breaks"), **_CHANCE)
+    add("--map-seed", _("which map a random lake has"), **_COUNT)
+    add("--max-steps", _("the time limit, in steps"), dest="max_episode_steps", **_COUNT)
 
 
 def _add_agent(parser: argparse.ArgumentParser, **many: Any) -> None:
-    group = parser.add_argument_group(message("help.group.agent"))
-    _adder(group, **many)("--agent", "agent", ", ".join(AGENTS), metavar=_named("kind"))
+    group = parser.add_argument_group(_("the agent"))
+    _adder(group, **many)(
+        "--agent", _("{agents}; by default the first", agents=", ".join(AGENTS)), metavar=_("KIND")
+    )
     for name, (kind, description) in all_settings().items():
-        told, metavar = text_or(f"help.setting.{name}", description), "N" if kind is int else "X"
+        told, metavar = gettext(_SETTING_HELP.get(name, description)), "N" if kind is int else "X"
         group.add_argument(flag_of(name), type=kind, metavar=metavar, help=told, **many)
 
 
 def build_parser() -> argparse.ArgumentParser:
     """Returns the parser of the whole command line, in the current language."""
-    parser = _Parser(prog="frozenq", description=message("help.frozenq"))
+    parser = _Parser(prog="frozenq", description=_("Q-learning on FrozenLake, drawn on the ice."))
     commands = parser.add_subparsers(
-        title=message("help.group.commands"),
-        metavar=_named("command"),
+        title=_("commands"),
+        metavar=_("COMMAND"),
         dest="command",
         required=True,
     )
-    _add_options(parser)("--version", "version", action="version", version=__version__)
+    _add_options(parser)(
+        "--version", _("show the version and exit"), action="version", version=__version__
+    )
 
     def command(name: str, *groups: Any, has_pictures: bool = True, **many: Any) -> Add:
-        summary = message(f"help.{name}")
+        summary = _(_COMMAND_HELP[name])
         added = commands.add_parser(name, help=summary, description=summary)
         add = _add_options(added)
         if has_pictures:
-            add("--view", "view", metavar=_named("view"))
+            add(
+                "--view",
+                _("what the pictures show: q (the default), value, policy, visits or error"),
+                metavar=_("VIEW"),
+            )
         for add_group in groups:
             add_group(added, **many)
         return add
 
     add = command("train", _add_lake, _add_agent)
-    add("--episodes", "train.episodes", **_COUNT)
-    add("--seed", "train.seed", **_COUNT)
-    add("--out", "train.out", default=DEFAULT_OUT, **_path("folder"))
-    add("--theme", "theme", choices=tuple(THEMES))
-    add("--resume", "train.resume", action="store_true")
-    add("--json", "json", action="store_true")
+    add("--episodes", _("how many; by default, until it has learnt or stops improving"), **_COUNT)
+    add("--seed", _("the same seed gives the same run; by default 0"), **_COUNT)
+    add(
+        "--out",
+        _("where the files go; by default %(default)s; an earlier run moves to run-1 inside it"),
+        default=DEFAULT_OUT,
+        **_path(_("DIR")),
+    )
+    add(
+        "--theme",
+        _("the pictures' background; by default dark, but light in a PDF or an SVG"),
+        choices=tuple(THEMES),
+    )
+    add("--resume", _("go on with the run in --out"), action="store_true")
+    add("--json", _("print the result as JSON"), action="store_true")
 
     add = command("show", _add_lake)
-    add("file", "show.file", **_path("file"))
-    add("--png", "show.png", **_path("file"))
-    add("--gif", "show.gif", **_path("file"))
-    add("--theme", "theme", choices=tuple(THEMES))
-    add("--discount", "show.discount", type=float, metavar="GAMMA")
-    add("--holds", "holds", choices=("policy", "values"))
-    add("--json", "json", action="store_true")
+    add("file", _("a saved agent, a table, a policy or values"), **_path(_("FILE")))
+    add(
+        "--png",
+        _("write a picture: .png, .jpg or .webp, or .pdf or .svg for print"),
+        **_path(_("FILE")),
+    )
+    add(
+        "--gif",
+        _("write a greedy episode; a name that ends in .mp4 makes a video"),
+        **_path(_("FILE")),
+    )
+    add(
+        "--theme",
+        _("the pictures' background; by default dark, but light in a PDF or an SVG"),
+        choices=tuple(THEMES),
+    )
+    add("--discount", _("by default the file's own, or else 0.99"), type=float, metavar="GAMMA")
+    add(
+        "--holds",
+        _("what a file holds if it could be a policy or values"),
+        choices=("policy", "values"),
+    )
+    add("--json", _("print the result as JSON"), action="store_true")
 
     add = command("grade", _add_lake, has_pictures=False)
-    add("paths", "grade.paths", nargs="+", **_path("path"))
-    add("--out", "grade.out", default=Path("grades.csv"), **_path("file"))
-    add("--discount", "grade.discount", type=float, metavar="GAMMA")
-    add("--holds", "holds", choices=("policy", "values"))
-    add("--decimal", "grade.decimal", choices=("point", "comma"))
+    add("paths", _("the students' files, or folders that hold them"), nargs="+", **_path(_("PATH")))
+    add(
+        "--out",
+        _("the spreadsheet to write; by default %(default)s"),
+        default=Path("grades.csv"),
+        **_path(_("FILE")),
+    )
+    add(
+        "--discount",
+        _("the discount by which every file is graded; by default 0.99"),
+        type=float,
+        metavar="GAMMA",
+    )
+    add(
+        "--holds",
+        _("what a file holds if it could be a policy or values"),
+        choices=("policy", "values"),
+    )
+    add(
+        "--decimal",
+        _("the decimal mark of your spreadsheet; by default point, or comma in Spanish"),
+        choices=("point", "comma"),
+    )
 
     add = command("run")
-    add("--q", "run.q", metavar=_named("name"))
-    add("--out", "run.out", DEFAULT_OUT, **_path("folder"))
-    add("--gif", "run.gif", **_path("folder"))
-    add("--log", "run.log", **_path("file"))
-    add("script", "run.script")
-    rest = add("arguments", "run.arguments", nargs=argparse.REMAINDER, metavar=_named("arguments"))
+    add("--q", _("the script's variable to draw; by default we look for it"), metavar=_("NAME"))
+    add(
+        "--out",
+        _("where the files go; by default {folder}/ and the script's name", folder=DEFAULT_OUT),
+        **_path(_("DIR")),
+    )
+    add("--gif", _("a folder for the pictures; without --out, for all files"), **_path(_("DIR")))
+    add("--log", _("the log; by default monitor.csv in each env's folder"), **_path(_("FILE")))
+    add("script", _("a .py or .ipynb file"))
+    rest = add(
+        "arguments",
+        _("the script's own arguments"),
+        nargs=argparse.REMAINDER,
+        metavar=_("ARGUMENTS"),
+    )
     rest.required = False  # argparse would list them as missing, along with the script
 
     for name in ("watch", "play"):
-        command(name, _add_lake, _add_agent)("--seed", "seed", **_COUNT)
+        command(name, _add_lake, _add_agent)(
+            "--seed", _("the same seed gives the same run"), **_COUNT
+        )
 
     add = command("sweep", _add_lake, _add_agent, has_pictures=False, nargs="+", action="extend")
-    add("--episodes", "sweep.episodes", **_COUNT)
-    add("--seeds", "sweep.seeds", default=20, **_COUNT)
-    add("--checkpoints", "sweep.checkpoints", **_COUNT)
-    add("--workers", "sweep.workers", **_COUNT)
-    add("--out", "sweep.out", default=DEFAULT_OUT, **_path("folder"))
+    add("--episodes", _("how many in each run; by default, enough for the largest lake"), **_COUNT)
+    add(
+        "--seeds", _("how many seeds, counted from 0; by default %(default)s"), default=20, **_COUNT
+    )
+    add("--checkpoints", _("plot the greedy policy's figures at N moments of each run"), **_COUNT)
+    add("--workers", _("run in N processes; by default, on all cores"), **_COUNT)
+    add(
+        "--out",
+        _("a folder for sweep.csv, sweep.png and each run; by default %(default)s"),
+        default=DEFAULT_OUT,
+        **_path(_("DIR")),
+    )
 
     command("list", has_pictures=False)
     return parser

@@ -18,7 +18,7 @@ from gym_frozenq.formats.files import naming, writing_to
 from gym_frozenq.formats.folders import folder_beside, working_in
 from gym_frozenq.formats.monitor import is_our_log
 from gym_frozenq.formats.outputs import move_aside, move_into_folder, numbered_files, writing
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 
 AGENT, LOG = "agent.npz", "monitor.csv"
 PICTURES = ("learning.gif", "policy.gif", "policy.png", "curves.png")
@@ -105,14 +105,22 @@ def new_run(
     with ExitStack() as locks:
         folder = locks.enter_context(working_in(out, "run", may_go_elsewhere=True))
         if folder != out:
-            _log.warning(message("train.busy", out, folder))
+            _log.warning(
+                _(
+                    "Another run is at work in {out}, so this one goes to {folder}",
+                    out=out,
+                    folder=folder,
+                )
+            )
         ours, foreign = _files_of_run(folder)
         if foreign:
             locks.close()
             elsewhere = working_in(folder_beside(foreign), "run", may_go_elsewhere=True)
             folder = locks.enter_context(elsewhere)
         elif earlier := move_into_folder(ours, folder / "run"):
-            _log.warning(message("train.earlier", folder, earlier))
+            _log.warning(
+                _("The earlier run in {folder} is now in {earlier}", folder=folder, earlier=earlier)
+            )
         yield TrainingFolder(folder, env, agent, {"episodes": 0, "flags": flags})
 
 
@@ -122,19 +130,38 @@ def resumed_run(
 ) -> Iterator[TrainingFolder]:
     """Resumes the run in `folder`. `flags` may only repeat those that it began with."""
     if not (folder / AGENT).exists():
-        raise ValueError(message("train.nothing_to_resume", AGENT, folder))
+        raise ValueError(
+            _(
+                "there is no {file} to resume in {folder}; give that run's folder as --out",
+                file=AGENT,
+                folder=folder,
+            )
+        )
     with working_in(folder, "run", may_go_elsewhere=False):
         agent = QLearningAgent.load(folder / AGENT)
         if foreign := _files_of_run(folder)[1]:
             names = ", ".join(each.name for each in foreign)
-            raise ValueError(message("train.not_ours", folder=folder, names=names))
+            raise ValueError(
+                _(
+                    "{folder} holds {names}, which may not be from this run; to resume, first "
+                    "move that to another folder",
+                    folder=folder,
+                    names=names,
+                )
+            )
         plan: TrainingPlan = _read_plan(folder) or {"episodes": 0, "flags": {}}
         first = {"seed": 0, "env": flags.get("env"), **plan["flags"]}
         for name, value in json.loads(json.dumps(flags, default=str)).items():
             if first.get(name) != value:
-                raise ValueError(message("train.resume_flag", spell(name)))
+                raise ValueError(
+                    _(
+                        "{flag} can have no effect, because --resume goes on with the saved env, "
+                        "settings and seed; leave it out, or start a new run",
+                        flag=spell(name),
+                    )
+                )
         if "env" in flags:  # a user's own env is imported only when they name it
             make_quietly(flags["env"], {})
-        with naming(folder / AGENT, message("train.cannot_make")):
+        with naming(folder / AGENT, _("its env cannot be made; name it with --env, or use Python")):
             env = agent.origin.make()
         yield TrainingFolder(folder, env, agent, plan)

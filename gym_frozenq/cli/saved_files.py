@@ -18,7 +18,7 @@ from gym_frozenq.envs.making import make_quietly, newest_id
 from gym_frozenq.formats.tables.any_file import TableFile, read_table_file
 from gym_frozenq.formats.tables.containers import contents_of
 from gym_frozenq.lake.tiles import start_cells
-from gym_frozenq.locales import message
+from gym_frozenq.locales import N_, _, ngettext
 from gym_frozenq.mdp.estimate import Q
 
 OUR_VERSION_OF = {
@@ -27,6 +27,12 @@ OUR_VERSION_OF = {
 }
 _FAR_BETTER = 0.3  # of each lake's own ceiling
 _MOST_STARTS_NAMED = 8
+
+DISCOUNT_SOURCES = {
+    "given": N_("γ = {discount:g}, as given."),
+    "told": N_("γ = {discount:g}, as the file says."),
+    "default": N_("γ = {discount:g} is assumed; for another, use --discount."),
+}
 
 
 def read_saved(path: Path) -> tuple[TableFile, QLearningAgent | None]:
@@ -49,15 +55,15 @@ def describe(env_info: EnvInfo) -> str:
     """Says in a line which env this is."""
     layout, model = env_info.layout, env_info.model
     limit = model.time_limit
-    parts = [message("show.steps", limit) if limit else message("show.unlimited")]
+    parts = [ngettext("{n} step", "{n} steps", limit) if limit else _("unlimited steps")]
     if not layout.is_lake:
         spec = env_info.env.unwrapped.spec
         given = spec.kwargs.items() if spec else ()
         named = [f"{name}={value}" for name, value in given if name != "render_mode"]
         name = spec.id if spec else type(env_info.env.unwrapped).__name__
-        return message("show.env", ", ".join([name, *named, *parts]))
+        return _("Env: {settings}", settings=", ".join([name, *named, *parts]))
     physics, usual = layout.physics, type(layout.physics)()
-    ice = message("show.slippery" if physics.is_slippery else "show.firm")
+    ice = _("slippery") if physics.is_slippery else _("not slippery")
     idle = {"is_slippery", *physics.idle_settings(layout.desc)}
     parts += [
         f"{name}={value}"
@@ -67,8 +73,10 @@ def describe(env_info: EnvInfo) -> str:
     if not np.allclose(model.start * start_cells(layout.desc).sum(), start_cells(layout.desc)):
         starts = list(map(str, np.flatnonzero(model.start)))
         named = starts[:_MOST_STARTS_NAMED] + ["…"] * (len(starts) > _MOST_STARTS_NAMED)
-        parts.append(message("show.starts", " ".join(named)))
-    return message("show.lake", ", ".join(["{}x{}".format(*layout.desc.shape), ice, *parts]))
+        parts.append(_("starts in {states}", states=" ".join(named)))
+    return _(
+        "Lake: {settings}", settings=", ".join(["{}x{}".format(*layout.desc.shape), ice, *parts])
+    )
 
 
 def fits_env(table: Any, env_info: EnvInfo) -> bool:

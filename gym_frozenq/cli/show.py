@@ -23,6 +23,7 @@ from gym_frozenq.cli.common import (
 )
 from gym_frozenq.cli.parser import LAKE_FLAGS, flag_of
 from gym_frozenq.cli.saved_files import (
+    DISCOUNT_SOURCES,
     OUR_VERSION_OF,
     describe,
     fits_another_map,
@@ -36,9 +37,25 @@ from gym_frozenq.envs.registry import DEFAULT_LAKE
 from gym_frozenq.formats.files import naming
 from gym_frozenq.formats.tables.any_file import TableFile
 from gym_frozenq.formats.tables.containers import contents_of
-from gym_frozenq.locales import message
+from gym_frozenq.locales import N_, _
 from gym_frozenq.media import picture_files
 from gym_frozenq.rendering.text import grid_text
+
+_ENV_SOURCES = {
+    "given": N_("as given"),
+    "told": N_("as the file says"),
+    "assumed": N_("assumed from the table's size; for another, use --env, --map or --no-slippery"),
+    "ice_assumed": N_(
+        "the file does not say whether the ice slips, so slippery is assumed; to "
+        "change that, use --no-slippery"
+    ),
+}
+_CONTENTS = {
+    "q": N_("The file holds Q-values."),
+    "values": N_("The file holds values V, which act by looking one step ahead."),
+    "actions": N_("The file holds a policy, with one action for each state."),
+    "chances": N_("The file holds a stochastic policy, with a chance for each action."),
+}
 
 
 def show_command(options: Namespace) -> int:
@@ -53,7 +70,7 @@ def show_command(options: Namespace) -> int:
     findings = fq.diagnose(env, q, discount=discount)
     look["discount"] = discount
     if look["view"] == "visits" and not hasattr(q, "as_estimate"):
-        raise ValueError(message("picture.no_visits"))
+        raise ValueError(_("a bare table does not know its visits; pass the agent"))
     if options.png:
         picture_files.write_still(options.png, env, q, **look)
     if options.gif:
@@ -72,7 +89,7 @@ def show_command(options: Namespace) -> int:
         "\n".join(filter(None, [scene.overlay and scene.overlay.note, grid_text(scene)])),
         evaluation.text(),
         *findings,
-        "\n".join(message("wrote", path) for path in (options.png, options.gif) if path),
+        "\n".join(_("Wrote {path}", path=path) for path in (options.png, options.gif) if path),
     )
     return 0
 
@@ -99,7 +116,7 @@ def _open(
     if source is not None:
         env, why = make_quietly(source, settings), "given"
     elif file.env_id or (agent and (agent.map or agent.origin.env or not _is_stock_size(agent))):
-        with naming(path, message("show.cannot_make")):
+        with naming(path, _("the env that it names cannot be made; give it with --env or --map")):
             env = agent.origin.make(settings) if agent else _course_env(file, settings)
         is_lake = gym_internals.family_of(env) == gym_internals.LAKE
         is_told = agent or not is_lake or "is_slippery" in {**(file.env_kwargs or {}), **settings}
@@ -114,17 +131,34 @@ def _open(
     gamma_why = "given" if discount is not None else "default" if file.discount is None else "told"
     discount = file.discount if discount is None else discount
     about = [
-        f"{describe(env_info)} ({message(f'show.{why}')})",
-        message(f"show.holds.{estimate.kind}"),
-        message(f"show.discount.{gamma_why}", estimate.discount_or(discount)),
+        f"{describe(env_info)} ({_(_ENV_SOURCES[why])})",
+        _(_CONTENTS[estimate.kind]),
+        _(DISCOUNT_SOURCES[gamma_why], discount=estimate.discount_or(discount)),
     ]
     is_ice_assumed = why.endswith("assumed") and "is_slippery" not in settings
     if env_info.layout.is_lake and is_ice_assumed:  # noqa: SIM102
         if success := success_on_other_ice(env, q, discount):
             is_slippery = env_info.layout.physics.is_slippery
-            about.append(message("show.try_firm" if is_slippery else "show.try_slippery", success))
+            about.append(
+                _(
+                    "This does far better on firm ice, with a success of {success:.1%}. If it "
+                    "was learnt there, add --no-slippery.",
+                    success=success,
+                )
+                if is_slippery
+                else _(
+                    "This does far better on slippery ice, with a success of {success:.1%}. If "
+                    "it was learnt there, add --slippery.",
+                    success=success,
+                )
+            )
     if source is None and not agent and fits_another_map(q, env_info):
-        about.append(message("show.other_map"))
+        about.append(
+            _(
+                "The table has values in this map's holes and none on some of its ice, so "
+                "it may be for another map. Give that with --map."
+            )
+        )
     return _Opened(q, env, discount, about)
 
 
@@ -144,7 +178,9 @@ def _course_env(file: TableFile, settings: Mapping[str, Any]) -> Env:
         env_id = str(newest_id(name))
         kwargs = {key: kwargs[key] for key in ["max_episode_steps"] if key in kwargs}
     elif not env_id.startswith("FrozenQ/") or env_id not in gym.registry:
-        raise ValueError(message("show.unknown_env", file.env_id))
+        raise ValueError(
+            _("{env_id!r} is not FrozenLake, CliffWalking or Taxi", env_id=file.env_id)
+        )
     return make_quietly(env_id, {**kwargs, **settings})
 
 
@@ -153,5 +189,7 @@ def _assumed_env(table: Any, settings: Mapping[str, Any]) -> Env:
     try:
         contents_of(table, EnvInfo(gym.make(env_id)).layout.shape)
     except ValueError as error:
-        raise ValueError(message("show.no_fit", error)) from None
+        raise ValueError(
+            _("{error} (if it is for another env, give that with --env or --map)", error=error)
+        ) from None
     return make_quietly(env_id, settings)

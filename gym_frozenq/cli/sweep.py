@@ -11,7 +11,7 @@ from gym_frozenq.cli.stopping import default_episodes
 from gym_frozenq.envs.making import make_quietly
 from gym_frozenq.envs.registry import DEFAULT_LAKE
 from gym_frozenq.formats.files import expand_patterns
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 from gym_frozenq.training.sweep.grid import SettingsGrid
 
 
@@ -23,7 +23,7 @@ def sweep_command(options: Namespace) -> int:
     axes = given_flags(options, ["agent", *SETTINGS, *(x for x in LAKE_FLAGS if x not in fixed)])
     grid, enough = SettingsGrid(source, axes, fixed), 0
     grid.check(flag_of)
-    for params, _ in grid.points:  # a mistyped value is to fail now, and not as twenty runs
+    for params, __ in grid.points:  # a mistyped value is to fail now, and not as twenty runs
         where, settings, agent, learning = grid.split(params)
         env = make_quietly(where, settings)
         make_agent(env, agent, seed=0, **learning)
@@ -40,9 +40,16 @@ def sweep_command(options: Namespace) -> int:
             workers=options.workers,
         )
     except KeyboardInterrupt:
-        raise KeyboardInterrupt(message("sweep.stopped", options.out)) from None
+        raise KeyboardInterrupt(
+            _(
+                "Stopped. The finished runs are in {folder}, and the same command runs the rest.",
+                folder=options.out,
+            )
+        ) from None
     if not result.histories() or result.folder is None:
         return 2  # `sweep` has said why
     charts.write_sweep(result.folder / "sweep.png", result)
-    print_paragraphs(result, message("train.files", result.folder, "sweep.csv, sweep.png"))
+    print_paragraphs(
+        result, _("In {folder}: {names}", folder=result.folder, names="sweep.csv, sweep.png")
+    )
     return 1 if result.failures else 0

@@ -33,7 +33,7 @@ from gym_frozenq.cli.stopping import StoppingRule
 from gym_frozenq.formats.files import FileInUse, reason_of
 from gym_frozenq.formats.monitor import MonitorWriter
 from gym_frozenq.formats.outputs import reserve_number
-from gym_frozenq.locales import message
+from gym_frozenq.locales import N_, _, ngettext
 from gym_frozenq.media import picture_files
 from gym_frozenq.rendering.frame_sequence import FrameSequence
 from gym_frozenq.training.loop import Trainer, with_progress
@@ -43,6 +43,11 @@ from gym_frozenq.wrappers.overlay import QValueOverlay
 _TIME_LAPSE_FRAMES, _TIME_LAPSE_FPS = 48, 6
 _SAVE_SECONDS = 2.0
 _log = logging.getLogger("gym_frozenq")
+_WHY_IT_STOPPED = {
+    "near": N_("It stopped because the value of its policy is within 5% of the optimum."),
+    "flat": N_("It stopped because the value of its policy is no longer rising."),
+    "cap": N_("It stopped at the cap of {most} times the usual budget. To go on, add --resume."),
+}
 
 
 def train_command(options: Namespace) -> int:
@@ -67,15 +72,31 @@ def train_command(options: Namespace) -> int:
         baseline = {"random_success": random.success, "random_return": random.mean_return}
         print_json({**evaluation.figures(), **baseline, **about, "out": str(run.folder)})
         return 0
-    lines = [message("train.exact" if evaluation.exact else "train.sampled", episodes)]
+    lines = [
+        (
+            ngettext(
+                "Trained for {n:,} episode. These figures are exact, not sampled.",
+                "Trained for {n:,} episodes. These figures are exact, not sampled.",
+                episodes,
+            )
+            if evaluation.exact
+            else ngettext("Trained for {n:,} episode.", "Trained for {n:,} episodes.", episodes)
+        )
+    ]
     if stopped and stopped != "unknown":
-        lines.append(message(f"train.{stopped}", stopping.MOST_BUDGETS))
+        lines.append(_(_WHY_IT_STOPPED[stopped], most=stopping.MOST_BUDGETS))
     advice = ""
     if (
         stopped in ("flat", "cap") or "unfinished" in [x.kind for x in findings]
     ) and run.agent.name != "model-based":
-        advice = message("train.advice", evaluation.value, evaluation.best_value)
-    files = message("train.files", run.folder, ", ".join(FILES))
+        advice = _(
+            "The policy's value (its discounted return) is {value:.3g}, where "
+            "{best_value:.3g} is possible. Try --agent model-based, which plans on the "
+            "outcomes that it counts and learns most lakes sooner.",
+            value=evaluation.value,
+            best_value=evaluation.best_value,
+        )
+    files = _("In {folder}: {names}", folder=run.folder, names=", ".join(FILES))
     print_paragraphs("\n".join(lines), evaluation.text(random=random), *findings, advice, files)
     return 0
 
@@ -144,14 +165,34 @@ class _Training:
                 run.picture("learning.gif"), [time_lapse], _TIME_LAPSE_FPS
             )
         if signals:
-            raise Interrupted(message("train.interrupted", agent.episodes, run.folder), signals[0])
+            raise Interrupted(
+                ngettext(
+                    "Stopped after {n:,} episode, and saved. To go on: frozenq train --resume "
+                    '--out "{folder}"',
+                    "Stopped after {n:,} episodes, and saved. To go on: frozenq train --resume "
+                    '--out "{folder}"',
+                    agent.episodes,
+                    folder=run.folder,
+                ),
+                signals[0],
+            )
         return self.stopped
 
     def _warn_of_log_mismatch(self, is_resumed: bool) -> None:
         if is_resumed and self.log.moved_aside:
-            _log.warning(message("train.surplus", self.log.moved_aside))
+            _log.warning(
+                _(
+                    "Rows that the saved agent had not learnt from are now in {path}",
+                    path=self.log.moved_aside,
+                )
+            )
         if is_resumed and (lacking := self.run.agent.episodes - self.log.kept_rows):
-            _log.warning(message("train.lacking", lacking))
+            _log.warning(
+                _(
+                    "The log lacks the rows of {lacking} episodes that the agent has learnt from",
+                    lacking=lacking,
+                )
+            )
 
     def _batches(self, time_lapse: FrameSequence) -> Iterator[History]:
         agent, plan = self.run.agent, self.run.plan
@@ -189,7 +230,13 @@ class _Training:
             self._write_files()
         except FileInUse as error:
             if not self._has_warned:
-                _log.warning(message("train.in_use", path=error.path))
+                _log.warning(
+                    _(
+                        "{path} cannot be saved for now. If another program has it open, close it "
+                        "there. Training goes on.",
+                        path=error.path,
+                    )
+                )
             self._has_warned = True
             error.discard_draft()
 
@@ -200,7 +247,14 @@ class _Training:
             error.discard_draft()
             spare = reserve_number(self.run.folder / AGENT)
             self.run.agent.save(spare, is_update=True)
-            told = message("train.still_in_use", path=error.path, spare=spare, out=self.run.folder)
+            told = _(
+                "cannot change {path}, so the agent is saved as {spare}. If another "
+                "program has the file open, close it there. To finish: frozenq train "
+                '--resume --out "{out}"',
+                path=error.path,
+                spare=spare,
+                out=self.run.folder,
+            )
             raise OSError(error.errno, told) from error
 
     def _write_files(self) -> None:
@@ -213,7 +267,10 @@ class _Training:
         except OSError as error:
             spare = Path(tempfile.mkdtemp(prefix="frozenq-")) / AGENT
             self.run.agent.save(spare)
-            raise OSError(error.errno, message("train.spare", reason_of(error), spare)) from error
+            raise OSError(
+                error.errno,
+                _("{reason}. The agent is saved as {path}", reason=reason_of(error), path=spare),
+            ) from error
 
 
 def _signals_that_stop() -> list[int]:

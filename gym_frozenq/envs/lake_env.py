@@ -22,7 +22,7 @@ from gym_frozenq.lake.random_maps import random_map
 from gym_frozenq.lake.routes import shortest_walk
 from gym_frozenq.lake.tiles import Grid, start_cells, tile_at
 from gym_frozenq.lake.transitions import Transitions
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 from gym_frozenq.mdp.p_table import PTable, Transition, from_p_table, to_p_table
 from gym_frozenq.rendering.display import Display
 from gym_frozenq.rendering.scene import Frame, Scene
@@ -99,13 +99,21 @@ class LakeEnv(gym.Env[Any, Any]):
             if name in weather and not isinstance(weather[name], Preset)
         }
         for name, need in idle.items():
-            warnings.warn(message("env.idle_warning", name, need), IdleSettingWarning, stacklevel=3)
+            warnings.warn(
+                _("{name} has no effect without {need}.", name=name, need=need),
+                IdleSettingWarning,
+                stacklevel=3,
+            )
         if has_two_maps:
-            warnings.warn(message("env.two_maps"), IdleSettingWarning, stacklevel=3)
+            warnings.warn(
+                _("map_size has no effect, because desc gives the map."),
+                IdleSettingWarning,
+                stacklevel=3,
+            )
 
     def _draw_map(self, seed: object) -> list[str]:
         if self._map_size is None:
-            raise ValueError(message("env.not_random"))
+            raise ValueError(_("map_seed needs a random lake, such as FrozenQ/Random8x8-v0"))
         seed = None if seed is None else checks.integer("map_seed", seed)
         return random_map(self._map_size, seed=seed)
 
@@ -119,7 +127,10 @@ class LakeEnv(gym.Env[Any, Any]):
         self.nrow, self.ncol = self.desc.shape
         if shortest_walk(self.desc) is None:
             warnings.warn(
-                message("env.unreachable"),
+                _(
+                    "The goal is unreachable: holes or walls cut it off from every start, so "
+                    "no agent can win. Change some of them to F."
+                ),
                 stacklevel=2,
             )
         self._dynamics = build_arrays(self.desc, self.physics)
@@ -167,7 +178,12 @@ class LakeEnv(gym.Env[Any, Any]):
         if chances is None:
             return np.bincount(self._starts, minlength=self.desc.size) / len(self._starts)
         if chances.shape != (self.desc.size,) or not abs(chances.sum() - 1) < 1e-6:
-            raise ValueError(message("env.starts", self.desc.size))
+            raise ValueError(
+                _(
+                    "initial_state_distrib must be {count} chances summing to 1",
+                    count=self.desc.size,
+                )
+            )
         return chances
 
     @property
@@ -210,7 +226,9 @@ class LakeEnv(gym.Env[Any, Any]):
         """Returns `state` as an int, if a walker can be put there."""
         cell = checks.integer("options['state']", state, 0, self.desc.size - 1)
         if tile_at(self.desc, cell).blocks:
-            raise ValueError(message("env.start_in_wall", cell))
+            raise ValueError(
+                _("options['state'] is {cell}, a wall; choose another cell", cell=cell)
+            )
         return cell
 
     def step(self, action: int) -> tuple[int, float, bool, bool, dict[str, Any]]:
@@ -221,7 +239,7 @@ class LakeEnv(gym.Env[Any, Any]):
                 raise IndexError
             cdf, outcomes = self._choices[self.s][move]
         except (LookupError, TypeError):
-            move = checks.integer(message("env.action"), action, 0, 3)
+            move = checks.integer(_("action (0 left, 1 down, 2 right, 3 up)"), action, 0, 3)
             cdf, outcomes = self._cache_choices()[move]
         draws = self.draws or Draws(self.np_random, is_private=False)
         draw = draws.ahead.pop() if draws.ahead else draws.refill()
@@ -236,7 +254,7 @@ class LakeEnv(gym.Env[Any, Any]):
 
     def _cache_choices(self) -> list[_Choices]:
         if self.s is None:
-            raise gym.error.ResetNeeded(message("env.step_first"))
+            raise gym.error.ResetNeeded(_("Cannot call env.step() before calling env.reset()"))
         state = checks.integer("env.unwrapped.s", self.s, 0, self.desc.size - 1)
         if len(self._choices) >= _MAX_CACHED_STATES:
             self._choices, self._p_as_cached = {}, {}
@@ -270,10 +288,12 @@ class LakeEnv(gym.Env[Any, Any]):
     def render(self) -> Any:
         """Returns text or pixels, or shows the lake, as the render mode says."""
         if self.render_mode is None:
-            gym.logger.warn(message("env.no_render_mode"))
+            gym.logger.warn(
+                _('render() needs a render mode: gym.make(..., render_mode="rgb_array")')
+            )
             return None
         if self.s is None:
-            raise gym.error.ResetNeeded(message("env.render_first"))
+            raise gym.error.ResetNeeded(_("Cannot call env.render() before calling env.reset()"))
         if self.render_mode == "ansi":
             from gym_frozenq.rendering.text import lake_text
 

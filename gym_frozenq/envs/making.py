@@ -14,7 +14,7 @@ from gym_frozenq import checks
 from gym_frozenq.envs.registry import Preset, register_lake
 from gym_frozenq.lake.maps import map_rows, parse_map
 from gym_frozenq.lake.routes import fitting_limit
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 
 _CUSTOM = "FrozenQ/Custom-v0"
 
@@ -79,28 +79,48 @@ def _made(id_or_spec: Any, **kwargs: Any) -> gym.Env[Any, Any]:
     try:
         return gym.make(id_or_spec, **kwargs)
     except gym.error.UnregisteredEnv as error:
-        raise ValueError(message("env.unknown", id_or_spec)) from error
+        raise ValueError(
+            _("there is no env {id_or_spec}; `frozenq list` shows our ids", id_or_spec=id_or_spec)
+        ) from error
     except TypeError as error:
         if not (unknown := re.search(r"unexpected keyword argument '(\w+)'", str(error))):
             raise
         name = getattr(id_or_spec, "id", id_or_spec)
-        raise checks.WrongCall(message("env.no_setting", name, unknown[1])) from error
+        raise checks.WrongCall(
+            _("{env} does not take {setting}; leave that out", env=name, setting=unknown[1])
+        ) from error
 
 
 def _checked_id(env_id: str) -> str:
     """Says in the user's language what Gymnasium would say in English of an id that it lacks."""
-    module, _, name = env_id.rpartition(":")
+    module, __, name = env_id.rpartition(":")
     if not ENV_ID_RE.fullmatch(name) or ":" in module or module.startswith("."):
-        raise ValueError(message("env.unknown", env_id))
+        raise ValueError(
+            _("there is no env {id_or_spec}; `frozenq list` shows our ids", id_or_spec=env_id)
+        )
     if module:
         try:
             import_module(module)
         except ModuleNotFoundError as error:
-            raise ModuleNotFoundError(message("env.no_module", error.name)) from error
+            raise ModuleNotFoundError(
+                _(
+                    "there is no module named {name}; put it in this folder, or install it",
+                    name=error.name,
+                )
+            ) from error
     elif "-v" in name and (newest := newest_id(name.rpartition("-v")[0])):
-        raise ValueError(message("env.other_version", env_id, newest))
+        raise ValueError(
+            _(
+                "there is no env {env_id} in this Gymnasium; use {newest}",
+                env_id=env_id,
+                newest=newest,
+            )
+        )
     elif newest := newest_id(name):
-        warnings.warn(message("env.no_version", env_id, newest), stacklevel=3)
+        warnings.warn(
+            _("The id {env_id} has no version, so {newest} is used.", env_id=env_id, newest=newest),
+            stacklevel=3,
+        )
         return newest
     return env_id
 

@@ -4,6 +4,8 @@ from typing import Any, NamedTuple
 
 import gymnasium as gym
 
+from gym_frozenq.locales import N_
+
 
 class RegisteredLake(NamedTuple):
     """One registered lake. Its `idea` is the key of its description in the catalogues."""
@@ -44,39 +46,45 @@ def _firm(rows: str, **kwargs: Any) -> dict[str, Any]:
 
 def _random(side: int) -> RegisteredLake:
     kwargs = {"map_size": side, "map_seed": 0, "is_slippery": False}
-    return RegisteredLake("idea.random", 25 * side, 0.95, kwargs)
+    return RegisteredLake(
+        N_("A lake to explore, on a map drawn from map_seed"), 25 * side, 0.95, kwargs
+    )
 
 
 DEFAULT_LAKE = "FrozenQ/FrozenLake-v1"
 LAKES = {
-    "FrozenQ/FrozenLake-v1": RegisteredLake("idea.4x4", 100, 0.70, {"map_name": "4x4"}),
-    "FrozenQ/FrozenLake8x8-v1": RegisteredLake("idea.8x8", 200, 0.85, {"map_name": "8x8"}),
+    "FrozenQ/FrozenLake-v1": RegisteredLake(
+        N_("Gymnasium's slippery 4x4 lake"), 100, 0.70, {"map_name": "4x4"}
+    ),
+    "FrozenQ/FrozenLake8x8-v1": RegisteredLake(
+        N_("Gymnasium's slippery 8x8 lake"), 200, 0.85, {"map_name": "8x8"}
+    ),
     "FrozenQ/Classroom-v0": RegisteredLake(
-        "idea.classroom", 100, 0.95, _firm("SFFF FHFF FFFH FFFG")
+        N_("A first lake, with no slipping"), 100, 0.95, _firm("SFFF FHFF FFFH FFFG")
     ),
     "FrozenQ/Random8x8-v0": _random(8),
     "FrozenQ/Random16x16-v0": _random(16),
     "FrozenQ/Random32x32-v0": _random(32),
     "FrozenQ/Windy-v0": RegisteredLake(
-        "idea.windy",
+        N_("Gusts blow toward the holes, so the best first move is upwind"),
         100,
         0.80,
         _firm("FFFFFF FFFFFF FFFFFF SFFFFG FHHHHH", wind="down", wind_strength=Preset(0.2)),
     ),
     "FrozenQ/ThinIce-v0": RegisteredLake(
-        "idea.thin_ice",
+        N_("The discount decides between a short risky way and a long safe one"),
         100,
         0.95,
         _firm("SFTFG FWWWF FWHWF FFFFF", break_chance=Preset(0.25)),
     ),
     "FrozenQ/Cliff-v0": RegisteredLake(
-        "idea.cliff",
+        N_("Each step costs; Q-learning walks along the edge, and SARSA keeps away"),
         100,
         -14.0,
         _firm("FFFFFFFFFFFF " * 3 + "SHHHHHHHHHHG", reward_schedule=(0, -100, -1)),
     ),
     "FrozenQ/Maze-v0": RegisteredLake(
-        "idea.maze",
+        N_("The textbook's maze, where planning saves many episodes"),
         10_000,
         0.95,
         _firm("FFFFFFFWG FFWFFFFWF SFWFFFFWF FFWFFFFFF FFFFFWFFF FFFFFFFFF"),

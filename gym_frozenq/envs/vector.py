@@ -15,7 +15,7 @@ from gym_frozenq.lake.actions import NO_MOVE
 from gym_frozenq.lake.dynamics import cdf_of
 from gym_frozenq.lake.outcomes import LOST, WON
 from gym_frozenq.lake.tiles import goal_cells
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 from gym_frozenq.mdp.model import endings_by_map, start_choices
 
 Array = NDArray[Any]
@@ -102,9 +102,13 @@ class LakeVectorEnv(VectorEnv[Array, Array, Array]):
         options = options or {}
         mask = options.get("reset_mask", self._everyone)
         if not isinstance(mask, np.ndarray) or mask.dtype != bool or mask.shape != (self.num_envs,):
-            raise ValueError(message("envs.mask", self.num_envs))
+            raise ValueError(
+                _("options['reset_mask'] must be an array of {count} booleans", count=self.num_envs)
+            )
         if not mask.all() and ("map_seed" in options or not self._has_reset):
-            raise ValueError(message("envs.reset_all"))
+            raise ValueError(
+                _("the first reset, and any reset with a map_seed, must reset every copy")
+            )
         if isinstance(seed, list | tuple | np.ndarray):
             given = [int(each) for each in seed if each is not None]
             seed = np.random.SeedSequence(given).generate_state(1)[0] if given else None
@@ -199,22 +203,34 @@ class LakeVectorEnv(VectorEnv[Array, Array, Array]):
 
     def _checked(self, actions: Any) -> Array:
         if not self._has_reset:
-            raise gym.error.ResetNeeded(message("envs.step_first"))
+            raise gym.error.ResetNeeded(_("Cannot call envs.step() before calling envs.reset()"))
         if self._ended.size and self.autoreset_mode is AutoresetMode.DISABLED:
-            raise gym.error.ResetNeeded(message("envs.ended", self._ended[0]))
+            raise gym.error.ResetNeeded(
+                _(
+                    "copy {number} has ended and autoreset is disabled; call "
+                    'envs.reset(options={{"reset_mask": terminated | truncated}})',
+                    number=self._ended[0],
+                )
+            )
         given = np.asarray(actions)
         if given.shape == self._states.shape and given.dtype.kind in "iu":
             whole = given.astype(np.int64, copy=False)
             if np.bitwise_or.reduce(whole) >> 2 == 0:  # all from 0 to 3, in one pass
                 return whole
-        raise ValueError(message("envs.actions", self.num_envs, given))
+        raise ValueError(
+            _(
+                "actions must be {count} integers from 0 to 3, not {given!r}",
+                count=self.num_envs,
+                given=given,
+            )
+        )
 
     def render(self) -> tuple[Any, ...]:
         """Returns a frame or a text for each copy. In `human` mode the window shows the first."""
         if not self._has_reset:
-            raise gym.error.ResetNeeded(message("envs.render_first"))
+            raise gym.error.ResetNeeded(_("Cannot call envs.render() before calling envs.reset()"))
         if self._collected:
-            frames, self._collected = self._collected, [[] for _ in self._collected]
+            frames, self._collected = self._collected, [[] for __ in self._collected]
             return tuple(frames)
         return tuple(map(self._frame, range(1 if self.render_mode == "human" else self.num_envs)))
 

@@ -21,7 +21,7 @@ from gym_frozenq.formats.files import (
     translating_os_errors,
 )
 from gym_frozenq.formats.outputs import writing
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 
 AGENT_FORMAT = 2
 _MAX_ARRAYS, _MAX_BYTES = 1024, 4 * MAX_ARRAY_BYTES
@@ -45,7 +45,9 @@ def write_agent_file(path: PathLike, agent: AgentFile, *, is_update: bool) -> No
     own: dict[str, Any] = {_OWN + name: array for name, array in agent.own.items()}
     sizes = [array.nbytes for array in (agent.q, agent.visits, agent.initial_q, *own.values())]
     if len(own) > _MAX_ARRAYS - 6 or max(sizes) > MAX_ARRAY_BYTES or sum(sizes) > _MAX_BYTES:
-        raise ValueError(message("file.large_agent", path))
+        raise ValueError(
+            _("the agent's arrays are over the limit, so {path} could not be read back", path=path)
+        )
     with writing(as_path(path), is_update=is_update) as file:
         np.savez(
             file,
@@ -71,10 +73,16 @@ def read_npz(path: Path) -> dict[str, NDArray[Any]]:
     """Reads the arrays of any `.npz` file."""
     check_file_size(path, 2 * _MAX_BYTES)
     arrays = {}
-    with path.open("rb") as file, naming(path, message("file.damaged")), ZipFile(file) as archive:
+    with (
+        path.open("rb") as file,
+        naming(
+            path, _("the file is damaged or cut short, or is not a saved agent; use another copy")
+        ),
+        ZipFile(file) as archive,
+    ):
         members = archive.infolist()
         if len(members) > _MAX_ARRAYS or sum(m.file_size for m in members) > _MAX_BYTES + MEGABYTE:
-            raise FileError.of(path, message("file.large_contents"))
+            raise FileError.of(path, _("its contents are over the limit for an agent or a table"))
         for member in members:
             with archive.open(member) as stream:
                 arrays[member.filename.removesuffix(".npy")] = read_array(stream)
@@ -83,14 +91,24 @@ def read_npz(path: Path) -> dict[str, NDArray[Any]]:
 
 def parse_agent_file(path: Path, arrays: dict[str, NDArray[Any]]) -> AgentFile:
     """Checks the arrays of an agent file."""
-    with naming(path, message("file.damaged")):
+    with naming(
+        path, _("the file is damaged or cut short, or is not a saved agent; use another copy")
+    ):
         version = int(arrays["format_version"])
         if version > AGENT_FORMAT:
-            raise FileError.of(path, message("file.newer_agent", version, AGENT_FORMAT))
+            raise FileError.of(
+                path,
+                _(
+                    "it is in format {version}, from a newer gym-frozenq than this one, which "
+                    "reads up to format {newest}; upgrade the package",
+                    version=version,
+                    newest=AGENT_FORMAT,
+                ),
+            )
         q, initial_q = (np.ascontiguousarray(arrays[name], float) for name in ("q", "initial_q"))
         visits = np.ascontiguousarray(arrays["visits"], np.int64)
         if q.ndim != 2 or not q.shape == visits.shape == initial_q.shape:
-            raise ValueError(message("file.uneven_agent"))
+            raise ValueError(_("its tables differ in shape"))
         settings = dict(json.loads(arrays["settings"].item()))
         own = {name.removeprefix(_OWN): x for name, x in arrays.items() if name.startswith(_OWN)}
         return AgentFile(q, visits, initial_q, arrays["map"].tolist() or None, settings, own)

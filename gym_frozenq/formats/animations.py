@@ -10,7 +10,7 @@ from PIL import Image, ImageOps
 from gym_frozenq import checks
 from gym_frozenq.formats.files import writing_to
 from gym_frozenq.formats.outputs import draft_of, publish
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 
 Pixels = NDArray[np.uint8]
 
@@ -43,10 +43,25 @@ class AnimationWriter(ABC):
         """Adds a frame. One of another size than the first is scaled to fit."""
         pixels = np.asarray(frame)
         if pixels.ndim != 3 or pixels.shape[2] not in (3, 4) or pixels.dtype != np.uint8:
-            raise ValueError(message("frame.not_pixels", pixels.dtype, pixels.shape))
+            raise ValueError(
+                _(
+                    "a frame must be a uint8 array of height x width x 3, not {dtype} {shape}; "
+                    "check what the env's render() returns",
+                    dtype=pixels.dtype,
+                    shape=pixels.shape,
+                )
+            )
         size = (pixels.shape[1], pixels.shape[0])
         if max(size) > MAX_FRAME_SIDE:
-            raise ValueError(message("frame.too_large", size[0], size[1], MAX_FRAME_SIDE))
+            raise ValueError(
+                _(
+                    "a frame of {width} x {height} is over the limit of {limit} pixels a side; "
+                    "render a smaller one",
+                    width=size[0],
+                    height=size[1],
+                    limit=MAX_FRAME_SIDE,
+                )
+            )
         pixels = np.array(pixels[..., :3], order="C")  # a copy: envs may draw on theirs again
         self._size = self._size or size
         if size != self._size:

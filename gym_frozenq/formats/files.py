@@ -10,10 +10,27 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from gym_frozenq.locales import Message, current_language, message, text_or
+from gym_frozenq.locales import N_, Message, _, current_language, gettext
 
 PathLike = str | os.PathLike[str]
 MEGABYTE = 1_000_000
+_OS_ERRORS = {
+    "ENOENT": N_("No such file or directory"),
+    "EACCES": N_("Permission denied"),
+    "EPERM": N_("Operation not permitted"),
+    "EISDIR": N_("Is a directory"),
+    "ENOTDIR": N_("Not a directory"),
+    "EEXIST": N_("File exists"),
+    "ENOSPC": N_("No space left on device"),
+    "EDQUOT": N_("Disk quota exceeded"),
+    "EFBIG": N_("File too large"),
+    "EROFS": N_("Read-only file system"),
+    "ENAMETOOLONG": N_("File name too long"),
+    "ELOOP": N_("Too many levels of symbolic links"),
+    "EMFILE": N_("Too many open files"),
+    "EINVAL": N_("Invalid argument"),
+    "EIO": N_("Input/output error"),
+}
 
 
 def as_path(given: PathLike) -> Path:
@@ -42,8 +59,14 @@ def check_suffix(path: Path, *suffixes: str) -> str:
     suffix = path.suffix.lower() if re.fullmatch(r"\.[a-zA-Z]\w{1,6}", path.suffix) else ""
     if suffix not in suffixes:
         *others, last = filter(None, suffixes)
-        offered = message("word.or").join(filter(None, [", ".join(others), last]))
-        raise ValueError(message("file.format", path, offered))
+        offered = _(" or ").join(filter(None, [", ".join(others), last]))
+        raise ValueError(
+            _(
+                "cannot write {path} in that format; end the name in {offered}",
+                path=path,
+                offered=offered,
+            )
+        )
     return suffix
 
 
@@ -53,14 +76,14 @@ def reason_of(error: BaseException) -> str:
     Other libraries speak only English, so in another language their errors are just named.
     """
     if isinstance(error, json.JSONDecodeError) and current_language() != "en":
-        return message("file.place", error.lineno, error.colno)
+        return _("line {line}, column {column}", line=error.lineno, column=error.colno)
     text = error.strerror if isinstance(error, OSError) else next(iter(error.args), None)
     if isinstance(text, Message):
         return text
     if isinstance(error, OSError) and error.strerror:
-        return text_or(f"os.{errno.errorcode.get(error.errno or 0)}", error.strerror)
-    return (current_language() == "en" and str(error)) or message(
-        "file.foreign", type(error).__name__
+        return gettext(_OS_ERRORS.get(errno.errorcode.get(error.errno or 0, ""), error.strerror))
+    return (current_language() == "en" and str(error)) or _(
+        "an error of type {kind}", kind=type(error).__name__
     )
 
 
@@ -108,7 +131,15 @@ def check_file_size(path: Path, limit: int) -> None:
     """Refuses a file of more than `limit` bytes."""
     size = path.stat().st_size
     if size > limit:
-        raise FileError.of(path, message("file.too_large", size / MEGABYTE, limit / MEGABYTE))
+        raise FileError.of(
+            path,
+            _(
+                "at {size:,.0f} MB it is over the limit of {limit:,.0f} MB for this kind "
+                "of file; check that it is the right one",
+                size=size / MEGABYTE,
+                limit=limit / MEGABYTE,
+            ),
+        )
 
 
 @translating_os_errors()
@@ -117,7 +148,7 @@ def read_text(path: Path, limit: int) -> str:
     check_file_size(path, limit)
     text = path.read_text(encoding="utf-8-sig", errors="replace")
     if "\0" in text:
-        raise FileError.of(path, message("file.not_text"))
+        raise FileError.of(path, _("it is not UTF-8 text; save it as plain text or as CSV UTF-8"))
     return text
 
 
@@ -150,23 +181,42 @@ def writing_to(
     except unless:
         raise
     except OSError as error:
-        kept, reason = message("file.kept", kept_as) if kept_as else "", reason_of(error)
+        kept, reason = (
+            _(". The finished file is kept as {kept_as}", kept_as=kept_as) if kept_as else "",
+            reason_of(error),
+        )
         is_a_move = error.filename2 is not None
         # os.path, because Path.is_file raises in a folder that we may not enter.
         if isinstance(error, PermissionError) and (is_a_move or os.path.isfile(path)):  # noqa: PTH113
             in_use = FileInUse(
-                error.errno, message("file.in_use", path=path, reason=reason, kept=kept)
+                error.errno,
+                _(
+                    "cannot change {path} ({reason}); if another program has it open, close it "
+                    "there and try again{kept}",
+                    path=path,
+                    reason=reason,
+                    kept=kept,
+                ),
             )
             in_use.path, in_use.draft = path, kept_as
             raise in_use from error
-        raise OSError(error.errno, message("file.cannot_write", path, reason, kept)) from error
+        raise OSError(
+            error.errno,
+            _(
+                "cannot write {path} ({reason}); choose a folder that you can write to, on "
+                "a disk with room{kept}",
+                path=path,
+                reason=reason,
+                kept=kept,
+            ),
+        ) from error
 
 
 def make_folder(folder: Path) -> None:
     """Makes a folder if need be, and checks now that files can be written in it."""
     with writing_to(folder):
         if folder.is_file():
-            raise NotADirectoryError(20, message("file.not_a_folder"))
+            raise NotADirectoryError(20, _("it is a file, not a folder"))
         folder.mkdir(parents=True, exist_ok=True)
         # Not with tempfile, which on Windows answers a refusal by trying other names for hours.
         trial = folder / f".{uuid.uuid4().hex[:8]}.part"

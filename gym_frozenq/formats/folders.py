@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 
 from gym_frozenq.formats.files import make_folder, writing_to
 from gym_frozenq.formats.outputs import reserve_number
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 
 _log = logging.getLogger("gym_frozenq")
 
@@ -19,7 +19,15 @@ def folder_beside(foreign: Sequence[Path]) -> Path:
     folder, names = foreign[0].parent, ", ".join(each.name for each in foreign)
     with writing_to(folder):
         other = reserve_number(folder / "run", is_folder=True)
-    _log.warning(message("file.elsewhere", folder=folder, names=names, other=other))
+    _log.warning(
+        _(
+            "{folder} holds {names}, which may not be from an earlier run. Nothing is "
+            "moved, and this run goes to {other}",
+            folder=folder,
+            names=names,
+            other=other,
+        )
+    )
     return other
 
 
@@ -36,7 +44,9 @@ def working_in(folder: Path, kind: str, *, may_go_elsewhere: bool) -> Iterator[P
             lock.acquire()
     except Timeout:
         if not may_go_elsewhere:
-            raise ValueError(message("file.busy", folder)) from None
+            raise ValueError(
+                _("another process is at work in {folder}; wait for it, or stop it", folder=folder)
+            ) from None
         inside = reserve_number(folder / kind, is_folder=True)
         with working_in(inside, kind, may_go_elsewhere=True) as elsewhere:
             yield elsewhere

@@ -25,7 +25,7 @@ from gym_frozenq.formats.files import (
 from gym_frozenq.formats.monitor import LOG_COLUMNS, LOG_FORMAT, LogHeader
 from gym_frozenq.formats.tables.numbers_in_text import to_numbers
 from gym_frozenq.lake.outcomes import ABANDONED, GOAL, OUTCOMES
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _, ngettext
 
 MAX_LOG_BYTES = 2000 * MEGABYTE
 _PIECE = 1 << 18  # characters
@@ -72,8 +72,14 @@ class Log:
 
     def __repr__(self) -> str:
         recent = self.returns[-100:]
-        mean = message("history.mean", recent.mean(), len(recent)) if len(self) else ""
-        return message("history.log", episodes=len(self), mean=mean)
+        mean = (
+            _(", mean return {mean:.3g} in the last {count}", mean=recent.mean(), count=len(recent))
+            if len(self)
+            else ""
+        )
+        return ngettext(
+            "<Log of {n:,} episode{mean}>", "<Log of {n:,} episodes{mean}>", len(self), mean=mean
+        )
 
 
 @translating_os_errors()
@@ -116,13 +122,18 @@ class _Reader:
     def __init__(self, file: TextIO) -> None:
         self._file, text = file, file.read(_PIECE)
         if "\0" in text[:1000]:
-            raise ValueError(message("file.not_text"))
+            raise ValueError(_("it is not UTF-8 text; save it as plain text or as CSV UTF-8"))
         header = _COLUMN_NAMES.search(text)
         if header is None:
-            raise ValueError(message("log.no_header"))
+            raise ValueError(_("it is not a monitor log: the header r,l,t is missing"))
         t_start, env_id, version = LogHeader.parse(text[: header.start()])
         if version and version > LOG_FORMAT:
-            raise ValueError(message("log.newer", version))
+            raise ValueError(
+                _(
+                    "it is in format {version}, from a newer gym-frozenq; upgrade the package",
+                    version=version,
+                )
+            )
         self._about, self._separator = (t_start or 0.0, env_id), header[1]
         self._line, self._rest = text.count("\n", 0, header.end()), text[header.end() :]
         names = [name.strip().removeprefix("'") for name in self._split(header[0])[0][1]]
@@ -132,7 +143,7 @@ class _Reader:
             if name
         }
         if not self._place.keys() >= set(LOG_COLUMNS[:3]):
-            raise ValueError(message("log.columns"))
+            raise ValueError(_("it is not a monitor log: the header needs the columns r, l and t"))
         self._others = [name for name in self._place if name not in LOG_COLUMNS]
         self._codes = {word: code for code, word in enumerate(_WORDS)}
 
@@ -181,7 +192,9 @@ class _Reader:
         try:
             return [(self._line + reader.line_num, x) for x in reader if any(map(str.strip, x))]
         except csv.Error as error:
-            raise ValueError(message("log.not_csv", reason_of(error))) from error
+            raise ValueError(
+                _("it cannot be read as CSV ({reason})", reason=reason_of(error))
+            ) from error
 
     def _carefully(self, text: str, *, is_last: bool = False) -> Log:
         """Reads rows as people and spreadsheets save them, and names the line of any fault."""
@@ -192,7 +205,15 @@ class _Reader:
             rows.pop()
         for line, cells in rows:
             if len(cells) <= max(place.values()):
-                raise ValueError(message("log.cells", line, len(cells), max(place.values()) + 1))
+                raise ValueError(
+                    ngettext(
+                        "line {line} has {n} cell; the header has {wanted}",
+                        "line {line} has {n} cells; the header has {wanted}",
+                        len(cells),
+                        line=line,
+                        wanted=max(place.values()) + 1,
+                    )
+                )
         r, n, t = to_numbers(rows, [place[name] for name in LOG_COLUMNS[:3]], self._separator).T
         words = [cells[place["outcome"]] if "outcome" in place else "" for _, cells in rows]
         codes = self._coded([word.removeprefix("'").strip().lower() for word in words])
@@ -203,7 +224,7 @@ class _Reader:
     def _coded(self, words: list[str]) -> NDArray[np.uint16]:
         codes = [self._codes.setdefault(word, len(self._codes)) for word in words]
         if len(self._codes) > 60_000:
-            raise ValueError(message("log.outcome"))
+            raise ValueError(_("the column outcome must hold a few words, such as goal and hole"))
         return np.array(codes, np.uint16)
 
     def _piece(
@@ -215,7 +236,7 @@ class _Reader:
         info: dict[str, list[str]],
     ) -> Log:
         if not (abs(lengths) < 2**53).all():
-            raise ValueError(message("log.lengths"))
+            raise ValueError(_("the column l must count steps"))
         info = {name: [cell.removeprefix("'") for cell in cells] for name, cells in info.items()}
         if "is_success" in info:  # Stable-Baselines3's way to tell
             told = [_BY_SUCCESS_FLAG.get(flag.strip().lower(), "") for flag in info["is_success"]]

@@ -16,7 +16,7 @@ from gym_frozenq.lake.maps import (
     without_desc_syntax,
 )
 from gym_frozenq.lake.tiles import TILES
-from gym_frozenq.locales import message, words
+from gym_frozenq.locales import N_, _, words
 
 MAX_MAP_BYTES = 32 * MEGABYTE
 _ROOM_FOR_WORDS = 10_000  # tile letters that a title and comments may hold
@@ -37,20 +37,25 @@ def read_map(path: PathLike) -> list[str]:
     with naming(path):
         tiles = sum(map(text.count, "".join(TILES) + "".join(TILES).lower()))
         if tiles > MAX_CELLS + _ROOM_FOR_WORDS:  # found out now, not after seconds of parsing
-            raise ValueError(message("map.file_too_large", MAX_CELLS))
+            raise ValueError(
+                _(
+                    "the map is over the limit of {limit:,} cells; use a smaller one",
+                    limit=MAX_CELLS,
+                )
+            )
         is_json = text.lstrip().startswith("{") or path.suffix.lower() == ".json"
         return map_rows(parse_map(_from_json(path, text) if is_json else _from_text(text)))
 
 
 def _from_json(path: Path, text: str) -> Any:
-    with naming(path, message("file.not_json")):
+    with naming(path, _("it is not valid JSON")):
         data = json.loads(text)
     if not isinstance(data, dict):
         return data
     for key, value in data.items():
-        if key.casefold() in words("words.map"):
+        if key.casefold() in words(N_("desc map")):
             return value
-    raise ValueError(message("map.json_key"))
+    raise ValueError(_('put the map\'s rows in a list, alone or under the key "desc"'))
 
 
 def _from_text(text: str) -> str:
@@ -95,12 +100,18 @@ def _with_ice_filled_in(lines: list[str]) -> list[str]:
         return lines
     beyond = lines[last + 1 : last + 2] + lines[max(first - 1, 0) : first]
     if any(separator in line and not _content(line) and len(letters(line)) < 3 for line in beyond):
-        edge = message("word.row")
+        edge = _("row")
     elif not all(any(row[end] for row in cells if row) for end in (0, -1)):
-        edge = message("word.column")
+        edge = _("column")
     else:
         return [",".join(cell or "F" for cell in row) for row in cells]
-    raise ValueError(message("map.blank_edge", edge))
+    raise ValueError(
+        _(
+            "the ice is left blank, so an empty {edge} at the edge could be ice or a "
+            "margin; write F in every cell of ice",
+            edge=edge,
+        )
+    )
 
 
 def _content(line: str) -> str:

@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 from gym_frozenq.formats.files import PathLike, as_path, check_suffix, make_folder, writing_to
 from gym_frozenq.formats.outputs import move_aside, numbered_files, reserve_number, writing
 from gym_frozenq.lake.outcomes import OUTCOMES
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 
 LOG_FORMAT = 1
 LOG_COLUMNS = ("r", "l", "t", "outcome")
@@ -116,7 +116,13 @@ class MonitorWriter:
                 self.moved_aside = move_aside(self._given) or self.moved_aside
             except PermissionError:  # Windows will not move a log that is still being written
                 self._begin(reserve_number(self._given), "a")
-                _log.warning(message("log.elsewhere", path=self._given, other=self._path))
+                _log.warning(
+                    _(
+                        "{path} is open in another program, so the log goes to {other}",
+                        path=self._given,
+                        other=self._path,
+                    )
+                )
             else:
                 with suppress(FileExistsError):
                     self._begin(self._given, "x")

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from gym_frozenq.formats.files import make_folder, writing_to
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 
 # On Windows, a virus scanner or a short read keeps a file from being moved for a moment.
 _PAUSES = (0.01, 0.03, 0.1, 0.2) if os.name == "nt" else ()
@@ -68,7 +68,7 @@ def _move(source: Path, target: Path) -> Path:
 def move_aside(path: Path) -> Path | None:
     """Moves a file to a numbered name, and returns that name if there was a file."""
     if path.is_dir():
-        raise IsADirectoryError(21, message("file.is_a_folder"))
+        raise IsADirectoryError(21, _("it is a folder"))
     if not os.path.lexists(path):
         return None
     place = reserve_number(path)

@@ -13,7 +13,7 @@ from typing import Any
 from gym_frozenq.formats.files import MEGABYTE, check_file_size
 from gym_frozenq.formats.monitor import csv_cell
 from gym_frozenq.formats.outputs import move_aside, writing
-from gym_frozenq.locales import LANGUAGES, message, speaking
+from gym_frozenq.locales import LANGUAGES, N_, _, speaking
 
 GRADE_COLUMNS = (
     *("file", "holds", "success", "share", "findings", "notes", "error"),
@@ -31,6 +31,19 @@ _LONGEST_CELL = 2000
 _SUFFIX = re.compile(r"\.[^\W\d_]\w*$")
 # A spreadsheet that expects the other separator would start a cell here, with a formula.
 _FORMULA_INSIDE = re.compile(r'(?<=[,;])(?="*[=+\-@])')
+_COLUMN_TITLES = {
+    "file": N_("file"),
+    "holds": N_("holds"),
+    "success": N_("success"),
+    "share": N_("share_of_optimum"),
+    "findings": N_("findings"),
+    "notes": N_("notes"),
+    "error": N_("error"),
+    "mean_return": N_("mean_return"),
+    "value": N_("value"),
+    "best_success": N_("best_success"),
+    "best_value": N_("best_value"),
+}
 
 
 def handed_in(paths: Sequence[Path]) -> dict[str, Path]:
@@ -42,7 +55,13 @@ def handed_in(paths: Sequence[Path]) -> dict[str, Path]:
             if not _is_grades_file(path):
                 found.setdefault(os.path.abspath(path), path)  # noqa: PTH100 - links stay apart
     if not any(map(os.path.lexists, found)):
-        raise ValueError(message("grade.no_files", ", ".join(map(str, paths))))
+        raise ValueError(
+            _(
+                "there are no files to grade in {paths}; give the path of the students' "
+                "files or of their folder",
+                paths=", ".join(map(str, paths)),
+            )
+        )
     top = paths[0] if len(paths) == 1 and paths[0] not in found.values() else None
     return {(x.relative_to(top) if top else x).as_posix(): x for x in found.values()}
 
@@ -80,7 +99,7 @@ def _is_grades_file(path: Path) -> bool:
 
 def _header(language: str | None) -> list[str]:
     with speaking(language):
-        return [message(f"grade.column.{name}") for name in GRADE_COLUMNS]
+        return [_(_COLUMN_TITLES[name]) for name in GRADE_COLUMNS]
 
 
 def is_other_work(path: Path) -> bool:
@@ -94,15 +113,20 @@ def check_submission(path: Path, entries: int, *, is_named: bool) -> None:
     A link is followed only if the teacher has named it. A student's could lead to any file.
     """
     if path.is_symlink() and not is_named:
-        raise ValueError(message("grade.link"))
+        raise ValueError(
+            _(
+                "it is a link, and links inside a folder are not followed; to grade it, "
+                "name it in the command"
+            )
+        )
     if is_other_work(path):
-        raise ValueError(message("grade.other_work"))
+        raise ValueError(_("it is code, a document, a picture or a log, so it was not opened"))
     if _ARCHIVE.fullmatch(path.name):
-        raise ValueError(message("grade.archive"))
+        raise ValueError(_("it is an archive, so it was not opened; unpack it, and grade again"))
     if path.is_dir() and os.access(path, os.R_OK):
-        raise ValueError(message("grade.empty_folder"))
+        raise ValueError(_("this folder is empty, so there is nothing to grade"))
     if path.exists() and not path.is_file():  # opening a pipe would wait for ever
-        raise ValueError(message("grade.not_a_file"))
+        raise ValueError(_("it is not an ordinary file, or it is a folder that cannot be opened"))
     if path.suffix != ".npz":  # an agent keeps more than its table
         check_file_size(path, _ROOM_FOR_THE_REST + _BYTES_PER_ENTRY * entries)
 

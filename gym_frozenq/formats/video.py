@@ -9,13 +9,13 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from gym_frozenq.formats.animations import HOLD_SECONDS, AnimationWriter, Pixels
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 
 
 def require_ffmpeg() -> None:
     """Says what to install, if MP4 cannot be written."""
     if find_spec("imageio_ffmpeg") is None:
-        raise ImportError(message("video.missing"))
+        raise ImportError(_("MP4 needs this package's `video` extra: pip install imageio-ffmpeg"))
 
 
 class Mp4Writer(AnimationWriter):
@@ -37,11 +37,11 @@ class Mp4Writer(AnimationWriter):
         self._stream.append_data(self._last)
 
     def _write_ending(self) -> None:
-        for _ in range(round(HOLD_SECONDS * self.fps)):
+        for __ in range(round(HOLD_SECONDS * self.fps)):
             self._stream.append_data(self._last)
         self._stream.close()
         if not self._video.stat().st_size:  # FFmpeg can fail without imageio raising
-            raise OSError(message("video.failed"))
+            raise OSError(_("FFmpeg could not encode the video"))
         shutil.copyfile(self._video, self._draft)
 
     def _release(self) -> None:

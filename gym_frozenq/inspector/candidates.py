@@ -8,12 +8,13 @@ import numpy as np
 
 from gym_frozenq.inspector.extract import Numbers, is_agent
 from gym_frozenq.inspector.search import Sighting
+from gym_frozenq.locales import N_
 from gym_frozenq.locales import words as known_words
 from gym_frozenq.mdp.estimate import Policy, Values
 
-_POLICY_WORDS = {"pi", "pol", "actor", *known_words("words.policy_variable")}
+_POLICY_WORDS = {"pi", "pol", "actor", *known_words(N_("policy policies"))}
 _LEARNT_WORDS = _POLICY_WORDS | {"q", "v", "u", "qtable", "qvalue", "qval", "val"}
-_LEARNT_WORDS |= known_words("words.value_variable")
+_LEARNT_WORDS |= known_words(N_("value"))
 _SECOND_WORDS = {"target", "old", "prev", "previous", "last", "best", "copy", "behavior", "critic"}
 _TALLY_WORDS = {"count", "counter", "visit", "visited", "n", "c", "num", "sum", "total", "freq"}
 _OTHER_WORDS = _TALLY_WORDS | {

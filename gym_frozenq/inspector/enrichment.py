@@ -15,7 +15,7 @@ from gym_frozenq.formats.streams import SafeStream
 from gym_frozenq.inspector import hooks, inline, old_gym
 from gym_frozenq.inspector.folder import LOG_NAME
 from gym_frozenq.inspector.observer import Observer, Options
-from gym_frozenq.locales import check_language, in_its_language, message
+from gym_frozenq.locales import _, check_language, in_its_language
 from gym_frozenq.rendering.views import VIEWS
 
 if TYPE_CHECKING:
@@ -108,7 +108,11 @@ class Enrichment:
 
     @in_its_language
     def __repr__(self) -> str:
-        return f"<{message('run.observing', self._observer.made)}>"
+        return (
+            "<"
+            + _("frozenq is observing new envs; it has seen {count}", count=self._observer.made)
+            + ">"
+        )
 
     @in_its_language
     def _repr_html_(self) -> str | None:
@@ -141,7 +145,9 @@ def options_of(
     if log_path:
         check_suffix(log_path, *CSV_SUFFIXES)
     if isinstance(q, str) and not all(map(str.isidentifier, q.split("."))):
-        raise ValueError(message("run.bad_name", q))
+        raise ValueError(
+            _("q must be a variable's name, such as Q or agent.table, not {value!r}", value=q)
+        )
     look = checks.one_of("view", view, VIEWS), check_language(language)
     return Options(q, _absolute(out), _absolute(pictures), log_path, *look, is_prompt)
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from gym_frozenq.adapters.tables import estimate_of
 from gym_frozenq.envs.lake_env import LakeEnv
-from gym_frozenq.locales import in_its_language, message
+from gym_frozenq.locales import _, in_its_language
 from gym_frozenq.rendering.display import Display
 from gym_frozenq.rendering.scene import Frame, Overlay, Scene
 
@@ -122,7 +122,7 @@ class Film:
 
     def hints(self, name: str | None) -> tuple[str]:
         """Returns the line that names the table. It is always there, so frames keep one size."""
-        return (message("run.shown", name) if name else "",)
+        return (_("Showing {name}", name=name) if name else "",)
 
     @in_its_language
     def _paint(self, shot: Shot) -> Frame:
@@ -139,10 +139,13 @@ class Film:
             finder.problem = str(error)
         if estimate is None and finder.problem and not self._has_warned and options.is_prompt:
             self._has_warned = True
-            _log.warning("%s", message("run.problem", finder.problem))
+            _log.warning(
+                "%s",
+                _("What was learnt could not be used in full: {problem}", problem=finder.problem),
+            )
         overlay = Overlay(None, options.view, hints=self.hints(shot.name))
         if shot.state is None:
-            overlay = overlay._replace(title=message("overlay.episode", shot.episode))
+            overlay = overlay._replace(title=_("Episode {number}", number=shot.episode))
             return self.scenes.of(overlay, estimate, None, self._visits, finder.discount)
         overlay = overlay._replace(episode=shot.episode, steps=shot.steps, total_reward=shot.total)
         return self.scenes.of_walk(

@@ -13,7 +13,7 @@ from gym_frozenq.inspector.callers import Scope
 from gym_frozenq.inspector.candidates import Candidate
 from gym_frozenq.inspector.extract import Numbers, numbers_of
 from gym_frozenq.inspector.search import Sighting, discount_in, named, sighting_of, sightings
-from gym_frozenq.locales import in_its_language, message
+from gym_frozenq.locales import _, in_its_language
 from gym_frozenq.mdp.estimate import VALUES, Estimate
 
 _MOST_REMEMBERED = 8
@@ -51,8 +51,12 @@ class Finder:
         if best is None:
             return None
         if not best.path:
-            return message("run.given")
-        return message("run.local", best.path, best.function) if best.function else best.path
+            return _("the q that you passed")
+        return (
+            _("{name} in {function}()", name=best.path, function=best.function)
+            if best.function
+            else best.path
+        )
 
     def look(self, scopes: list[Scope], *, is_plan: bool = False) -> None:
         """Finds what is in sight now, and keeps what was seen to learn and has gone from sight.

@@ -6,7 +6,7 @@ from typing import Any
 import gymnasium as gym
 
 from gym_frozenq.adapters.gym_internals import WATCHES
-from gym_frozenq.locales import message, speaking
+from gym_frozenq.locales import _, speaking
 from gym_frozenq.rendering.notebook import file_html
 
 
@@ -24,4 +24,4 @@ def _latest_gif(env: Any) -> str | None:
     if not tracker or not tracker.film.last_path:
         return None
     with speaking(tracker.options.language):
-        return file_html(tracker.film.last_path, message("run.picture")) or None
+        return file_html(tracker.film.last_path, _("What was learnt")) or None

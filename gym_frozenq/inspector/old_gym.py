@@ -16,7 +16,7 @@ import gymnasium as gym
 
 from gym_frozenq.inspector.callers import callers, is_script
 from gym_frozenq.inspector.search import attributes_of
-from gym_frozenq.locales import in_its_language, message
+from gym_frozenq.locales import _, in_its_language
 
 _OLD_ID = re.compile(r"""(?<=["'])(FrozenLake(?:8x8)?|Taxi|CliffWalking)-v\d(?=["'])""")
 _ENV = r"\b((?:self\.)?\w+)(?:\.env|\.unwrapped)*"
@@ -38,14 +38,23 @@ class _Alias:
     language = "en"
 
     @in_its_language
-    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
+    def find_spec(self, name: str, *__: object) -> ModuleSpec | None:
         if name.partition(".")[0] != "gym":
             return None
         if name == "gym":
             # A library that only tries whether gym is there must still find that it is not.
             if PathFinder.find_spec(name) or not all(map(is_script, list(callers())[:1])):
                 return None
-            print(f"frozenq: {message('old.notice')}", file=sys.stderr)
+            print(
+                (
+                    "frozenq: "
+                    + _(
+                        "The old gym is not installed, so this script gets Gymnasium in its place. "
+                        "To make that permanent, write: import gymnasium as gym"
+                    )
+                ),
+                file=sys.stderr,
+            )
         return ModuleSpec(name, self) if find_spec(_renamed(name)) else None  # type: ignore[arg-type]
 
     def create_module(self, spec: ModuleSpec) -> None:
@@ -86,12 +95,14 @@ def print_advice(error: BaseException | None) -> None:
     for frame, number, lines in _mendings(error, places):
         file = frame.f_code.co_filename
         old = linecache.getline(file, number).strip()
-        told = message("old.replace", line=number, file=file)
+        told = _(
+            "Line {line} of {file} is written for the old gym. Replace", line=number, file=file
+        )
         new = [f"    {line}" for line in lines]
         print(
             f"\nfrozenq: {told}",
             f"    {old}",
-            message("old.with"),
+            _("with"),
             *new,
             sep="\n",
             file=sys.stderr,

@@ -21,7 +21,7 @@ from gym_frozenq.inspector.observer import Observer
 from gym_frozenq.inspector.table_tracker import TableTracker
 from gym_frozenq.inspector.update_check import UpdateVerdict, read_update
 from gym_frozenq.inspector.watch import Watch
-from gym_frozenq.locales import message
+from gym_frozenq.locales import N_, _, ngettext
 from gym_frozenq.media.picture_files import write_still, write_walk
 from gym_frozenq.rendering.notebook import file_html, text_html
 
@@ -65,40 +65,88 @@ class ReportEntry:
 
     def lines(self, wanted: Any) -> list[str]:
         """Returns its part of the report in words."""
-        lines = [message("run.found", self.found)] if self.found else []
+        lines = [_("Found: {found}", found=self.found)] if self.found else []
         if self.watch.failure:
-            lines.append(message("run.failure", self.watch.failure))
+            lines.append(
+                _(
+                    "We had to stop looking at this env, and the script went on. The cause was "
+                    "{failure}",
+                    failure=self.watch.failure,
+                )
+            )
         elif self.watch.tracker is None:
-            lines.append(message("run.retired"))
+            lines.append(
+                _(
+                    "The script made too many envs for us to judge this one. To have it "
+                    "judged, make each env once and reset it."
+                )
+            )
         elif self.problem:
-            lines.append(message("run.problem", self.problem))
+            lines.append(
+                _("What was learnt could not be used in full: {problem}", problem=self.problem)
+            )
         elif not self.found:
             lines.append(_nothing_found(wanted))
         if self.evaluation:
             lines.append(_verdict(self.evaluation))
             if falls_just_short(self.evaluation):
-                lines.append(message("verdict.gap"))
+                lines.append(
+                    _(
+                        "Even an optimal table can get less than the best possible, which has no "
+                        "discount and lets a policy count the steps left."
+                    )
+                )
         lines += [*self.update.lines(), *map(str, self.findings)]
-        title = message("run.env", self.number, self.watch.env_id, self.watch.episodes)
+        title = _(
+            "Env {number}: {env_id}. Episodes: {episodes:,}.",
+            number=self.number,
+            env_id=self.watch.env_id,
+            episodes=self.watch.episodes,
+        )
         return [title, *(f"  {line}" for line in lines)]
 
 
 def _nothing_found(wanted: Any) -> str:
     if isinstance(wanted, str):
-        return message("run.no_such_name", wanted)
-    return message("run.nothing" if wanted is None else "run.nothing_given")
+        return _(
+            "No variable named {wanted} held anything when we looked. Check the name, "
+            "or leave it out so that we search.",
+            wanted=wanted,
+        )
+    return (
+        _(
+            "No Q-table, values, policy or network was found. If the script has one, "
+            "name it with --q NAME, or with q= in enrich."
+        )
+        if wanted is None
+        else _(
+            "The q that you passed never gave a table. Check it, or leave it out so that we search."
+        )
+    )
 
 
 def _verdict(judged: Evaluation) -> str:
     told = []
     if judged.success is not None:
-        key = "run.success_alone" if judged.best_success is None else "run.success"
-        told.append(message(key, judged.success, judged.best_success))
+        key = (
+            N_("Its policy has a success of {success:.1%}.")
+            if judged.best_success is None
+            else N_(
+                "Its policy has a success of {success:.1%}, and the best possible is {best:.1%}."
+            )
+        )
+        told.append(_(key, success=judged.success, best=judged.best_success))
     if not judged.is_lake and math.isfinite(judged.mean_return):
-        key = "run.return_alone" if judged.best_return is None else "run.return"
-        told.append(message(key, judged.mean_return, judged.best_return))
+        key = (
+            N_("Its mean return is {mean:.4g}.")
+            if judged.best_return is None
+            else N_("Its mean return is {mean:.4g}, and the best possible is {best:.4g}.")
+        )
+        told.append(_(key, mean=judged.mean_return, best=judged.best_return))
     if judged.doubt:
-        told.append(message("run.sampled", judged.doubt.text()))
+        told.append(
+            _("This is sampled and not exact, because {reason}.", reason=judged.doubt.text())
+        )
     return " ".join(told)
 
 
@@ -152,7 +200,10 @@ class Report:
         fit = entry.update.fit
         entry.discount = fit.discount if fit else tracker.finder.discount
         if not has_model(tracker.env):
-            entry.problem = message("run.no_model")
+            entry.problem = _(
+                "the env does not list its transitions in P; give it a P[state][action] to "
+                "have it judged"
+            )
             return
         env_info = EnvInfo(tracker.env)
         estimate = estimate_of(entry.q, env_info, entry.discount)
@@ -216,18 +267,32 @@ class Report:
         observer, wanted = self._observer, self._options.q
         parts = ["\n".join(entry.lines(wanted)) for entry in self.entries]
         if len(parts) > _MOST_TOLD:
-            parts[_MOST_TOLD - 2 : -1] = [message("run.more", len(parts) - _MOST_TOLD + 1)]
+            parts[_MOST_TOLD - 2 : -1] = [
+                ngettext(
+                    "{n} more env is in report.json.",
+                    "{n} more envs are in report.json.",
+                    len(parts) - _MOST_TOLD + 1,
+                )
+            ]
         if not observer.made:
-            parts.append(message("run.no_env"))
+            parts.append(
+                _(
+                    "No lake was made, so there is nothing to show. We observe FrozenLake, "
+                    "Taxi and CliffWalking from Gymnasium, in the main process. Make one with "
+                    "gymnasium.make(...), and after the call of enrich if you use that."
+                )
+            )
         elif not parts:
-            parts.append(f"{message('run.no_steps')} {_nothing_found(wanted)}")
+            parts.append(
+                _("An env was made, but it was never stepped.") + f" {_nothing_found(wanted)}"
+            )
         if observer.write_error:
-            parts.append(message("run.write_error", observer.write_error))
+            parts.append(_("Some files are missing: {reason}", reason=observer.write_error))
         elif observer.folder.out:
-            parts.append(message("run.files", observer.folder.out))
-        return "\n\n".join([message("run.title"), *parts])
+            parts.append(_("The files are in {folder}", folder=observer.folder.out))
+        return "\n\n".join([_("frozenq report"), *parts])
 
     def html(self) -> str:
         """Returns the same words, and the final pictures."""
-        words = message("run.picture")
+        words = _("What was learnt")
         return text_html(self.text()) + "".join(file_html(path, words) for path in self._stills)

@@ -17,7 +17,7 @@ from gym_frozenq.formats.files import MEGABYTE, naming, read_text
 from gym_frozenq.inspector import old_gym
 from gym_frozenq.inspector.enrichment import Enrichment
 from gym_frozenq.inspector.observer import Options
-from gym_frozenq.locales import message, speaking
+from gym_frozenq.locales import _, speaking
 
 _LARGEST_NOTEBOOK = 500 * MEGABYTE
 
@@ -94,8 +94,8 @@ def _run_file(path: Path) -> None:
 
 def _cells_of(path: Path) -> list[str]:
     if not find_spec("IPython"):
-        raise ImportError(message("run.no_ipython"))
-    with naming(path, message("run.bad_notebook")):
+        raise ImportError(_('a notebook needs IPython; pip install "gym-frozenq[notebook]"'))
+    with naming(path, _("this is not a Jupyter notebook of format 4; save it again from Jupyter")):
         cells = json.loads(read_text(path, _LARGEST_NOTEBOOK))["cells"]
         return ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
 

@@ -14,7 +14,7 @@ from gym_frozenq.inspector.fitting import (
     matching_rules,
 )
 from gym_frozenq.inspector.rates import BY_VISITS, CONSTANT, FALLING, Changes
-from gym_frozenq.locales import message
+from gym_frozenq.locales import N_, _
 from gym_frozenq.rendering.numerals import format_compact
 
 _FEWEST_CHANGES, _FEWEST_TO_ACCUSE, _FEWEST_WITH_SHAPING = 5, 8, 15
@@ -46,6 +46,67 @@ _LINES = {
     "integer_table": ("Q = np.zeros(..., dtype=int)", "Q = np.zeros(..., dtype=float)"),
     "future_after_end": (f"if terminated: {_RIGHT}", f"if terminated: {_AT_THE_END}"),
     "future_dropped_at_timeout": (f"if truncated: {_AT_THE_END}", f"if truncated: {_RIGHT}"),
+}
+_RATE_TEXTS = {
+    "constant": N_("α = {highest}"),
+    "falling": N_("an α that falls from about {highest} to {lowest}"),
+    "by_visits": N_("an α that falls with each entry's visits, from about {highest} to {lowest},"),
+}
+_ADDED_TEXTS = {
+    "step_reward": N_("Your code adds {amount} to the reward of each ordinary step."),
+    "bump_reward": N_("Your code adds {amount} to the reward of a step that stays in place."),
+    "hole_reward": N_("Your code adds {amount} to the reward for falling into a hole."),
+    "goal_reward": N_("Your code adds {amount} to the reward for reaching the goal."),
+}
+_FAULTS = {
+    "subtracted_twice": N_(
+        "Q[s, a] is subtracted twice, so the values settle at half of what they should be, or less."
+    ),
+    "discount_bracket": N_(
+        "γ is around the wrong bracket. It multiplies Q[s, a] too, so nothing is discounted."
+    ),
+    "discounted_reward": N_(
+        "γ is around the wrong bracket. It multiplies the reward too, and should "
+        "multiply only the future."
+    ),
+    "not_subtracted": N_("Q[s, a] is never subtracted, so the values grow without end."),
+    "whole_table_max": N_(
+        "The maximum is taken over the whole table, and not over the next state's row."
+    ),
+    "current_row_max": N_(
+        "The maximum is taken over the current state's row, and not over the next state's."
+    ),
+    "same_action": N_(
+        "The future is the next state's value for the same action. It should be "
+        "the maximum over all of that state's actions."
+    ),
+    "assigned": N_(
+        "The change replaces the old value, and it should be added to it. Write += and not =."
+    ),
+    "argmax": N_(
+        "The future is argmax, which is the number of the best action. It should "
+        "be max, which is that action's value."
+    ),
+    "next_state_updated": N_(
+        "The next state's entry is updated. Update the state that you left, and "
+        "only then move on to the next."
+    ),
+    "state_not_advanced": N_(
+        "The state is never advanced, so every update goes to the row of the "
+        "start. Set it to the next state after each update."
+    ),
+    "integer_table": N_(
+        "The table holds integers, so each update is cut to a whole number, and a "
+        "small one is lost."
+    ),
+    "future_after_end": N_(
+        "A future is counted after the episode has terminated. The rows of those "
+        "states are not 0, so holes and the goal get a value that they never earn."
+    ),
+    "future_dropped_at_timeout": N_(
+        "The future is dropped when the time runs out, although that state is as "
+        "good as ever. Drop it only on terminated, and not on truncated."
+    ),
 }
 
 
@@ -83,25 +144,39 @@ class UpdateVerdict(NamedTuple):
         fit, lines = self.fit, []
         if fit:
             pace = {CONSTANT: "constant", FALLING: "falling"}.get(fit.rate.pace, "by_visits")
-            rate = message(
-                f"update.{pace}",
-                format_compact(fit.rate.highest),
-                format_compact(fit.rate.lowest),
+            rate = _(
+                _RATE_TEXTS[pace],
+                highest=format_compact(fit.rate.highest),
+                lowest=format_compact(fit.rate.lowest),
             )
-            verdict = "update.nearly" if self.fault else "update.is"
-            lines.append(message(verdict, _RULES[fit.rule], rate, f"{fit.discount:g}"))
-            lines += [message("update.always_greedy")] * self.is_always_greedy
+            verdict = (
+                N_(
+                    "Your update would be {rule} with {rate} and γ = {discount}, but it has a "
+                    "fault."
+                )
+                if self.fault
+                else N_("Your update is {rule} with {rate} and γ = {discount}.")
+            )
+            lines.append(_(verdict, rule=_RULES[fit.rule], rate=rate, discount=f"{fit.discount:g}"))
+            lines += [
+                _(
+                    "Each next action that we saw was the best one, so SARSA would give the "
+                    "same numbers."
+                )
+            ] * self.is_always_greedy
             for kind, extra in fit.added.items():
-                lines.append(message(f"update.{_ADDED[kind]}", format_compact(extra)))
+                lines.append(_(_ADDED_TEXTS[_ADDED[kind]], amount=format_compact(extra)))
         if self.fault:
             future = _FUTURES[fit.rule if fit else Q_LEARNING]
             yours, right = (line.format(future=future) for line in _LINES[self.fault])
-            lines.append(message(f"fault.{self.fault}"))
-            lines += [message("update.yours", yours), message("update.right", right)]
-        if self.doubt == "update.unchanged":
-            lines.append(message(self.doubt))
+            lines.append(_(_FAULTS[self.fault]))
+            lines += [_("  Yours: {yours}", yours=yours), _("  Right: {right}", right=right)]
+        if self.doubt == N_("The table did not change here, so there is no update to check."):
+            lines.append(_(self.doubt))
         elif self.doubt:
-            lines.append(message("update.unknown", message(self.doubt)))
+            lines.append(
+                _("We cannot tell which update this is, because {reason}.", reason=_(self.doubt))
+            )
         return lines
 
 
@@ -112,16 +187,34 @@ def read_update(evidence: Evidence, has_changed: bool) -> UpdateVerdict:
     if not kept and not in_episodes + at_ends:
         if evidence.is_integer and evidence.lost_rewards:
             return UpdateVerdict(fault="integer_table")
-        return UpdateVerdict(doubt="update.unread" if has_changed else "update.unchanged")
+        return UpdateVerdict(
+            doubt=N_("we never saw the table change from one single step to the next")
+            if has_changed
+            else N_("The table did not change here, so there is no update to check.")
+        )
     if in_episodes + at_ends > _SHARE_OF_BULK * len(kept) + 1:
-        return UpdateVerdict(doubt="update.bulk" if in_episodes > at_ends else "update.at_ends")
+        return UpdateVerdict(
+            doubt=N_(
+                "several entries change in one step, as they do with traces, planning or "
+                "vector envs"
+            )
+            if in_episodes > at_ends
+            else N_(
+                "several entries change when an episode ends, as they do in Monte Carlo methods"
+            )
+        )
     if len(kept) < _FEWEST_CHANGES:
-        return UpdateVerdict(doubt="update.thin")
+        return UpdateVerdict(doubt=N_("the table changed too little to be sure"))
     changes = Changes(kept)
     is_in_place = (changes.row == changes.state) & (changes.column == changes.action)
     fault = None if is_in_place.all() else _misplacement(changes)
     if not fault and not is_in_place.all():
-        return UpdateVerdict(doubt="update.elsewhere")
+        return UpdateVerdict(
+            doubt=N_(
+                "other entries change than that of the latest step, as they do in n-step "
+                "methods, or when another env trains the table"
+            )
+        )
     with np.errstate(all="ignore"):
         found = list(matching_rules(changes))
         if all(fit.fault or fit.added for fit in found):
@@ -132,11 +225,13 @@ def read_update(evidence: Evidence, has_changed: bool) -> UpdateVerdict:
         update = _best_of(found, evidence.ignored_bests > 0)
     if fault:
         return UpdateVerdict(update.fit if update.fit and not update.fault else None, fault)
-    if update.doubt == "update.no_fit":
+    if update.doubt == N_(
+        "it fits none of the rules that we know. That does not mean that it is wrong"
+    ):
         if evidence.is_integer and _is_cut(changes):
             return UpdateVerdict(fault="integer_table")
         if (changes.kind == MOVED).sum() < _FEWEST_CHANGES:
-            return UpdateVerdict(doubt="update.thin")
+            return UpdateVerdict(doubt=N_("the table changed too little to be sure"))
     return update
 
 
@@ -176,7 +271,9 @@ def _best_of(found: list[Fit], has_ignored_best: bool) -> UpdateVerdict:
         # Both fit where only the best row ever changes. The whole table's would change them all.
         found = [fit for fit in found if fit.fault != "whole_table_max"]
     if not found:
-        return UpdateVerdict(doubt="update.no_fit")
+        return UpdateVerdict(
+            doubt=N_("it fits none of the rules that we know. That does not mean that it is wrong")
+        )
     best = min(map(_rank, found))
     equals = [fit for fit in found if _rank(fit) == best]
     rules = list(_RULES)
@@ -189,7 +286,7 @@ def _best_of(found: list[Fit], has_ignored_best: bool) -> UpdateVerdict:
     is_always_greedy = fit.rule == Q_LEARNING and any(x.rule == SARSA for x in equals)
     fewest = _FEWEST_WITH_SHAPING if fit.added else _FEWEST_TO_ACCUSE if fit.fault else 0
     if is_ambiguous or fit.rate.count < fewest or (is_always_greedy and has_ignored_best):
-        return UpdateVerdict(doubt="update.thin")
+        return UpdateVerdict(doubt=N_("the table changed too little to be sure"))
     return UpdateVerdict(fit, fit.fault, is_always_greedy=is_always_greedy)
 
 

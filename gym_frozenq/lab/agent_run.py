@@ -15,11 +15,33 @@ from gym_frozenq.lab.learning_curve import LearningCurve
 from gym_frozenq.lab.lesson import Lesson
 from gym_frozenq.lab.planning_lesson import PlanningLesson
 from gym_frozenq.lab.relearning import adapt, has_changed
-from gym_frozenq.locales import message
+from gym_frozenq.locales import N_, _
 from gym_frozenq.mdp.estimate import Estimate, Q
 from gym_frozenq.mdp.layout import Layout
 from gym_frozenq.rendering.scene import Frame
 from gym_frozenq.wrappers.overlay import QValueOverlay
+
+SLIDER_LABELS = {
+    "speed": N_("Speed"),
+    "learning_rate": N_("α learning rate"),
+    "epsilon": N_("ε exploration"),
+    "discount": N_("γ discount"),
+    "slip": N_("Slip"),
+}
+ALGORITHM_NAMES = {
+    "q-learning": N_("Q-learning"),
+    "sarsa": N_("SARSA"),
+    "expected-sarsa": N_("Expected SARSA"),
+    "double-q": N_("Double Q-learning"),
+    "monte-carlo": N_("Monte Carlo"),
+    "n-step-sarsa": N_("n-step SARSA"),
+    "sarsa-lambda": N_("SARSA(λ)"),
+    "dyna-q": N_("Dyna-Q"),
+    "model-based": N_("Model-based"),
+    "random": N_("Random"),
+    "value-iteration": N_("Value iteration"),
+    "policy-iteration": N_("Policy iteration"),
+}
 
 
 def names_of(rate: str) -> list[str]:
@@ -127,6 +149,6 @@ class PlanningRun(AgentRun):
 
     def draw(self) -> Frame:
         """Returns the picture of the latest round."""
-        name = message(f"algorithm.{self._name}")
-        self.overlay.title = message("lab.round", name, self.lesson.count)
+        name = _(ALGORITHM_NAMES[self._name])
+        self.overlay.title = _("{name}, round {number}", name=name, number=self.lesson.count)
         return self.overlay.draw_still()

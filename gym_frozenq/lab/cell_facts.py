@@ -10,7 +10,7 @@ from gym_frozenq.lab.editing import tile_name
 from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.lake.outcomes import LOST, WON
 from gym_frozenq.lake.transitions import Mask
-from gym_frozenq.locales import message
+from gym_frozenq.locales import N_, _
 from gym_frozenq.mdp.estimate import VALUES, Estimate, Q
 from gym_frozenq.mdp.model import Model
 from gym_frozenq.rendering.numerals import figure, format_compact
@@ -46,11 +46,11 @@ def facts_of(
     state: int, env_info: EnvInfo, estimate: Estimate, optimum: Solution | None
 ) -> CellFacts:
     """Describes a state. `estimate` and `optimum` have a row for each state."""
-    layout, heading = env_info.layout, message("cell.state", state)
+    layout, heading = env_info.layout, _("State {state}", state=state)
     if layout.is_lake:
         heading += " · " + tile_name(layout.desc.flat[state].decode())
     if not layout.live[state]:
-        return CellFacts(heading, message("cell.no_action"), [], [])
+        return CellFacts(heading, _("No action is chosen here."), [], [])
 
     model = (
         env_info.model if has_model(env_info.env) and not env_info.model.inexact_reason else None
@@ -59,9 +59,15 @@ def facts_of(
     texts = []
     if has_values:
         value = row_of_q.max() if estimate.values is None else estimate.values[state]
-        texts.append(message("cell.value", figure(float(value), 3)))
+        texts.append(_("Its value V is {value}.", value=figure(float(value), 3)))
     if optimum:
-        texts.append(message("cell.optimal", figure(float(optimum.v[state]), 3), optimum.discount))
+        texts.append(
+            _(
+                "The optimal value is {value} for γ = {discount:g}.",
+                value=figure(float(optimum.v[state]), 3),
+                discount=optimum.discount,
+            )
+        )
     greedy = _best_of(row_of_q)
     optimal = _best_of(optimum.q[state]) if optimum else np.zeros_like(greedy)
     actions = [
@@ -97,8 +103,8 @@ def _outcomes(model: Model, state: int, action: int) -> list[str]:
     texts = []
     likeliest_first = sorted(chances.items(), key=lambda each: (-round(each[1], 9), each[0]))
     for (target, reward, ending), chance in likeliest_first:
-        kind = {WON: "cell.goal", LOST: "cell.hole"}.get(ending, "cell.ends")
-        notes = [message(kind)] * bool(ending) + [f"r = {format_compact(reward)}"] * bool(reward)
+        kind = {WON: N_("goal"), LOST: N_("hole")}.get(ending, N_("the end"))
+        notes = [_(kind)] * bool(ending) + [f"r = {format_compact(reward)}"] * bool(reward)
         percent = f"{chance:.0%}" if chance >= 0.005 else "< 1%"
         texts.append(f"{percent} → {target}" + (f" ({', '.join(notes)})" if notes else ""))
     return texts[:_MOST_OUTCOMES] + ["…"] * (len(texts) > _MOST_OUTCOMES)

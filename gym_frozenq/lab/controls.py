@@ -3,12 +3,13 @@
 from typing import Any
 
 from gym_frozenq.agents.schedules import ByVisits
+from gym_frozenq.lab.agent_run import SLIDER_LABELS
 from gym_frozenq.lab.editing import tile_letters, tile_name
 from gym_frozenq.lab.lab import Lab
 from gym_frozenq.lab.pacing import SKIPPED, SPEEDS
 from gym_frozenq.lab.planning_lesson import PLANNERS
 from gym_frozenq.lake.actions import LAKE_ACTIONS, NO_MOVE, action_symbol, move_of
-from gym_frozenq.locales import CATALOGUES, message
+from gym_frozenq.locales import N_, _
 from gym_frozenq.rendering.phrases import action_in_words
 from gym_frozenq.rendering.views import VIEWS
 
@@ -20,6 +21,51 @@ STOPS: dict[str, list[float]] = {
     "epsilon": sorted([*_TWENTIETHS, 0.01, 0.02]),
     "discount": sorted([*_TWENTIETHS[:10:2], *_TWENTIETHS[10:], 0.97, 0.98, 0.99, 0.995, 0.999]),
     "slip": sorted({*_TWENTIETHS[:17], 2 / 3} - {0.65}),
+}
+
+_PAGE_WORDS = {
+    "title": N_("FrozenQ lab"),
+    "again": N_("Start again"),
+    "algorithm": N_("Algorithm"),
+    "view": N_("View"),
+    "lake": N_("The lake"),
+    "picture": N_("The lake, with what has been learnt"),
+    "keys": N_(
+        "Keys: the arrows walk, and Shift with an arrow points at a cell. On the "
+        "lake, Enter changes that cell and Space runs or pauses."
+    ),
+    "tiles": N_("A click makes"),
+    "walk": N_("Walk"),
+    "restore": N_("Restore the lake"),
+    "release": N_("Back to the schedule"),
+    "curve": N_("The curve of the greedy policy's score"),
+    "ceiling": N_("best possible now"),
+    "edit": N_("lake changed"),
+    "action": N_("Action"),
+    "visits": N_("Visits"),
+    "optimal": N_("Optimal"),
+    "leads_to": N_("Where it leads"),
+    "findings": N_("Findings"),
+    "no_findings": N_("There is nothing to report."),
+    "error": N_("The lab has paused because of this error:"),
+    "printed": N_("Printed output"),
+    "busy": N_(
+        "The lab is waiting for Python, which may be running a cell. After a "
+        "restart, run this cell again."
+    ),
+    "old": N_("before the lake changed"),
+}
+_STEP_LABELS = {
+    "step": N_("One step"),
+    "round": N_("One round"),
+}
+_SKIP_LABELS = {
+    "step": N_("Skip {count} episodes"),
+    "round": N_("Skip {count} rounds"),
+}
+_SPEED_LABELS = {
+    "steps": N_("{speed} steps/s"),
+    "rounds": N_("{speed} rounds/s"),
 }
 
 
@@ -35,17 +81,16 @@ def keys_of(actions: tuple[str, ...]) -> dict[str, int]:
 
 def fixed_parts(lab: Lab) -> dict[str, Any]:
     """Returns what the page needs once, to build itself."""
-    words = CATALOGUES[lab.language]
     return {
         "language": lab.language,
-        "words": {k.removeprefix("page."): v for k, v in words.items() if k.startswith("page.")},
+        "words": {name: _(text) for name, text in _PAGE_WORDS.items()},
         "algorithms": list(lab.run_manager.labels().items()),
         "views": [(name, view.titles[lab.language]) for name, view in VIEWS.items()],
         "tiles": [(letter, tile_name(letter)) for letter in tile_letters()],
         "actions": [(action_in_words(x), action_symbol(x)) for x in lab.env_info.layout.actions],
         "keys": keys_of(lab.env_info.layout.actions),
         "slips": [f"{each:.0%}" for each in STOPS["slip"]],
-        "sliders": [(name, message(f"lab.{name}"), len(STOPS[name])) for name in STOPS],
+        "sliders": [(name, _(SLIDER_LABELS[name]), len(STOPS[name])) for name in STOPS],
     }
 
 
@@ -54,9 +99,9 @@ def buttons(lab: Lab) -> dict[str, str]:
     unit = "round" if lab.algorithm in PLANNERS else "step"
     is_going = lab.pace.is_going(lab.agent_run.lesson)
     return {
-        "play": message("lab.pause" if is_going else "lab.run"),
-        "step": message(f"lab.one_{unit}"),
-        "skip": message(f"lab.skip_{unit}s", SKIPPED),
+        "play": (_("Pause") if is_going else _("Run")),
+        "step": _(_STEP_LABELS[unit]),
+        "skip": _(_SKIP_LABELS[unit], count=SKIPPED),
     }
 
 
@@ -64,20 +109,20 @@ def sliders(lab: Lab, obstacle: str) -> dict[str, dict[str, Any]]:
     """Returns where each slider stands. `obstacle` is why the lake cannot be edited."""
     unit = "rounds" if lab.algorithm in PLANNERS else "steps"
     speed = lab.pace.speed
-    found = {"speed": _slider("speed", speed, message(f"lab.{unit}_a_second", f"{speed:g}"))}
+    found = {"speed": _slider("speed", speed, _(_SPEED_LABELS[unit], speed=f"{speed:g}"))}
     for name in ("learning_rate", "epsilon", "discount"):
         rate, schedule = lab.agent_run.rate(name), lab.agent_run.schedule(name)
         if rate is None:
-            why = "lab.not_found" if lab.agent_run.is_foreign else "lab.not_used"
-            found[name] = _slider(name, None, "", message(why))
+            why = N_("not found in your agent") if lab.agent_run.is_foreign else N_("not used here")
+            found[name] = _slider(name, None, "", _(why))
             continue
-        note = message("lab.by_visits" if isinstance(schedule, ByVisits) else "lab.by_episodes")
+        note = _("falls with visits") if isinstance(schedule, ByVisits) else _("on a schedule")
         if not schedule:
             note = f"agent.{lab.agent_run.attribute_of(name)}" if lab.agent_run.is_foreign else ""
         found[name] = _slider(name, rate, f"{round(rate, 3) or rate:.3g}", note)
         found[name]["can_release"] = name in lab.agent_run.paused_schedules
     if obstacle:
-        found["slip"] = _slider("slip", None, "", message("lab.cannot_change"))
+        found["slip"] = _slider("slip", None, "", _("cannot be changed"))
     else:
         found["slip"] = _slider("slip", lab.editor.slip, f"{lab.editor.slip:.0%}")
     return found

@@ -19,10 +19,18 @@ from gym_frozenq.lake.dynamics import build_dynamics
 from gym_frozenq.lake.maps import map_rows, parse_map
 from gym_frozenq.lake.physics import Physics
 from gym_frozenq.lake.tiles import TILES, Grid, goal_cells, start_cells
-from gym_frozenq.locales import message, text_or
+from gym_frozenq.locales import N_, _, gettext
 
 ICE_LETTER = "F"
 _FIRST_TILES = "FHWTGS"  # in the order in which people most often want them
+_TILE_NAMES = {
+    "F": N_("Ice"),
+    "H": N_("Hole"),
+    "W": N_("Wall"),
+    "T": N_("Thin ice"),
+    "G": N_("Goal"),
+    "S": N_("Start"),
+}
 
 
 class EditError(ValueError):
@@ -45,7 +53,7 @@ def tile_letters() -> list[str]:
 
 def tile_name(letter: str) -> str:
     """Returns a tile's name for people."""
-    return text_or(f"tile.{letter}", TILES[letter].name)
+    return gettext(_TILE_NAMES.get(letter, TILES[letter].name))
 
 
 class Editor:
@@ -104,9 +112,9 @@ class Editor:
         cell = checks.integer("cell", cell, 0, desc.size - 1)
         desc.flat[cell] = checks.one_of("tile", letter, tile_letters()).encode()
         if not start_cells(desc).any():
-            raise EditError(message("edit.last_start"))
+            raise EditError(_("This is the only start. Put another start on the lake first."))
         if not goal_cells(desc).any():
-            raise EditError(message("edit.last_goal"))
+            raise EditError(_("This is the only goal. Put another goal on the lake first."))
         self._rebuild(desc, lake.physics)
 
     def set_slip(self, slip: float) -> None:
@@ -155,20 +163,31 @@ def _obstacle_in(env: Env) -> str:
     """Says what an edit would destroy, since it builds the lake anew from its map."""
     base = env.unwrapped
     if gym_internals.family_of(env) != gym_internals.LAKE:
-        return message("edit.no_lake")
+        return _("Tiles and the slip can be changed only on a FrozenLake with a start and a goal.")
     if type(
         base
     ).__module__ not in gym_internals.FAMILIES or base in gym_internals.modifying_wrappers(base):
-        return message("edit.own_class", type(base).__name__)
+        return _(
+            "The tiles and the slip cannot be changed, because {kind} has code of its "
+            "own that an edit could break. To edit, use a plain lake inside a wrapper.",
+            kind=type(base).__name__,
+        )
     try:
         desc = parse_map(gym_internals.map_of(env))
     except ValueError:
-        return message("edit.no_lake")
+        return _("Tiles and the slip can be changed only on a FrozenLake with a start and a goal.")
     if not getattr(base, "is_as_built", False):
         built = build_dynamics(desc, gym_internals.physics_of(env))
         if differences(built, EnvInfo(base).model.dynamics).any():
-            return message("edit.own_p")
+            return _(
+                "The tiles and the slip cannot be changed, because an edit would undo your "
+                "changes to P."
+            )
     starts = start_cells(desc)
     if not np.allclose(gym_internals.declared_starts(env), starts / starts.sum()):
-        return message("edit.own_starts")
+        return _(
+            "The tiles and the slip cannot be changed, because an edit would undo your "
+            "changes to initial_state_distrib. To edit, mark each start with S on the "
+            "map."
+        )
     return ""

@@ -8,7 +8,7 @@ import gymnasium as gym
 from gym_frozenq.adapters import gym_internals
 from gym_frozenq.adapters.env_info import EnvInfo, has_model
 from gym_frozenq.adapters.gym_internals import Env
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 from gym_frozenq.wrappers.overlay import QValueOverlay
 
 _WRITERS = {"LogRewards", "RecordGif", "RecordVideo", "Monitor"}
@@ -20,14 +20,27 @@ def own_copy(env: Env, agent: Any) -> tuple[Env, str]:
         env = env.env
     for layer in gym_internals.layers(env):
         if _WRITERS & {kind.__name__ for kind in type(layer).__mro__}:
-            return env, message("lab.shared.writes", type(layer).__name__)
+            return env, _(
+                "The lab plays on your env itself, so that {kind} goes on writing its "
+                "files. It never edits your env. To change tiles or the slip, pass the env "
+                "without {kind}.",
+                kind=type(layer).__name__,
+            )
     try:
         twin = copy.deepcopy(env, _not_to_copy(env, agent))
     except Exception:  # a user's object can refuse to be copied with any error at all
-        return env, message("lab.shared.refuses")
+        return env, _(
+            "The lab plays on your env itself, because it cannot be copied. It never "
+            "edits your env. To change tiles or the slip, pass it without the wrapper "
+            "that holds a file, a lock or the like."
+        )
     # A wrapper's function may read the env by its name, and then the copy would go astray.
     if has_model(env) and _behaviour(twin) != _behaviour(env):
-        return env, message("lab.shared.differs")
+        return env, _(
+            "The lab plays on your env itself, because a copy would behave "
+            "differently. It never edits your env. To change tiles or the slip, let "
+            "each wrapper read self.env, and not a variable outside it."
+        )
     return twin, ""
 
 

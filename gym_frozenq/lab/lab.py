@@ -23,7 +23,7 @@ from gym_frozenq.lab.pacing import SKIPPED, SPEEDS, Pace
 from gym_frozenq.lab.relearning import has_changed
 from gym_frozenq.lab.run_manager import RunManager
 from gym_frozenq.lake.actions import actions_by_word
-from gym_frozenq.locales import current_language, in_its_language, message, speaking
+from gym_frozenq.locales import _, current_language, in_its_language, speaking
 from gym_frozenq.rendering.colours import THEMES
 from gym_frozenq.rendering.scene import Frame
 from gym_frozenq.rendering.views import VIEWS
@@ -112,7 +112,12 @@ class Lab:
         with self.turn():
             lesson, actions = self.agent_run.lesson, self.env_info.layout.actions
             if not isinstance(lesson, Lesson):
-                raise EditError(message("lab.nobody_walks"))
+                raise EditError(
+                    _(
+                        "Nobody walks during planning. To walk, choose an algorithm such as "
+                        "Q-learning."
+                    )
+                )
             first = gym_internals.first_of(self.env.action_space)
             if isinstance(action, str):
                 words = actions_by_word(actions)

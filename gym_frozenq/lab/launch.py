@@ -6,7 +6,7 @@ from gym_frozenq import checks
 from gym_frozenq.adapters import gym_internals
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.lab.lab import Lab
-from gym_frozenq.locales import in_its_language, message
+from gym_frozenq.locales import _, in_its_language
 
 
 @in_its_language
@@ -39,7 +39,12 @@ def lab(
     try:
         import anywidget  # noqa: F401
     except ImportError as error:
-        raise ImportError(message("lab.needs_extra")) from error
+        raise ImportError(
+            _(
+                "the lab needs the extra notebook; in a copy of the project, run: pip "
+                'install ".[notebook]"'
+            )
+        ) from error
     from gym_frozenq.lab.widget import LabWidget
 
     gym_internals.table_shape(env)

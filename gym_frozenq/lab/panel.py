@@ -21,7 +21,7 @@ from gym_frozenq.lab.frame_encoder import FrameEncoder
 from gym_frozenq.lab.lab import Lab
 from gym_frozenq.lab.planning_lesson import PLANNERS
 from gym_frozenq.lab.scores import describe_scores
-from gym_frozenq.locales import message, speaking
+from gym_frozenq.locales import ngettext, speaking
 from gym_frozenq.mdp.estimate import Estimate
 
 _LEAST_LEARNING, _MOST_LEARNING = 0.012, 0.1  # seconds in each frame
@@ -217,7 +217,15 @@ class Panel:
         waits = [lab.pace.seconds_to_wait(lesson)]
         if has_model(lab.env) and not self._error:
             waits.append(lab.agent_run.curve.seconds_to_wait())
-        settled = message("lab.settled", lesson.count) if lesson.is_finished else ""
+        settled = (
+            ngettext(
+                "Planning has finished, after {n} round. Change the lake or γ to plan again.",
+                "Planning has finished, after {n} rounds. Change the lake or γ to plan again.",
+                lesson.count,
+            )
+            if lesson.is_finished
+            else ""
+        )
         return {
             "ask_again_in": min((each for each in waits if each is not None), default=None),
             "is_running": waits[0] is not None,

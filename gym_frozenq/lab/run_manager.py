@@ -9,11 +9,17 @@ from gym_frozenq.agents.catalogue import AGENTS, DEFAULT_AGENT, make_agent
 from gym_frozenq.agents.schedules import Schedule
 from gym_frozenq.agents.tabular import TabularAgent
 from gym_frozenq.lab import fresh_agents
-from gym_frozenq.lab.agent_run import AgentRun, PlanningRun, names_of
+from gym_frozenq.lab.agent_run import (
+    ALGORITHM_NAMES,
+    SLIDER_LABELS,
+    AgentRun,
+    PlanningRun,
+    names_of,
+)
 from gym_frozenq.lab.editing import EditError, refusing
 from gym_frozenq.lab.lesson import Lesson
 from gym_frozenq.lab.planning_lesson import PLANNERS
-from gym_frozenq.locales import message, text_or
+from gym_frozenq.locales import _, gettext
 from gym_frozenq.mdp.estimate import DEFAULT_DISCOUNT
 
 _CALLS = ("get_action", "update", "decay_epsilon")
@@ -52,8 +58,14 @@ class RunManager:
 
     def labels(self) -> dict[str, str]:
         """Returns each name that `choose` takes, with its words for the menu."""
-        own = {self.own_name: message("algorithm.own", self.own_name)} if self.own_name else {}
-        return own | {name: text_or(f"algorithm.{name}", name) for name in (*AGENTS, *PLANNERS)}
+        own = (
+            {self.own_name: _("{own_name} (yours)", own_name=self.own_name)}
+            if self.own_name
+            else {}
+        )
+        return own | {
+            name: gettext(ALGORITHM_NAMES.get(name, name)) for name in (*AGENTS, *PLANNERS)
+        }
 
     def choose(self, name: str) -> str:
         """Goes to another algorithm. A new agent takes the settings that the last one was given."""
@@ -80,7 +92,14 @@ class RunManager:
         self._switch_to(agent_run)
         notice = self.resume() if is_known else ""
         has_left_agent = left and left not in PLANNERS and self.agent_runs[left].lesson.count
-        return notice or (message("lab.agent_waits", self.labels()[left]) if has_left_agent else "")
+        return notice or (
+            _(
+                "The agent of {algorithm} is kept. Choose it in the menu to go on with it.",
+                algorithm=self.labels()[left],
+            )
+            if has_left_agent
+            else ""
+        )
 
     def resume(self) -> str:
         """Takes the lesson up again, after something else has used the env."""
@@ -95,10 +114,13 @@ class RunManager:
         lesson = self.agent_run.lesson
         if not isinstance(lesson, Lesson):
             self._switch_to(self._planning(self.name, lesson.agent.discount))
-            return message("lab.planning_again")
+            return _("The lake has changed, so planning starts again from round 1.")
         agent, notice = lesson.agent, ""
         if fresh_agents.has_learnt(agent):
-            notice = message("lab.relearning")
+            notice = _(
+                "The lake has changed. The agent keeps its values, but its visits and its "
+                "schedules start again, so that it can relearn."
+            )
             if lesson.has_learnt_since_edit and (kept := fresh_agents.snapshot(agent, self._env)):
                 notice = f"{notice} {self._keep(kept)}"
         lesson.follow_lake()
@@ -108,7 +130,11 @@ class RunManager:
     def start_again(self) -> str:
         """Replaces the agent in use by one that has learnt nothing, or plans from round 1."""
         old = self.agent_run
-        agent, made_for, notice = old.lesson.agent, None, message("lab.new_agent")
+        agent, made_for, notice = (
+            old.lesson.agent,
+            None,
+            _("A new agent starts, with the same settings."),
+        )
         if self.name in PLANNERS:
             self._switch_to(self._planning(self.name, agent.discount))
             return ""
@@ -118,10 +144,16 @@ class RunManager:
         fresh = None if is_blank else fresh_agents.with_same_settings(agent, self._env, self._seed)
         if fresh is None:
             if as_passed is None:
-                raise EditError(message("lab.cannot_renew", self.name))
+                raise EditError(
+                    _(
+                        "The lab can neither copy nor make a {name}. To start again, make a new "
+                        "agent and a new lab.",
+                        name=self.name,
+                    )
+                )
             fresh, made_for = fresh_agents.snapshot(as_passed, self._env), first_lake
             fresh_agents.copy_rates(fresh, agent)
-            notice = message("lab.as_passed")
+            notice = _("A copy of your agent starts, as it was when you passed it.")
         self._switch_to(AgentRun(self._env, fresh, self._seed, made_for))
         self.agent_run.paused_schedules = old.paused_schedules
         return f"{notice} {self._keep(agent)}"
@@ -129,10 +161,19 @@ class RunManager:
     def set_rate(self, name: str, value: float | Schedule) -> None:
         """Sets α, ε or γ. With another γ, planning starts again."""
         if self.agent_run.rate(name) is None:
-            setting, names = message(f"lab.{name}"), ", ".join(names_of(name))
+            setting, names = _(SLIDER_LABELS[name]), ", ".join(names_of(name))
             if self.agent_run.is_foreign:
-                raise EditError(message("lab.no_attribute", setting=setting, names=names))
-            raise EditError(message("lab.unused", setting))
+                raise EditError(
+                    _(
+                        "The lab cannot find the setting “{setting}” in your agent. Keep it as a "
+                        "number in one of these attributes: {names}.",
+                        setting=setting,
+                        names=names,
+                    )
+                )
+            raise EditError(
+                _("This algorithm does not use the setting “{setting}”.", setting=setting)
+            )
         if self.name in PLANNERS:
             self._switch_to(self._planning(self.name, checks.fraction(name, value)))
         else:
@@ -149,13 +190,28 @@ class RunManager:
 
     def _keep(self, agent: Any) -> str:
         self._earlier.append(agent)
-        return message("lab.kept", len(self._earlier) - 1)
+        return _(
+            "The agent from before is in .earlier_agents[{number}].", number=len(self._earlier) - 1
+        )
 
 
 def _check_agent(agent: Any, env: Env) -> None:
     if not all(hasattr(agent, name) for name in _CALLS):
-        raise checks.WrongCall(message("lab.no_agent", type(agent).__name__))
+        raise checks.WrongCall(
+            _(
+                "the lab needs an agent with get_action, update and decay_epsilon, and a "
+                "{kind} is none; to start from a table, pass QLearningAgent(env, "
+                "initial_q=table)",
+                kind=type(agent).__name__,
+            )
+        )
     if isinstance(agent, TabularAgent) and agent.q.shape != table_shape(env):
         raise ValueError(
-            message("lab.other_table", agent.q.shape, table_shape(env), type(agent).__name__)
+            _(
+                "this agent was made for another lake: its table is {shape} and this env "
+                "needs {needed}; make one from this env: {kind}(env)",
+                shape=agent.q.shape,
+                needed=table_shape(env),
+                kind=type(agent).__name__,
+            )
         )

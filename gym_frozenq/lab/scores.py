@@ -9,10 +9,22 @@ from gym_frozenq.analysis.evaluation_result import Evaluation
 from gym_frozenq.lab.lab import Lab
 from gym_frozenq.lab.learning_curve import CurvePoint
 from gym_frozenq.lab.planning_lesson import PLANNERS
-from gym_frozenq.locales import message
+from gym_frozenq.locales import N_, _
 from gym_frozenq.rendering.numerals import figure
 
 _SHORTEST_AXIS = 10
+_OPTIMAL_SCORES = {
+    "success": N_(
+        "The optimal policy for γ = {discount:g} gets {score}. It seeks the most "
+        "discounted reward, not the most successes, and it does not know about a "
+        "time limit."
+    ),
+    "return": N_(
+        "The optimal policy for γ = {discount:g} gets {score}. It gives later "
+        "rewards less weight if γ is below 1, and it does not know about a time "
+        "limit."
+    ),
+}
 
 
 class Line(NamedTuple):
@@ -24,36 +36,60 @@ class Line(NamedTuple):
     is_old: bool
 
 
+_SCORE_LABELS = {  # by the figure, and whether it is exact
+    ("success", True): N_("is the greedy policy's exact success."),
+    ("success", False): N_("is the greedy policy's success, sampled and not exact."),
+    ("return", True): N_("is the greedy policy's exact mean return."),
+    ("return", False): N_("is the greedy policy's mean return, sampled and not exact."),
+}
+
+
 def describe_scores(lab: Lab, optimal: Evaluation | None, discount: float) -> dict[str, Any]:
     """Describes the latest measurement. `optimal` is how the optimal policy for that γ fares."""
     curve, is_planning = lab.agent_run.curve, lab.algorithm in PLANNERS
     now = curve.evaluation
     if now is None or not curve.points:
-        why = "" if has_model(lab.env) else message("lab.no_model")
+        why = (
+            ""
+            if has_model(lab.env)
+            else _(
+                "This env does not list its transitions in P, so there is no curve and "
+                "there are no findings."
+            )
+        )
         return {"score": "", "score_words": why, "optimum": "", "chart": None, "findings": []}
-    _, score, ceiling, _ = curve.points[-1]
+    __, score, ceiling, __ = curve.points[-1]
     is_success = now.success is not None
     write: Callable[[float], str] = "{:.1%}".format if is_success else figure
     kind = "success" if is_success else "return"
-    words, optimum = [message(f"lab.{kind}" + ("" if now.exact else "_sampled"))], ""
+    words, optimum = [_(_SCORE_LABELS[kind, now.exact])], ""
     if ceiling is not None:
-        words.append(message("lab.ceiling", write(ceiling)))
+        words.append(_("The best possible is {score}.", score=write(ceiling)))
         reached = (
             None if optimal is None else optimal.success if is_success else optimal.mean_return
         )
         if reached is not None and write(reached) != write(ceiling):
-            optimum = message(f"lab.optimal_{kind}", discount=discount, score=write(reached))
+            optimum = _(_OPTIMAL_SCORES[kind], discount=discount, score=write(reached))
     if is_success and now.exact and lab.env_info.model.success_reward is None and now.best_return:
-        words.append(message("lab.returns", figure(now.mean_return), figure(now.best_return)))
+        words.append(
+            _(
+                "Its mean return is {mean}, and the best is {best}.",
+                mean=figure(now.mean_return),
+                best=figure(now.best_return),
+            )
+        )
     findings = list(map(str, curve.findings))
     if curve.found_after != curve.points[-1].done and not is_planning:
-        findings = [message("lab.found_after", curve.found_after, x) for x in findings]
+        findings = [
+            _("After episode {episode}: {finding}", episode=curve.found_after, finding=x)
+            for x in findings
+        ]
     drawn = _chart(_lines(lab), is_success=is_success)
     return {
         "score": write(score),
         "score_words": " ".join(words),
         "optimum": optimum,
-        "chart": {**drawn, "x_name": message("plot.round" if is_planning else "plot.episode")},
+        "chart": {**drawn, "x_name": (_("Round") if is_planning else _("Episode"))},
         "findings": findings,
     }
 

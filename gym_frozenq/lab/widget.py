@@ -21,7 +21,7 @@ from IPython.display import display
 from gym_frozenq.lab.frame_encoder import encoded
 from gym_frozenq.lab.lab import Lab
 from gym_frozenq.lab.panel import Panel
-from gym_frozenq.locales import in_its_language, message
+from gym_frozenq.locales import _, in_its_language
 
 _HERE = Path(__file__).parent
 _STILL_SECONDS = 3.0  # how old the still may get while the lab plays
@@ -71,12 +71,12 @@ class LabWidget(Lab, AnyWidget):  # type: ignore[misc]
     @in_its_language
     def _still(self) -> dict[str, str]:
         self._in_the_still, picture = self._panel.frame, encoded(self._panel.frame)
-        words = html.escape(message("lab.still"))
+        words = html.escape(_("A still picture of the lab. Run the cell to use it."))
         figure = f'<img alt="{words}" src="data:image/png;base64,{picture}"><p>{words}</p>'
         return {
             "text/html": f'<div class="fq-still-{self.model_id}">{figure}</div>',
             "image/png": picture,
-            "text/plain": message("lab.still"),
+            "text/plain": _("A still picture of the lab. Run the cell to use it."),
         }
 
     def _receive(self, _: object, request: dict[str, Any], buffers: object) -> None:
@@ -104,9 +104,12 @@ class LabWidget(Lab, AnyWidget):  # type: ignore[misc]
             self._page = self._page or page
             self._is_still_old = page != self._page  # a reloaded page has forgotten the still
         if self._is_still_old:
-            reply["notice"] = f"{reply['notice']} {message('lab.still_is_old')}"
+            reply["notice"] = f"{reply['notice']} " + _(
+                "This page was reloaded, so the picture that is saved with the notebook no "
+                "longer follows the lab. To renew it, run a cell that shows the lab."
+            )
         # The lab can be on the page twice, and then the other view has to ask too.
-        is_stale = any(name != "look" for name, *_ in request.get("events", ()))
+        is_stale = any(name != "look" for name, *__ in request.get("events", ()))
         still = f"fq-still-{self.model_id}"
         reply |= {"to": request.get("from"), "still": still, "is_stale": is_stale}
         self._is_page_waiting = True

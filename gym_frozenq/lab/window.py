@@ -9,12 +9,16 @@ from gym_frozenq.lab.editing import ICE_LETTER, EditError, Editor
 from gym_frozenq.lab.lesson import Lesson
 from gym_frozenq.lab.pacing import Pace
 from gym_frozenq.lake.actions import NO_MOVE, action_symbol, actions_by_word, move_of
-from gym_frozenq.locales import in_its_language, message
+from gym_frozenq.locales import N_, _, in_its_language
 from gym_frozenq.rendering.screens import Click, Window, has_screen
 from gym_frozenq.rendering.views import VIEWS
 from gym_frozenq.wrappers.overlay import QValueOverlay
 
 _FRAME_SECONDS = 1 / 30
+_INSTRUCTIONS = {
+    "watch": N_("Space pause    N one step    + faster    − slower    S skip 100 episodes"),
+    "play": N_("← ↓ → ↑ walk    R start again"),
+}
 
 
 class LessonWindow:
@@ -29,7 +33,11 @@ class LessonWindow:
         self.lesson, self.language = Lesson(self.overlay, agent, seed), self.overlay.language
         self.actions = EnvInfo(env).layout.actions
         self.is_open, self.is_stale = True, True
-        self._editing_hint = "" if self.editor.obstacle else message("window.editing")
+        self._editing_hint = (
+            ""
+            if self.editor.obstacle
+            else _("Click a cell to change its tile    Right click for ice")
+        )
         self._refusal = ""
 
     def click(self, click: Click) -> None:
@@ -67,14 +75,16 @@ class LessonWindow:
     def run(self) -> None:
         """Shows the window until the user closes it."""
         if not has_screen():
-            raise ValueError(message("window.no_screen"))
+            raise ValueError(
+                _("there is no screen for a window; `frozenq train` writes GIFs instead")
+            )
         window = Window()
         try:
             while self.is_open and not window.was_dismissed():
                 if self.is_stale:
                     self.overlay.hints = (
-                        message(f"window.{self.name}"),
-                        f"{message('window.common')}    {self.status()}",
+                        _(_INSTRUCTIONS[self.name]),
+                        (_("V view    Q quit") + f"    {self.status()}"),
                         *filter(None, [self._refusal or self._editing_hint]),
                     )
                     frame, self.is_stale = self.overlay.draw_frame(), False
@@ -114,8 +124,8 @@ class WatchWindow(LessonWindow):
         self.is_stale |= self.pace.play(self.lesson, _FRAME_SECONDS)
 
     def status(self) -> str:  # noqa: D102
-        key = "window.speed" if self.pace.is_running else "window.paused"
-        return message(key, self.pace.speed)
+        key = N_("{speed} steps a second") if self.pace.is_running else N_("paused")
+        return _(key, speed=self.pace.speed)
 
 
 class PlayWindow(LessonWindow):
@@ -134,6 +144,6 @@ class PlayWindow(LessonWindow):
 
     def status(self) -> str:  # noqa: D102
         if self.lesson.is_over:
-            return message("window.over")
+            return _("press an arrow for the next episode")
         others = [action_symbol(name) for name in self.actions if move_of(name) == NO_MOVE]
-        return message("window.others", " ".join(others)) if others else ""
+        return _("other actions: {keys}", keys=" ".join(others)) if others else ""

@@ -1,6 +1,6 @@
 """The four moves, in FrozenLake's order, and the names that actions go by."""
 
-from gym_frozenq.locales import LANGUAGES, speaking, text_or
+from gym_frozenq.locales import LANGUAGES, N_, gettext, speaking
 
 LEFT, DOWN, RIGHT, UP = MOVES = range(4)
 NO_MOVE = -1
@@ -11,6 +11,18 @@ Actions = tuple[str, ...]
 LAKE_ACTIONS: Actions = ("left", "down", "right", "up")
 _COMPASS: Actions = ("west", "south", "east", "north")
 _MOVE_OF = {name: move for names in (LAKE_ACTIONS, _COMPASS) for move, name in enumerate(names)}
+_ACTION_LABELS = {
+    "left": N_("Left"),
+    "down": N_("Down"),
+    "right": N_("Right"),
+    "up": N_("Up"),
+    "west": N_("West"),
+    "south": N_("South"),
+    "east": N_("East"),
+    "north": N_("North"),
+    "pickup": N_("Pickup"),
+    "dropoff": N_("Dropoff"),
+}
 
 
 def numbered_actions(count: int) -> Actions:
@@ -25,7 +37,7 @@ def move_of(action: str) -> int:
 
 def action_label(action: str) -> str:
     """Returns an action's name for people."""
-    return text_or(f"action.{action}", action)
+    return gettext(_ACTION_LABELS.get(action, action))
 
 
 def action_words(actions: Actions) -> list[str]:

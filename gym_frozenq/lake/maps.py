@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gym_frozenq.lake.tiles import TILES, Grid
-from gym_frozenq.locales import message, text_or
+from gym_frozenq.locales import N_, _, gettext
 
 MAX_CELLS = 2048 * 2048
 
@@ -22,12 +22,28 @@ _WITHOUT_PUNCTUATION = str.maketrans("", "", _PUNCTUATION)
 _WORD = re.compile(f"[^{re.escape(_PUNCTUATION)}]+")
 _TWO_ROWS = re.compile(r"""[A-Za-z]{2}[\s,;|"']+[A-Za-z]{2}""")
 _EMPTY_CELL = re.compile(r"""\w["']? *([,;\t])["' ]*\1[\s,;"']*\w""")
+_TILE_WORDS = {
+    "S": N_("start"),
+    "F": N_("frozen"),
+    "H": N_("hole"),
+    "G": N_("goal"),
+    "T": N_("thin ice"),
+    "W": N_("wall"),
+}
 
 
 def check_size(rows: int, cols: int) -> None:
     """Refuses a map with more than `MAX_CELLS` cells."""
     if rows * cols > MAX_CELLS:
-        raise ValueError(message("map.too_large", MAX_CELLS, rows, cols))
+        raise ValueError(
+            _(
+                "the map is over the limit of {limit:,} cells, because it has {rows:,} "
+                "rows of {columns:,}; use a smaller one",
+                limit=MAX_CELLS,
+                rows=rows,
+                columns=cols,
+            )
+        )
 
 
 def letters(line: str) -> str:
@@ -57,7 +73,13 @@ def check_one_map(lines: Iterable[str]) -> None:
         if any(map(block.__contains__, starts)) and any(map(block.__contains__, goals))
     ]
     if len(whole) > 1:
-        raise ValueError(message("map.several", len(whole)))
+        raise ValueError(
+            _(
+                "it holds {count} maps, each with a start and a goal; keep one or, if they "
+                "are one map, take out the lines between its rows",
+                count=len(whole),
+            )
+        )
 
 
 def parse_map(desc: Any) -> Grid:
@@ -76,9 +98,15 @@ def parse_map(desc: Any) -> Grid:
             check_size(len(rows), len(rows[0]))
             if len(row) < len(line) and (gap := _EMPTY_CELL.search(line)):
                 column = len(letters(line[: gap.end()]))
-                raise ValueError(message("map.empty_cell", len(rows), column))
+                raise ValueError(
+                    _(
+                        "row {row}, column {column} of the map is empty; write F for ice",
+                        row=len(rows),
+                        column=column,
+                    )
+                )
     if not rows:
-        raise ValueError(message("map.empty"))
+        raise ValueError(_("the map is empty; give rows of letters, such as ['SF', 'HG']"))
     widths = [len(row) for row in rows]
     width = max(dict.fromkeys(widths[:9]), key=widths.count)  # the odd row may be the first
     not_a_tile = re.compile(f"[^{''.join(TILES)}]")
@@ -86,22 +114,45 @@ def parse_map(desc: Any) -> Grid:
         if unknown := not_a_tile.search(row):
             known = ", ".join(f"{letter} ({_name_of(letter)})" for letter in TILES)
             raise ValueError(
-                message("map.unknown_letter", row_number, unknown.end(), unknown.group(), known)
+                _(
+                    "row {row}, column {column} of the map has the unknown letter {letter!r}; "
+                    "use {known}",
+                    row=row_number,
+                    column=unknown.end(),
+                    letter=unknown.group(),
+                    known=known,
+                )
             )
         if len(row) != width:
             raise ValueError(
-                message("map.ragged", row_number, len(row), widths.index(width) + 1, width)
+                _(
+                    "row {row} of the map has {count} tiles but row {other_row} has {width}; "
+                    "make every row the same length",
+                    row=row_number,
+                    count=len(row),
+                    other_row=widths.index(width) + 1,
+                    width=width,
+                )
             )
     text = "".join(rows)
     for trait in ("starts", "wins"):
         wanted = [letter for letter, tile in TILES.items() if getattr(tile, trait)]
         if not any(letter in text for letter in wanted):
-            raise ValueError(message("map.lacks", _name_of(wanted[0]), wanted[0], len(rows), width))
+            raise ValueError(
+                _(
+                    "the map has no {tile}; put the letter {letter} on one of its {rows} x "
+                    "{columns} tiles",
+                    tile=_name_of(wanted[0]),
+                    letter=wanted[0],
+                    rows=len(rows),
+                    columns=width,
+                )
+            )
     return np.frombuffer(text.encode(), dtype="S1").reshape(len(rows), width).copy()
 
 
 def _name_of(letter: str) -> str:
-    return text_or(f"map.tile.{letter}", TILES[letter].name)
+    return gettext(_TILE_WORDS.get(letter, TILES[letter].name))
 
 
 def map_rows(desc: Grid) -> list[str]:
@@ -121,14 +172,19 @@ def _lines(desc: Any) -> Iterable[str]:
         check_one_map(lines)
         if len(lines) > 1 and any(map(_TWO_ROWS.search, lines)):
             if _text(desc).count("[") != 1:
-                raise ValueError(message("map.side_by_side"))
+                raise ValueError(
+                    _(
+                        "a line holds several rows, as two maps side by side do; write one map, "
+                        "with one row on each line"
+                    )
+                )
             return _WORD.findall(" ".join(lines))  # one list of rows, wrapped over several lines
         if len(lines) == 1 and len(lines[0]) <= 2 * MAX_CELLS:
             parts = _WORD.findall(lines[0])
             return parts if len(max(parts, key=len, default="")) > 1 else lines
         return lines
     if not isinstance(desc, Iterable) or isinstance(desc, Mapping | Set):
-        raise ValueError(message("map.not_rows", reprlib.repr(desc)))
+        raise ValueError(_("desc must be rows of letters, not {value}", value=reprlib.repr(desc)))
     return map(_row_text, desc)
 
 
@@ -136,7 +192,7 @@ def _row_text(row: Any) -> str:
     if not _is_list(row):
         return _text(row)
     if len(row) > 1 and (_is_list(row[0]) or len(letters(_text(row[0]))) > 1):
-        raise ValueError(message("map.list_of_maps"))
+        raise ValueError(_("this is a list of several maps; give one map, as a list of its rows"))
     return ",".join(map(_text, row))
 
 

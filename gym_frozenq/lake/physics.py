@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from gym_frozenq import checks
 from gym_frozenq.lake.actions import LAKE_ACTIONS, MOVES, action_words, actions_by_word, move_of
 from gym_frozenq.lake.tiles import Grid, per_cell
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 
 
 class IdleSettingWarning(UserWarning):
@@ -38,7 +38,12 @@ class Physics:
     def __post_init__(self) -> None:
         rewards = self.reward_schedule
         if not isinstance(rewards, tuple | list | np.ndarray) or len(rewards) != 3:
-            raise ValueError(message("lake.rewards", rewards))
+            raise ValueError(
+                _(
+                    "reward_schedule must be three numbers (goal, hole, frozen), not {rewards!r}",
+                    rewards=rewards,
+                )
+            )
         checked = {
             "is_slippery": bool(checks.one_of("is_slippery", self.is_slippery, (True, False))),
             "success_rate": checks.fraction("success_rate", self.success_rate),
@@ -58,9 +63,9 @@ class Physics:
         """Returns the settings that can have no effect on a map, each with what it would need."""
         can_break = per_cell(desc, lambda tile: tile.breaks).any()
         needs = {
-            "success_rate": (self.is_slippery, message("lake.needs.slip")),
-            "wind_strength": (self.wind, message("lake.needs.wind")),
-            "break_chance": (can_break, message("lake.needs.thin_ice")),
+            "success_rate": (self.is_slippery, _("slippery ice")),
+            "wind_strength": (self.wind, _("a wind")),
+            "break_chance": (can_break, _("a T on the map")),
         }
         return {name: need for name, (is_met, need) in needs.items() if not is_met}
 

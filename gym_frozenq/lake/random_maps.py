@@ -5,7 +5,7 @@ import numpy as np
 from gym_frozenq import checks
 from gym_frozenq.lake.maps import check_size, map_rows
 from gym_frozenq.lake.routes import shortest_walk
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 
 
 def random_map(
@@ -34,13 +34,15 @@ def random_map(
     """
     if size is not None:
         if rows is not None or cols is not None:
-            raise ValueError(message("map.size_twice"))
+            raise ValueError(
+                _("give either size, for a square map, or rows and cols, but not both")
+            )
         rows = checks.integer("size", size, 1)
     rows = 8 if rows is None else checks.integer("rows", rows, 1)
     cols = rows if cols is None else checks.integer("cols", cols, 1)
     check_size(rows, cols)
     if rows * cols < 2:
-        raise ValueError(message("map.too_small"))
+        raise ValueError(_("a 1 x 1 map has no room for a start and a goal; ask for a larger one"))
     rng = np.random.default_rng(None if seed is None else checks.integer("seed", seed))
     desc = np.where(rng.random((rows, cols)) < checks.fraction("p", p), b"F", b"H")
     desc[0, 0], desc[-1, -1] = b"S", b"G"

@@ -1,13 +1,15 @@
-"""The words that users read: one catalogue for each language, all with the same keys.
+"""The language of the messages. They stand in the code in English, and gettext translates them.
 
 The current language is English, until `set_language` changes it for the whole program. Inside
 `with speaking(language):` it is that language, in this thread alone.
 
-- Raise errors as `raise ValueError(message("key", ...))`, which uses the current language.
+- Write a message where it is used, with named fields: `_("{path} has no goal", path=path)`.
+  Use `ngettext` where a number decides the words.
+- Mark a text that is stored, as in a table, with `N_`. Pass it through `_` when it is used.
 - A public function takes `language: str | None = None`, where None means the current language.
   Decorate it with `@in_its_language`, and every error below it is in that language too.
-- An object that keeps a language stores `self.language = check_language(language)`, and passes
-  it to `say`. On its methods, `@in_its_language` uses `self.language`.
+- An object that keeps a language stores `self.language = check_language(language)`. On
+  its methods, `@in_its_language` uses `self.language`.
 - A generator runs after its call has returned, so the decorator does not reach its body. Pass it
   `check_language(language)`. Do the same for a thread or a process that you start.
 """
@@ -16,12 +18,12 @@ import functools
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from gettext import NullTranslations, translation
+from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
-from gym_frozenq.locales import en, es
-
-CATALOGUES = {"en": en.TEXT, "es": es.TEXT}
-LANGUAGES = tuple(CATALOGUES)
+DOMAIN, _FOLDER = "gym_frozenq", Path(__file__).parent
+LANGUAGES = ("en", *sorted(x.parents[1].name for x in _FOLDER.glob(f"*/LC_MESSAGES/{DOMAIN}.mo")))
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
@@ -54,7 +56,14 @@ def check_language(language: str | None) -> str:
         return current_language()
     if language not in LANGUAGES:
         listed = ", ".join(map(repr, LANGUAGES))
-        raise ValueError(message("check.one_of", "language", listed, repr(language)))
+        raise ValueError(
+            _(
+                "{name} must be one of {listed}, not {value}",
+                name="language",
+                listed=listed,
+                value=repr(language),
+            )
+        )
     return language
 
 
@@ -88,29 +97,44 @@ def in_its_language(function: Callable[_Arguments, _Result]) -> Callable[_Argume
 
 
 class Message(str):
-    """Text from a catalogue. Its type tells our errors from those of other libraries."""
+    """One of our messages. Its type tells our errors from those of other libraries."""
 
 
-def message(key: str, /, *parts: object, **figures: object) -> str:
-    """Returns a catalogue's text in the current language, with its blanks filled in."""
-    return Message(CATALOGUES[current_language()][key].format(*parts, **figures))
+@functools.cache
+def _catalogue(language: str) -> NullTranslations:
+    return translation(DOMAIN, _FOLDER, [language], fallback=True)
 
 
-def text_or(key: str, fallback: str) -> str:
-    """Returns a text in the current language, or `fallback` for a thing that a user has added."""
-    return CATALOGUES[current_language()].get(key, fallback)
+def gettext(text: str) -> str:
+    """Returns a text in the current language, or as it is if it is a user's own."""
+    return text and _catalogue(current_language()).gettext(text)
 
 
-def words(key: str) -> set[str]:
-    """Returns the words of every language that mean one thing in a user's file."""
-    return {word for text in translations(key).values() for word in text.split()}
+def _(text: str, /, **fields: object) -> str:
+    """Returns a message in the current language, with its fields filled in."""
+    return Message(gettext(text).format(**fields))
 
 
-def translations(key: str) -> dict[str, str]:
+def ngettext(singular: str, plural: str, n: int, /, **fields: object) -> str:
+    """Does what `_` does for a message whose words depend on its field `n`.
+
+    >>> ngettext("{n} run", "{n} runs", 1)
+    '1 run'
+    """
+    text = _catalogue(current_language()).ngettext(singular, plural, int(n))
+    return Message(text.format(n=n, **fields))
+
+
+def N_(text: str) -> str:
+    """Marks a text for the translators, and leaves it in English for now."""
+    return text
+
+
+def translations(text: str) -> dict[str, str]:
     """Returns one text in every language."""
-    return {language: catalogue[key] for language, catalogue in CATALOGUES.items()}
+    return {language: _catalogue(language).gettext(text) for language in LANGUAGES}
 
 
-def N_(key: str) -> str:
-    """Marks a text that is translated later."""
-    return key
+def words(text: str) -> set[str]:
+    """Returns the words of every language that mean one thing in a user's file."""
+    return {word for each in translations(text).values() for word in each.split()}

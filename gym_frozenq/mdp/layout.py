@@ -17,7 +17,7 @@ from gym_frozenq.lake.physics import Physics
 from gym_frozenq.lake.routes import Indices
 from gym_frozenq.lake.tiles import Grid, goal_cells, per_cell
 from gym_frozenq.lake.transitions import Mask
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 from gym_frozenq.rendering.scene import Scenery
 
 NO_ICE = Physics(is_slippery=False, reward_schedule=(0, 0, 0))
@@ -204,7 +204,9 @@ class TaxiLayout(Layout):
 
     def note(self, state: int) -> str:  # noqa: D102
         names = [self._STANDS[n][0] for n in divmod(state % self._STATES_PER_CELL, 4) if n < 4]
-        return message("overlay.waiting" if len(names) == 2 else "overlay.riding", *names)
+        if len(names) == 1:
+            return _("passenger on board → {destination}", destination=names[0])
+        return _("passenger {place} → {destination}", place=names[0], destination=names[1])
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,8 +12,24 @@ from gym_frozenq.lake.dynamics import cdf_of
 from gym_frozenq.lake.outcomes import ENDED, TRUNCATED, WON
 from gym_frozenq.lake.routes import UNREACHED, Indices, bfs_on_edges
 from gym_frozenq.lake.transitions import Floats, Mask, Transitions
-from gym_frozenq.locales import message
+from gym_frozenq.locales import N_, _
 from gym_frozenq.mdp.layout import Layout
+
+_REASONS = {
+    "draws": N_("{culprit} draws random numbers of its own"),
+    "memory": N_(
+        "what {culprit} returns depends on more than the state, the action and the "
+        "outcome, as it does with a memory of earlier steps"
+    ),
+    "starts": N_("{culprit} chooses the start by itself"),
+    "no_starts": N_("{culprit} chooses the start with draws that we cannot follow"),
+    "fickle": N_("the fickle passenger of {culprit} changes the destination outside P"),
+    "broken": N_("stepping through each transition failed in {culprit}"),
+    "large": N_("the env has too many transitions to step {culprit} through each of them"),
+    "random_policy": N_("{culprit} chooses at random"),
+    "opaque": N_("a result depends on {culprit}, which we cannot look into"),
+    "live": N_("live=True was given"),
+}
 
 
 class InexactReason(NamedTuple):
@@ -24,7 +40,7 @@ class InexactReason(NamedTuple):
 
     def text(self) -> str:
         """Returns the cause as a clause."""
-        return message(f"doubt.{self.kind}", self.culprit)
+        return _(_REASONS[self.kind], culprit=self.culprit)
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ import numpy as np
 from gym_frozenq.lake.actions import MOVES
 from gym_frozenq.lake.dynamics import PADDING, LakeArrays
 from gym_frozenq.lake.transitions import Transitions
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 
 Transition = tuple[float, int, float, bool]  # probability, next state, reward, terminated
 PTable = dict[int, dict[int, list[Transition]]]
@@ -43,7 +43,13 @@ def from_p_table(
         flat = np.fromiter(chain.from_iterable(chain.from_iterable(entries)), float)
         prob, next_state, reward, done = flat.reshape(counts.sum(), 4).T
     except (LookupError, TypeError, ValueError) as error:
-        raise ValueError(message("env.bad_p", repr(error))) from error
+        raise ValueError(
+            _(
+                "P[state][action] must be a list of (probability, next state, reward, "
+                "terminated) for every state and action ({error})",
+                error=repr(error),
+            )
+        ) from error
     pair = np.repeat(np.arange(len(entries)), counts)
     sound = (prob >= 0) & (next_state >= 0) & (next_state < n_states) & np.isfinite(reward)
     faulty = ~(abs(np.bincount(pair, prob, len(entries)) - 1) < 1e-6)
@@ -51,12 +57,13 @@ def from_p_table(
     if faulty.any():
         first = int(faulty.argmax())
         raise ValueError(
-            message(
-                "env.bad_p_entry",
-                states[first // n_actions],
-                first % n_actions,
-                entries[first],
-                n_states - 1,
+            _(
+                "P[{state}][{action}] is {entry}; its probabilities must sum to 1, its "
+                "states must be from 0 to {last} and its rewards must be finite",
+                state=states[first // n_actions],
+                action=first % n_actions,
+                entry=entries[first],
+                last=n_states - 1,
             )
         )
     kept = prob > 0

@@ -10,7 +10,7 @@ from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.analysis.planning import Round
 from gym_frozenq.formats.animations import check_fps
 from gym_frozenq.formats.files import MEGABYTE, PathLike, as_path
-from gym_frozenq.locales import in_its_language, message
+from gym_frozenq.locales import _, in_its_language, ngettext
 from gym_frozenq.media.panels import estimate_for, is_series, panels_of
 from gym_frozenq.media.picture_files import check_names, write_sequences
 from gym_frozenq.media.rollouts import draw_rollouts
@@ -41,8 +41,10 @@ class AnimationPath(_SystemPath):
 
     def _repr_html_(self) -> str:
         if self.is_file() and self.stat().st_size > _LARGEST_SHOWN:
-            return text_html(message("picture.too_large_to_show", path=self))
-        return file_html(self, message("picture.animation")) + text_html(str(self))
+            return text_html(
+                _("{path} is too large to show here; open the file to see it.", path=self)
+            )
+        return file_html(self, _("An animation")) + text_html(str(self))
 
 
 @in_its_language
@@ -91,10 +93,15 @@ def animate(
     every = None if every is None else checks.integer("every", every, 1)
     panels = panels_of(estimates, env_info)
     look: dict[str, Any] = {"view": view, "theme": theme, "scale": scale, "cell_size": cell_size}
-    overlays = [QValueOverlay(env, lambda: None, discount=discount, **look) for _ in panels]
-    is_walk = not any(is_series(contents, env_info) for _, contents in panels)
+    overlays = [QValueOverlay(env, lambda: None, discount=discount, **look) for __ in panels]
+    is_walk = not any(is_series(contents, env_info) for __, contents in panels)
     if is_walk and state is not None:
-        raise ValueError(message("picture.walk_state"))
+        raise ValueError(
+            _(
+                "a walk starts where the env's reset puts it, so state= cannot apply; "
+                "choose another start with seed="
+            )
+        )
     sequences, usual_fps = [], float(_SERIES_FPS)
     for overlay, (label, contents) in zip(overlays, panels, strict=True):
         overlay.title = label
@@ -114,7 +121,12 @@ def _thinned(series: Iterable[Any], every: int | None) -> Iterator[tuple[int, An
     due, skipped = 1, None
     for number, item in enumerate(series, 1):
         if number > _LONGEST_SERIES:
-            raise ValueError(message("picture.long_series", _LONGEST_SERIES))
+            raise ValueError(
+                _(
+                    "this series has not ended after {limit} items; make it end sooner",
+                    limit=_LONGEST_SERIES,
+                )
+            )
         skipped = (number, item) if number < due else None
         if skipped is None:
             is_late_round = isinstance(item, Round) and number >= _ROUNDS_IN_FULL
@@ -130,18 +142,29 @@ def _draw_series(
     sequence, most = FrameSequence(), min(_MOST_FRAMES, _MOST_NUMBERS // env_info.layout.desc.size)
     for number, item in items:
         if len(sequence.scenes) == most:
-            raise ValueError(message("picture.many_frames", most))
+            raise ValueError(
+                _(
+                    "this series needs more than the {most} frames that are allowed on this "
+                    "map; make it shorter, or skip some with every=10",
+                    most=most,
+                )
+            )
         overlay.q = estimate_for(overlay, item, env_info)
         sequence.add(overlay.still_scene(state=state, note=_caption(item, number)))
     if not sequence.scenes:
-        raise ValueError(message("picture.empty_series"))
+        raise ValueError(
+            _(
+                "the series is empty; an iterator can be read only once, so make it again "
+                "or make it a list"
+            )
+        )
     return sequence
 
 
 def _caption(item: Any, number: int) -> str:
     """Says how far a series has come."""
     if isinstance(item, Round):
-        return message("overlay.round", item.number)
+        return _("round {number}", number=item.number)
     if isinstance(getattr(item, "episodes", None), int):
-        return message("overlay.episodes", item.episodes)
-    return message("overlay.frame", number)
+        return ngettext("after {n} episode", "after {n} episodes", item.episodes)
+    return _("no. {number}", number=number)

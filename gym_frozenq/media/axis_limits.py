@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from gym_frozenq.lake.dynamics import Floats
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 from gym_frozenq.rendering.numerals import figure
 
 _EARLY = 0.1  # the share of the episodes that may leave the axes
@@ -67,6 +67,6 @@ def clip_outliers(ax: Axes, *, is_high_bad: bool) -> None:
         return
     _set_limits(ax, *sorted(sign * (best + share * span) for share in (-0.05, 1.25)))
     if any(curve[0, 1] > best + 1.25 * span for curve in curves):
-        ax.set_xlabel(message("plot.early"))
+        ax.set_xlabel(_("Episode (the first ones are off the scale)"))
     for line in compress(lines, is_outlier):
-        line.set_label(message("plot.off_scale", line.get_label()))
+        line.set_label(_("{label} (off the scale)", label=line.get_label()))

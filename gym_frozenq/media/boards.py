@@ -16,7 +16,7 @@ from gym_frozenq.adapters.tables import estimate_of
 from gym_frozenq.analysis.evaluation import evaluate_estimate, read_arguments, uniform_policy
 from gym_frozenq.analysis.value_range import expected_values
 from gym_frozenq.lake.actions import action_label
-from gym_frozenq.locales import in_its_language, message
+from gym_frozenq.locales import N_, _, in_its_language
 from gym_frozenq.mdp.estimate import VALUES, Q
 from gym_frozenq.media.panels import estimate_for, is_series, panels_of
 from gym_frozenq.media.plot_style import PLOT_BLUE, PLOT_ORANGE, axes_for, text_colour
@@ -30,6 +30,22 @@ from gym_frozenq.wrappers.overlay import QValueOverlay
 
 _MOST_ANNOTATED_STATES = 100
 _ENDINGS = {"success": "goal", "hole": "hole", "timeout": "timeout"}
+_TITLES = {
+    "q": N_("Q-values"),
+    "values": N_("Values V"),
+    "policy": N_("A policy: the chance of each action"),
+}
+_PLAYERS = {
+    "random": N_("Random"),
+    "trained": N_("Trained"),
+}
+_BAR_LABELS = {
+    "success": N_("Success"),
+    "goal": N_("Goal"),
+    "hole": N_("Hole"),
+    "timeout": N_("Timeout"),
+    "mean_return": N_("Mean return"),
+}
 
 
 @in_its_language
@@ -59,10 +75,10 @@ def table(env: Env, q: Any, *, language: str | None = None, ax: Axes | None = No
         aspect="auto",
         interpolation="nearest",
     )
-    ax.set_ylabel(message("plot.state"))
+    ax.set_ylabel(_("State"))
     names = [action_label(action) for action in layout.actions]
     ax.set_xticks(range(values.shape[1]), ["V"] if estimate.kind == VALUES else names)
-    ax.set_title(message(f"plot.{estimate.kind if has_values else 'policy'}"))
+    ax.set_title(_(_TITLES[estimate.kind if has_values else "policy"]))
     ax.xaxis.tick_top()
     ax.grid(False)
     if not is_annotated:
@@ -132,7 +148,12 @@ def board(
     marked = [checks.integer("mark", n, 0, env_info.layout.n_states - 1) for n in states]
     for label, contents in panels_of(q, env_info):
         if is_series(contents, env_info):
-            raise ValueError(message("picture.is_series"))
+            raise ValueError(
+                _(
+                    "this is a series, and a plot shows one table; pass its last item, as in "
+                    "list(rounds)[-1], or give each item a label in a dict, or use animate"
+                )
+            )
         look: dict[str, Any] = {"view": view, "theme": theme, "scale": scale, "discount": discount}
         overlay = QValueOverlay(env, lambda: None, **look)
         overlay.title, overlay.marked = label, marked
@@ -168,7 +189,7 @@ def compare(env: Env, q: Any, *, language: str | None = None, ax: Axes | None = 
         language: "en" or "es".
         ax: Where to draw; by default in a new figure.
     """
-    env_info, estimate, _ = read_arguments(env, q, None)
+    env_info, estimate, __ = read_arguments(env, q, None)
     discount = estimate.discount_or(None)
     results = [
         evaluate_estimate(env_info, x, discount) for x in (uniform_policy(env_info.model), estimate)
@@ -183,21 +204,21 @@ def compare(env: Env, q: Any, *, language: str | None = None, ax: Axes | None = 
     ):
         heights = [getattr(result, name) for name in names]
         shown = np.nan_to_num(heights, posinf=0, neginf=0)
-        bars = ax.bar(places + shift, shown, 0.38, color=colour, label=message(f"plot.{who}"))
+        bars = ax.bar(places + shift, shown, 0.38, color=colour, label=_(_PLAYERS[who]))
         labels = [f"{x:,.2f}" if by_return else f"{x:.1%}" for x in heights]
         ax.bar_label(bars, labels, padding=2, fontsize="small")
     ceiling = result.best_return if by_return else result.best_success
     if ceiling is not None:
-        label = message("plot.best")
+        label = _("best possible")
         ax.hlines(ceiling, -0.42, 0.42, text_colour(), "dashed", label=label, linewidth=1)
-    ax.set_xticks(places, [message(f"plot.{name}") for name in names.values()])
+    ax.set_xticks(places, [_(_BAR_LABELS[name]) for name in names.values()])
     if by_return:
         ax.margins(0.4, 0.15)
     else:
         ax.set_ylim(0, 1.1)
         ax.yaxis.set_major_formatter(PercentFormatter(1))
     if not result.exact:
-        ax.set_title(message("plot.sampled"), fontsize="medium")
+        ax.set_title(_("Sampled, not exact"), fontsize="medium")
     ax.spines[["top", "right"]].set_visible(False)
     ax.legend(fontsize="small")
     return ax

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from gym_frozenq import checks
 from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.lake.outcomes import successes
-from gym_frozenq.locales import in_its_language, message
+from gym_frozenq.locales import N_, _, in_its_language
 from gym_frozenq.media.axis_limits import clip_outliers, fit_axis_to_means, mark_infinite
 from gym_frozenq.media.legends import as_text, legend_beside, line_styles, short_names
 from gym_frozenq.media.plot_style import PLOT_BLUE, PLOT_GREY, PLOT_ORANGE, axes_for, text_colour
@@ -25,6 +25,17 @@ _MOST_POINTS = 2000  # more than a figure has pixels across
 _MOST_CLEAR_BANDS = 6
 _MEASURES = ("return", "success", "length")
 _EXACT_MEASURES = {"return": "mean_return", "success": "success", "value": "value"}
+_MEASURE_LABELS = {
+    "return": N_("Return"),
+    "success": N_("Success"),
+    "length": N_("Steps"),
+    "value": N_("Value"),
+    "distance": N_("Distance from the optimum"),
+}
+_CURVE_LABELS = {
+    "distance": N_("Distance from the optimum"),
+    "change": N_("Largest change"),
+}
 
 
 def _series(history: Any, measure: str) -> Floats:
@@ -32,7 +43,12 @@ def _series(history: Any, measure: str) -> Floats:
         has_outcomes = hasattr(history, "outcomes")
         won = successes(history.outcomes) if has_outcomes else getattr(history, "successes", None)
         if won is None:
-            raise ValueError(message("plot.untold"))
+            raise ValueError(
+                _(
+                    'these episodes do not tell which were a success; use measure="return", '
+                    'or have the env set info["is_success"]'
+                )
+            )
         return np.asarray(won, float)
     given = (
         getattr(history, "lengths", None)
@@ -40,7 +56,13 @@ def _series(history: Any, measure: str) -> Floats:
         else getattr(history, "returns", history)
     )
     if not isinstance(given, Iterable):
-        raise ValueError(message("plot.no_history", type(history).__name__))
+        raise ValueError(
+            _(
+                "this plot needs what train or read_log returns, and not {kind}; write "
+                "history = train(env, agent, episodes), and pass that",
+                kind=type(history).__name__,
+            )
+        )
     return np.asarray(given, float)
 
 
@@ -48,7 +70,7 @@ def _rolling(values: Floats, window: int | None) -> tuple[NDArray[np.intp], Floa
     """Returns some episodes, the mean of the window that ends at each, and the window."""
     count = len(values)
     if count == 0:
-        raise ValueError(message("plot.no_episodes"))
+        raise ValueError(_("there are no episodes to plot; train first"))
     usual = max(10, count // 20)
     window = min(count, usual if window is None else checks.integer("window", window, 1))
     ends = np.linspace(1, count, min(count, _MOST_POINTS)).round().astype(np.intp)
@@ -59,14 +81,14 @@ def _rolling(values: Floats, window: int | None) -> tuple[NDArray[np.intp], Floa
 
 def _label_axes(ax: Axes, across: str, measure: str, ceiling: float | None) -> None:
     if ceiling is not None:
-        label = f"{message('plot.best')} ({format_on_scale(float(ceiling), abs(ceiling) or 1)})"
+        label = _("best possible") + f" ({format_on_scale(float(ceiling), abs(ceiling) or 1)})"
         ax.axhline(ceiling, color=text_colour(), linestyle="--", linewidth=1, label=label)
-    ax.set(xlabel=across, ylabel=message(f"plot.{measure}"))
+    ax.set(xlabel=across, ylabel=_(_MEASURE_LABELS[measure]))
     ax.spines[["top", "right"]].set_visible(False)
 
 
 def _format_episode_axes(ax: Axes, measure: str, ceiling: float | None) -> None:
-    _label_axes(ax, message("plot.episode"), measure, ceiling)
+    _label_axes(ax, _("Episode"), measure, ceiling)
     means = np.concatenate([np.asarray(line.get_ydata()) for line in ax.lines])
     fit_axis_to_means(ax, means, is_share=measure == "success")
     if measure != "success":
@@ -96,12 +118,15 @@ def scores(
     values = _series(history, measure)
     stride = getattr(history, "stride", 1)  # a very long run comes as the means of its blocks
     places, means, window = _rolling(values, window)
-    ax, each = axes_for(ax), message("plot.each" if stride == 1 else "plot.mean", stride)
+    ax, each = (
+        axes_for(ax),
+        (_("each episode") if stride == 1 else _("mean of {count}", count=stride)),
+    )
     colour = None if ax.lines else PLOT_BLUE  # a second run on the same Axes gets another colour
     ax.plot(
         places * stride, values[places], ".", color=PLOT_GREY, markersize=3, label=colour and each
     )
-    label = message("plot.mean", window * stride)
+    label = _("mean of {count}", count=window * stride)
     ax.plot(
         places * stride, means, color=colour or f"C{len(ax.lines) // 2}", linewidth=2, label=label
     )
@@ -128,7 +153,9 @@ def runs(
     also have the measures "value" and "distance".
     """
     if isinstance(exact, str):
-        raise checks.WrongCall(message("plot.exact_is_bool", exact))
+        raise checks.WrongCall(
+            _('exact is True or False; write measure="{exact}", exact=True', exact=exact)
+        )
     exact = exact or measure in ("value", "distance")
     labels, settings, groups = _groups(histories)
     curves = [_checkpoints(x, measure) if exact else _means(x, measure, window) for x in groups]
@@ -141,7 +168,15 @@ def runs(
         if len(values) > 1:
             band, alpha = (mean - margin, mean + margin), 0.06 if is_crowded else 0.2
             ax.fill_between(episodes, *band, color=line.get_color(), alpha=alpha, linewidth=0)
-    ax.set_title(message("plot.exact_band" if exact else "plot.band"), fontsize="medium", wrap=True)
+    ax.set_title(
+        (
+            _("The greedy policy, exactly: mean over runs, with its 95% band")
+            if exact
+            else _("Mean over runs, with its 95% confidence band")
+        ),
+        fontsize="medium",
+        wrap=True,
+    )
     _format_episode_axes(ax, measure, ceiling)
     legend_beside(ax, may_grow=is_new)
     return ax
@@ -156,7 +191,7 @@ def _groups(given: Any) -> tuple[list[str], list[Any], list[Any]]:
         groups = given if isinstance(given, Mapping) else {"": given}
         chosen = [{"": number} for number in range(len(groups))]
     if not groups:
-        raise ValueError(message("plot.no_episodes"))
+        raise ValueError(_("there are no episodes to plot; train first"))
     labels = short_names(chosen) if hasattr(given, "histories") else list(map(str, groups))
     # One run may stand where a list of runs would.
     lists = [
@@ -177,12 +212,19 @@ def _checkpoints(group: Any, measure: str) -> tuple[Any, Floats]:
     name = names[checks.one_of("measure (exact=True)", measure, names)]
     marks = [getattr(history, "checkpoints", None) for history in group]
     if not marks or not all(marks):
-        raise ValueError(message("plot.no_checkpoints"))
+        raise ValueError(_("these runs have no checkpoints; pass checkpoints= to train or sweep"))
     if len({each.episodes.tobytes() for each in marks if each}) > 1:
-        raise ValueError(message("plot.uneven_checkpoints"))
+        raise ValueError(
+            _("these runs have their checkpoints at different episodes; plot them apart")
+        )
     values = np.array([getattr(each, name) for each in marks])
     if measure == "success" and np.isnan(values).any():
-        raise ValueError(message("plot.untold"))
+        raise ValueError(
+            _(
+                'these episodes do not tell which were a success; use measure="return", '
+                'or have the env set info["is_success"]'
+            )
+        )
     return getattr(marks[0], "episodes", None), values
 
 
@@ -222,12 +264,17 @@ def setting(
     lines: dict[Any, dict[Any, list[float]]] = {}
     for run in (each for each in study.runs if each.evaluation):
         if getattr(run.evaluation, figure_name) is None:
-            raise ValueError(message("plot.untold"))
+            raise ValueError(
+                _(
+                    'these episodes do not tell which were a success; use measure="return", '
+                    'or have the env set info["is_success"]'
+                )
+            )
         others = tuple(each for each in run.settings.items() if each[0] != name)
         score = getattr(run.evaluation, figure_name)
         lines.setdefault(others, {}).setdefault(run.settings[name], []).append(score)
     if not lines:
-        raise ValueError(message("plot.no_evaluation"))
+        raise ValueError(_("no run of this sweep has an evaluation to plot"))
     tried = list(dict.fromkeys(run.settings[name] for run in study.runs))
     is_number = all(isinstance(x, numbers.Real) and not isinstance(x, bool) for x in tried)
     is_new, ax, rests = ax is None, axes_for(ax), [dict(others) for others in lines]
@@ -247,7 +294,9 @@ def setting(
         ax.set_xticks(range(len(tried)), [as_text(each) for each in tried])
     elif min(tried) > 0 and max(tried) >= 30 * min(tried):
         ax.set_xscale("log")
-    ax.set_title(message("plot.final"), fontsize="medium")
+    ax.set_title(
+        _("At the end of training: mean over runs, with its 95% interval"), fontsize="medium"
+    )
     _label_axes(ax, as_text(name), measure, ceiling)
     fit_axis_to_means(ax, levels, is_share=measure == "success")
     legend_beside(ax, may_grow=is_new)
@@ -264,20 +313,20 @@ def convergence(
     """
     rows = [(each.number, each.change, each.distance, each.actions_changed) for each in rounds]
     if not rows:
-        raise ValueError(message("plot.no_rounds"))
+        raise ValueError(_("there are no rounds; an iterator can be read once, so make it a list"))
     numbers, changes, distances, actions = np.array(rows).T
     ax, marker = axes_for(ax), "o" if len(rows) <= 30 else ""
     for values, key, colour in (
         (changes, "change", PLOT_BLUE),
         (distances, "distance", PLOT_ORANGE),
     ):
-        ax.plot(numbers, values, color=colour, marker=marker, label=message(f"plot.{key}"))
+        ax.plot(numbers, values, color=colour, marker=marker, label=_(_CURVE_LABELS[key]))
     # A log scale, but for a straight piece at the bottom on which zero has a place.
     sizes = np.append(changes, distances)
     least = max(sizes[sizes > 0].min(initial=1), 1e-12 * sizes.max(initial=1))
     ax.set_yscale("symlog", linthresh=10 ** np.floor(np.log10(least)))
-    ax.set(xlabel=message("plot.round"), ylim=(0, 2 * sizes.max(initial=1e-300)))
-    counts, label = ax.twinx(), message("plot.actions_changed")
+    ax.set(xlabel=_("Round"), ylim=(0, 2 * sizes.max(initial=1e-300)))
+    counts, label = ax.twinx(), _("Actions changed")
     bars = counts.vlines(numbers, 0, actions, PLOT_GREY, linewidth=4, label=label)
     counts.set(ylabel=label, ylim=(0, 3 * max(actions.max(), 1)))
     for axis in (ax.xaxis, counts.yaxis):

@@ -10,7 +10,7 @@ import numpy as np
 from gym_frozenq.adapters.env_description import warn_of_another_lake
 from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.tables import estimate_of
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 from gym_frozenq.mdp.estimate import Estimate
 from gym_frozenq.wrappers.overlay import QValueOverlay
 
@@ -48,7 +48,13 @@ def panels_of(given: Any, env_info: EnvInfo) -> list[tuple[str | None, Any]]:
     if not (has_names or _is_estimate(first, env_info) or is_series(first, env_info)):
         return [(None, given)]
     if len(given) > MOST_PANELS:
-        raise ValueError(message("picture.many_panels", len(given), MOST_PANELS))
+        raise ValueError(
+            _(
+                "{count} panels are over the limit of {limit}; draw them in several pictures",
+                count=len(given),
+                limit=MOST_PANELS,
+            )
+        )
     return [(str(label), contents) for label, contents in given.items()]
 
 
@@ -57,7 +63,7 @@ def estimate_for(overlay: QValueOverlay, contents: Any, env_info: EnvInfo) -> Es
     try:
         estimate = estimate_of(contents, env_info, overlay.discount)
         if overlay.view == "visits" and estimate.visits is None:
-            raise ValueError(message("picture.no_visits"))
+            raise ValueError(_("a bare table does not know its visits; pass the agent"))
     except ValueError as error:
         if overlay.title is None:
             raise

@@ -5,7 +5,7 @@ from typing import Any
 import matplotlib
 from matplotlib.axes import Axes
 
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 
 PLOT_BLUE, PLOT_ORANGE, PLOT_GREY = "#1e80ba", "#d9730d", "#aab3c0"
 
@@ -15,7 +15,13 @@ def axes_for(ax: Axes | None, size: tuple[float, float] = (7, 4)) -> Axes:
     if isinstance(ax, Axes):
         return ax
     if ax is not None:
-        raise ValueError(message("plot.one_axes", type(ax).__name__))
+        raise ValueError(
+            _(
+                "ax must be one Matplotlib Axes, and not {kind}; pass one of them, as in "
+                "ax=axes[0]",
+                kind=type(ax).__name__,
+            )
+        )
     from matplotlib import pyplot
 
     return pyplot.subplots(figsize=size, layout="constrained")[1]

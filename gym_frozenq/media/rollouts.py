@@ -8,7 +8,7 @@ from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.analysis.sampling import Episode, Player, longest_episode
 from gym_frozenq.lake.outcomes import GOAL, TERMINATED, TIMEOUT
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 from gym_frozenq.mdp.estimate import Estimate
 from gym_frozenq.mdp.model import Model
 from gym_frozenq.rendering.frame_sequence import FrameSequence
@@ -64,7 +64,7 @@ def _draw(env_info: EnvInfo, given: QValueOverlay, seed: int, steps: range) -> F
     """Returns a frame for each of these steps, and one of the episode's end."""
     look, sequence = {name: getattr(given, name) for name in _LOOK}, FrameSequence()
     overlay = QValueOverlay(Copier().copy(env_info.env), given.q, **look)
-    title = message("overlay.greedy" if overlay.q.is_greedy else "overlay.policy")
+    title = _("Greedy policy") if overlay.q.is_greedy else _("The policy")
     overlay.title, overlay.shows_learning = given.title or title, False
 
     def add_frame(step: int) -> None:

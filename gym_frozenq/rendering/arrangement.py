@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from gym_frozenq.formats.animations import MAX_FRAME_SIDE
 from gym_frozenq.lake.actions import LAKE_ACTIONS, Actions
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 from gym_frozenq.rendering.cells import Cells
 from gym_frozenq.rendering.colours import THEMES
 from gym_frozenq.rendering.panels import Panels
@@ -27,7 +27,16 @@ def cell_size_for(
         1, min(128, across // min(shape), 1024 // side) if is_small else 768 // side
     )
     if size > _LARGEST_CELL or size * side > widest:
-        raise ValueError(message("picture.too_large", side, size, widest, _LARGEST_CELL))
+        raise ValueError(
+            _(
+                "{count} cells of {size} pixels are over the limit of {widest} pixels a "
+                "side and {largest} a cell; use a smaller cell_size or a shorter map",
+                count=side,
+                size=size,
+                widest=widest,
+                largest=_LARGEST_CELL,
+            )
+        )
     return size
 
 

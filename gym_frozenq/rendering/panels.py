@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gym_frozenq.lake.outcomes import GOAL, HOLE
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 from gym_frozenq.rendering import phrases
 from gym_frozenq.rendering.cells import Shading
 from gym_frozenq.rendering.colours import BLACK, UNTRIED, Colour, Theme
@@ -72,7 +72,7 @@ class Panels:
         legend: tuple[Primitive, ...] = ()
         if shading and shading.scale:
             name = shading.marks.view.symbol + phrases.solved_for(overlay)
-            untried = message("overlay.untried") * shading.marks.any_untried
+            untried = _("never tried") * shading.marks.any_untried
             legend = self._legend(name, shading.scale, untried)
         yield PanelLine(self._legend_top - 1, self._px(20), legend)
         for number, hint in enumerate(overlay.hints):

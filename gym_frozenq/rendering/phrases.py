@@ -12,12 +12,28 @@ from gym_frozenq.lake.actions import (
     move_of,
 )
 from gym_frozenq.lake.physics import Physics
-from gym_frozenq.locales import current_language, message
+from gym_frozenq.locales import N_, _, current_language
 from gym_frozenq.rendering.numerals import figure, format_compact
 from gym_frozenq.rendering.scene import Overlay, Scene, Update
 from gym_frozenq.rendering.views import view_of
 
 _MOST_DECIMALS = 5  # with more, the longest lines would not fit under the smallest lake
+_MOVES = {
+    "moved": N_("moved {action}"),
+    "slipped": N_("slipped {action}"),
+    "blown": N_("blown {action}"),
+}
+_ENDINGS = {
+    "goal": N_("reached the goal"),
+    "hole": N_("fell in"),
+    "timeout": N_("out of time"),
+    "terminated": N_("the episode ended"),
+}
+_UPDATE_NOTES = {
+    "waiting": N_("No update yet: the return G still waits for its rewards"),
+    "planned": N_("after 1 real and {count} imagined steps"),
+    "counted": N_("with p from {count} tries"),
+}
 
 
 def solved_for(overlay: Overlay) -> str:
@@ -35,15 +51,21 @@ def heading(overlay: Overlay, physics: Physics) -> tuple[str, str]:
     """Returns the title, and the running figures beside it."""
     title, figures = view_title(overlay), []
     if overlay.episode is not None:
-        title = message("overlay.episode", overlay.episode)
+        title = _("Episode {number}", number=overlay.episode)
         figures += [
-            message("overlay.step", overlay.steps),
-            message("overlay.return", figure(overlay.total_reward)),
+            _("step {number}", number=overlay.steps),
+            _("return {total}", total=figure(overlay.total_reward)),
         ]
     if overlay.epsilon is not None:
         figures.append(f"ε {figure(overlay.epsilon)}")
     if physics.gust is not None:
-        figures.append(message("overlay.wind", ARROWS[physics.gust], physics.wind_strength))
+        figures.append(
+            _(
+                "wind {arrow} {strength:.0%}",
+                arrow=ARROWS[physics.gust],
+                strength=physics.wind_strength,
+            )
+        )
     if overlay.note:
         figures.append(overlay.note)
     return overlay.title or title, "    ".join(figures)
@@ -59,24 +81,24 @@ def caption(overlay: Overlay, scene: Scene) -> str:
     """Tells the action chosen beside the move made, and how the episode ended."""
     if overlay.step is None:
         return ""
-    _, action, move, outcome, event = overlay.step
+    __, action, move, outcome, event = overlay.step
     chosen = scene.actions[action]
-    told = [message("step.chose", action_in_words(chosen))]
+    told = [_("Chose {action}", action=action_in_words(chosen))]
     if event:
         told.append(event)
     elif move != NO_MOVE:
         way = next((each for each in scene.actions if move_of(each) == move), LAKE_ACTIONS[move])
         verb = "moved" if way == chosen else "blown" if move == scene.physics.gust else "slipped"
-        told.append(message(f"step.{verb}", action_in_words(way)))
+        told.append(_(_MOVES[verb], action=action_in_words(way)))
     elif move_of(chosen) != NO_MOVE:
-        told.append(message("step.stayed"))
-    return ", ".join(told) + (f": {message(f'step.{outcome}')}" if outcome else "")
+        told.append(_("stayed put"))
+    return ", ".join(told) + (f": {_(_ENDINGS[outcome])}" if outcome else "")
 
 
 def explanation(overlay: Overlay, actions: Actions) -> str:
     """Writes out the latest update or, where there is none, says what the view shows."""
     if overlay.tables is None:
-        return message("overlay.no_table")
+        return _("No Q-table yet")
     if overlay.update is None or overlay.view == "error":
         is_title = overlay.episode is None and not overlay.title
         return "" if is_title else view_title(overlay) + solved_for(overlay)
@@ -109,7 +131,7 @@ def _written_out(update: Update, actions: Actions) -> str:
         blanks[name] = f"{pair[0]}, {action_symbol(actions[pair[1]])}" if pair else ""
     for name in ("waiting", "planned", "counted"):
         if name in update.form:
-            blanks[name] = message(f"update.{name}", numbers.get("count"))
+            blanks[name] = _(_UPDATE_NOTES[name], count=numbers.get("count"))
     return update.form.format(**blanks)
 
 

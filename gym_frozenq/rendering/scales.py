@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gym_frozenq import checks
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 from gym_frozenq.rendering import colours
 from gym_frozenq.rendering.views import CHANCE, COUNT, ERROR, VALUE, Marks
 
@@ -71,7 +71,12 @@ def checked_scale(ends: Any) -> tuple[float, float] | None:
         low, high = (checks.number("scale", end) for end in ends)
         if low < high:
             return low, high
-    raise ValueError(message("picture.bad_scale", reprlib.repr(ends)))
+    raise ValueError(
+        _(
+            "scale must be two numbers, the lower one first, such as (0, 1), and not {ends}",
+            ends=reprlib.repr(ends),
+        )
+    )
 
 
 class Scales:

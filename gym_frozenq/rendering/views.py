@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gym_frozenq.locales import translations
+from gym_frozenq.locales import N_, translations
 from gym_frozenq.rendering.scene import ACTIONS, CHANCES, VALUES, CellTables, Overlay
 
 CellValues = NDArray[Any]
@@ -76,14 +76,20 @@ def _loss(tables: CellTables) -> CellValues:
 
 
 VIEWS = {
-    "q": View("Q", translations("view.q"), measure=VALUE),
-    "value": View("V", translations("view.value"), per_action=False, measure=VALUE),
+    "q": View("Q", translations(N_("What each action is worth")), measure=VALUE),
+    "value": View(
+        "V", translations(N_("What each cell is worth")), per_action=False, measure=VALUE
+    ),
     "policy": View(
-        "V", translations("view.policy"), per_action=False, has_numbers=False, measure=VALUE
+        "V",
+        translations(N_("The best action in each cell")),
+        per_action=False,
+        has_numbers=False,
+        measure=VALUE,
     ),
     "visits": View(
         "N",
-        translations("view.visits"),
+        translations(N_("How often each action was tried")),
         lambda tables: tables.visits,
         lambda table: _across(np.add, table),
         blank=0,
@@ -91,7 +97,7 @@ VIEWS = {
     ),
     "error": View(
         "Q − Q*",
-        translations("view.error"),
+        translations(N_("How far Q is from the exact answer")),
         lambda tables: _error(tables.q, np.asarray(tables.optimal)),
         _largest_in_size,
         blank=0,
@@ -102,25 +108,32 @@ VIEWS = {
 # What is not Q is drawn and labelled as what it is, whichever view was asked for.
 _V = View(
     "V",
-    translations("view.values"),
+    translations(N_("Values V; arrows look one step ahead")),
     lambda tables: np.c_[tables.v],
     per_action=False,
     measure=VALUE,
 )
 _V_ERROR = View(
     "V − V*",
-    translations("view.values_error"),
+    translations(N_("How far V is from the exact answer")),
     lambda tables: _error(np.c_[tables.v], _highest(np.asarray(tables.optimal))),
     _largest_in_size,
     per_action=False,
     measure=ERROR,
 )
-_CHANCES = View("π", translations("view.chances"), measure=CHANCE)
-_LOSS = _V_ERROR._replace(symbol="Q* − V*", titles=translations("view.policy_error"), values=_loss)
+_CHANCES = View("π", translations(N_("A policy: the chance of each action")), measure=CHANCE)
+_LOSS = _V_ERROR._replace(
+    symbol="Q* − V*", titles=translations(N_("What the policy's action gives up")), values=_loss
+)
 _SUBSTITUTES = {
     VALUES: {"q": _V, "policy": _V._replace(has_numbers=False), "error": _V_ERROR},
     ACTIONS: {
-        "q": View("", translations("view.actions"), per_action=False, has_numbers=False),
+        "q": View(
+            "",
+            translations(N_("A policy: the action in each cell")),
+            per_action=False,
+            has_numbers=False,
+        ),
         "error": _LOSS,
     },
     CHANCES: {"q": _CHANCES, "error": _LOSS},

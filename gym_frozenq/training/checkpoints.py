@@ -15,7 +15,7 @@ from gym_frozenq.analysis.evaluation import evaluate_estimate
 from gym_frozenq.analysis.history import Checkpoints
 from gym_frozenq.analysis.solving import check_solvable, solve_model
 from gym_frozenq.lake.dynamics import Floats
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 from gym_frozenq.mdp.estimate import Estimate, Q
 from gym_frozenq.mdp.model import Model
 
@@ -29,9 +29,7 @@ def checkpoint_episodes(checkpoints: int | Iterable[int] | None, episodes: int) 
     ([250, 500, 750, 1000], [0, 500])
     """
     if isinstance(checkpoints, Iterable):
-        return sorted(
-            {checks.integer(message("train.each_checkpoint"), x, 0, episodes) for x in checkpoints}
-        )
+        return sorted({checks.integer(_("each checkpoint"), x, 0, episodes) for x in checkpoints})
     count = (
         0
         if checkpoints is None
@@ -42,7 +40,15 @@ def checkpoint_episodes(checkpoints: int | Iterable[int] | None, episodes: int) 
 
 def warn_of_no_evaluation(error: OpaqueError) -> None:
     """Says that a copy of the env could not be played. Training goes on without the figures."""
-    warnings.warn(message("train.no_figures", name=error.name), stacklevel=1)  # so only once
+    warnings.warn(
+        _(
+            "training goes on without the greedy policy's figures, because they depend "
+            "on {name}, which we cannot look into; to get them, call evaluate with "
+            "live=True afterwards",
+            name=error.name,
+        ),
+        stacklevel=1,
+    )  # so only once
 
 
 class CheckpointEvaluator:

@@ -16,7 +16,7 @@ from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import Env, borrow_rng, is_unseeded, layers, table_shape
 from gym_frozenq.agents.tabular import TabularAgent
 from gym_frozenq.analysis.history import History
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 from gym_frozenq.training import jit
 from gym_frozenq.training.plain import BATCH_SECONDS, Trainable, run_plain
 from gym_frozenq.wrappers.episodes import EpisodeWrapper
@@ -60,9 +60,15 @@ def train(
         300
     """
     if hasattr(env, "get_action"):
-        raise checks.WrongCall(message("train.env_first"))
+        raise checks.WrongCall(_("the env comes first: train(env, agent, episodes)"))
     if isinstance(agent, type) or not hasattr(agent, "get_action"):
-        raise checks.WrongCall(message("train.not_an_agent", reprlib.repr(agent)))
+        raise checks.WrongCall(
+            _(
+                "train needs an agent, and not {agent}; make one first, as in "
+                "QLearningAgent(env), and add initial_q= to start from a table",
+                agent=reprlib.repr(agent),
+            )
+        )
     episodes = checks.integer("episodes", episodes)
     stops: list[int] = []
     if checkpoints is not None:  # training alone needs none of the analysis
@@ -112,11 +118,11 @@ def with_progress(batches: Iterator[History], episodes: int) -> Iterator[History
     """Passes batches on, while a bar shows how far training is and how well it goes."""
     from tqdm import tqdm
 
-    with tqdm(total=episodes, unit=message("train.unit"), delay=0.5) as bar:
+    with tqdm(total=episodes, unit=_(" episodes"), delay=0.5) as bar:
         recent = np.empty(0)
         for batch in batches:
             recent = np.append(recent, batch.returns[-200:])[-200:]
-            bar.set_postfix_str(message("train.return", recent.mean()), refresh=False)
+            bar.set_postfix_str(_("return {mean:.2f}", mean=recent.mean()), refresh=False)
             bar.total = max(episodes, bar.n + len(batch))
             bar.update(len(batch))
             yield batch
@@ -126,7 +132,13 @@ def suggest_compiling(kind: type) -> None:
     """Says, once for each class, that a user's own agent need not run as plain Python."""
     if kind not in _already_suggested and issubclass(kind, TabularAgent):
         _already_suggested.add(kind)
-        _log.warning(message("train.could_compile", kind.__name__))
+        _log.warning(
+            _(
+                "{kind} has code of your own, so it runs as plain Python. With "
+                "compiled=True it could be compiled, and run about a hundred times as fast.",
+                kind=kind.__name__,
+            )
+        )
 
 
 class Trainer:
@@ -154,7 +166,13 @@ class Trainer:
         agent, shape = self.agent, table_shape(self.env)
         if agent.q.shape != shape:
             raise ValueError(
-                message("train.other_lake", agent.q.shape, shape, type(agent).__name__)
+                _(
+                    "this agent was made for another lake: its table is {shape} and this env "
+                    "needs {needed}; make one from this env: {kind}(env)",
+                    shape=agent.q.shape,
+                    needed=shape,
+                    kind=type(agent).__name__,
+                )
             )
         snapshot = EnvSnapshot.of(self.env)
         warn_of_another_lake(agent.map, snapshot.map)

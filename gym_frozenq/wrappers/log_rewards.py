@@ -20,7 +20,7 @@ from gym_frozenq.analysis.history import History
 from gym_frozenq.formats.files import PathLike
 from gym_frozenq.formats.monitor import LOG_COLUMNS, MonitorWriter
 from gym_frozenq.lake.outcomes import GOAL, OUTCOMES, TERMINATED
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 from gym_frozenq.wrappers.episodes import EpisodeCounter, EpisodeRow, EpisodeWrapper
 
 _RECENT = 100
@@ -67,11 +67,23 @@ class LogRewards(EpisodeWrapper, gym.utils.RecordConstructorArgs):
         is_lake = family_of(env) == LAKE
         columns = [key for key in dict.fromkeys(keywords) if not (is_lake and key == "outcome")]
         if clash := set(columns) & set(LOG_COLUMNS):
-            raise ValueError(message("recording.clash", repr(clash.pop())))
+            raise ValueError(
+                _(
+                    "info_keywords cannot hold {name}: the log has that column",
+                    name=repr(clash.pop()),
+                )
+            )
         spec = env.unwrapped.spec
         writer = MonitorWriter(path, spec.id if spec else None, columns)
         if writer.moved_aside:
-            _log.warning("%s", message("recording.earlier", path, writer.moved_aside.name))
+            _log.warning(
+                "%s",
+                _(
+                    "The earlier {path} is now {earlier}",
+                    path=path,
+                    earlier=writer.moved_aside.name,
+                ),
+            )
         self._episode_log, self._closes_at_exit = _EpisodeLog(writer, columns), False
 
     def __getstate__(self) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from gym_frozenq.adapters.env_description import warn_of_another_lake
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.adapters.gym_wrappers import collected_frames
 from gym_frozenq.adapters.tables import estimate_of, is_getter, unwrap
-from gym_frozenq.locales import check_language, in_its_language, message
+from gym_frozenq.locales import _, check_language, in_its_language
 from gym_frozenq.mdp.estimate import Estimate
 from gym_frozenq.rendering.arrangement import BoardPlace, cell_size_for
 from gym_frozenq.rendering.colours import THEMES
@@ -144,7 +144,7 @@ class QValueOverlay(OverlayBase, gym.utils.RecordConstructorArgs):
         if self.render_mode is None or self._collector is not None:
             return self.env.render()
         if self.current_state() is None:
-            raise gym.error.ResetNeeded(message("picture.reset_needed"))
+            raise gym.error.ResetNeeded(_("Cannot call env.render() before calling env.reset()"))
         if self.render_mode == "human":
             return self._display.show(self.draw_frame, self.metadata.get("render_fps", 4))
         return self._draw_for(self.render_mode)
@@ -197,7 +197,7 @@ class QValueOverlay(OverlayBase, gym.utils.RecordConstructorArgs):
         self, episode: int | None = None, state: int | None = None, note: str = ""
     ) -> Scene:
         """Describes what `draw_still` draws, with a `note` beside the title."""
-        title = self.title if episode is None else message("overlay.episode", episode)
+        title = self.title if episode is None else _("Episode {number}", number=episode)
         overlay, last = self._look()._replace(title=title, note=note), self._scenes.layout.n_states
         state = (
             self.current_state() if state is None else checks.integer("state", state, 0, last - 1)

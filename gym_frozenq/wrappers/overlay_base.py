@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from gym_frozenq.adapters.gym_internals import Env, family_of, first_of, in_render_mode
 from gym_frozenq.adapters.gym_wrappers import frame_collector, has_human_rendering
 from gym_frozenq.analysis.history import History
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 from gym_frozenq.mdp.layout import key_of
 from gym_frozenq.wrappers.episodes import EpisodeCounter, EpisodeWrapper
 from gym_frozenq.wrappers.scenes import LastStep, SceneBuilder
@@ -26,7 +26,12 @@ class OverlayBase(EpisodeWrapper, ABC):
         self.q, self.episode = q, -1
         self._base: Any = env.unwrapped
         if has_human_rendering(env):
-            raise ValueError(message("picture.human_rendering"))
+            raise ValueError(
+                _(
+                    "the overlay opens its own window; remove HumanRendering, and make the "
+                    'lake with render_mode="human"'
+                )
+            )
         self._collector, self._counter = frame_collector(env), EpisodeCounter()
         self._draws_each_step = self._base.render_mode == "human" or self._collector is not None
         self._has_state_attribute = family_of(env) is not None

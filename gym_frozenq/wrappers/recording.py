@@ -18,7 +18,7 @@ from gym_frozenq.formats.animations import AnimationWriter, check_fps
 from gym_frozenq.formats.files import PathLike, as_path, make_folder
 from gym_frozenq.formats.gif import GifWriter
 from gym_frozenq.formats.video import Mp4Writer, require_ffmpeg
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 from gym_frozenq.rendering.notebook import file_html
 from gym_frozenq.wrappers.episodes import EpisodeWrapper
 from gym_frozenq.wrappers.triggers import Trigger, cubes_then_thousands, first_wanted
@@ -74,9 +74,17 @@ class RecordGif(EpisodeWrapper, gym.utils.RecordConstructorArgs):
         self._check_render_mode()
         for name, trigger in (("episode_trigger", episode_trigger), ("step_trigger", step_trigger)):
             if trigger is not None and not callable(trigger):
-                raise ValueError(message("recording.trigger", name))
+                raise ValueError(
+                    _("{name} must be a function, such as lambda n: n % 100 == 0", name=name)
+                )
         if re.search(r'[<>:"/\\|?*\0-\x1f]', name_prefix):
-            raise ValueError(message("recording.prefix", repr(name_prefix)))
+            raise ValueError(
+                _(
+                    'name_prefix must be a plain name, without <>:"/\\|?*, not {name_prefix}; '
+                    "choose the place with folder",
+                    name_prefix=repr(name_prefix),
+                )
+            )
         if episode_trigger is None and step_trigger is None:
             episode_trigger = cubes_then_thousands
         self.episode_trigger, self.step_trigger = episode_trigger, step_trigger
@@ -96,7 +104,12 @@ class RecordGif(EpisodeWrapper, gym.utils.RecordConstructorArgs):
         modes = ["rgb_array", "rgb_array_list", *(self._painted_modes if paints else ())]
         if self.render_mode not in modes:
             raise ValueError(
-                message("recording.no_frames", type(self).__name__, repr(self.render_mode))
+                _(
+                    "{kind} needs frames, and render_mode={render_mode} gives none here; make "
+                    'the env with gym.make(..., render_mode="rgb_array")',
+                    kind=type(self).__name__,
+                    render_mode=repr(self.render_mode),
+                )
             )
         offered = self.metadata.get("render_modes", [])
         if not set(offered) <= set(modes):  # Gymnasium's checker remakes us in each mode offered
@@ -176,7 +189,15 @@ class RecordGif(EpisodeWrapper, gym.utils.RecordConstructorArgs):
         assert writer is not None
         if writer.n_frames == self.max_frames:
             self._finish()
-            _log.warning("%s", message("recording.capped", writer.path, self.max_frames))
+            _log.warning(
+                "%s",
+                _(
+                    "{path} ends at the cap of {limit} frames; pass a larger max_frames to "
+                    "record more",
+                    path=writer.path,
+                    limit=self.max_frames,
+                ),
+            )
             return
         frame = self._frame()
         try:
@@ -204,7 +225,7 @@ class RecordGif(EpisodeWrapper, gym.utils.RecordConstructorArgs):
         return {**vars(self), "_writer": None, "_finalizer": None}  # an open file stays with us
 
     def _repr_html_(self) -> str | None:
-        return (self.last_path and file_html(self.last_path, message("recording.alt"))) or None
+        return (self.last_path and file_html(self.last_path, _("A recorded episode"))) or None
 
 
 class RecordMp4(RecordGif):

@@ -14,7 +14,7 @@ from gym_frozenq.lake.actions import NO_MOVE, move_between, move_of
 from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.lake.outcomes import HOLE
 from gym_frozenq.lake.physics import Physics
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 from gym_frozenq.mdp.estimate import CHANCES, Estimate
 from gym_frozenq.mdp.layout import Layout
 from gym_frozenq.rendering.scene import CellTables, Overlay, Scene, Step
@@ -109,7 +109,7 @@ class SceneBuilder:
         return scene._replace(cell=None if state is None else layout.cell_of(state), fell=fell)
 
     def _step(self, last: LastStep, state: Any) -> Step:
-        layout, (origin, action, (_, reward, terminated, truncated, info)) = self.layout, last
+        layout, (origin, action, (__, reward, terminated, truncated, info)) = self.layout, last
         before, after = layout.cell_of(int(origin)), layout.cell_of(int(state))
         # Only our lakes tell the move made. Elsewhere it is read off the two cells.
         move = move_between(before, after, layout.desc.shape[1])
@@ -118,9 +118,9 @@ class SceneBuilder:
             move = NO_MOVE
         event = None
         if layout.was_sent_back(float(reward)):
-            event = message("step.sent_back")
+            event = _("fell and went back to the start")
         elif layout.scenery(state).numbered or (move == NO_MOVE and before != after):
-            event = message("step.jumped", state)
+            event = _("landed in state {state}", state=state)
         is_over = terminated or truncated
         outcome = self._outcomes.name_in(state, terminated, info) if is_over else None
         return Step(before, action, move, outcome, event)

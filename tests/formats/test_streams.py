@@ -3,7 +3,6 @@
 import errno
 import io
 import os
-import re
 import runpy
 import sys
 from pathlib import Path
@@ -11,11 +10,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 from helpers import ROOT, lake, start, trained, walk
+from messages import texts
 
 import gym_frozenq as fq
 from gym_frozenq.cli import main
 from gym_frozenq.formats.streams import printable
-from gym_frozenq.locales import CATALOGUES, speaking
+from gym_frozenq.locales import LANGUAGES, speaking
 
 
 def pipe_in(encoding):
@@ -34,25 +34,25 @@ def test_only_what_an_encoding_lacks_is_spelt_out():
     assert printable(text, pipe_in("ascii")) == "gamma = 0.9 > ?xito ? 1"
 
 
-@pytest.mark.parametrize("language", CATALOGUES)
+@pytest.mark.parametrize("language", LANGUAGES)
 def test_no_message_loses_a_symbol_in_a_pipe_of_windows(language):
     # A web page or a picture can show any symbol.
-    texts = [x for key, x in CATALOGUES[language].items() if not key.startswith(("lab.", "page."))]
+    printed = set(texts(language)) - set(texts(language, "lab"))
     pipe = pipe_in("cp1252")
-    assert [x for x in texts if printable(x, pipe).count("?") != x.count("?")] == []
+    assert [x for x in printed if printable(x, pipe).count("?") != x.count("?")] == []
 
 
-@pytest.mark.parametrize("language", CATALOGUES)
+@pytest.mark.parametrize("language", LANGUAGES)
 def test_the_texts_of_findings_and_figures_need_no_spelling_out(language):
     """Users print those themselves, so `printable` never sees them."""
-    code = "".join(x.read_text("utf-8") for x in (ROOT / "gym_frozenq/analysis").glob("*.py"))
-    subjects = set(re.findall(r'"(\w+)[".]', code)) - {"values"}  # a solution spells its own out
-    texts = [x for key, x in CATALOGUES[language].items() if key.split(".")[0] in subjects]
-    assert len(texts) > 50
-    assert [x for x in texts if printable(x, pipe_in("cp1252")) != x] == []
+    printed = texts(language, "analysis") + [x for x in texts(language, "mdp") if "{culprit}" in x]
+    assert len(printed) > 50
+    # A solution and a round spell their own γ out.
+    spelt = [x for x in printed if printable(x, pipe_in("cp1252")) != x]
+    assert [x for x in spelt if "γ = {discount:g}" not in x] == []
 
 
-@pytest.mark.parametrize("language", CATALOGUES)
+@pytest.mark.parametrize("language", LANGUAGES)
 def test_a_user_can_print_results_into_a_pipe_of_windows(language, monkeypatch):
     env, pipe, rng = lake(), pipe_in("cp1252"), np.random.default_rng(0)
     agent, best = trained(env, 150, discount=1), fq.solve(env)

@@ -16,15 +16,16 @@ import tqdm
 from helpers import ROOT, frozenq, lake
 from matplotlib.figure import Figure
 from matplotlib.text import Text
+from messages import catalogue, forms, in_the_code, texts
 
 import gym_frozenq as fq
 from gym_frozenq import checks
 from gym_frozenq.agents.catalogue import all_settings
 from gym_frozenq.cli import main
-from gym_frozenq.lake.tiles import TILES
 from gym_frozenq.locales import (
-    CATALOGUES,
+    LANGUAGES,
     check_language,
+    gettext,
     in_its_language,
     set_language,
     speaking,
@@ -33,18 +34,18 @@ from gym_frozenq.locales import (
 SOURCES = {
     path: ast.parse(path.read_text(encoding="utf-8"))
     for path in (ROOT / "gym_frozenq").rglob("*.py")
-    if path.parent.name != "locales" or path.name == "__init__.py"
 }
 
 
 def words_in(text):
+    text = re.sub(r"{\w+[^{}]*}", "", text)
     return set(re.findall(r"(?<![\w./'-])[^\W\d_]{2,}(?![\w=/'-]|\.\w)", text.lower()))
 
 
 # Whatever the English catalogue has and the Spanish one lacks, and words that no Spanish text has.
 _CODE = {"left", "right", "up", "down", "wind", "discount", "episodes", "language"}
-ENGLISH_WORDS = words_in(" ".join(CATALOGUES["en"].values())) - _CODE
-ENGLISH_WORDS -= words_in(" ".join(CATALOGUES["es"].values()))
+ENGLISH_WORDS = words_in(" ".join(texts("en"))) - _CODE
+ENGLISH_WORDS -= words_in(" ".join(texts("es")))
 ENGLISH_WORDS |= {"the", "is", "of", "not", "and", "with", "to", "for", "must", "expecting"}
 
 
@@ -52,67 +53,67 @@ def assert_spanish(text, *, but=()):
     assert words_in(text) and words_in(text) & ENGLISH_WORDS - set(but) == set(), text
 
 
-def blanks(text):
+def fields(text):
     found = [each[1:] for each in string.Formatter().parse(text) if each[1] is not None]
-    numbered = [
-        (name or str(n), form.strip(","), how or "") for n, (name, form, how) in enumerate(found)
-    ]
-    return sorted(numbered), re.findall(r"%\(\w+\)s", text)
+    return {(name, form.strip(","), how) for name, form, how in found}
 
 
-def test_the_catalogues_have_the_same_keys_and_the_same_blanks():
-    english, spanish = ({k: blanks(x) for k, x in CATALOGUES[y].items()} for y in ("en", "es"))
-    assert english == spanish
+@pytest.mark.parametrize("language", LANGUAGES[1:])
+def test_every_message_has_a_translation_with_the_same_fields(language):
+    translated = catalogue(language)
+    assert (in_the_code() - translated.keys(), translated.keys() - in_the_code()) == (set(), set())
+    for english, other in translated.items():
+        for text in forms(other):
+            assert text and fields(text) == fields(forms(english)[-1]), english
 
 
-def test_no_key_is_written_twice():
-    for path in (ROOT / "gym_frozenq/locales").glob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.Dict):
-                assert len({ast.dump(key) for key in node.keys}) == len(node.keys)
+@pytest.mark.parametrize("language", LANGUAGES[1:])
+def test_the_compiled_messages_are_up_to_date(language):
+    """After a change to a .po file, install the package again."""
+    simple = {english: x for english, x in catalogue(language).items() if isinstance(english, str)}
+    with speaking(language):
+        assert {english: gettext(english) for english in simple} == simple
 
 
 def test_the_spanish_catalogue_is_translated():
-    for key, text in CATALOGUES["es"].items():
-        assert not words_in(re.sub(r"{.*?}", "", text)) & {"the", "is", "of", "and", "with"}, key
-    assert {f"help.setting.{name}" for name in all_settings()} <= CATALOGUES["es"].keys()
-    assert {f"map.tile.{letter}" for letter in "SFHGTW" if TILES[letter]} <= CATALOGUES["es"].keys()
+    for text in texts("es"):
+        assert not words_in(text) & {"the", "is", "of", "and", "with"}, text
+    help_text = frozenq("train", "--language", "es", "--help").stdout
+    assert not [name for name, (__, english) in all_settings().items() if english[:30] in help_text]
 
 
-def test_every_key_that_is_used_exists_and_gets_its_blanks():
+def test_every_field_has_a_name_and_gets_a_value():
+    calls = [x for tree in SOURCES.values() for x in ast.walk(tree) if isinstance(x, ast.Call)]
     checked = 0
-    for node in (node for tree in SOURCES.values() for node in ast.walk(tree)):
-        name = getattr(getattr(node, "func", None), "id", None)
-        if name in ("say", "message") and isinstance(node.args[0], ast.Constant):
-            needed = [each[0] for each in blanks(CATALOGUES["en"][node.args[0].value])[0]]
-            given = [*map(str, range(len(node.args) - 1 - (name == "say")))]
-            given += [each.arg for each in node.keywords]
-            if None not in given and not any(isinstance(x, ast.Starred) for x in node.args):
-                assert set(needed) == set(given), ast.unparse(node)
-                checked += 1
-    assert checked > 250
+    for call in calls:
+        name, given = getattr(call.func, "id", None), {each.arg for each in call.keywords}
+        if name in ("_", "ngettext") and isinstance(call.args[0], ast.Constant):
+            needed = {each[0] for each in fields(call.args[0].value)}
+            assert None in given or needed == given | ({"n"} if name != "_" else set()), (
+                ast.unparse(call)
+            )
+            checked += 1
+    assert checked > 400
+    assert all(each[0].isidentifier() for text in texts("en") for each in fields(text))
 
 
-def test_every_key_is_used():
-    """A key is written out, or an f-string makes it from names that the code has."""
-    nodes = [node for tree in SOURCES.values() for node in ast.walk(tree)]
-    texts = {x.value for x in nodes if isinstance(x, ast.Constant) and isinstance(x.value, str)}
-    patterns = {
-        "".join(re.escape(x.value) if isinstance(x, ast.Constant) else "(.+)" for x in node.values)
-        for node in nodes
-        if isinstance(node, ast.JoinedStr) and any(isinstance(x, ast.Constant) for x in node.values)
-    }
-    page = "".join(x.read_text(encoding="utf-8") for x in (ROOT / "gym_frozenq").rglob("*.js"))
-    names = texts | set(all_settings()) | set(errno.errorcode.values())
-    names |= {f"page.{word}" for word in re.findall(r"\w+", page)}
-    names |= {"success_sampled", "return_sampled"}  # the lab adds these up from two parts
+def test_no_message_is_hidden_from_the_translators():
+    """Tools find a message only where it is written out, and before Python 3.12 in no f-string."""
+    for path, tree in SOURCES.items():
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Call) and getattr(node.func, "id", None) in ("_", "N_"):
+                first = node.args[0]
+                assert not isinstance(first, ast.JoinedStr), path
+                assert not isinstance(first, ast.Constant) or first.value in in_the_code(), path
 
-    def is_made(key):
-        fits = filter(None, (re.fullmatch(pattern, key) for pattern in patterns))
-        return key in names or any(all(map(is_made, found.groups())) for found in fits)
 
-    assert not is_made("grade.note.forgotten")
-    assert [key for key in CATALOGUES["en"] if not is_made(key) and "argparse." not in key] == []
+@pytest.mark.parametrize(("language", "one"), [("en", "1 episode,"), ("es", "1 episodio,")])
+def test_one_of_something_is_singular(language, one):
+    env = lake()
+    with speaking(language):
+        assert one in repr(fq.train(env, fq.QLearningAgent(env), 1, progress=False))
+        assert f"2{one[1:-1]}s," in repr(fq.train(env, fq.QLearningAgent(env), 2, progress=False))
+        assert re.search(r": 1 (run|ejecución),", repr(fq.sweep(env.spec.id, episodes=1, seeds=1)))
 
 
 def test_spanish_is_only_in_the_catalogues():

@@ -26,7 +26,7 @@ from gym_frozenq.formats.files import (
 from gym_frozenq.formats.tables.labels import kind_named, table_name
 from gym_frozenq.formats.tables.pickles import read_pickle
 from gym_frozenq.formats.tables.shape import Sheet, Text
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 
 MAX_TABLE_BYTES = 256 * MEGABYTE
 _FENCE = re.compile(r"(?m)```\w*$")  # around a table that was copied from Markdown
@@ -66,20 +66,23 @@ def read_table_file(path: PathLike) -> TableFile:
         start = file.read(6)
     with naming(path):
         if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
-            raise ValueError(message("table.workbook"))
+            raise ValueError(_("workbooks are not read; save the sheet as CSV"))
         if start.startswith(b"PK"):
             return _from_npz(path)
         if start == b"\x93NUMPY":
-            with path.open("rb") as file, naming(path, message("table.cut_short")):
+            with (
+                path.open("rb") as file,
+                naming(path, _("the array cannot be read or is cut short")),
+            ):
                 return TableFile(read_array(file))
         if start.startswith(b"\x80") or path.suffix.lower() in (".pkl", ".pickle"):
             check_file_size(path, MAX_TABLE_BYTES)
-            with naming(path, message("table.pickle")):
+            with naming(path, _("this pickle is refused; save the table alone with np.save")):
                 data = read_pickle(path.read_bytes())
             return _from_data(data)
         text = _FENCE.sub("", read_text(path, MAX_TABLE_BYTES))
         if text.lstrip().startswith("{") or path.suffix.lower() == ".json":
-            with naming(path, message("file.not_json")):
+            with naming(path, _("it is not valid JSON")):
                 data = (
                     _printed_dict(text)
                     if re.match(r"\s*{\s*(np\.|[\d('])", text)
@@ -95,10 +98,21 @@ def _printed_dict(text: str) -> Any:
 
 
 def _from_npz(path: Path) -> TableFile:
-    with path.open("rb") as file, naming(path, message("file.damaged")), ZipFile(file) as archive:
+    with (
+        path.open("rb") as file,
+        naming(
+            path, _("the file is damaged or cut short, or is not a saved agent; use another copy")
+        ),
+        ZipFile(file) as archive,
+    ):
         is_network = any(name.endswith((".pth", "data.pkl")) for name in archive.namelist())
     if is_network:
-        raise ValueError(message("table.network"))
+        raise ValueError(
+            _(
+                "it holds a network, and loading one runs code; load it in Python, with "
+                "PyTorch or Stable-Baselines3, and pass it to evaluate or QValueOverlay"
+            )
+        )
     arrays = read_npz(path)
     if "format_version" in arrays:
         agent = parse_agent_file(path, arrays)
@@ -121,7 +135,13 @@ def _from_data(data: Any) -> TableFile:
         keys = [key for key, value in named.items() if key[:1].isalpha() and _has_rows(value)]
         if len(keys) > 1:
             names = [key for key in data if str(key).casefold() in keys]
-            raise ValueError(message("table.several", reprlib.repr(names)))
+            raise ValueError(
+                _(
+                    "it holds several tables, {names}; save only one, or give the name Q to "
+                    "the one that counts",
+                    names=reprlib.repr(names),
+                )
+            )
     if not keys:
         return TableFile(_not_empty(data))
     table, holds = _not_empty(named[keys[0]]), kind_named(keys[0])
@@ -143,7 +163,7 @@ def _has_rows(value: Any) -> bool:
 
 def _not_empty(table: Any) -> Any:
     if table is None or (isinstance(table, dict | list) and not table):
-        raise ValueError(message("table.empty"))
+        raise ValueError(_("it holds no values at all; save the table after training, not before"))
     return table
 
 
@@ -158,5 +178,5 @@ def _from_split(frame: dict[str, Any]) -> Sheet:
     """Reads pandas' `orient="split"`."""
     values, index = np.array(frame["data"], dtype=object), np.array(frame["index"], dtype=str)
     if index.ndim != 1 or values.shape != (len(index), len(frame["columns"])):
-        raise ValueError(message("table.split"))
+        raise ValueError(_("its data does not match its index and columns"))
     return Sheet(values, frame["columns"], index)

@@ -27,9 +27,13 @@ from gym_frozenq.formats.tables.numbers_in_text import (
 from gym_frozenq.formats.tables.per_state import from_entries, per_state_in_text
 from gym_frozenq.formats.tables.shape import Contents, Shape, Sheet, Text
 from gym_frozenq.lake.dynamics import Floats
-from gym_frozenq.locales import message
+from gym_frozenq.locales import N_, _, ngettext
 
 _SPARE_DIGITS, _DIGITS_PER_ENTRY = 500_000, 100
+_KEY_KINDS = {
+    "state": N_("the state"),
+    "action": N_("the action"),
+}
 
 
 def contents_of(source: Any, shape: Shape) -> Contents:
@@ -49,7 +53,14 @@ def contents_of(source: Any, shape: Shape) -> Contents:
     if isinstance(source, Text):
         most = _SPARE_DIGITS + _DIGITS_PER_ENTRY * math.prod(shape.table)
         if len(source.text) > most and sum(map(source.text.count, "0123456789")) > most:
-            raise ValueError(message("table.far_too_long", *shape.table))
+            raise ValueError(
+                _(
+                    "it holds far more numbers than a table for {states} states and {actions} "
+                    "actions; check that it is the right file, and for this env",
+                    states=shape.n_states,
+                    actions=len(shape.actions),
+                )
+            )
         text = without_array_syntax(without_remarks(source.text, shape))
         return per_state_in_text(text, shape) or _from_sheet(parse_sheet(text, shape), shape)
     if isinstance(source, Sheet):
@@ -73,7 +84,14 @@ def contents_of(source: Any, shape: Shape) -> Contents:
 def _from_words(words: str | os.PathLike[str], shape: Shape) -> Contents:
     found = per_state_in_text(words, shape) if isinstance(words, str) else None
     if found is None:
-        raise ValueError(message("table.is_text", reprlib.repr(words), shape.n_states))
+        raise ValueError(
+            _(
+                "q is the text {text}, which is not one action for each of {count} states; "
+                "to load a file, use read_q(path, env)",
+                text=reprlib.repr(words),
+                count=shape.n_states,
+            )
+        )
     return found
 
 
@@ -82,12 +100,12 @@ def _array(values: Any) -> NDArray[Any]:
         return values
     # A list can hold itself, or one list many times over: look before NumPy walks all of it.
     innermost, size = values, 1
-    for _ in range(4):
+    for __ in range(4):
         if isinstance(innermost, list | tuple) and innermost:
             innermost, size = innermost[0], size * len(innermost)
     try:
         if (isinstance(innermost, list | tuple) and (innermost or size > 1)) or size > 1e8:
-            raise TypeError(message("table.too_deep"))
+            raise TypeError(_("its lists are nested too deeply"))
         return np.asarray(values.detach().cpu() if hasattr(values, "detach") else values)
     except (TypeError, ValueError, OverflowError) as error:
         raise _not_numbers(error) from error
@@ -99,14 +117,19 @@ def _numbers(values: Any) -> Floats:
         if array.dtype.kind == "c" or (
             array.dtype == object and any(x is None for x in array.flat)
         ):
-            raise TypeError(message("table.holds", reprlib.repr(values)))
+            raise TypeError(_("it holds {values}", values=reprlib.repr(values)))
         return np.asarray(array, float)
     except (TypeError, ValueError, OverflowError) as error:
         raise _not_numbers(error) from error
 
 
 def _not_numbers(error: Exception) -> ValueError:
-    return ValueError(message("table.not_numbers", reason_of(error)))
+    return ValueError(
+        _(
+            "a Q-table must be rows of numbers, all of one length, but this is not: {reason}",
+            reason=reason_of(error),
+        )
+    )
 
 
 def _from_array(values: Any, shape: Shape) -> Contents:
@@ -127,27 +150,43 @@ def check_shape(table: Floats, shape: Shape) -> Floats:
     if table.shape == wanted:
         return table
     if table.shape == wanted[::-1]:
-        cause = message("table.transposed")
+        cause = _("it looks transposed, so pass its .T")
     elif table.ndim == 3 and wanted in (table.shape[1:], table.shape[:2]):
         one = "q[0]" if table.shape[1:] == wanted else "q[..., 0]"
-        cause = message("table.stack", one)
+        cause = _("it looks like a stack of runs, so pass one of them, such as {one}", one=one)
     elif table.size == states * actions and table.shape != (math.isqrt(table.size),) * 2:
-        cause = message("table.reshape", wanted)
+        cause = _("it has the right size, so try .reshape{wanted}", wanted=wanted)
     elif table.ndim == 2 and table.shape[1] == actions and abs(len(table) - states) == 1:
-        cause = message("table.one_row_off")
+        cause = _("a row is missing or extra; check that the first and the last hold only numbers")
     elif table.ndim == 2 and table.shape[1] == actions:
         side = math.isqrt(len(table))
-        size = f"{side}x{side}" if side * side == len(table) else message("table.cells", len(table))
-        cause = message("table.other_lake", size)
+        size = (
+            f"{side}x{side}"
+            if side * side == len(table)
+            else ngettext("{n} cell", "{n} cells", len(table))
+        )
+        cause = _(
+            "it looks made for another lake ({size}); use the lake that it learnt on", size=size
+        )
     else:
-        cause = message("table.layout")
-    raise ValueError(message("table.shape", table.shape, wanted, cause))
+        cause = _(
+            "Q needs one row for each state and one column for each action, and a "
+            "policy or V needs one entry for each state"
+        )
+    raise ValueError(
+        _(
+            "the table has shape {shape} but this env needs {wanted}: {cause}",
+            shape=table.shape,
+            wanted=wanted,
+            cause=cause,
+        )
+    )
 
 
 def _from_sheet(sheet: Sheet, shape: Shape) -> Contents:
     values = np.asarray(sheet.values)
     if values.ndim != 2:
-        raise ValueError(message("table.one_number"))
+        raise ValueError(_("each cell of the table must be one number"))
     labels = [str(label).strip() for label in sheet.columns or []]
     names_actions = sum(named_action(label, shape.actions) is not None for label in labels) > 1
     if shape.holds_one_each(values.shape) and not names_actions:
@@ -167,7 +206,9 @@ def _from_sheet(sheet: Sheet, shape: Shape) -> Contents:
 def _from_records(records: list[Any], shape: Shape) -> Contents:
     columns = list(records[0])
     if any(not isinstance(row, Mapping) or row.keys() != records[0].keys() for row in records):
-        raise ValueError(message("table.keys", reprlib.repr(columns)))
+        raise ValueError(
+            _("every row of the table needs the keys {columns}", columns=reprlib.repr(columns))
+        )
     values = np.stack([_numbers([row[column] for row in records]) for column in columns], axis=1)
     return _from_sheet(Sheet(values, columns), shape)
 
@@ -242,8 +283,19 @@ def _from_mapping(mapping: Mapping[Any, Any], shape: Shape) -> Contents:
 def _entry(state: object, values: Any, shape: tuple[int, ...]) -> Floats:
     entry = _numbers(values)
     if entry.shape != shape:
-        wanted = message("table.wants_row", shape[0]) if shape else message("table.wants_number")
-        raise ValueError(message("table.entry", state, reprlib.repr(values), wanted))
+        wanted = (
+            ngettext("a row of {n} number", "a row of {n} numbers", shape[0])
+            if shape
+            else _("one number for each action")
+        )
+        raise ValueError(
+            _(
+                "state {state} holds {values}; it needs {wanted}",
+                state=state,
+                values=reprlib.repr(values),
+                wanted=wanted,
+            )
+        )
     return entry
 
 
@@ -255,5 +307,11 @@ def _position(kind: str, key: object, shape: Shape) -> int:
     if isinstance(position, int | np.integer) and 0 <= position < count:
         return int(position)
     raise ValueError(
-        message("table.stranger", message(f"table.the.{kind}"), reprlib.repr(key), count - 1)
+        _(
+            "the table has {kind} {key}, but this env's are 0 to {last}; it may be "
+            "made for another lake",
+            kind=_(_KEY_KINDS[kind]),
+            key=reprlib.repr(key),
+            last=count - 1,
+        )
     )

@@ -11,14 +11,14 @@ from numpy.typing import NDArray
 
 from gym_frozenq.checks import TABLE_NAMES
 from gym_frozenq.lake.actions import Actions, action_words, actions_by_word
-from gym_frozenq.locales import message, words
+from gym_frozenq.locales import N_, _, words
 
-_STATE_NAMES = {"", "s", "index", "obs", "unnamed: 0", *words("words.state")}
+_STATE_NAMES = {"", "s", "index", "obs", "unnamed: 0", *words(N_("state states"))}
 _OTHER_ARROWS = str.maketrans("<>^⬅⬇➡⬆⇦⇩⇨⇧◀▼▶▲", "←→↑" + "←↓→↑" * 3, "\ufe0f")
 _NUMBERED = re.compile(r"(?:[^\W\d]|[\s(\[:#,=])*(\d+)(?:\.0+)?[)\]]?")  # 2, 2.0, a2, Q(s, 2)
 _NAMES_OF = {
-    "policy": {"pi", "π", *words("words.policy")},
-    "values": {"v", "v(s)", *words("words.values")},
+    "policy": {"pi", "π", *words(N_("policy action actions best_action"))},
+    "values": {"v", "v(s)", *words(N_("value values state_values value_function"))},
 }
 
 
@@ -68,20 +68,34 @@ def action_columns(labels: Sequence[str], width: int, actions: Actions) -> list[
         if sorted(each for each in choice if each is not None) == list(range(count)):
             return [choice.index(action) for action in range(count)]
     if any(each is not None for each in spelt):
-        raise ValueError(message("table.action_names", reprlib.repr(labels), listed))
+        raise ValueError(
+            _(
+                "the columns are {labels}; name each of {listed} once, in English or Spanish",
+                labels=reprlib.repr(labels),
+                listed=listed,
+            )
+        )
     if width not in (count, count + 1):
         return None
     columns, names = list(range(width - count, width)), labels[-count:]
     if not any(names):
         return columns
     if names[0].casefold() in _STATE_NAMES and count > 1:
-        raise ValueError(message("table.state_column", count - 1))
+        raise ValueError(
+            _("column 1 numbers the states, which leaves {count} actions", count=count - 1)
+        )
     numbers = [int(found[1]) if (found := _NUMBERED.fullmatch(name)) else -1 for name in names]
     for first in (0, 1):
         if sorted(numbers) == list(range(first, first + count)):
             return [columns[numbers.index(first + action)] for action in range(count)]
-    by_name = "" if actions[0].isdecimal() else message("table.by_name", listed)
-    raise ValueError(message("table.unknown_columns", reprlib.repr(labels), by_name))
+    by_name = "" if actions[0].isdecimal() else _("name them {listed}, or ", listed=listed)
+    raise ValueError(
+        _(
+            "the columns {labels} do not say which action each is; {by_name}number them from 0",
+            labels=reprlib.repr(labels),
+            by_name=by_name,
+        )
+    )
 
 
 def state_column(labels: Sequence[str], values: NDArray[Any], actions: list[int]) -> int | None:
@@ -94,7 +108,9 @@ def state_column(labels: Sequence[str], values: NDArray[Any], actions: list[int]
         return 0
     counts_up = len(values) > 4 and np.array_equal(values[:, 0], np.arange(len(values)))
     if counts_up and not any(labels[:1]):
-        raise ValueError(message("table.state_column", len(actions) - 1))
+        raise ValueError(
+            _("column 1 numbers the states, which leaves {count} actions", count=len(actions) - 1)
+        )
     return None
 
 
@@ -110,5 +126,12 @@ def row_order(states: NDArray[Any]) -> NDArray[np.intp]:
         states = np.array(found, dtype=float)[:, 0]
     order = np.argsort(states)
     if states.min() not in (0, 1) or not (np.diff(states[order]) == 1).all():
-        raise ValueError(message("table.row_labels", reprlib.repr(states.tolist()), len(states)))
+        raise ValueError(
+            _(
+                "the rows are labelled {labels}; number the {count} states once each, from "
+                "0 or from 1, or drop that extra column",
+                labels=reprlib.repr(states.tolist()),
+                count=len(states),
+            )
+        )
     return order

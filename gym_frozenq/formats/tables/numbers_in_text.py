@@ -9,7 +9,7 @@ from gym_frozenq.formats.files import reason_of
 from gym_frozenq.formats.tables.labels import named_action
 from gym_frozenq.formats.tables.shape import Shape, Sheet
 from gym_frozenq.lake.dynamics import Floats
-from gym_frozenq.locales import message, words
+from gym_frozenq.locales import N_, _, words
 
 NumberedRow = tuple[int, list[str]]  # the line's number, and its cells
 
@@ -17,7 +17,12 @@ NUMBER_PATTERN = re.compile(r"[-+]?(\d[\d.,]*(e[-+]?\d+)?|[.,]\d+|inf(inity)?|na
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
 _DECORATION = re.compile(r"[\[\]\xa0]")
 _SAMPLE_LINES = 40
-_EVERYDAY_WORDS = {"q", "=", "frozenlake", *words("words.everyday")}
+_EVERYDAY_WORDS = {
+    "q",
+    "=",
+    "frozenlake",
+    *words(N_("the of for on by with after my q-table table final episodes lake")),
+}
 
 
 def without_remarks(text: str, shape: Shape) -> str:
@@ -38,7 +43,7 @@ def without_array_syntax(text: str) -> str:
     if "[" not in text:
         return text.replace("\u2212", "-").replace("\xa0", " ")
     if re.search(r"(^|[\s,])\.\.\.[\s,]", text):
-        raise ValueError(message("table.abridged"))
+        raise ValueError(_("it was printed with ... in place of some rows; save it with np.save"))
     text = re.sub(r"(?s)^[^\[]*?(\w+\s*=\s*)?[\w.]*(array|tensor)\((?=\[)", "", text)
     text = re.sub(r"\](,\s*(dtype|shape|device|grad_fn|requires_grad)=[^\]]*)?\)\s*$", "]", text)
     text = re.sub(r"np\.\w+\(([^)]*)\)", r"\1", text)  # np.float64(0.5), in a list
@@ -56,32 +61,48 @@ def parse_sheet(text: str, shape: Shape) -> Sheet:
     lines = _DECORATION.sub(" ", text).replace("\u2212", "-").splitlines()
     separator = max(";\t|, ", key=lambda each: _fit(lines[:_SAMPLE_LINES], each))
     rows = _without_empty_edges(split_rows(lines, separator))
-    first = next((n for n, (_, cells) in enumerate(rows) if _is_data(cells)), None)
+    first = next((n for n, (__, cells) in enumerate(rows) if _is_data(cells)), None)
     if first is None:
-        raise ValueError(message("table.no_rows", shape.n_states))
+        raise ValueError(
+            _(
+                "it holds no rows of numbers, and not one action for each of {count} "
+                "states; give a Q-table, or a policy or values as one list or in the shape "
+                "of the map",
+                count=shape.n_states,
+            )
+        )
     if _counts_columns(rows[first][1], rows[-1][1]):
         first += 1
-    above = [cells for _, cells in rows[:first]]
+    above = [cells for __, cells in rows[:first]]
     rows = [row for row in rows[first:] if not _is_comment(row[1])]
     if not rows:
-        raise ValueError(message("table.only_header"))
-    width = max(len(cells) for _, cells in rows[:_SAMPLE_LINES])
+        raise ValueError(_("it holds a header and no rows of numbers"))
+    width = max(len(cells) for __, cells in rows[:_SAMPLE_LINES])
     for line, cells in rows:
         if len(cells) != width or "" in cells:
             place = cells.index("") if "" in cells else min(len(cells), width)
-            fault = message("table.extra_cell") if place == width else message("table.empty_cell")
-            raise ValueError(message("table.bad_line", line, fault, place + 1, width))
+            fault = _("one cell too many") if place == width else _("an empty cell")
+            raise ValueError(
+                _(
+                    "line {line} has {fault} in column {column}; each row needs {width} cells, "
+                    "and a number for every action",
+                    line=line,
+                    fault=fault,
+                    column=place + 1,
+                    width=width,
+                )
+            )
     header = _header(above, width, shape)
     # Columns of words, such as row labels or the best action's name, are no values.
     is_text = [
-        not any(NUMBER_PATTERN.fullmatch(c[n]) for _, c in rows[:_SAMPLE_LINES])
+        not any(NUMBER_PATTERN.fullmatch(c[n]) for __, c in rows[:_SAMPLE_LINES])
         for n in range(width)
     ]
     kept = [column for column in range(width) if not is_text[column]]
     return Sheet(
         to_numbers(rows, kept, separator),
         header and [header[column] for column in kept],
-        np.array([cells[0] for _, cells in rows]) if is_text[0] else None,
+        np.array([cells[0] for __, cells in rows]) if is_text[0] else None,
     )
 
 
@@ -95,7 +116,12 @@ def split_rows(lines: list[str], separator: str) -> list[NumberedRow]:
         )
         rows = [(n, [cell.strip(" \t'") for cell in cells]) for n, cells in enumerate(split, 1)]
     except csv.Error as error:
-        raise ValueError(message("table.not_csv", reason_of(error))) from error
+        raise ValueError(
+            _(
+                "it cannot be read as CSV ({reason}); look for a stray quote",
+                reason=reason_of(error),
+            )
+        ) from error
     return [row for row in rows if any(row[1])]
 
 
@@ -155,13 +181,19 @@ def _header(above: list[list[str]], width: int, shape: Shape) -> list[str] | Non
             return None
     if len(names) < width - 1 or any(names[width:]):
         count = sum(map(bool, names))
-        raise ValueError(message("table.header", count, width))
+        raise ValueError(
+            _(
+                "the header has {count} names but the rows have {width} cells",
+                count=count,
+                width=width,
+            )
+        )
     return [""] * (width - len(names)) + names[:width]
 
 
 def to_numbers(rows: list[NumberedRow], columns: list[int], separator: str) -> Floats:
     """Converts some columns, whose decimal mark may be a point or a comma."""
-    cells = [row[column].strip().replace("\u2212", "-") for _, row in rows for column in columns]
+    cells = [row[column].strip().replace("\u2212", "-") for __, row in rows for column in columns]
     decimal = _decimal_mark(cells, separator)
     grouping = "," if decimal == "." else "."
     values = []
@@ -175,7 +207,14 @@ def to_numbers(rows: list[NumberedRow], columns: list[int], separator: str) -> F
         except ValueError:
             row, column = divmod(position, len(columns))
             raise ValueError(
-                message("table.not_a_number", rows[row][0], columns[column] + 1, cell, decimal)
+                _(
+                    "line {line}, column {column} holds {cell!r}, which is not a number; write "
+                    "it like 0{decimal}25",
+                    line=rows[row][0],
+                    column=columns[column] + 1,
+                    cell=cell,
+                    decimal=decimal,
+                )
             ) from None
     return np.array(values).reshape(len(rows), len(columns))
 
@@ -189,5 +228,11 @@ def _decimal_mark(cells: list[str], separator: str) -> str:
         if mark in cell and (mark == "," or separator == ";"):
             doubtful = cell
     if doubtful:
-        raise ValueError(message("table.thousands", doubtful))
+        raise ValueError(
+            _(
+                "{doubtful!r} could be a decimal or a number of thousands; save the "
+                "numbers with another count of decimals and no thousands separator",
+                doubtful=doubtful,
+            )
+        )
     return "."

@@ -16,9 +16,9 @@ from gym_frozenq.formats.tables.numbers_in_text import (
 from gym_frozenq.formats.tables.shape import Contents, Shape
 from gym_frozenq.lake.actions import action_words
 from gym_frozenq.lake.tiles import TILES
-from gym_frozenq.locales import message, words
+from gym_frozenq.locales import N_, _, words
 
-_BLANKS = {"", "-", ".", "·", "*", "_", "x", "none", "nan", *words("words.ending")}
+_BLANKS = {"", "-", ".", "·", "*", "_", "x", "none", "nan", *words(N_("hole goal"))}
 _MOST_CELLS_EACH = 64  # characters for one state; a longer text is a whole table
 _LINES_ABOVE = 40
 
@@ -29,11 +29,12 @@ def from_entries(entries: Sequence[object], shape: Shape) -> Contents:
     for state, entry in enumerate(map(_as_text, entries)):
         if numbers[entry] is None:
             raise ValueError(
-                message(
-                    "table.no_action",
-                    state,
-                    reprlib.repr(entry),
-                    ", ".join(action_words(shape.actions)),
+                _(
+                    "state {state} holds {entry}, which is not an action of this env; use "
+                    "{words}, their first letters, or their numbers",
+                    state=state,
+                    entry=reprlib.repr(entry),
+                    words=", ".join(action_words(shape.actions)),
                 )
             )
     has_names = any(named_action(entry, shape.actions) is not None for entry in numbers)

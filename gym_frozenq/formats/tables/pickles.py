@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 
 _PLAIN = (str, bytes, bytearray, int, float, type(None), np.ndarray)
 
@@ -18,9 +18,11 @@ _PLAIN = (str, bytes, bytearray, int, float, type(None), np.ndarray)
 class _Dtype:
     """Stands in for `numpy.dtype`, which would also build arrays of objects."""
 
-    def __init__(self, code: str, *_: object) -> None:
+    def __init__(self, code: str, *__: object) -> None:
         if not re.fullmatch(r"[biuf]\d+", code):
-            raise ValueError(message("pickle.not_numeric", code))
+            raise ValueError(
+                _("it holds an array of type {code!r}, which is not numeric", code=code)
+            )
         self.dtype = np.dtype(code)
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
@@ -68,7 +70,13 @@ class _Unpickler(pickle.Unpickler):
             "__builtin__", "builtins"
         )
         if usual not in _STAND_INS:
-            raise ValueError(message("pickle.object", module, name))
+            raise ValueError(
+                _(
+                    "it holds a {module}.{name}, and nothing but plain data is loaded",
+                    module=module,
+                    name=name,
+                )
+            )
         return _STAND_INS[usual]()
 
 
@@ -76,9 +84,9 @@ def read_pickle(data: bytes) -> Any:
     """Returns the containers, numbers, strings and numeric arrays in a pickle."""
     # The unpickler sets memory aside for whatever sizes the file declares. This pass fails on
     # lengths that the file does not hold, and we check the memo's indices.
-    for opcode, argument, _ in pickletools.genops(data):
+    for opcode, argument, __ in pickletools.genops(data):
         if opcode.name.endswith(("PUT", "FRAME")) and int(argument or 0) > len(data):
-            raise ValueError(message("pickle.damaged"))
+            raise ValueError(_("it is damaged"))
     return _plain(_Unpickler(io.BytesIO(data), encoding="latin1").load(), {})
 
 
@@ -94,5 +102,7 @@ def _plain(value: Any, seen: dict[int, Any]) -> Any:
         elif isinstance(value, list | tuple | set | frozenset):
             seen[id(value)] = [_plain(each, seen) for each in value]
         else:
-            raise ValueError(message("pickle.code"))
+            raise ValueError(
+                _("it holds a class or a function, and nothing but plain data is loaded")
+            )
     return seen[id(value)]

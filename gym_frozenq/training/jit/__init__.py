@@ -6,7 +6,7 @@ The rest of the package uses only the names in this file.
 from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.agents.tabular import TabularAgent
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 from gym_frozenq.training.jit import eligibility, verify
 from gym_frozenq.training.jit.compiled_loop import EPISODES_PER_CALL, CompiledLoop
 from gym_frozenq.training.jit.eligibility import numba_fault, repays
@@ -38,7 +38,7 @@ def make_loop(env: Env, agent: TabularAgent, *, insists: bool) -> CompiledLoop |
         return None
     model = EnvInfo(env).model
     if is_too_uneven(model):
-        return _refused(message("obstacle.uneven"), insists)
+        return _refused(_("a few actions in P have far more outcomes than the others"), insists)
     if obstacle := numba_fault(insists=insists):
         return _refused(obstacle, insists)
     if not agent_code.is_ours:
@@ -53,13 +53,17 @@ def make_loop(env: Env, agent: TabularAgent, *, insists: bool) -> CompiledLoop |
     try:
         return CompiledLoop(env, arrays, agent_code, uses_cache=False)
     except Exception as error:
-        obstacle = message("obstacle.broken_numba", eligibility.summary(error))
-        raise ValueError(message("train.not_compiled", obstacle)) from error
+        obstacle = _(
+            "Numba is installed but cannot be used ({reason})", reason=eligibility.summary(error)
+        )
+        raise ValueError(
+            _("compiled=True is not possible: {obstacle}", obstacle=obstacle)
+        ) from error
 
 
 def _refused(obstacle: str, insists: bool) -> CompiledLoop | None:
     if insists:
-        raise ValueError(message("train.not_compiled", obstacle))
+        raise ValueError(_("compiled=True is not possible: {obstacle}", obstacle=obstacle))
     return None
 
 

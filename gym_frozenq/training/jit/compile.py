@@ -18,7 +18,7 @@ from numba import types
 from numba.core.ir import SetAttr
 
 from gym_frozenq.adapters.code import attribute_names, outside_values
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 from gym_frozenq.training.jit import intrinsics, numba_self, patches
 from gym_frozenq.training.jit.errors import CompileError
 from gym_frozenq.training.jit.inspect_agent import AgentCode, is_helper, uses
@@ -148,7 +148,11 @@ class _AgentCompiler:
             (tree,) = ast.parse(source).body
             assert isinstance(tree, ast.FunctionDef)
         except (OSError, SyntaxError, AssertionError):
-            raise CompileError.at_name(message("refusal.no_source"), code, "super") from None
+            raise CompileError.at_name(
+                _("a parent's method is called, which needs source in a file or a cell"),
+                code,
+                "super",
+            ) from None
         tree.decorator_list, ancestors = [], type(self._agent_code.agent).__mro__
         calls = {id(each.func): each for each in ast.walk(tree) if isinstance(each, ast.Call)}
         for node in [each for each in ast.walk(tree) if isinstance(each, ast.Attribute)]:
@@ -198,12 +202,22 @@ def refusal_for(error: Exception, agent_code: AgentCode) -> CompileError:
         name = unknown[1]
         if "users_" in text[unknown.start() :].partition("\n")[0]:
             code = next((each for each in codes if name in attribute_names(each)), codes[0])
-            return CompileError.at_name(message("refusal.not_a_number", name=name), code, name)
+            return CompileError.at_name(
+                _(
+                    "`{name}` is not a number or an array that was set in __init__, and "
+                    "compiled code has only those and self.random()",
+                    name=name,
+                ),
+                code,
+                name,
+            )
     lines = (
         re.sub(r"Cannot bind .* to signature", "a call does not fit", x) for x in text.split("\n")
     )
     causes = [x.strip() for x in lines if x.strip() and not x.startswith(("Failed in", "- Resol"))]
-    cause = message("refusal.numba", error=causes[0] if causes else type(error).__name__)
+    cause = _(
+        "Numba cannot compile this ({error})", error=causes[0] if causes else type(error).__name__
+    )
     for file, line in re.findall(r'File "([^"]+)", line (\d+)', text) + re.findall(
         r"at (\S+) \((\d+)\)", text
     ):

@@ -12,7 +12,7 @@ from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.agents.schedules import RATES
 from gym_frozenq.agents.tabular import TabularAgent
 from gym_frozenq.analysis.history import History
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 from gym_frozenq.training.jit.eligibility import summary
 from gym_frozenq.training.jit.inspect_agent import AgentCode, Field
 from gym_frozenq.training.jit.kernel_arrays import KernelArrays
@@ -80,7 +80,15 @@ class CompiledLoop:
             return self.attempt(agent, env_rng, at_most, report)
         except Undone as undone:
             error = summary(undone.__cause__ or undone)
-            _log.warning("%s", message("train.undone", error=error, episode=agent.episodes))
+            _log.warning(
+                "%s",
+                _(
+                    "The compiled code met a problem ({error}), so training goes on as plain "
+                    "Python from episode {episode}.",
+                    error=error,
+                    episode=agent.episodes,
+                ),
+            )
             return None
 
     def _fits(self, agent: TabularAgent) -> bool:

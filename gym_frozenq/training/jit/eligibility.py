@@ -15,7 +15,7 @@ from gym_frozenq.adapters import gym_internals
 from gym_frozenq.adapters.code import attribute_names, instructions, is_users
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.agents.tabular import TabularAgent
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 from gym_frozenq.training.jit import patches
 from gym_frozenq.training.jit.errors import CompileError
 from gym_frozenq.training.jit.inspect_agent import AgentCode, uses
@@ -51,16 +51,16 @@ def repays(episodes: int, seconds_each: float | None) -> bool:
 def numba_fault(*, insists: bool = False) -> str | None:
     """Loads Numba, and says what is wrong with it. After a failure, only `insists` tries again."""
     if _failure and not insists:
-        return message("obstacle.broken_numba", _failure)
+        return _("Numba is installed but cannot be used ({reason})", reason=_failure)
     try:
         from gym_frozenq.training.jit import compile
     except Exception as error:  # such as a NumPy that is newer than it allows
         if isinstance(error, ModuleNotFoundError) and error.name == "numba":
-            return message("obstacle.no_numba")
+            return _("Numba is missing; install this package's `fast` extra")
         if not insists:
             give_up_on_numba(error)
-        return message("obstacle.broken_numba", error)
-    return None if compile.is_usable() else message("obstacle.no_jit")
+        return _("Numba is installed but cannot be used ({reason})", reason=error)
+    return None if compile.is_usable() else _("NUMBA_DISABLE_JIT is set")
 
 
 def give_up_on_numba(error: Exception) -> None:
@@ -69,7 +69,14 @@ def give_up_on_numba(error: Exception) -> None:
     with _failure_lock:
         if not _failure:
             _failure = summary(error)
-            _log.warning("%s", message("train.numba_failed", error=_failure))
+            _log.warning(
+                "%s",
+                _(
+                    "Numba failed ({error}), so training runs as plain Python. That is slower, "
+                    "and gives the same results.",
+                    error=_failure,
+                ),
+            )
 
 
 def summary(error: BaseException) -> str:
@@ -86,21 +93,26 @@ def env_obstacle(env: Env, *, insists: bool) -> str | None:
     for layer in layers:
         name = type(layer).__name__
         if changed := _changes_to_episodes(layer):
-            return message("obstacle.changed", kind=name, name=min(changed))
+            return _(
+                "{kind} has its own or a patched `{name}`, which compiled code would skip; "
+                "pass compiled=False",
+                kind=name,
+                name=min(changed),
+            )
         if not (insists or patches.is_known(type(layer))):
-            return message("obstacle.own_step", name)
+            return _("{name} has a step or a reset of its own", name=name)
     if gym_internals.family_of(base) is None:
-        return message("obstacle.own_step", type(base).__name__)
+        return _("{name} has a step or a reset of its own", name=type(base).__name__)
     for wrapper in wrappers:
         can_skip = isinstance(wrapper, EpisodeWrapper) and wrapper.can_skip_episodes()
         if type(wrapper) not in _IDLE_WRAPPERS and not can_skip:
-            return message("obstacle.wrapper", type(wrapper).__name__)
+            return _("{kind} would miss the steps", kind=type(wrapper).__name__)
     if base.render_mode == "human" or gym_internals.is_watched(env):
-        return message("obstacle.watched")
+        return _("a window or `enrich` would miss the steps")
     if gym_internals.has_fickle_passenger(env):
-        return message("obstacle.fickle")
+        return _("the fickle passenger acts outside P")
     if not gym_internals.is_unseeded(env) and not _is_usual(gym_internals.borrow_rng(env)):
-        return message("obstacle.generator")
+        return _("the env's generator is not NumPy's default kind")
     return None
 
 
@@ -129,17 +141,25 @@ def _is_usual(rng: np.random.Generator) -> bool:
 def agent_obstacle(agent: object) -> str | None:
     """Says what, besides its code, keeps an agent from being compiled."""
     if not isinstance(agent, TabularAgent):
-        return message("obstacle.not_ours", type(agent).__name__)
+        return _(
+            "{kind} is not a subclass of QLearningAgent or another of our agents",
+            kind=type(agent).__name__,
+        )
     if implicit := [x for x in patches.IMPLICIT if _has_own(type(agent), x)]:
-        return message("obstacle.changed", kind=type(agent).__name__, name=min(implicit))
+        return _(
+            "{kind} has its own or a patched `{name}`, which compiled code would skip; "
+            "pass compiled=False",
+            kind=type(agent).__name__,
+            name=min(implicit),
+        )
     if not np.isfinite(agent.q).all():
-        return message("obstacle.not_finite")
+        return _("the table holds NaN or inf")
     if agent.spaces.first_state or agent.spaces.first_action:
-        return message("obstacle.offset")
+        return _("the agent's states or actions do not count from 0")
     if not all(map(patches.is_unchanged, agent.schedules.values())):
-        return message("obstacle.schedule")
+        return _("a schedule is not one of ours, or is patched")
     if not (patches.is_unchanged(agent.draws) and _is_usual(agent.draws.lend())):
-        return message("obstacle.agent_generator")
+        return _("the agent's generator is not the kind that it was made with")
     return None
 
 
@@ -154,8 +174,13 @@ def check_code(agent_code: AgentCode) -> None:
         skipped = attribute_names(original.__code__) - attribute_names(stand_in.__code__)
         for name in sorted(skipped & agent_code.changed):
             if patches.is_code(getattr(TabularAgent, name, None)):
-                cause = message("obstacle.changed", kind=type(agent).__name__, name=name)
-                raise ValueError(message("train.not_compiled", cause))
+                cause = _(
+                    "{kind} has its own or a patched `{name}`, which compiled code would skip; "
+                    "pass compiled=False",
+                    kind=type(agent).__name__,
+                    name=name,
+                )
+                raise ValueError(_("compiled=True is not possible: {obstacle}", obstacle=cause))
         stale |= skipped & _assigned_in(original.__code__)
     arrays = [
         x for name in agent_code.fields if type(x := getattr(agent, name, None)) is np.ndarray
@@ -163,12 +188,28 @@ def check_code(agent_code: AgentCode) -> None:
     for function in agent_code.users_functions():
         code = function.__code__
         # A copy of one of our algorithms assigns the overlay's notes, and that does no harm.
-        read = {step.argval for step, _ in instructions(code) if step.opname == "LOAD_ATTR"}
+        read = {step.argval for step, __ in instructions(code) if step.opname == "LOAD_ATTR"}
         for name in sorted(attribute_names(code) & stale - ({NOTES} - read)):
-            raise CompileError.at_name(message("refusal.stale", name=name), code, name)
+            raise CompileError.at_name(
+                _(
+                    "compiled code does not keep self.{name}; use an attribute of your own",
+                    name=name,
+                ),
+                code,
+                name,
+            )
         for name in sorted(attribute_names(code) & agent_code.unsupported.keys()):
             held = type(agent_code.unsupported[name]).__name__
-            raise CompileError.at_name(message("refusal.holds", name=name, kind=held), code, name)
+            raise CompileError.at_name(
+                _(
+                    "self.{name} holds a {kind}, and compiled code has only numbers, NumPy "
+                    "arrays, methods and self.random()",
+                    name=name,
+                    kind=held,
+                ),
+                code,
+                name,
+            )
         for name, value in uses(function).items():
             if fault := _fault_of(name, value, arrays):
                 raise CompileError.at_name(fault, code, name)
@@ -183,11 +224,17 @@ def _fault_of(name: str, value: Any, arrays: list[Any]) -> str | None:
     owner = getattr(value, "__self__", value)
     home = value.__name__ if isinstance(value, ModuleType) else type(owner).__module__
     if home.startswith(("numpy.random", "random", "_random")):
-        return message("refusal.generator")
+        return _("compiled code cannot share that generator; use self.random()")
     if isinstance(value, np.ufunc) and not _rounds_as_math_does(value.__name__):
-        return message("refusal.ufunc", name=name, function=value.__name__)
+        return _(
+            "{name} rounds otherwise in compiled code; use math.{function}",
+            name=name,
+            function=value.__name__,
+        )
     if isinstance(value, np.ndarray) and any(np.may_share_memory(value, x) for x in arrays):
-        return message("refusal.frozen", name=name)
+        return _(
+            "compiled code would not see {name} change; reach that array through self", name=name
+        )
     return None
 
 

@@ -5,7 +5,7 @@ from types import CodeType
 from typing import Any
 
 from gym_frozenq.adapters.code import instructions
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 
 
 class CompileError(ValueError):
@@ -15,8 +15,14 @@ class CompileError(ValueError):
         self._parts = (cause, file, line)
         text = linecache.getline(file, line).strip()
         quoted = f" (`{text}`)" if text else ""
-        place = message("refusal.at", file=file, line=line, quoted=quoted, cause=cause)
-        super().__init__(message("train.not_compiled", place))
+        place = _(
+            "at {file}, line {line}{quoted}, {cause}",
+            file=file,
+            line=line,
+            quoted=quoted,
+            cause=cause,
+        )
+        super().__init__(_("compiled=True is not possible: {obstacle}", obstacle=place))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return CompileError, self._parts

@@ -18,7 +18,7 @@ from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.agents.copies import copy_agent
 from gym_frozenq.agents.tabular import TabularAgent
 from gym_frozenq.analysis.history import History
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 from gym_frozenq.training.jit import eligibility
 from gym_frozenq.training.jit.compiled_loop import CompiledLoop, Undone
 from gym_frozenq.training.jit.errors import CompileError
@@ -88,16 +88,37 @@ def _compare(loop: CompiledLoop, env: Env, agent_code: AgentCode) -> CompileErro
         found = _outcome(agent, names, lambda twin, left: loop.attempt(twin, rng, left))
         same = {x: np.array_equal(expected[x], found[x], equal_nan=True) for x in expected}
         differing = [name.lstrip("_") for name, is_same in same.items() if not is_same]
-        cause = message("refusal.differs", name=differing[-1]) if differing else None
+        cause = (
+            _(
+                "a trial gave other numbers than Python in `{name}`. Plain loops and math "
+                "functions are safe",
+                name=differing[-1],
+            )
+            if differing
+            else None
+        )
     except Undone as undone:
-        cause = message("refusal.fails", error=eligibility.summary(undone.__cause__ or undone))
+        cause = _(
+            "compiled code fails in a trial ({error}) where Python does not",
+            error=eligibility.summary(undone.__cause__ or undone),
+        )
     inexact = list(_inexact_operations(agent_code))
     if cause:
         code = (codes or [agent_code.functions[0].__code__])[0]
         file, line = inexact[0][:2] if inexact else (code.co_filename, code.co_firstlineno)
         return CompileError(cause, file, line)
     untried = [place for place in inexact if place not in reached]
-    return CompileError(message("refusal.untried"), *untried[0][:2]) if untried else None
+    return (
+        CompileError(
+            _(
+                "this may round otherwise when compiled, and the trial never came to it. "
+                "Plain loops and math functions are safe"
+            ),
+            *untried[0][:2],
+        )
+        if untried
+        else None
+    )
 
 
 def _outcome(

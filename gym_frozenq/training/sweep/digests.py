@@ -22,7 +22,7 @@ from gym_frozenq.adapters.tables import table_of
 from gym_frozenq.agents.catalogue import agent_class, settings_of
 from gym_frozenq.agents.tabular import TabularAgent
 from gym_frozenq.lake.tiles import TILES
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 from gym_frozenq.training.sweep.seeding import seeded_globals
 from gym_frozenq.training.sweep.workers import RunConfig
 
@@ -45,7 +45,13 @@ def _digest_of_each(configs: list[RunConfig], part_of: Callable[[RunConfig], obj
     try:
         return checked_digest_of([part_of(each) for each in configs])
     except OpaqueError as error:
-        _log.warning(message("study.opaque", name=error.name))
+        _log.warning(
+            _(
+                "This study depends on {name}, which cannot be compared between calls. So "
+                "no later call can reuse its runs, but read_sweep opens them",
+                name=error.name,
+            )
+        )
         return None
     except Exception:  # such as a missing map: its runs will fail, and say why
         return None
@@ -73,7 +79,7 @@ def _chosen_by_the_code(config: RunConfig) -> object:
         return None
     copier, made = Copier(), []
     make = copier.copy(source) if callable(source) else partial(copier.copy(gym.make), source)
-    for _ in range(2):
+    for __ in range(2):
         base = make(**copier.copy(config.env_kwargs)).unwrapped
         made.append((base.spec and base.spec.id, np.asarray(getattr(base, "desc", ())).tolist()))
     return made[0] if made[0] == made[1] else None  # a random map says nothing of the study

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from gym_frozenq import checks
 from gym_frozenq.agents.catalogue import AGENTS, agent_class
 from gym_frozenq.formats.files import PathLike, as_path
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 from gym_frozenq.training import jit
 from gym_frozenq.training.checkpoints import checkpoint_episodes
 from gym_frozenq.training.loop import suggest_compiling
@@ -71,18 +71,18 @@ def sweep(
 
     episodes = checks.integer("episodes", episodes, 1)
     seeds = seeds if isinstance(seeds, Iterable) else range(checks.integer("seeds", seeds, 1))
-    seeds = [checks.integer(message("sweep.each_seed"), seed) for seed in seeds]
+    seeds = [checks.integer(_("each seed"), seed) for seed in seeds]
     if not seeds:
-        raise ValueError(message("sweep.no_seeds"))
+        raise ValueError(_("there is nothing to run: seeds is empty"))
     if workers is not None and executor is not None:
-        raise ValueError(message("sweep.workers"))
+        raise ValueError(_("workers can have no effect beside an executor; leave one of them out"))
     workers = None if workers is None else checks.integer("workers", workers, 1)
     points, stops = (
         SettingsGrid(env_id, grid or {}, env_kwargs or {}),
         checkpoint_episodes(checkpoints, episodes),
     )
     points.check()
-    configs = [RunConfig(*points.split(x), episodes, stops, compiled) for x, _ in points.points]
+    configs = [RunConfig(*points.split(x), episodes, stops, compiled) for x, __ in points.points]
     runs = [Run(params, named, seed) for params, named in points.points for seed in seeds]
     if compiled:
         for config in configs:  # a refusal is to come now, and not once from each run
@@ -103,7 +103,7 @@ def sweep(
             results,
             total=len(runs),
             initial=done,
-            unit=message("sweep.unit"),
+            unit=_(" runs"),
             delay=0.5,
             disable=not progress,
         )
@@ -116,7 +116,14 @@ def sweep(
     whole = Sweep(runs, study.folder if study else None)
     if failures := whole.failures:
         first = failures[0].error
-        _log.warning(message("sweep.failed", len(failures), len(runs), first))
+        _log.warning(
+            _(
+                "{failed} of {count} runs failed, the first with {first}",
+                failed=len(failures),
+                count=len(runs),
+                first=first,
+            )
+        )
     return whole
 
 

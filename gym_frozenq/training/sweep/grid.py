@@ -20,7 +20,7 @@ from gym_frozenq.envs.lake_env import LakeEnv
 from gym_frozenq.envs.making import make_quietly, newest_id
 from gym_frozenq.formats.files import as_path
 from gym_frozenq.lake.physics import Physics
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 from gym_frozenq.training.sweep.results import plain_value
 from gym_frozenq.training.sweep.seeding import seeded_globals
 
@@ -39,10 +39,12 @@ class SettingsGrid:
         axes = {name: _values(values) for name, values in grid.items()}
         if not (isinstance(env_id, str | os.PathLike) or callable(env_id)):
             if isinstance(env_id, gym.Env):
-                raise ValueError(message("sweep.needs_id"))
+                raise ValueError(
+                    _("each run needs a new env, so give its id or a function that makes it")
+                )
             axes = {"env": list(env_id), **axes}
         if not all(axes.values()):
-            raise ValueError(message("sweep.empty_grid"))
+            raise ValueError(_("there is nothing to run: a list in grid is empty"))
         self._axes, self._env_id, self._fixed = axes, env_id, dict(env_kwargs)
         self._agents = [
             catalogue.agent_class(x) for x in axes.get("agent", [catalogue.DEFAULT_AGENT])
@@ -75,11 +77,11 @@ class SettingsGrid:
         ):
             known = ["agent", *self._agent_names, *sorted(_LAKE_SETTINGS)]
             for name in self._axes.keys() - {"env"}:
-                checks.one_of(message("sweep.each_key"), name, known)
+                checks.one_of(_("each key of grid"), name, known)
         catalogue.refuse_unused(self._agents, self._axes.keys() & self._agent_names.keys(), spell)
         envs, given = {}, set[str]()
-        for params, _ in self.points:
-            source, kwargs, *_ = self.split(params)
+        for params, __ in self.points:
+            source, kwargs = self.split(params)[:2]
             given |= kwargs.keys()
             if kwargs and not callable(source) and repr((source, kwargs)) not in envs:
                 with suppress(Exception), seeded_globals(0):  # its runs will fail, and say why
@@ -92,12 +94,15 @@ def _spec_of(env_id: str) -> EnvSpec | str:
 
     An id that has none is returned as it is: its runs will fail, and say why.
     """
-    module, _, name = env_id.rpartition(":")
+    module, __, name = env_id.rpartition(":")
     if module:
         with suppress(Exception):
             import_module(module)
     if name not in gym.registry and (newest := newest_id(name)):
-        warnings.warn(message("env.no_version", env_id, newest), stacklevel=1)
+        warnings.warn(
+            _("The id {env_id} has no version, so {newest} is used.", env_id=env_id, newest=newest),
+            stacklevel=1,
+        )
         name = newest
     return gym.registry.get(name, env_id)
 

@@ -15,7 +15,7 @@ from gym_frozenq.formats.files import PathLike, as_path, check_suffix
 from gym_frozenq.formats.monitor import CSV_SUFFIXES, csv_cell
 from gym_frozenq.formats.outputs import writing
 from gym_frozenq.lake.dynamics import Floats
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _, ngettext
 
 
 def plain_value(value: Any) -> Any:
@@ -123,14 +123,33 @@ class Sweep:
             done = [run.evaluation for run in runs if run.evaluation]
             scores = [each.success for each in done if each.success is not None]
             errors = [run.error for run in runs if run.error]
-            name = label if runs[0].settings else message("sweep.defaults")
-            line = message("sweep.runs", name, len(runs) - len(errors))
+            name = label if runs[0].settings else _("defaults")
+            line = ngettext(
+                "{name}: {n} run", "{name}: {n} runs", len(runs) - len(errors), name=name
+            )
             if scores:
-                line += message("sweep.success", fmean(scores), min(scores), max(scores))
+                line += _(
+                    ", success {mean:.1%} ({lowest:.1%} to {highest:.1%})",
+                    mean=fmean(scores),
+                    lowest=min(scores),
+                    highest=max(scores),
+                )
             returns = [each.mean_return for each in done]
             if len(scores) < len(returns) or not np.allclose(scores, returns):
-                line += message("sweep.return", fmean(returns), min(returns), max(returns))
+                line += _(
+                    ", return {mean:.3g} ({lowest:.3g} to {highest:.3g})",
+                    mean=fmean(returns),
+                    lowest=min(returns),
+                    highest=max(returns),
+                )
             lines.append(
-                message("sweep.line_failed", line, len(errors), errors[0]) if errors else line
+                _(
+                    "{line}; {count} failed with {first}",
+                    line=line,
+                    count=len(errors),
+                    first=errors[0],
+                )
+                if errors
+                else line
             )
         return "\n".join(lines)

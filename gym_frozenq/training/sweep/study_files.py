@@ -14,7 +14,7 @@ from gym_frozenq.analysis.evaluation_result import Evaluation
 from gym_frozenq.analysis.history import Checkpoints, History
 from gym_frozenq.formats.files import FileError, PathLike, as_path, naming
 from gym_frozenq.formats.outputs import writing
-from gym_frozenq.locales import message
+from gym_frozenq.locales import _
 from gym_frozenq.training.sweep.results import Run, Sweep
 from gym_frozenq.training.sweep.study_format_1 import named_by_table
 
@@ -117,16 +117,36 @@ def read_sweep(folder: PathLike) -> Sweep:
     folder = as_path(folder)
     plan = StudyPlan.read(folder)
     if plan is None:
-        raise FileError.of(folder, message("study.not_a_study"))
+        raise FileError.of(
+            folder,
+            _(
+                "there is no study here, or its study.json is damaged; give the folder "
+                "that sweep had as out"
+            ),
+        )
     if plan.format > STUDY_FORMAT:
-        raise FileError.of(folder, message("log.newer", plan.format))
+        raise FileError.of(
+            folder,
+            _(
+                "it is in format {version}, from a newer gym-frozenq; upgrade the package",
+                version=plan.format,
+            ),
+        )
     if plan.format == 1:
         with naming(folder / TABLE):
             runs, total = named_by_table(_load_runs(folder), folder / TABLE)
     else:
         runs, total = list(plan.stored_runs(folder).values()), len(plan.settings) * len(plan.seeds)
     if not runs:
-        raise FileError.of(folder, message("study.no_runs"))
+        raise FileError.of(folder, _("no run of this study has ended; run the sweep again"))
     if len(runs) < total:
-        _log.warning(message("study.partial", folder=folder, found=len(runs), total=total))
+        _log.warning(
+            _(
+                "Only {found} of the {total} runs in {folder} can be read. The others had "
+                "not ended, or are damaged",
+                folder=folder,
+                found=len(runs),
+                total=total,
+            )
+        )
     return Sweep(runs, folder)

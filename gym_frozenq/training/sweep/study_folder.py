@@ -9,12 +9,20 @@ from pathlib import Path
 from gym_frozenq.formats.files import writing_to
 from gym_frozenq.formats.folders import working_in
 from gym_frozenq.formats.outputs import move_aside, move_into_folder, writing
-from gym_frozenq.locales import message
+from gym_frozenq.locales import N_, _
 from gym_frozenq.training.sweep.results import Run, csv_lines
 from gym_frozenq.training.sweep.study_files import PLAN, RUNS, TABLE, StudyPlan, store_run
 
 _FILES = (TABLE, "sweep.png", RUNS, PLAN)  # the plan moves last: it marks the others as ours
 _log = logging.getLogger("gym_frozenq")
+_PARTS = {
+    "versions": N_("the version of gym-frozenq, Gymnasium or NumPy"),
+    "env": N_("the env or its settings"),
+    "agent": N_("the agent or its settings"),
+    "episodes": N_("the number of episodes"),
+    "checkpoints": N_("the checkpoints"),
+    "seeds": N_("the seeds"),
+}
 
 
 @contextmanager
@@ -23,11 +31,25 @@ def opened_study(out: Path, plan: StudyPlan) -> Iterator["StudyFolder"]:
     free = out
     while names := _foreign_names(free):
         # Always the same folder, so that the same call finds its runs again.
-        _log.warning(message("study.foreign", folder=free, names=names, other=free / "study"))
+        _log.warning(
+            _(
+                "{folder} holds files that are not from a sweep ({names}), so this one "
+                "goes to {other}",
+                folder=free,
+                names=names,
+                other=free / "study",
+            )
+        )
         free /= "study"
     with working_in(free, "study", may_go_elsewhere=True) as folder:
         if folder != free:
-            _log.warning(message("sweep.busy", free, folder))
+            _log.warning(
+                _(
+                    "Another sweep is at work in {free}, so this one goes to {folder}",
+                    free=free,
+                    folder=folder,
+                )
+            )
         yield StudyFolder(folder, plan)
 
 
@@ -52,14 +74,29 @@ class StudyFolder:
         elif earlier:
             place = move_into_folder([folder / name for name in _FILES], folder / "study")
             reason = _why_not_the_same(earlier, plan)
-            _log.warning(message("sweep.earlier", folder=folder, place=place, reason=reason))
+            _log.warning(
+                _(
+                    "This is a new study, because {reason}. The earlier study in {folder} is "
+                    "now in {place}",
+                    folder=folder,
+                    place=place,
+                    reason=reason,
+                )
+            )
         plan.write(folder)
         self.finished = {number: run for number, run in stored.items() if not run.error}
         # Any other line in the table is the user's.
         self._own_lines = set(csv_lines([run.row() for run in stored.values()]).splitlines())
         if self.finished:
             count, total = len(self.finished), len(plan.settings) * len(plan.seeds)
-            _log.warning(message("study.reused", count=count, total=total, folder=folder))
+            _log.warning(
+                _(
+                    "Reusing {count} of {total} runs from the same study in {folder}",
+                    count=count,
+                    total=total,
+                    folder=folder,
+                )
+            )
 
     def store(self, number: int, run: Run) -> None:
         """Keeps a run that has just ended, and adds its row to the table."""
@@ -78,7 +115,9 @@ class StudyFolder:
         if self.has_edited_table():
             with writing_to(self._table):
                 place = move_aside(self._table)
-            _log.warning(message("study.edited", path=self._table, place=place))
+            _log.warning(
+                _("{path} has been edited, so it is kept as {place}", path=self._table, place=place)
+            )
         text = csv_lines([run.row() for run in runs])
         self._own_lines.update(text.splitlines())
         with writing(self._table, is_update=True) as file:
@@ -87,12 +126,15 @@ class StudyFolder:
 
 def _why_not_the_same(earlier: StudyPlan, plan: StudyPlan) -> str:
     if earlier.format != plan.format:
-        return message("study.changed", parts=_listed(["versions"]))
+        return _("these have changed: {parts}", parts=_listed(["versions"]))
     pairs = {part: (earlier.digests.get(part), now) for part, now in plan.digests.items()}
     if changed := [part for part, (old, now) in pairs.items() if old and now and old != now]:
-        return message("study.changed", parts=_listed(changed))
-    return message("study.unproved", parts=_listed(x for x in pairs if None in pairs[x]))
+        return _("these have changed: {parts}", parts=_listed(changed))
+    return _(
+        "these cannot be shown to be the same as before: {parts}",
+        parts=_listed(x for x in pairs if None in pairs[x]),
+    )
 
 
 def _listed(parts: Iterable[str]) -> str:
-    return ", ".join(message(f"study.part.{part}") for part in parts)
+    return ", ".join(_(_PARTS[part]) for part in parts)

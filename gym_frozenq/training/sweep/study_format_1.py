@@ -16,7 +16,7 @@ from typing import Any
 
 from gym_frozenq.analysis.evaluation_result import FIGURES
 from gym_frozenq.formats.files import MEGABYTE, read_text
-from gym_frozenq.locales import message, words
+from gym_frozenq.locales import N_, _, words
 from gym_frozenq.training.sweep.results import Run
 
 _HEADER = re.compile(r"""^.*\bseed\b[" ]*([,;\t|]).*\bsteps\b""", re.MULTILINE | re.IGNORECASE)
@@ -27,7 +27,12 @@ _log = logging.getLogger("gym_frozenq")
 def named_by_table(results: dict[int, Run], table: Path) -> tuple[list[Run], int]:
     """Returns the runs that have both a row and a file or an error, and how many have either."""
     if not table.is_file():
-        raise ValueError(message("study.no_table"))
+        raise ValueError(
+            _(
+                "a study from version 0.2.0 has its settings only in this file, which is "
+                "missing; put it back"
+            )
+        )
     rows, figures = _read(table), {number: run.row() for number, run in results.items()}
     unpaired: dict[int, list[int]] = {}
     for number, stored in figures.items():
@@ -44,9 +49,15 @@ def named_by_table(results: dict[int, Run], table: Path) -> tuple[list[Run], int
             is_in_order &= number == place
             has_ties |= gaps.count(min(gaps)) > 1
     if has_ties and not is_in_order:
-        _log.warning(message("study.ties", path=table))
+        _log.warning(
+            _(
+                "{path} is not in the order of its runs, and some runs have equal figures. "
+                "The curves and tables of those runs may be swapped",
+                path=table,
+            )
+        )
     runs.sort(key=lambda pair: pair[0])
-    return [run for _, run in runs], len(rows) + sum(map(len, unpaired.values()))
+    return [run for __, run in runs], len(rows) + sum(map(len, unpaired.values()))
 
 
 def _gap(row: dict[str, Any], stored: dict[str, Any]) -> float:
@@ -63,14 +74,24 @@ def _read(table: Path) -> list[tuple[dict[str, Any], dict[str, Any]]]:
         return []
     header = _HEADER.search(text)
     if header is None:
-        raise ValueError(message("study.no_header"))
+        raise ValueError(
+            _(
+                "no row names the column seed and, to its right, steps; put the columns "
+                "back as they were"
+            )
+        )
     lines = csv.reader(
         io.StringIO(text[header.start() :]), delimiter=header[1], skipinitialspace=True
     )
     names = [name.strip() for name in next(lines)]
     lowered = [name.lower() for name in names]
     if not {"seed", "steps"} <= set(lowered):
-        raise ValueError(message("study.no_header"))
+        raise ValueError(
+            _(
+                "no row names the column seed and, to its right, steps; put the columns "
+                "back as they were"
+            )
+        )
     before_seed = names[: lowered.index("seed")]
     rows, steps_of = [], dict[str, int | None]()
     for cells in lines:
@@ -83,7 +104,13 @@ def _read(table: Path) -> list[tuple[dict[str, Any], dict[str, Any]]]:
         named = zip(before_seed, map(_value, cells), strict=False)
         settings = {name: x for name, x in named if name and name.lower() not in _RESULTS}
         if steps_of.setdefault(repr((settings, row["seed"])), row["steps"]) != row["steps"]:
-            raise ValueError(message("study.same_settings", seed=row["seed"]))
+            raise ValueError(
+                _(
+                    "two different runs have seed {seed} and the same settings; keep each "
+                    "setting's column to the left of seed",
+                    seed=row["seed"],
+                )
+            )
         rows.append((settings, row))
     return rows
 
@@ -102,6 +129,6 @@ def _value(cell: str) -> Any:
     for kind in (int, float):
         with suppress(ValueError):
             return kind(cell.replace(",", "."))
-    if cell.lower() in words("words.true") | words("words.false"):
-        return cell.lower() in words("words.true")
+    if cell.lower() in words(N_("true")) | words(N_("false")):
+        return cell.lower() in words(N_("true"))
     return cell.removeprefix("'") or None

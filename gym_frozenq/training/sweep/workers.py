@@ -28,7 +28,7 @@ from gym_frozenq.analysis.history import History
 from gym_frozenq.envs.lake_env import LakeEnv
 from gym_frozenq.envs.making import make_quietly
 from gym_frozenq.lake.dynamics import Floats
-from gym_frozenq.locales import current_language, in_its_language, message
+from gym_frozenq.locales import _, current_language, in_its_language
 from gym_frozenq.training import jit
 from gym_frozenq.training.checkpoints import CheckpointEvaluator, warn_of_no_evaluation
 from gym_frozenq.training.loop import Trainer, in_batches, join_batches
@@ -179,7 +179,7 @@ def _unpickled(data: bytes) -> RunConfig:
 
 def _raise_if_stopped(stop: StopEvent | None) -> None:
     if stop is not None and stop.is_set():
-        raise InterruptedError(message("sweep.cancelled"))
+        raise InterruptedError(_("the sweep was stopped"))
 
 
 class _CompiledSetup(NamedTuple):

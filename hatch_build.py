@@ -1,0 +1,17 @@
+"""Compiles each language's messages when the package is built, or installed as editable."""
+
+from pathlib import Path
+
+from babel.messages.mofile import write_mo
+from babel.messages.pofile import read_po
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+
+class CompileMessages(BuildHookInterface):
+    """Writes a `.mo` file beside each `.po` file."""
+
+    def initialize(self, version: str, build_data: dict) -> None:
+        """Runs before the wheel's files are collected."""
+        for path in Path(self.root, "gym_frozenq/locales").rglob("*.po"):
+            with path.open("rb") as source, path.with_suffix(".mo").open("wb") as target:
+                write_mo(target, read_po(source, abort_invalid=True))
