@@ -83,7 +83,6 @@ def test_no_two_public_names_at_the_top_of_a_file_are_the_same():
             parts = [part for target in targets for part in getattr(target, "elts", [target])]
             for name in {getattr(part, "id", getattr(part, "name", "_")) for part in parts}:
                 homes.setdefault(name, []).append(module)
-    del homes["TEXT"]  # each language's catalogue
     assert {name: x for name, x in homes.items() if len(x) > 1 and name[0] != "_"} == {}
 
 

@@ -16,7 +16,7 @@ import gymnasium as gym
 
 from gym_frozenq.inspector.callers import callers, is_script
 from gym_frozenq.inspector.search import attributes_of
-from gym_frozenq.locales import _, in_its_language
+from gym_frozenq.locales import _, speaking
 
 _OLD_ID = re.compile(r"""(?<=["'])(FrozenLake(?:8x8)?|Taxi|CliffWalking)-v\d(?=["'])""")
 _ENV = r"\b((?:self\.)?\w+)(?:\.env|\.unwrapped)*"
@@ -37,7 +37,6 @@ class _Alias:
 
     language = "en"
 
-    @in_its_language
     def find_spec(self, name: str, *__: object) -> ModuleSpec | None:
         if name.partition(".")[0] != "gym":
             return None
@@ -45,16 +44,12 @@ class _Alias:
             # A library that only tries whether gym is there must still find that it is not.
             if PathFinder.find_spec(name) or not all(map(is_script, list(callers())[:1])):
                 return None
-            print(
-                (
-                    "frozenq: "
-                    + _(
-                        "The old gym is not installed, so this script gets Gymnasium in its place. "
-                        "To make that permanent, write: import gymnasium as gym"
-                    )
-                ),
-                file=sys.stderr,
-            )
+            with speaking(self.language):
+                notice = _(
+                    "The old gym is not installed, so this script gets Gymnasium in its place. "
+                    "To make that permanent, write: import gymnasium as gym"
+                )
+            print(f"frozenq: {notice}", file=sys.stderr)
         return ModuleSpec(name, self) if find_spec(_renamed(name)) else None  # type: ignore[arg-type]
 
     def create_module(self, spec: ModuleSpec) -> None:

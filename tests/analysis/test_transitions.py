@@ -21,7 +21,7 @@ from gym_frozenq.lake.outcomes import GOES_ON, LOST, TRUNCATED, WON
 from gym_frozenq.mdp.layout import ListLayout
 from gym_frozenq.mdp.model import Model
 from gym_frozenq.mdp.p_table import from_p_table
-from gym_frozenq.training.loop import compiled_loop
+from gym_frozenq.training.jit import make_loop
 
 
 def model_of(table, limit=None, endings=None):
@@ -263,5 +263,5 @@ def test_training_stays_in_python_when_one_action_can_land_anywhere():
     with pytest.raises(ValueError, match="far more outcomes"):
         fq.train(env, fq.QLearningAgent(env), 10, compiled=True)
     agent = fq.QLearningAgent(env)
-    assert compiled_loop(env, agent, insists=False) is None
+    assert make_loop(env, agent, insists=False) is None
     assert len(fq.train(env, agent, 100, progress=False)) == 100

@@ -323,7 +323,8 @@ lab"""
 def test_the_stop_button_never_ends_the_kernel(notebook):
     lab = notebook.lab(1, "lab = fq.lab(env); lab.run(); lab")
     expect(lab.get_by_role("button", name="Pause")).to_be_visible()
-    while_a_frame_is_encoded = """import signal, gym_frozenq.lab.frame_encoder as feed
+    while_a_frame_is_encoded = """import signal
+from gym_frozenq.lab import frame_encoder as feed
 def interrupted(frame, real=feed.png_bytes):
     feed.png_bytes = real
     signal.raise_signal(signal.SIGINT)

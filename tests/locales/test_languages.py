@@ -370,7 +370,7 @@ BAD_FILES = {
         *(b"0 1 " * 8, b"0 7 " * 8, b"[[1 2]\n ... \n[1 2]]", b"1,2,3,4\n" * 25, b'{"99": [1]}'),
         *(b'{"0": [1]}', b'{"0": {"x": 1}}', b'{"q": [["a", 1], [2]]}', b'{"q": [1], "gamma": 3}'),
         *(b"L " * 15 + b"z", b"1,000;2,000;3,000;4,000\n" * 16),
-        *map(pickle.dumps, (Fraction(1), np.zeros((4, 16)), np.zeros((2, 16, 4)), np.array(["a"]))),
+        *map(pickle.dumps, (Fraction(1), np.zeros((4, 15)), np.zeros((2, 16, 4)), np.array(["a"]))),
         pickle.dumps({"qtable": np.zeros((16, 4)), "env_id": "Nada-v0"}),
     ],
 }

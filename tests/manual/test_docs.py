@@ -13,6 +13,7 @@ from helpers import ROOT, frozenq, python
 
 import gym_frozenq as fq
 from gym_frozenq.agents.catalogue import AGENTS
+from gym_frozenq.agents.misnomers import Misnomer
 
 README, TUTORIAL = ROOT / "README.md", ROOT / "docs/tutorial.md"
 PAGES = [README, *sorted((ROOT / "docs").glob("*.md"))]
@@ -117,7 +118,8 @@ def test_the_api_reference_names_all_that_is_public():
         f"{name}.{member}"
         for name, entry in entries.items()
         if isinstance(kind := getattr(fq, name, None), type)
-        for member in vars(kind)
+        for member, value in vars(kind).items()
+        if not isinstance(value, Misnomer)  # a tutorial's name, which only refuses to be set
         if not member.startswith("_") and not re.search(rf"- `({name}\.)?{member}\b", entry)
     ]
     assert missing == []
