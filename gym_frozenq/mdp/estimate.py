@@ -67,6 +67,7 @@ class Estimate(NamedTuple):
         act: Returns the chance of each action for an observation. Sampling uses it if it is set.
         inexact_reason: Why `table` is only a sample, as for a function that chooses at random.
         calling: Returns the context manager to be inside while `act` calls the user's code.
+        chances: The chance of each action in each state, where the user draws among the best.
     """
 
     kind: str
@@ -86,6 +87,7 @@ class Estimate(NamedTuple):
     act: Callable[[Any], Floats] | None = None
     inexact_reason: InexactReason | None = None
     calling: Callable[[], AbstractContextManager[None]] = nullcontext
+    chances: Floats | None = None
 
     @property
     def is_greedy(self) -> bool:
@@ -94,6 +96,8 @@ class Estimate(NamedTuple):
 
     def policy(self) -> Floats:
         """Returns the chance of each action in each state. A table takes its first maximum."""
+        if self.chances is not None:
+            return self.chances
         if not self.is_greedy:
             return self.table
         actions = self.table.argmax(axis=1) if self.actions is None else self.actions
