@@ -39,6 +39,7 @@ from .lab.lab import Lab as Lab
 from .lab.launch import lab as lab
 from .lab.learning_curve import CurvePoint as CurvePoint
 from .lake.random_maps import random_map as random_map
+from .lake.tiles import Tile as Tile
 from .locales import set_language as set_language
 from .mdp.estimate import Policy as Policy
 from .mdp.estimate import Values as Values

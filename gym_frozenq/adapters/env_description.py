@@ -3,7 +3,7 @@
 import json
 import warnings
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import gymnasium as gym
@@ -12,6 +12,7 @@ import numpy as np
 from gym_frozenq.adapters import gym_internals
 from gym_frozenq.adapters.env_info import EnvInfo, has_model
 from gym_frozenq.adapters.gym_internals import Env
+from gym_frozenq.envs.lake_env import LakeEnv
 from gym_frozenq.envs.making import make_quietly
 from gym_frozenq.lake.dynamics import Floats, build_dynamics
 from gym_frozenq.lake.tiles import start_cells
@@ -63,6 +64,14 @@ class EnvDescription(NamedTuple):
         """Returns itself, since there is no env to look at again."""
         return self
 
+    def has_old_map(self) -> bool:
+        """Returns False, since there is no env whose map could change."""
+        return False
+
+    def is_of(self, env: Env) -> bool:
+        """Returns False, since its env is gone."""
+        return False
+
 
 @dataclass(frozen=True, eq=False)
 class EnvSnapshot:
@@ -94,6 +103,15 @@ class EnvSnapshot:
         """Takes a new snapshot of the same env."""
         return self.of(self.env, self.time_limit)
 
+    def has_old_map(self) -> bool:
+        """Whether the env is one of our lakes, and has been given another map since."""
+        lake = self.lake
+        return lake is not None and isinstance(self.env, LakeEnv) and self.env.desc is not lake.desc
+
+    def is_of(self, env: Env) -> bool:
+        """Whether it was taken of this very env, whatever map that has by now."""
+        return self.env.unwrapped is env.unwrapped
+
     def __reduce__(self) -> tuple[Any, ...]:
         return EnvDescription, tuple(self.describe())
 
@@ -110,10 +128,12 @@ class EnvSnapshot:
         model, is_modified = EnvInfo(env).model, bool(gym_internals.modifying_wrappers(env))
         limit = min(filter(None, (self.time_limit, model.time_limit)), default=-1)
         if lake:
-            found = EnvDescription(self.map, {**asdict(lake.physics), "max_episode_steps": limit})
+            found = EnvDescription(
+                self.map, {**lake.physics.arguments(), "max_episode_steps": limit}
+            )
             is_unedited = getattr(env, "is_as_built", False) and not is_modified
             built = model.dynamics if is_unedited else build_dynamics(lake.desc, lake.physics)
-            usual = start_cells(lake.desc) * 1.0
+            usual = start_cells(lake.desc, lake.physics.tile_table) * 1.0
         elif spec := env.unwrapped.spec:
             given = {"id": spec.id, **spec.kwargs, "max_episode_steps": limit}
             given.pop("render_mode", None)

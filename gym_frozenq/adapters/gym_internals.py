@@ -15,6 +15,7 @@ from gymnasium.envs.registration import load_env_creator
 
 from gym_frozenq.adapters.code import attribute_names
 from gym_frozenq.envs.lake_env import LakeEnv
+from gym_frozenq.envs.tabular_env import TabularEnv
 from gym_frozenq.lake.physics import Physics
 from gym_frozenq.lake.tiles import TILES, Grid
 from gym_frozenq.lake.transitions import Transitions
@@ -26,10 +27,11 @@ if TYPE_CHECKING:
 
 Env = gym.Env[Any, Any]
 
-LAKE, CLIFF, TAXI = "lake", "cliff", "taxi"
+LAKE, CLIFF, TAXI, MDP = "lake", "cliff", "taxi", "mdp"
 # By module, so that telling them apart costs no import of Gymnasium's toy-text package.
 FAMILIES = {
     LakeEnv.__module__: LAKE,
+    TabularEnv.__module__: MDP,
     "gymnasium.envs.toy_text.frozen_lake": LAKE,
     "gymnasium.envs.toy_text.cliffwalking": CLIFF,
     "gymnasium.envs.toy_text.taxi": TAXI,
@@ -53,7 +55,7 @@ def layers(env: Env) -> Iterator[Env]:
 
 
 def family_of(env: Env) -> str | None:
-    """Returns `LAKE`, `CLIFF` or `TAXI` for those envs and their subclasses."""
+    """Returns `LAKE`, `CLIFF`, `TAXI` or `MDP` for those envs and their subclasses."""
     modules = (kind.__module__ for kind in type(env.unwrapped).__mro__)
     return next((FAMILIES[module] for module in modules if module in FAMILIES), None)
 
@@ -133,10 +135,11 @@ def isolate(twin: object, attributes: dict[str, Any], unknowns: "Unknowns") -> N
 
 def caches_of(base: Env) -> tuple[list[tuple[object, str]], list[Any]]:
     """Empties the caches in the copy of an env. Returns them, and the arrays that never change."""
-    if not isinstance(base, LakeEnv):
+    if not isinstance(base, TabularEnv):
         return [], []
     base._choices, base._p_as_cached = {}, {}
-    return [(base, "_choices"), (base, "_p_as_cached")], list(base._dynamics)
+    constants = list(base._dynamics) if isinstance(base, LakeEnv) else []
+    return [(base, "_choices"), (base, "_p_as_cached")], constants
 
 
 def recipe_of(env_id: str) -> tuple[object, ...]:
@@ -229,9 +232,9 @@ def steps_left(timer: "gym.wrappers.TimeLimit[Any, Any]") -> int:
 def map_of(env: Env) -> Grid:
     """Returns a lake's map as the env understands it: to stock, any letter but S, H, G is ice."""
     lake: Any = env.unwrapped
-    desc = np.asarray(lake.desc, dtype="c")
     if isinstance(lake, LakeEnv):
-        return desc
+        return lake.desc
+    desc = np.asarray(lake.desc, dtype="c")
     return np.frombuffer(desc.tobytes().translate(_STOCK_LETTERS), "S1").reshape(desc.shape)
 
 
@@ -271,20 +274,20 @@ def physics_of(env: Env) -> Physics:
 def listed_transitions(env: Env) -> Transitions:
     """Returns the transitions that the unwrapped env lists in its `P`."""
     base: Any = env.unwrapped
-    if isinstance(base, LakeEnv):
+    if isinstance(base, TabularEnv):
         return base.dynamics()
     return from_p_table(base.P, *table_shape(base))
 
 
 def lists_transitions(env: Env) -> bool:
-    """Whether the unwrapped env has a `P`. Our lakes are not asked, as they would build theirs."""
-    return isinstance(env.unwrapped, LakeEnv) or hasattr(env.unwrapped, "P")
+    """Whether the unwrapped env has a `P`. Our envs are not asked, as they would build theirs."""
+    return isinstance(env.unwrapped, TabularEnv) or hasattr(env.unwrapped, "P")
 
 
 def declared_starts(env: Env) -> Any:
     """Returns the chances of each start, if the unwrapped env lists them."""
     base = env.unwrapped
-    if isinstance(base, LakeEnv):
+    if isinstance(base, TabularEnv):
         return base.start_chances()
     return getattr(base, "initial_state_distrib", getattr(base, "isd", None))
 
@@ -292,13 +295,13 @@ def declared_starts(env: Env) -> Any:
 def borrow_rng(env: Env) -> np.random.Generator:
     """Returns the env's generator, for use before its next step."""
     base = env.unwrapped
-    return base.draws.lend() if isinstance(base, LakeEnv) and base.draws else base.np_random
+    return base.draws.lend() if isinstance(base, TabularEnv) and base.draws else base.np_random
 
 
 def is_unseeded(env: Env) -> bool:
     """Whether the env has not drawn or been given any random numbers yet."""
     base = env.unwrapped
-    return (base.draws if isinstance(base, LakeEnv) else base._np_random) is None
+    return (base.draws if isinstance(base, TabularEnv) else base._np_random) is None
 
 
 def check_env(env: object) -> None:

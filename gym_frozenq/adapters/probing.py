@@ -41,7 +41,11 @@ def probed(env: Env, listed: Model, read: Read) -> Model:
     """
     *inner, outermost = layers = gym_internals.modifying_wrappers(env)
     is_alone = outermost is env.unwrapped
-    if model := as_listed(outermost, listed, read) if is_alone else _mapped(layers, listed):
+    if (
+        model := as_listed(outermost, listed, read)
+        if is_alone
+        else with_mapped_rewards(layers, listed)
+    ):
         return model
     if len(listed.dynamics.prob) > MOST_TRANSITIONS:
         return _unprobed(env, listed, InexactReason("large", type(outermost).__name__))
@@ -55,7 +59,7 @@ def probed(env: Env, listed: Model, read: Read) -> Model:
     return _rough(env, listed, read, found)
 
 
-def _mapped(layers: list[Env], listed: Model) -> Model | None:
+def with_mapped_rewards(layers: list[Env], listed: Model) -> Model | None:
     """A short way for wrappers whose `reward` is a function of the reward and of nothing else."""
     if not all(map(gym_internals.only_maps_rewards, layers)):
         return None

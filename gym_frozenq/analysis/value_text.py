@@ -6,8 +6,8 @@ import numpy as np
 
 from gym_frozenq.lake.actions import Actions, action_symbol, action_words
 from gym_frozenq.lake.routes import Indices
-from gym_frozenq.lake.tiles import Grid, tile_at
-from gym_frozenq.lake.transitions import Floats
+from gym_frozenq.lake.tiles import Grid
+from gym_frozenq.lake.transitions import Floats, Mask
 from gym_frozenq.locales import _
 from gym_frozenq.mdp.layout import Layout
 from gym_frozenq.rendering.numerals import format_on_scale
@@ -21,6 +21,7 @@ class Labels(NamedTuple):
 
     actions: Actions = ()
     desc: Grid | None = None
+    live: Mask | None = None
 
     @classmethod
     def of(cls, layout: Layout) -> "Labels":
@@ -28,13 +29,13 @@ class Labels(NamedTuple):
         is_by_cell = layout.has_cells and (
             layout.observation_map is None or layout.observation_map.rows is None
         )
-        return cls(layout.actions, layout.desc if is_by_cell else None)
+        return cls(layout.actions, layout.desc, layout.live) if is_by_cell else cls(layout.actions)
 
 
 def value_text(v: Floats, policy: Indices, labels: Labels) -> str:
     """Returns each state's value and action. Of a large env it shows the beginning."""
-    v, policy, desc = np.ravel(v), np.ravel(policy), labels.desc
-    if desc is None or desc.size != len(v):
+    v, policy, desc, live = np.ravel(v), np.ravel(policy), labels.desc, labels.live
+    if desc is None or live is None or desc.size != len(v):
         states = np.arange(min(len(v), _MOST_ROWS))
         names, values = dict(enumerate(action_words(labels.actions))), _numbers(v[states])
         names[NO_CHOICE] = "·"
@@ -44,7 +45,7 @@ def value_text(v: Floats, policy: Indices, labels: Labels) -> str:
         states = np.arange(len(v)).reshape(desc.shape)[:_MOST_ROWS, :_MOST_COLUMNS]
         symbols = [*map(action_symbol, labels.actions), "·"]
         cells = [
-            f"{value} {symbols[policy[s]]}" if tile_at(desc, s).walkable else desc.flat[s].decode()
+            f"{value} {symbols[policy[s]]}" if live[s] else desc.flat[s].decode()
             for s, value in zip(states.ravel().tolist(), _numbers(v[states.ravel()]), strict=True)
         ]
         rows = np.reshape(cells, states.shape).tolist()

@@ -44,6 +44,8 @@ def _settings_in(origin: EnvDescription) -> dict[str, Any]:
     settings: dict[str, Any] = {}
     if origin.map:
         settings = {**(origin.lake or {}), "env": _LAKE, "map": origin.map}
+        if origin.lake:
+            settings.setdefault("tiles", None)
     elif origin.env:
         settings = {**origin.env, "env": _family(origin.env["id"])}
         del settings["id"]

@@ -66,11 +66,12 @@ def describe(env_info: EnvInfo) -> str:
     ice = _("slippery") if physics.is_slippery else _("not slippery")
     idle = {"is_slippery", *physics.idle_settings(layout.desc)}
     parts += [
-        f"{name}={value}"
-        for name, value in vars(physics).items()
+        f"{name}={''.join(value) if name == 'tiles' else value}"
+        for name, value in physics.arguments().items()
         if name not in idle and value != getattr(usual, name)
     ]
-    if not np.allclose(model.start * start_cells(layout.desc).sum(), start_cells(layout.desc)):
+    marked = start_cells(layout.desc, physics.tile_table)
+    if not np.allclose(model.start * marked.sum(), marked):
         starts = list(map(str, np.flatnonzero(model.start)))
         named = starts[:_MOST_STARTS_NAMED] + ["…"] * (len(starts) > _MOST_STARTS_NAMED)
         parts.append(_("starts in {states}", states=" ".join(named)))

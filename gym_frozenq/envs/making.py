@@ -14,6 +14,7 @@ from gym_frozenq import checks
 from gym_frozenq.envs.registry import Preset, register_lake
 from gym_frozenq.lake.maps import map_rows, parse_map
 from gym_frozenq.lake.routes import fitting_limit
+from gym_frozenq.lake.tiles import TILES, checked_tiles
 from gym_frozenq.locales import _
 
 _CUSTOM = "FrozenQ/Custom-v0"
@@ -25,19 +26,21 @@ def make_lake(desc_or_path: Any, **kwargs: Any) -> gym.Env[int, int]:
     Args:
         desc_or_path: A map in any form that `desc` takes, or the path of a map file.
         **kwargs: The lake's arguments, and those of `gym.make`. As on Gymnasium's own lake,
-            the ice is slippery unless `is_slippery=False`.
+            the ice is slippery unless `is_slippery=False`. `tiles` is a dict that gives letters
+            of your own a `Tile` each.
 
     Example:
         >>> make_lake(["SFT", "WFG"], wind="left").spec.max_episode_steps
         100
     """
+    tiles = TILES | checked_tiles(kwargs.get("tiles"))
     if _is_path(desc_or_path):
         from gym_frozenq.formats.map_files import read_map
 
-        desc_or_path = read_map(desc_or_path)
-    desc = parse_map(desc_or_path)
+        desc_or_path = read_map(desc_or_path, kwargs.get("tiles"))
+    desc = parse_map(desc_or_path, tiles)
     if kwargs.get("max_episode_steps") is None:
-        kwargs["max_episode_steps"] = fitting_limit(desc)
+        kwargs["max_episode_steps"] = fitting_limit(desc, tiles)
     # An id of its own: the stock id's reward threshold says nothing of this map. It is in the
     # registry so that `gym.make(spec.id, **spec.kwargs)` works too.
     if _CUSTOM not in gym.registry:

@@ -23,7 +23,7 @@ from gym_frozenq.formats.files import (
 from gym_frozenq.formats.outputs import writing
 from gym_frozenq.locales import _
 
-AGENT_FORMAT = 2
+AGENT_FORMAT = 3
 _MAX_ARRAYS, _MAX_BYTES = 1024, 4 * MAX_ARRAY_BYTES
 _OWN = "own."  # in front of the name of each array that an algorithm keeps besides Q
 

@@ -48,7 +48,7 @@ def facts_of(
     """Describes a state. `estimate` and `optimum` have a row for each state."""
     layout, heading = env_info.layout, _("State {state}", state=state)
     if layout.is_lake:
-        heading += " · " + tile_name(layout.desc.flat[state].decode())
+        heading += " · " + tile_name(layout.desc.flat[state].decode(), layout.physics.tile_table)
     if not layout.live[state]:
         return CellFacts(heading, _("No action is chosen here."), [], [])
 

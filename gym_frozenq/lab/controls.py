@@ -81,12 +81,13 @@ def keys_of(actions: tuple[str, ...]) -> dict[str, int]:
 
 def fixed_parts(lab: Lab) -> dict[str, Any]:
     """Returns what the page needs once, to build itself."""
+    tiles = lab.env_info.layout.physics.tile_table
     return {
         "language": lab.language,
         "words": {name: _(text) for name, text in _PAGE_WORDS.items()},
         "algorithms": list(lab.run_manager.labels().items()),
         "views": [(name, view.titles[lab.language]) for name, view in VIEWS.items()],
-        "tiles": [(letter, tile_name(letter)) for letter in tile_letters()],
+        "tiles": [(letter, tile_name(letter, tiles)) for letter in tile_letters(tiles)],
         "actions": [(action_in_words(x), action_symbol(x)) for x in lab.env_info.layout.actions],
         "keys": keys_of(lab.env_info.layout.actions),
         "slips": [f"{each:.0%}" for each in STOPS["slip"]],

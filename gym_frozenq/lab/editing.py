@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,7 @@ from gym_frozenq.lab.relearning import differences
 from gym_frozenq.lake.dynamics import build_dynamics
 from gym_frozenq.lake.maps import map_rows, parse_map
 from gym_frozenq.lake.physics import Physics
-from gym_frozenq.lake.tiles import TILES, Grid, goal_cells, start_cells
+from gym_frozenq.lake.tiles import TILES, Grid, TileTable, goal_cells, start_cells
 from gym_frozenq.locales import N_, _, gettext
 
 ICE_LETTER = "F"
@@ -46,14 +46,15 @@ def refusing() -> Iterator[None]:
         raise EditError(str(error)) from None
 
 
-def tile_letters() -> list[str]:
+def tile_letters(tiles: TileTable) -> list[str]:
     """Returns every tile's letter, in the order of the palette."""
-    return [*_FIRST_TILES, *(letter for letter in TILES if letter not in _FIRST_TILES)]
+    return [*_FIRST_TILES, *(letter for letter in tiles if letter not in _FIRST_TILES)]
 
 
-def tile_name(letter: str) -> str:
+def tile_name(letter: str, tiles: TileTable) -> str:
     """Returns a tile's name for people."""
-    return gettext(_TILE_NAMES.get(letter, TILES[letter].name))
+    is_built_in = letter in _TILE_NAMES and tiles[letter] is TILES[letter]
+    return gettext(_TILE_NAMES[letter]) if is_built_in else tiles[letter].name
 
 
 class Editor:
@@ -102,18 +103,18 @@ class Editor:
 
     def next_letter(self, cell: int) -> str:
         """Returns the letter that follows a cell's own in the palette."""
-        letters = tile_letters()
+        letters = tile_letters(self._lake().physics.tile_table)
         return letters[(letters.index(self.letter_at(cell)) + 1) % len(letters)]
 
     def set_tile(self, cell: int, letter: str) -> None:
         """Changes one tile, unless the lake would be left with no start or no goal."""
         lake = self._lake()
-        desc = lake.desc.copy()
+        desc, tiles = lake.desc.copy(), lake.physics.tile_table
         cell = checks.integer("cell", cell, 0, desc.size - 1)
-        desc.flat[cell] = checks.one_of("tile", letter, tile_letters()).encode()
-        if not start_cells(desc).any():
+        desc.flat[cell] = checks.one_of("tile", letter, tile_letters(tiles)).encode()
+        if not start_cells(desc, tiles).any():
             raise EditError(_("This is the only start. Put another start on the lake first."))
-        if not goal_cells(desc).any():
+        if not goal_cells(desc, tiles).any():
             raise EditError(_("This is the only goal. Put another goal on the lake first."))
         self._rebuild(desc, lake.physics)
 
@@ -145,7 +146,7 @@ class Editor:
             lake.physics, lake.spec = physics, _bare_lake(desc, physics, lake.render_mode).spec
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")  # a goal that is cut off is among the findings
-                lake.lay_out(desc)
+                lake.desc = desc
             gym_internals.forget_specs(self.env)
 
 
@@ -153,7 +154,7 @@ def _bare_lake(desc: Grid, physics: Physics, render_mode: str | None) -> Env:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         return (
-            EnvDescription(map_rows(desc), asdict(physics))
+            EnvDescription(map_rows(desc), physics.arguments())
             .make({"render_mode": render_mode})
             .unwrapped
         )
@@ -172,18 +173,19 @@ def _obstacle_in(env: Env) -> str:
             "own that an edit could break. To edit, use a plain lake inside a wrapper.",
             kind=type(base).__name__,
         )
+    physics = gym_internals.physics_of(env)
     try:
-        desc = parse_map(gym_internals.map_of(env))
+        desc = parse_map(gym_internals.map_of(env), physics.tile_table)
     except ValueError:
         return _("Tiles and the slip can be changed only on a FrozenLake with a start and a goal.")
     if not getattr(base, "is_as_built", False):
-        built = build_dynamics(desc, gym_internals.physics_of(env))
+        built = build_dynamics(desc, physics)
         if differences(built, EnvInfo(base).model.dynamics).any():
             return _(
                 "The tiles and the slip cannot be changed, because an edit would undo your "
                 "changes to P."
             )
-    starts = start_cells(desc)
+    starts = start_cells(desc, physics.tile_table)
     if not np.allclose(gym_internals.declared_starts(env), starts / starts.sum()):
         return _(
             "The tiles and the slip cannot be changed, because an edit would undo your "

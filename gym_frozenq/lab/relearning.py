@@ -35,8 +35,10 @@ def adapt(agent: TabularAgent, before: Layout, env: Env) -> None:
     agent.q[is_changed_row], agent.visits[is_changed_row] = agent.initial_q[is_changed_row], 0
 
     # An agent never again tries what it has learnt to be bad, so it would miss a better tile.
-    was_avoided = per_cell(before.desc, lambda tile: tile.breaks or not tile.walkable)
-    is_better = (was_avoided & now.live) | goal_cells(now.desc)
+    tiles, schedule = now.physics.tile_table, now.physics.reward_schedule
+    was_avoided = per_cell(before.desc, lambda tile: tile.breaks or not tile.walkable, tiles)
+    paid, pays = (per_cell(x.desc, lambda t: t.reward_in(schedule), tiles) for x in (before, now))
+    is_better = ((was_avoided | (pays > paid)) & now.live) | goal_cells(now.desc, tiles)
     is_better &= (now.desc != before.desc).ravel()
     worth_a_try = now.by_row(new.expected(is_better[new.next_state]) > 0)
     np.maximum(agent.q, agent.initial_q, out=agent.q, where=worth_a_try)

@@ -22,6 +22,8 @@ _ACTION_LABELS = {
     "north": N_("North"),
     "pickup": N_("Pickup"),
     "dropoff": N_("Dropoff"),
+    "stick": N_("Stick"),
+    "hit": N_("Hit"),
 }
 
 

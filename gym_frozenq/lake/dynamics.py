@@ -61,33 +61,34 @@ def build_dynamics(desc: Grid, physics: Physics) -> Transitions:
 def build_arrays(desc: Grid, physics: Physics) -> LakeArrays:
     """Works out every transition of a lake."""
     moves, chances = physics.moves()
-    reached = neighbours(desc)
-    rewards = physics.reward_schedule
+    tiles = physics.tile_table
+    reached = neighbours(desc, tiles)
+    rewards = per_cell(desc, lambda tile: tile.reward_in(physics.reward_schedule), tiles)
     shape = (desc.size, *moves.shape)
     dynamics = LakeArrays(
         prob=np.tile(chances, desc.size * 4).reshape(shape),
         next_state=reached.take(moves, axis=1),
-        reward=per_cell(desc, lambda tile: rewards[tile.pays])[reached].take(moves, axis=1),
-        done=per_cell(desc, lambda tile: tile.ends)[reached].take(moves, axis=1),
+        reward=rewards[reached].take(moves, axis=1),
+        done=per_cell(desc, lambda tile: tile.ends, tiles)[reached].take(moves, axis=1),
         move=np.tile(moves, (desc.size, 1, 1)),
     )
-    breaks = per_cell(desc, lambda tile: tile.breaks)
+    breaks = per_cell(desc, lambda tile: tile.breaks, tiles)
     if breaks.any():
         dynamics = _with_breaking_ice(dynamics, breaks[dynamics.next_state], physics)
 
     # Like stock: where the episode is over, every action stays put with a reward of 0.
-    over = np.flatnonzero(~per_cell(desc, lambda tile: tile.walkable))
+    absorbing = np.flatnonzero(~per_cell(desc, lambda tile: tile.walkable, tiles))
     first = np.arange(dynamics.prob.shape[2]) == 0
-    dynamics.prob[over] = first
-    dynamics.next_state[over] = over.reshape(-1, 1, 1)
-    dynamics.reward[over] = 0.0
-    dynamics.done[over] = True
-    dynamics.move[over] = np.where(first, NO_MOVE, PADDING)
+    dynamics.prob[absorbing] = first
+    dynamics.next_state[absorbing] = absorbing.reshape(-1, 1, 1)
+    dynamics.reward[absorbing] = 0.0
+    dynamics.done[absorbing] = True
+    dynamics.move[absorbing] = np.where(first, NO_MOVE, PADDING)
     return dynamics
 
 
 def _with_breaking_ice(firm: LakeArrays, thin: NDArray[np.bool_], physics: Physics) -> LakeArrays:
-    """Splits each landing on thin ice in two: it holds, or the walker falls through."""
+    """Splits each landing on thin ice in two: it holds, or the agent falls through."""
     chance = thin * physics.break_chance
     holds = firm._replace(prob=firm.prob * (1.0 - chance))
     falls = firm._replace(

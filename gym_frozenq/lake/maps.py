@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from gym_frozenq.lake.tiles import TILES, Grid
-from gym_frozenq.locales import N_, _, gettext
+from gym_frozenq.lake.tiles import TILES, Grid, Tile, TileTable
+from gym_frozenq.locales import _, gettext
 
 MAX_CELLS = 2048 * 2048
 
@@ -22,14 +22,6 @@ _WITHOUT_PUNCTUATION = str.maketrans("", "", _PUNCTUATION)
 _WORD = re.compile(f"[^{re.escape(_PUNCTUATION)}]+")
 _TWO_ROWS = re.compile(r"""[A-Za-z]{2}[\s,;|"']+[A-Za-z]{2}""")
 _EMPTY_CELL = re.compile(r"""\w["']? *([,;\t])["' ]*\1[\s,;"']*\w""")
-_TILE_WORDS = {
-    "S": N_("start"),
-    "F": N_("frozen"),
-    "H": N_("hole"),
-    "G": N_("goal"),
-    "T": N_("thin ice"),
-    "W": N_("wall"),
-}
 
 
 def check_size(rows: int, cols: int) -> None:
@@ -62,11 +54,11 @@ def without_desc_syntax(text: str) -> str:
     return re.sub(r"""\b(np\.|numpy\.)?array\(|dtype=\S*|\bb(?=['"][A-Za-z]+['"])""", "", text)
 
 
-def check_one_map(lines: Iterable[str]) -> None:
+def check_one_map(lines: Iterable[str], tiles: TileTable) -> None:
     """Refuses blocks of rows, set apart by empty lines, of which several are whole maps."""
     blocks = "".join(letters(line) or " " for line in lines).split()
-    starts = [letter for letter, tile in TILES.items() if tile.starts]
-    goals = [letter for letter, tile in TILES.items() if tile.wins]
+    starts = [letter for letter, tile in tiles.items() if tile.starts]
+    goals = [letter for letter, tile in tiles.items() if tile.wins]
     whole = [
         block
         for block in blocks
@@ -82,7 +74,7 @@ def check_one_map(lines: Iterable[str]) -> None:
         )
 
 
-def parse_map(desc: Any) -> Grid:
+def parse_map(desc: Any, tiles: TileTable = TILES) -> Grid:
     """Checks a map and returns it as an array of letters.
 
     >>> map_rows(parse_map("sf hg"))
@@ -92,7 +84,7 @@ def parse_map(desc: Any) -> Grid:
         ValueError: For a ragged row, an unknown letter, no start or no goal.
     """
     rows: list[str] = []
-    for line in _lines(desc):
+    for line in _lines(desc, tiles):
         if row := letters(line):
             rows.append(row)
             check_size(len(rows), len(rows[0]))
@@ -109,10 +101,10 @@ def parse_map(desc: Any) -> Grid:
         raise ValueError(_("the map is empty; give rows of letters, such as ['SF', 'HG']"))
     widths = [len(row) for row in rows]
     width = max(dict.fromkeys(widths[:9]), key=widths.count)  # the odd row may be the first
-    not_a_tile = re.compile(f"[^{''.join(TILES)}]")
+    not_a_tile = re.compile(f"[^{''.join(tiles)}]")
     for row_number, row in enumerate(rows, start=1):
         if unknown := not_a_tile.search(row):
-            known = ", ".join(f"{letter} ({_name_of(letter)})" for letter in TILES)
+            known = ", ".join(f"{letter} ({_name_of(tiles[letter])})" for letter in tiles)
             raise ValueError(
                 _(
                     "row {row}, column {column} of the map has the unknown letter {letter!r}; "
@@ -135,14 +127,23 @@ def parse_map(desc: Any) -> Grid:
                 )
             )
     text = "".join(rows)
-    for trait in ("starts", "wins"):
-        wanted = [letter for letter, tile in TILES.items() if getattr(tile, trait)]
+    for trait, usual in (("starts", "S"), ("wins", "G")):
+        wanted = [letter for letter, tile in tiles.items() if getattr(tile, trait)]
+        if not wanted:
+            raise ValueError(
+                _(
+                    "tiles leaves the lake with no {tile}; give your tile another letter than "
+                    "{letter}",
+                    tile=_name_of(TILES[usual]),
+                    letter=usual,
+                )
+            )
         if not any(letter in text for letter in wanted):
             raise ValueError(
                 _(
                     "the map has no {tile}; put the letter {letter} on one of its {rows} x "
                     "{columns} tiles",
-                    tile=_name_of(wanted[0]),
+                    tile=_name_of(TILES[usual]),
                     letter=wanted[0],
                     rows=len(rows),
                     columns=width,
@@ -151,8 +152,8 @@ def parse_map(desc: Any) -> Grid:
     return np.frombuffer(text.encode(), dtype="S1").reshape(len(rows), width).copy()
 
 
-def _name_of(letter: str) -> str:
-    return gettext(_TILE_WORDS.get(letter, TILES[letter].name))
+def _name_of(tile: Tile) -> str:
+    return gettext(tile.name)
 
 
 def map_rows(desc: Grid) -> list[str]:
@@ -160,7 +161,7 @@ def map_rows(desc: Grid) -> list[str]:
     return [row.tobytes().decode() for row in desc]
 
 
-def _lines(desc: Any) -> Iterable[str]:
+def _lines(desc: Any, tiles: TileTable) -> Iterable[str]:
     if hasattr(desc, "__array__"):
         desc = np.asarray(desc)
         if desc.ndim == 2:
@@ -169,7 +170,7 @@ def _lines(desc: Any) -> Iterable[str]:
     if isinstance(desc, str | bytes):
         lines = re.sub(r"\]\s*,?\s*\[", "\n", without_desc_syntax(_text(desc))).strip().splitlines()
         check_size(len(lines), 1)
-        check_one_map(lines)
+        check_one_map(lines, tiles)
         if len(lines) > 1 and any(map(_TWO_ROWS.search, lines)):
             if _text(desc).count("[") != 1:
                 raise ValueError(

@@ -1,13 +1,14 @@
-"""A lake's settings: slipping, wind, thin ice and rewards."""
+"""A lake's settings: slipping, wind, thin ice, rewards and its own tiles."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gym_frozenq import checks
 from gym_frozenq.lake.actions import LAKE_ACTIONS, MOVES, action_words, actions_by_word, move_of
-from gym_frozenq.lake.tiles import Grid, per_cell
+from gym_frozenq.lake.tiles import TILES, Grid, Tile, TileTable, checked_tiles, per_cell
 from gym_frozenq.locales import _
 
 
@@ -25,7 +26,8 @@ class Physics:
         reward_schedule: The rewards for reaching the goal, a hole and any other tile.
         wind: Where the wind blows to: "left", "down", "right" or "up".
         wind_strength: The chance that a gust takes the place of the move.
-        break_chance: The chance that a `T` tile breaks under a walker who lands on it.
+        break_chance: The chance that a `T` tile breaks under an agent that lands on it.
+        tiles: The lake's own letters, each with its tile. They are given as a dict.
     """
 
     is_slippery: bool = True
@@ -34,6 +36,7 @@ class Physics:
     wind: str | None = None
     wind_strength: float = 0.3
     break_chance: float = 0.2
+    tiles: tuple[tuple[str, Tile], ...] = ()
 
     def __post_init__(self) -> None:
         rewards = self.reward_schedule
@@ -51,8 +54,26 @@ class Physics:
             "wind": None if self.wind is None else _direction(self.wind),
             "wind_strength": checks.fraction("wind_strength", self.wind_strength),
             "break_chance": checks.fraction("break_chance", self.break_chance),
+            "tiles": tuple(sorted(checked_tiles(self.tiles).items())),
         }
         vars(self).update(checked)
+
+    @property
+    def tile_table(self) -> TileTable:
+        """Every tile that the lake's map may have, by its letter."""
+        return TILES | dict(self.tiles) if self.tiles else TILES
+
+    @property
+    def reward_range(self) -> tuple[float, float]:
+        """The lowest and the highest reward of any tile."""
+        rewards = [tile.reward_in(self.reward_schedule) for tile in self.tile_table.values()]
+        return min(rewards), max(rewards)
+
+    def arguments(self) -> dict[str, Any]:
+        """Returns the arguments that make a lake with these settings, as plain data."""
+        tiles = {letter: tile._asdict() for letter, tile in self.tiles}
+        plain = {name: value for name, value in vars(self).items() if name != "tiles"}
+        return plain | {"tiles": tiles} if tiles else plain
 
     @property
     def gust(self) -> int | None:
@@ -61,7 +82,7 @@ class Physics:
 
     def idle_settings(self, desc: Grid) -> dict[str, str]:
         """Returns the settings that can have no effect on a map, each with what it would need."""
-        can_break = per_cell(desc, lambda tile: tile.breaks).any()
+        can_break = per_cell(desc, lambda tile: tile.breaks, self.tile_table).any()
         needs = {
             "success_rate": (self.is_slippery, _("slippery ice")),
             "wind_strength": (self.wind, _("a wind")),

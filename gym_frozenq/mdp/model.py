@@ -28,6 +28,7 @@ _REASONS = {
     "large": N_("the env has too many transitions to step {culprit} through each of them"),
     "random_policy": N_("{culprit} chooses at random"),
     "opaque": N_("a result depends on {culprit}, which we cannot look into"),
+    "no_model": N_("{culprit} does not list its transitions in P"),
     "live": N_("live=True was given"),
 }
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from gym_frozenq.lake.tiles import TILES
+from gym_frozenq.lake.tiles import TILES, Tile
 from gym_frozenq.rendering.colours import ICE, NIGHT, ORANGE, SAND, SNOW, Colour
 from gym_frozenq.rendering.pen import Pen, Point
 
@@ -95,21 +95,43 @@ DRAWINGS = {
 
 
 @lru_cache(maxsize=64)
-def tile(letter: str, reward: str = "", *, from_afar: bool = False) -> Pen | None:
+def tile(letter: str, kind: Tile, reward: str = "", *, from_afar: bool = False) -> Pen | None:
     """Returns a tile's drawing, with the `reward` written on it."""
-    # A new tile with no drawing of its own must still not pass for ice.
-    new, pen = TILES[letter], Pen()
-    likeness = "G" if new.wins else "H" if new.ends else "W" if new.blocks else "F"
-    drawing = DRAWINGS.get(letter, DRAWINGS[likeness])
+    drawing, pen = _drawing_of(letter, kind), Pen()
     if from_afar and drawing.from_afar:
         pen.box(drawing.from_afar)
     elif not from_afar and drawing.draw:
         drawing.draw(pen)
-    else:
+    elif not reward:
         return None
     if reward:
-        pen.text((58, 44, 32), reward, (0.68, 0.68), min(0.17, 0.6 / len(reward)))
+        _write_reward(pen, kind, reward)
     return pen
+
+
+def _drawing_of(letter: str, kind: Tile) -> Drawing:
+    """Returns the letter's own drawing or else that of the built-in tile which acts like it."""
+    if letter in DRAWINGS and _likeness(TILES.get(letter, kind)) == _likeness(kind):
+        return DRAWINGS[letter]
+    return DRAWINGS[_likeness(kind)]
+
+
+def _likeness(kind: Tile) -> str:
+    traits = {"G": kind.wins, "H": kind.ends, "W": kind.blocks, "T": kind.breaks, "S": kind.starts}
+    return next((letter for letter, has_it in traits.items() if has_it), "F")
+
+
+def _write_reward(pen: Pen, kind: Tile, reward: str) -> None:
+    if kind.wins:
+        pen.text((58, 44, 32), reward, (0.68, 0.68), min(0.17, 0.6 / len(reward)))
+    elif kind.ends:
+        pen.oval(WATER, 0.5, 0.51, 0.26, 0.16)  # over the ripples
+        pen.text(SNOW, reward, (0.5, 0.5), min(0.21, 0.8 / len(reward)))
+    else:  # in the one corner that no value, number or sign uses
+        height = min(0.125, 0.42 / len(reward))
+        left = 0.95 - 0.66 * height * len(reward)
+        pen.box(NIGHT, (left, 0.02), (0.98, 0.05 + height), 0.03)
+        pen.text(SNOW, reward, ((left + 0.98) / 2, 0.035 + height / 2), height)
 
 
 @cache

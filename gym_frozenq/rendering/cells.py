@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gym_frozenq.lake.actions import NO_MOVE, action_symbol
-from gym_frozenq.lake.tiles import GOAL_REWARD, TILES
+from gym_frozenq.lake.tiles import Tile
 from gym_frozenq.rendering import art
 from gym_frozenq.rendering.cell_plan import HEADER, CellPlan
 from gym_frozenq.rendering.colours import (
@@ -86,6 +86,10 @@ class Cells:
         self.walkable, self.plan = scene.walkable(), CellPlan(scene.actions)
         self._physics, self._letters = scene.physics, scene.desc.ravel().view(np.uint8).copy()
         self._symbols = [action_symbol(action) for action in scene.actions]
+        self._drawings = {
+            ord(letter): art.tile(letter, tile, self._reward_label(tile), from_afar=self.inner < 10)
+            for letter, tile in scene.physics.tile_table.items()
+        }
         self._listed = len(scene.scenery.numbered)
         self._is_ice = not self._listed and scene.scenery.walker == "penguin"
 
@@ -132,12 +136,17 @@ class Cells:
             yield walkable, Sticker(art.shine(), 0, 0, self.inner)
         if self.size >= TRIANGLES and self._physics.gust is not None:
             yield walkable, Sticker(art.gusts(self._physics.gust), 0, 0, self.inner)
-        letters, reward = self._letters[cells], self._physics.reward_schedule[GOAL_REWARD]
+        letters = self._letters[cells]
         for code in sorted(set(letters.tobytes())):
-            shows_reward = reward and TILES[chr(code)].wins and self.inner >= 40
-            label = "+" * (reward > 0) + format_compact(reward) if shows_reward else ""
-            if drawing := art.tile(chr(code), label, from_afar=self.inner < 10):
+            if drawing := self._drawings[code]:
                 yield np.flatnonzero(letters == code).tolist(), Sticker(drawing, 0, 0, self.inner)
+
+    def _reward_label(self, tile: Tile) -> str:
+        """Returns what a tile pays, if that is something and there is room to write it."""
+        reward = tile.reward_in(self._physics.reward_schedule)
+        if not reward or tile.blocks or self.inner < (40 if tile.ends else 60):
+            return ""
+        return "+" * (reward > 0) + format_compact(reward)
 
     def arrow_square(self, marks: Marks) -> tuple[int, int, int]:
         """Returns the left, the top and the side of the square that a cell's arrow is in."""

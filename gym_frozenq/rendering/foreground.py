@@ -30,10 +30,12 @@ class Foreground:
         self._large_flags = [*self._flags(scene)]
 
     def _flags(self, scene: Scene) -> Iterator[Sticker]:
-        goals = np.flatnonzero(goal_cells(scene.desc)).tolist()
+        tiles = scene.physics.tile_table
+        goals = np.flatnonzero(goal_cells(scene.desc, tiles)).tolist()
         if self._size < _SMALLEST_FIGURE // 2 and len(goals) <= _MOST_FLAGS:
             for cell in goals:
-                if flag := art.tile(scene.desc.flat[cell].decode()):
+                letter = scene.desc.flat[cell].decode()
+                if flag := art.tile(letter, tiles[letter]):
                     yield Sticker(flag, *self._square(cell, _SMALLEST_FIGURE))
 
     def _square(
@@ -105,7 +107,7 @@ class Foreground:
             neighbours = (cell, cell + 1, cell + scene.desc.shape[1])
             yield from self._tags_again(scene.overlay, *neighbours)
         share, across, down = 0.8 if scene.overlay else 0.62, 0.5, 0.5
-        if tile_at(scene.desc, cell).wins:  # beside the flag
+        if tile_at(scene.desc, cell, scene.physics.tile_table).wins:  # beside the flag
             share, across, down = 0.52, 0.7, 0.7
         elif marks and self._cells.plan.is_striped and marks.values.shape[1] > 1:
             share, across, down = HEADER, 0.6, HEADER / 2

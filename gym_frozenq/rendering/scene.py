@@ -45,6 +45,7 @@ class CellTables(NamedTuple):
         chosen: Each cell's action, where ties in `q` do not show it.
         discount: The γ of `optimal`.
         expected: The lowest and the highest value that the env makes likely.
+        action_mask: Each cell's own actions, where states have different ones.
     """
 
     q: NDArray[np.float64]
@@ -56,6 +57,7 @@ class CellTables(NamedTuple):
     chosen: Indices | None = None
     discount: float | None = None
     expected: tuple[float, float] = (0.0, 0.0)
+    action_mask: NDArray[np.bool_] | None = None
 
 
 class Step(NamedTuple):
@@ -104,6 +106,25 @@ class Overlay(NamedTuple):
     marked: tuple[int, ...] = ()
 
 
+class Chart(NamedTuple):
+    """The axes of a board whose rows and columns are two parts of the state.
+
+    Attributes:
+        row_labels, column_labels: The values along one panel.
+        panels: Each panel's title, and the row and the column of its first cell.
+        gap: How many cells a line of text takes.
+        states: Each cell's state, or -1 between the panels.
+    """
+
+    row_name: str
+    row_labels: tuple[str, ...]
+    column_name: str
+    column_labels: tuple[str, ...]
+    panels: tuple[tuple[str, int, int], ...]
+    gap: int
+    states: tuple[int, ...]
+
+
 class Scenery(NamedTuple):
     """What an env that is no lake shows besides its tiles.
 
@@ -112,12 +133,14 @@ class Scenery(NamedTuple):
         fences: The cells with a wall on their right.
         signs: Pairs of a cell and the name of a sign in it.
         numbered: For an env with no map, a byte for each state: whether the agent acts in it.
+        chart: Its axes, if the states are made of parts.
     """
 
     walker: str = "penguin"
     fences: tuple[int, ...] = ()
     signs: tuple[tuple[int, str], ...] = ()
     numbered: bytes = b""
+    chart: Chart | None = None
 
 
 class Scene(NamedTuple):
@@ -136,4 +159,4 @@ class Scene(NamedTuple):
         """Returns the cells in which an action is chosen."""
         if self.scenery.numbered:
             return np.frombuffer(self.scenery.numbered.ljust(self.desc.size, b"\0"), bool)
-        return per_cell(self.desc, lambda tile: tile.walkable)
+        return per_cell(self.desc, lambda tile: tile.walkable, self.physics.tile_table)

@@ -175,7 +175,8 @@ class Trainer:
                 )
             )
         snapshot = EnvSnapshot.of(self.env)
-        warn_of_another_lake(agent.map, snapshot.map)
+        if not agent.trained_on.is_of(self.env):
+            warn_of_another_lake(agent.map, snapshot.map)
         agent.trained_on = snapshot
 
     def batches(
