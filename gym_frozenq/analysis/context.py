@@ -1,16 +1,15 @@
 """The figures about one estimate on one env that the checks of `diagnose` share."""
 
-from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
-from typing import Any, SupportsInt
 
 import numpy as np
 
 from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.analysis.evaluation import evaluate_chain, evaluate_estimate
 from gym_frozenq.analysis.evaluation_result import Evaluation
-from gym_frozenq.analysis.findings import Finding, format_states
 from gym_frozenq.analysis.markov_chain import MarkovChain
+from gym_frozenq.analysis.observed import Observed
 from gym_frozenq.analysis.solving import Solution, solve_model
 from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.lake.routes import Indices
@@ -18,6 +17,7 @@ from gym_frozenq.locales import _
 from gym_frozenq.mdp.estimate import DEFAULT_DISCOUNT, VALUES, Estimate, Q, one_hot
 
 _LOST_RETURN = 1 / 3  # of what is at stake. SARSA's safe path along the cliff loses less.
+_HIGH_DISCOUNT = 0.95
 
 
 class DiagnosisContext:
@@ -28,11 +28,12 @@ class DiagnosisContext:
         live: The states in which an action is chosen.
         has_values: Whether the estimate holds Q or V, and not just a way to choose.
         values: The user's Q or V, with a row for each state.
-        has_faulty_update: Whether the update that made them is known to be wrong.
-        is_in_users_loop: Whether the user may have written the training loop.
+        is_observed: Whether we saw the script run.
+        observed: What we saw of it.
+        may_ignore_truncation: Whether the training loop may go on after `truncated`.
     """
 
-    has_faulty_update, is_in_users_loop = False, True
+    has_faulty_update = False
 
     def __init__(
         self,
@@ -40,6 +41,7 @@ class DiagnosisContext:
         estimate: Estimate,
         discount: float | None,
         optima: dict[float, Solution] | None = None,
+        observed: Observed | None = None,
     ) -> None:
         self._optima = {} if optima is None else optima  # by γ; contexts on one env can share them
         self.env_info, self.model, self.estimate = env_info, env_info.model, estimate
@@ -48,22 +50,8 @@ class DiagnosisContext:
         self.live = ~self.model.absorbing & self.model.layout.live
         self.has_values = estimate.kind in (Q, VALUES) and not estimate.only_ranks
         self.values = estimate.table if estimate.values is None else estimate.values[:, None]
-
-    def finding(
-        self,
-        kind: str,
-        cells: Iterable[SupportsInt] = (),
-        *,
-        text: str,
-        cause: str = "",
-        remedy: str,
-        **figures: Any,
-    ) -> Finding:
-        """Puts a finding into words. `text`, `cause` and `remedy` are texts marked with `N_`."""
-        states = tuple(map(int, cells))
-        figures["cells"] = format_states(states)
-        evidence = ". ".join(_(each, **figures) for each in (text, cause) if each)
-        return Finding(kind, evidence, _(remedy, **figures), states)
+        self.is_observed, self.observed = observed is not None, observed or Observed()
+        self.may_ignore_truncation = observed is None or observed.ignores_truncation
 
     @cached_property
     def chain(self) -> MarkovChain:
@@ -146,12 +134,41 @@ class DiagnosisContext:
         return is_poor or self._lacks_success(evaluation)
 
     @cached_property
+    def script_lead(self) -> int:
+        """1 if the script's last episodes clearly beat `evaluation`, -1 if they trail it, or 0."""
+        return self.observed.compare(self.evaluation.success, self.evaluation.mean_return)
+
+    @cached_property
     def is_failing(self) -> bool:
-        """Whether the estimate falls short."""
+        """Whether the estimate falls short, and the script's own episodes do not disprove that."""
+        if self.script_lead > 0:
+            seen = self.observed
+            if not self.falls_short(self._with_figures(seen.success, seen.mean_return)):
+                return False
         return self.falls_short(self.evaluation)
+
+    def _with_figures(self, success: float | None, mean_return: float) -> Evaluation:
+        return replace(self.evaluation, success=success, mean_return=mean_return, later={})
 
     def score(self, evaluation: Evaluation) -> str:
         """Names the figure in which the estimate falls short, with its size for some policy."""
         if self._lacks_success(self.evaluation):
             return _("a success of {success:.0%}", success=evaluation.success)
         return _("a mean return of {mean_return:.3g}", mean_return=evaluation.mean_return)
+
+    def scores(self) -> tuple[str, str]:
+        """Returns the estimate's `score`, and the best possible one."""
+        got = self.evaluation
+        best = self._with_figures(got.best_success, got.best_return or 0.0)
+        return self.score(got), self.score(best)
+
+    def train_on(self) -> str:
+        """Returns the remedy for unfinished learning, less what the script does already."""
+        changes = []
+        if not self.observed.has_falling_rate:
+            changes.append(_("a learning rate that falls"))
+        if self.known_discount is None or not _HIGH_DISCOUNT <= self.known_discount < 1:
+            changes.append(_("a discount near 0.99"))
+        if not changes:
+            return _("train for more episodes")
+        return _("train for more episodes, with {changes}", changes=_(" and ").join(changes))

@@ -1,82 +1,84 @@
 """The checks of `diagnose` that read the values themselves, and not their policy's results."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from gym_frozenq.analysis.context import DiagnosisContext
-from gym_frozenq.analysis.findings import Finding
+from gym_frozenq.analysis.findings import Finding, format_states
 from gym_frozenq.lake.actions import NO_MOVE, action_label, move_of
-from gym_frozenq.locales import N_, _
+from gym_frozenq.locales import _
 from gym_frozenq.mdp.estimate import Q
 
 _ENOUGH_VISITS = 100  # fewer updates need not have brought a value to where it belongs
 
 
-def nothing_learnt(context: DiagnosisContext) -> Iterator[Finding]:
+def nothing_learnt(context: DiagnosisContext) -> Finding | None:
     """Finds a table that cannot learn, or that has learnt nothing of the goal."""
-    estimate, values = context.estimate, context.values
-    if not context.has_values:
-        return
-    is_whole = estimate.dtype is not None and estimate.dtype.kind in "iub"
-    is_empty = not values[context.live].any()
+    if not context.has_values or context.observed.has_fault:
+        return None
+    dtype, is_sampled = context.estimate.dtype, context.model.inexact_reason
+    is_whole = dtype is not None and dtype.kind in "iub" and not context.observed.knows_update
+    is_empty = not context.values[context.live].any()
     if (is_whole or is_empty) and context.evaluation.near_ceiling:
-        return
-    if is_whole and (is_empty or context.model.inexact_reason or context.is_failing):
-        yield context.finding(
-            "integer_table",
-            text=N_(
-                "The table holds integers (dtype {dtype}), so each update is cut to a "
-                "whole number, and a small one is lost"
-            ),
-            remedy=N_(
-                "make it with floats, such as np.zeros((n_states, n_actions)), and train again"
-            ),
-            dtype=estimate.dtype,
+        return None
+    if is_whole and (is_empty or is_sampled or context.is_failing):
+        text = _(
+            "The table holds integers (dtype {dtype}), so each update is cut to a "
+            "whole number, and a small one is lost",
+            dtype=dtype,
         )
-    elif is_empty and values.any():
-        state = int(abs(values).max(axis=1).argmax())
-        yield context.finding(
-            "misplaced",
-            [state],
-            text=N_(
-                "Every value that decides an action is 0, but {cells}, where no action is "
-                "ever chosen, holds {value:.3g}. The likely causes are an update that "
-                "writes to the next state's row, and a table from another map"
-            ),
-            remedy=N_("check that the update writes to Q[state, action], and check the map"),
-            value=values[state, abs(values[state]).argmax()],
-        )
-    elif is_empty and estimate.kind == Q:
-        first = context.model.layout.actions[0]
-        walk = _(" and walks {direction} forever", direction=action_label(first).lower())
-        yield context.finding(
-            "zero_table",
-            text=N_(
-                "The table is all zeros, so argmax picks action 0{walk}. No reward was "
-                "ever seen, or the update never wrote one into this table"
-            ),
-            remedy=N_(
-                "break ties at random, start the table at the goal's reward, or explore for longer"
-            ),
-            walk="" if move_of(first) == NO_MOVE else walk,
-        )
-    elif not context.model.inexact_reason and _knows_no_goal(context) and context.is_failing:
-        is_optimistic = estimate.initial is not None and estimate.initial.max() > 0
-        remedy = (
-            N_("train for more episodes{loop}")
-            if is_optimistic
-            else N_("train for more episodes, with a table that starts at the goal's reward")
-        )
-        yield context.finding(
-            "no_reward",
-            text=N_(
-                "No step into the goal has learnt a value. The likely cause is that the "
-                "goal was never reached"
-            ),
-            remedy=remedy,
-            loop="",
-        )
+        remedy = _("make it with floats, such as np.zeros((n_states, n_actions)), and train again")
+        return Finding("integer_table", text, remedy)
+    if is_empty and context.values.any():
+        return _misplaced(context)
+    if is_empty and context.estimate.kind == Q:
+        return _zero_table(context)
+    return None if is_sampled else _no_reward(context)
+
+
+def _misplaced(context: DiagnosisContext) -> Finding:
+    state, action = np.unravel_index(abs(context.values).argmax(), context.values.shape)
+    text = _(
+        "Every value that decides an action is 0, but {cells}, where no action is "
+        "ever chosen, holds {value:.3g}. The likely causes are an update that "
+        "writes to the next state's row, and a table from another map",
+        cells=format_states([int(state)]),
+        value=context.values[state, action],
+    )
+    remedy = _("check that the update writes to Q[state, action], and check the map")
+    return Finding("misplaced", text, remedy, (int(state),))
+
+
+def _zero_table(context: DiagnosisContext) -> Finding:
+    if context.observed.goals:
+        text = _("The table is all zeros, although the script reached the goal")
+        remedy = _("check that the update writes into this table, on an episode's last step too")
+        return Finding("zero_table", text, remedy)
+    if context.observed.breaks_ties_at_random:
+        text = _("The table is all zeros, and the script never reached the goal")
+        return Finding("zero_table", text, _("train for more episodes"))
+    first = context.model.layout.actions[0]
+    walk = _(" and walks {direction} forever", direction=action_label(first).lower())
+    text = _(
+        "The table is all zeros, so argmax picks action 0{walk}. No reward was "
+        "ever seen, or the update never wrote one into this table",
+        walk="" if move_of(first) == NO_MOVE else walk,
+    )
+    remedy = _("break ties at random, start the table at the goal's reward, or explore for longer")
+    return Finding("zero_table", text, remedy)
+
+
+def _no_reward(context: DiagnosisContext) -> Finding | None:
+    if context.observed.goals or not _knows_no_goal(context) or not context.is_failing:
+        return None
+    text = _(
+        "No step into the goal has learnt a value. The likely cause is that the "
+        "goal was never reached"
+    )
+    initial = context.estimate.initial
+    if initial is not None and initial.max() > 0:
+        return Finding("no_reward", text, _("train for more episodes"))
+    remedy = _("train for more episodes, with a table that starts at the goal's reward")
+    return Finding("no_reward", text, remedy)
 
 
 def _knows_no_goal(context: DiagnosisContext) -> bool:
@@ -92,108 +94,107 @@ def _knows_no_goal(context: DiagnosisContext) -> bool:
     )
 
 
-def table_faults(context: DiagnosisContext) -> Iterator[Finding]:
-    """Finds values that no right update would settle on."""
-    if not context.has_values:
-        return
-    estimate, values, dynamics = context.estimate, context.values, context.model.dynamics
-    states, chosen = context.path[0], values[context.path[0]].max(axis=1)
+def impossible_value(context: DiagnosisContext) -> Finding | None:
+    """Finds a value that no episode can earn, unless the update is known and so explains it."""
+    if not context.has_values or context.observed.knows_update:
+        return None
+    initial, values, dynamics = context.estimate.initial, context.values, context.model.dynamics
     impossible = (np.isnan(values) | (values == np.inf)).any(axis=1) & context.live
     if dynamics.reward[~dynamics.done].max(initial=0) <= 0:
-        at_first = 0 if estimate.initial is None else estimate.initial.max()
-        impossible[states] |= chosen > 1.1 * max(dynamics.reward.max(), at_first, 0) + 0.1
-    if impossible.any():
-        state = impossible.argmax()
-        yield context.finding(
-            "impossible_value",
-            [state],
-            text=N_(
-                "There is a value of {value:.3g} in {cells}, which no episode here can "
-                "earn. The likely causes are a high starting value that has not worn off, "
-                "rewards that your loop changes, and a wrong update"
-            ),
-            remedy=N_(
-                "keep the learning rate and the discount from 0 to 1, and add no future "
-                "value after terminated"
-            ),
-            value=values[state].max(),
-        )
-        return
+        most = max(dynamics.reward.max(), 0 if initial is None else initial.max(), 0)
+        states = context.chain.states
+        impossible[states] |= values[states].max(axis=1) > 1.1 * most + 0.1
+    if not impossible.any():
+        return None
+    state = int(impossible.argmax())
+    text = _(
+        "There is a value of {value:.3g} in {cells}, which no episode here can "
+        "earn. The likely causes are a high starting value that has not worn off, "
+        "rewards that your loop changes, and a wrong update",
+        value=values[state].max(),
+        cells=format_states([state]),
+    )
+    remedy = _(
+        "keep the learning rate and the discount from 0 to 1, and add no future "
+        "value after terminated"
+    )
+    return Finding("impossible_value", text, remedy, (state,))
+
+
+def bellman_gap(context: DiagnosisContext) -> Finding | None:
+    """Guesses at a wrong update from the step into the goal. Observed steps tell that better."""
+    if not context.has_values or context.is_observed:
+        return None
+    path, visits = context.path, context.estimate.visits
+    chosen = context.values[path[0]].max(axis=1)
+    rewards, wins = context.rewards[path], context.win_chances[path]
+    right = rewards + context.next_values[path]
     # A sure step into the goal is worth its reward, whatever γ is. On slippery ice values are
     # noisy, so there it takes the mark of the double subtraction: everything is halved.
-    rewards, wins = context.rewards[context.path], context.win_chances[context.path]
-    right = rewards + context.next_values[context.path]
     is_off = (wins == 1) & (abs(chosen - right) > 0.1 * max(abs(rewards).max(), 1e-9))
     if (right > 0).any() and np.median(chosen[right > 0] / right[right > 0]) < 0.6:
         is_off |= (wins > 0) & (chosen < 0.9 * rewards)
-    if estimate.visits is not None and estimate.visits.any():
-        is_off &= estimate.visits[context.path] >= _ENOUGH_VISITS
-    if is_off.any():
-        at = is_off.argmax()
-        yield context.finding(
-            "bellman",
-            [states[at]],
-            text=N_(
-                "These values do not satisfy the Bellman equation: the step into the goal "
-                "from {cells} is worth {value:.2f}, where the equation gives {right:.2f}. "
-                "The likely causes are too few updates, rewards that your loop changes, "
-                "and a wrong update"
-            ),
-            remedy=N_(
-                "if more training does not move it, check that the update is Q + alpha * "
-                "(r + gamma * max Q' - Q), since subtracting Q twice halves each value"
-            ),
-            value=chosen[at],
-            right=right[at],
-        )
+    if visits is not None and visits.any():
+        is_off &= visits[path] >= _ENOUGH_VISITS
+    if not is_off.any():
+        return None
+    at = is_off.argmax()
+    cells = (int(path[0][at]),)
+    text = _(
+        "These values do not satisfy the Bellman equation: the step into the goal "
+        "from {cells} is worth {value:.2f}, where the equation gives {right:.2f}. "
+        "The likely causes are too few updates, rewards that your loop changes, "
+        "and a wrong update",
+        cells=format_states(cells),
+        value=chosen[at],
+        right=right[at],
+    )
+    remedy = _(
+        "if more training does not move it, check that the update is Q + alpha * "
+        "(r + gamma * max Q' - Q), since subtracting Q twice halves each value"
+    )
+    return Finding("bellman", text, remedy, cells)
 
 
-def undiscounted_ties(context: DiagnosisContext) -> Iterator[Finding]:
-    """Finds moves that tie because, with γ = 1, waiting costs nothing."""
+def undiscounted_ties(context: DiagnosisContext) -> Finding | None:
+    """Finds moves from the start that tie because, with γ = 1, waiting costs nothing."""
     estimate, known = context.estimate, context.known_discount
-    is_planned = (
-        estimate.kind == Q and estimate.actions is not None
-    )  # its own policy breaks the ties
-    if not context.has_values or is_planned or (known is not None and known < 1):
-        return
+    breaks_its_ties = estimate.kind == Q and estimate.actions is not None
+    if not context.has_values or breaks_its_ties or (known is not None and known < 1):
+        return None
     start = int(context.model.start.argmax())
-    q = estimate.table if estimate.kind == Q else context.rewards + context.next_values
     top = context.values[start].max()
     if not 0.01 * abs(context.rewards).max() < top < np.inf:
-        return
+        return None
+    backed_up = context.rewards + context.next_values
+    q = estimate.table if estimate.kind == Q else backed_up
     # A table that plays perfectly may have been learnt with another γ than the one given.
     is_sure = known and (estimate.discount == 1 or not context.evaluation.near_ceiling)
     close = (0.02 if is_sure else 2e-4) * top
     tied = (abs(top - q[start]) <= close) & (abs(context.next_values[start] - top) <= close)
     tied &= (context.rewards[start] == 0) & (q[start] >= q[start].max() - close)
-    if estimate.untried is not None:
-        tied &= estimate.visits is None or estimate.visits[start] > 0
+    if estimate.untried is not None and estimate.visits is not None:
+        tied &= estimate.visits[start] > 0
     # A table that started with equal values ties as well. That shows in actions that are still
     # worth as much as the best although they lead to far less.
-    backed_up = context.rewards + context.next_values
-    claimed = (
-        (q, backed_up) if estimate.kind == Q else (context.values, backed_up.max(axis=1)[:, None])
-    )
-    is_stale = (claimed[0] >= top - close) & (claimed[1] < 0.9 * top) & context.live[:, None]
+    earned = backed_up if estimate.kind == Q else backed_up.max(axis=1, keepdims=True)
+    is_stale = (context.values >= top - close) & (earned < 0.9 * top) & context.live[:, None]
     is_uniform = estimate.kind == Q and np.ptp(q[context.live]) == 0
-    if tied.sum() > 1 and not is_uniform and (known or not is_stale.any()):
-        text = (
-            N_(
-                "A discount of 1 has tied the safe moves: {count} actions in {cells} are "
-                "all worth {value:.2f}, so a detour looks as good as the way to the goal"
-            )
-            if known
-            else N_(
-                "{count} actions in {cells} are all worth {value:.2f}, the same as what "
-                "comes after them, so a detour looks as good as the way to the goal. The "
-                "likely cause is a discount of 1"
-            )
+    if tied.sum() < 2 or is_uniform or (is_stale.any() and not known):
+        return None
+
+    fields = {"count": tied.sum(), "cells": format_states([start]), "value": top}
+    if known:
+        text = _(
+            "A discount of 1 has tied the safe moves: {count} actions in {cells} are "
+            "all worth {value:.2f}, so a detour looks as good as the way to the goal",
+            **fields,
         )
-        yield context.finding(
-            "undiscounted",
-            [start],
-            remedy=N_("use a discount below 1, such as 0.95"),
-            text=text,
-            count=tied.sum(),
-            value=top,
+    else:
+        text = _(
+            "{count} actions in {cells} are all worth {value:.2f}, the same as what "
+            "comes after them, so a detour looks as good as the way to the goal. The "
+            "likely cause is a discount of 1",
+            **fields,
         )
+    return Finding("undiscounted", text, _("use a discount below 1, such as 0.95"), (start,))

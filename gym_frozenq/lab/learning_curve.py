@@ -84,7 +84,7 @@ class LearningCurve:
         if is_planning or (estimate.untried is not None and estimate.untried.all()):
             estimate = estimate._replace(is_baseline=True)  # then only the env can be at fault
         self._undiagnosed = DiagnosisContext(env_info, estimate, None)
-        self._undiagnosed.is_in_users_loop = False
+        self._undiagnosed.may_ignore_truncation = False
         self.evaluation = now = self._undiagnosed.evaluation
         if now.success is None:
             self._add(CurvePoint(count, now.mean_return, now.best_return, self.follows_edit))
