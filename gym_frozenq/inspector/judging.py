@@ -11,9 +11,11 @@ from gym_frozenq.adapters.gym_internals import TAXI, Env, family_of
 from gym_frozenq.adapters.tables import estimate_of
 from gym_frozenq.analysis.context import DiagnosisContext
 from gym_frozenq.analysis.diagnosis import findings_of
+from gym_frozenq.analysis.env_checks import hard_goal, misleading_rewards
 from gym_frozenq.analysis.evaluation_result import Evaluation, falls_just_short
 from gym_frozenq.analysis.findings import Finding
 from gym_frozenq.analysis.observed import Observed
+from gym_frozenq.analysis.table_checks import undiscounted_ties
 from gym_frozenq.inspector.value_check import ValueGap, planning_fault, value_gap
 from gym_frozenq.lake.outcomes import LOST, WON
 from gym_frozenq.locales import _, ngettext
@@ -63,7 +65,7 @@ class Judgement(NamedTuple):
     def lines(self) -> list[str]:
         """Returns it in words."""
         lines = [self._last_episodes()] if len(self.observed.returns) else []
-        if self.gap:
+        if self.gap and self.evaluation:  # without one, a finding explains the gap
             lines.append(self.gap.text())
         if self.evaluation and self.estimate:
             lines += self._policy(self.evaluation, self.estimate)
@@ -88,10 +90,13 @@ class Judgement(NamedTuple):
         )
 
     def _policy(self, judged: Evaluation, estimate: Estimate) -> list[str]:
-        if estimate.kind == VALUES and not (self.gap and self.gap.is_optimal):
-            scores = _scores(judged)
+        is_solved = self.gap and self.gap.is_optimal and judged.near_ceiling
+        if estimate.kind == VALUES and not is_solved:
             return [
-                _("Choosing the best action by these values would give {scores}.", scores=scores)
+                _(
+                    "Taking the first best action by these values would give {scores}.",
+                    scores=_scores(judged),
+                )
             ]
         if self.script_lead > 0:
             return [
@@ -130,24 +135,29 @@ def judge(env: Env, q: object, observed: Observed) -> Judgement:
     env_info = EnvInfo(env)
     estimate = _as_followed(estimate_of(q, env_info, observed.discount), env, observed)
     context = DiagnosisContext(env_info, estimate, observed.discount, observed=observed)
-    is_planned = context.has_values and not observed.is_learnt and not len(observed.returns)
-    if estimate.kind != VALUES and not is_planned:
-        findings = findings_of(context)
-        return Judgement(
-            observed, estimate, context.evaluation, context.script_lead, None, findings
-        )
+    was_stepped = observed.is_learnt or len(observed.returns)
+    if estimate.kind == VALUES or (context.has_values and not was_stepped):
+        return _judge_values(context, q)
+    findings = findings_of(context)
+    return Judgement(observed, estimate, context.evaluation, context.script_lead, None, findings)
 
+
+def _judge_values(context: DiagnosisContext, q: object) -> Judgement:
+    """Values may be those of any policy, and the script need not act by them as we would."""
+    env_info, observed, model = context.env_info, context.observed, context.model
     gap, findings = None, []
-    if not context.model.inexact_reason and not context.model.layout.hides_states:
+    if not model.inexact_reason and not model.layout.hides_states:
         gap = value_gap(context)
         if fault := planning_fault(context, gap):
-            findings = [fault]
-        elif gap and gap.is_optimal:
-            # Other values may be those of any policy, and then a poor one is no fault.
-            estimate = estimate_of(q, env_info, gap.discount)
-            context = DiagnosisContext(env_info, estimate, gap.discount, observed=observed)
-            findings = findings_of(context)
-    return Judgement(observed, estimate, context.evaluation, context.script_lead, gap, findings)
+            return Judgement(observed, context.estimate, gap=gap, findings=[fault])
+    if gap and gap.is_optimal:
+        estimate = estimate_of(q, env_info, gap.discount)
+        context = DiagnosisContext(env_info, estimate, gap.discount, observed=observed)
+        ties = undiscounted_ties(context) if context.is_failing else None
+        findings = list(filter(None, (hard_goal(context), misleading_rewards(context), ties)))
+    return Judgement(
+        observed, context.estimate, context.evaluation, context.script_lead, gap, findings
+    )
 
 
 def _as_followed(estimate: Estimate, env: Env, observed: Observed) -> Estimate:

@@ -106,3 +106,9 @@ def test_values_that_overflowed():
     env = gym.make("FrozenLake-v1")
     with np.errstate(all="ignore"):
         assert kinds(judged(env, np.full(16, np.inf), 1.0)) == ["runaway"]
+
+
+def test_a_discount_of_1_is_a_finding_only_where_it_harms_the_policy():
+    for is_slippery, expected in ((True, []), (False, ["undiscounted"])):
+        env = gym.make("FrozenLake-v1", is_slippery=is_slippery)
+        assert kinds(judged(env, planned(env, 1), 1.0)) == expected
