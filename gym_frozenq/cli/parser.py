@@ -307,6 +307,11 @@ def build_parser() -> argparse.ArgumentParser:
     )
     add("--gif", _("a folder for the pictures; without --out, for all files"), **_path(_("DIR")))
     add("--log", _("the log; by default monitor.csv in each env's folder"), **_path(_("FILE")))
+    add(
+        "--gym-api",
+        _("the API that `import gym` gives, even if gym is installed; by default, the script's"),
+        choices=("0.21", "0.26"),
+    )
     add("script", _("a .py or .ipynb file"))
     rest = add(
         "arguments",

@@ -24,5 +24,6 @@ def run_command(options: Namespace) -> Callable[[], int]:
         )
     out = options.out or options.gif or DEFAULT_OUT / script.stem
     look = checks.one_of("--view", options.view or "q", VIEWS), options.language
-    asked = options_of(options.q, out, options.gif or out, options.log, *look, is_prompt=False)
+    files = out, options.gif or out, options.log
+    asked = options_of(options.q, *files, *look, is_prompt=False, gym_api=options.gym_api)
     return prepare(options.script, options.arguments, asked)

@@ -31,6 +31,7 @@ class Enrichment:
     """
 
     def __init__(self, options: Options) -> None:
+        old_gym.install(options.language, options.gym_api)
         self._observer, self.language = Observer(options), options.language
         self._told_at: tuple[int, int] | None = None
         self._is_replaced = False
@@ -39,7 +40,6 @@ class Enrichment:
             earlier._wind_up()
         _in_force.append(self)
         hooks.install_hooks(_note_made)
-        old_gym.install(options.language)
         inline.show_envs_as_their_gifs()
         atexit.register(self._at_exit)
 
@@ -137,6 +137,7 @@ def options_of(
     language: str | None,
     *,
     is_prompt: bool,
+    gym_api: str | None = None,
 ) -> Options:
     """Checks what the user asked for, before their program starts."""
     log_path = _absolute(log)
@@ -149,7 +150,7 @@ def options_of(
             _("q must be a variable's name, such as Q or agent.table, not {value!r}", value=q)
         )
     look = checks.one_of("view", view, VIEWS), check_language(language)
-    return Options(q, _absolute(out), _absolute(pictures), log_path, *look, is_prompt)
+    return Options(q, _absolute(out), _absolute(pictures), log_path, *look, is_prompt, gym_api)
 
 
 @in_its_language
@@ -160,6 +161,7 @@ def enrich(
     log: PathLike | None = None,
     view: str = "q",
     language: str | None = None,
+    gym_api: str | None = None,
 ) -> Enrichment:
     """Observes each FrozenLake, Taxi and CliffWalking that is made from now on.
 
@@ -174,6 +176,8 @@ def enrich(
         view: The overlay's view.
         language: The language of the overlay and the report, "en" or "es". By default, the one
             that `set_language` chose, or English.
+        gym_api: "0.21" or "0.26": the API that `import gym` gives, also where the old gym is
+            installed. By default it is told from your code.
 
     Example:
         >>> import gymnasium as gym
@@ -181,4 +185,5 @@ def enrich(
         ...     print(gym.make("FrozenLake-v1"))
         <TimeLimit<OrderEnforcing<PassiveEnvChecker<FrozenLakeEnv<FrozenLake-v1>>>>>
     """
-    return Enrichment(options_of(q, gif_dir, gif_dir, log, view, language, is_prompt=True))
+    asked = options_of(q, gif_dir, gif_dir, log, view, language, is_prompt=True, gym_api=gym_api)
+    return Enrichment(asked)

@@ -34,6 +34,7 @@ class Options(NamedTuple):
     view: str
     language: str
     is_prompt: bool
+    gym_api: str | None = None
 
 
 class Observer:

@@ -17,6 +17,7 @@ from gym_frozenq.formats.files import MEGABYTE, naming, read_text
 from gym_frozenq.inspector import old_gym
 from gym_frozenq.inspector.enrichment import Enrichment
 from gym_frozenq.inspector.observer import Options
+from gym_frozenq.inspector.old_gym.version import API_VERSION
 from gym_frozenq.locales import _, speaking
 
 _LARGEST_NOTEBOOK = 500 * MEGABYTE
@@ -116,5 +117,6 @@ def _run_cells(path: Path, cells: list[str]) -> None:
     os.chdir(path.parent)  # as in Jupyter, where a notebook's files lie beside it
     os.environ.setdefault("MPLBACKEND", "module://matplotlib_inline.backend_inline")
     shell = Shell.instance(config=Config({"HistoryManager": {"enabled": False}}), colors="nocolor")
+    API_VERSION.cells_ahead = [shell.transform_cell(cell) for cell in cells]
     for cell in cells:
         shell.run_cell(cell, store_history=True).raise_error()
