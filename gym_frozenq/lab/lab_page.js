@@ -4,6 +4,9 @@
 const BUSY_AFTER = 1500; // milliseconds without an answer
 const LOST_AFTER = 5000; // from then on, a person's event is sent without waiting for the answer
 const SHORTEST_FRAME = 1000 / 30;
+// Jupyter's server holds an answer back until its "busy" message is acknowledged, and TCP waits
+// 40 ms for data to send that acknowledgement with. An empty message is such data.
+const NUDGE_AFTER = [22, 44];
 const ARROWS = { arrowleft: [0, -1], arrowdown: [1, 0], arrowright: [0, 1], arrowup: [-1, 0] };
 
 function themeAround(element) {
@@ -78,6 +81,7 @@ function render({ model, el }) {
   const hiding = make("style");
   let [events, updates, askedAt, timer, busyTimer, frame] = [[], null, null, 0, 0, 0];
   let [asked, shown] = [0, null]; // the numbers of the latest request, and of the frame on the page
+  let nudges = [];
 
   function ask() {
     clearTimeout(timer);
@@ -88,6 +92,7 @@ function render({ model, el }) {
     const page = String(performance.timeOrigin);
     model.send({ from: `${name} ${++asked}`, page, events, theme: themeAround(host), frame: shown });
     events = [];
+    nudges = NUDGE_AFTER.map((wait) => setTimeout(() => model.send({}), wait));
   }
 
   function send(...event) {
@@ -101,6 +106,7 @@ function render({ model, el }) {
   async function receive(reply) {
     const isAwaited = () => reply.to === `${name} ${asked}`;
     if (!isAwaited()) return reply.is_stale && send("look");
+    nudges.forEach(clearTimeout);
     const bitmap = reply.picture && (await decoded(reply.picture));
     if (!isAwaited()) return;
     if (!updates) {
@@ -141,8 +147,7 @@ function render({ model, el }) {
   return () => {
     model.off("msg:custom", receive);
     asked++; // so that a picture which is being decoded is dropped
-    clearTimeout(timer);
-    clearTimeout(busyTimer);
+    [timer, busyTimer, ...nudges].forEach(clearTimeout);
     cancelAnimationFrame(frame);
     themeWatcher.disconnect();
     hiding.remove();

@@ -80,6 +80,8 @@ class LabWidget(Lab, AnyWidget):  # type: ignore[misc]
         }
 
     def _receive(self, _: object, request: dict[str, Any], buffers: object) -> None:
+        if not request:  # see NUDGE_AFTER in lab_page.js
+            return
         if self._shell is None and ["look"] in request.get("events", ()):
             self.refresh()  # marimo does not tell us when a cell has run
         loop = getattr(getattr(self._shell, "kernel", None), "io_loop", None)
