@@ -15,6 +15,7 @@ The current language is English, until `set_language` changes it for the whole p
 """
 
 import functools
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -84,14 +85,18 @@ def in_its_language(function: Callable[_Arguments, _Result]) -> Callable[_Argume
     """
     names = function.__code__.co_varnames[: function.__code__.co_argcount]
     is_method = names[:1] == ("self",)
+    place = names.index("language") if "language" in names else sys.maxsize
 
     @functools.wraps(function)
     def translated(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> _Result:
         # vars() and not getattr(), which a wrapper may pass on to an env that it has not got yet.
         kept = vars(arguments[0]).get("language") if is_method else None
-        given: dict[str, Any] = dict(zip(names, arguments, strict=False), **keywords)
-        with speaking(given.get("language", kept)):
+        given: Any = arguments[place] if place < len(arguments) else keywords.get("language", kept)
+        token = _call_language.set(check_language(given))  # `speaking` is too slow for each frame
+        try:
             return function(*arguments, **keywords)
+        finally:
+            _call_language.reset(token)
 
     return translated
 

@@ -19,6 +19,7 @@ from gym_frozenq.rendering.colours import (
     SEQUENTIAL,
     SNOW,
     UNTRIED,
+    Colour,
     Theme,
     ink_on,
 )
@@ -28,6 +29,7 @@ from gym_frozenq.rendering.scales import Scale, Scales
 from gym_frozenq.rendering.scene import Frame, Scene
 from gym_frozenq.rendering.views import ONE_NUMBER, SMALLEST_WITH_ARROWS, TRIANGLES, Marks
 
+_SLATE = (60, 70, 88)
 _GRID_LINES = 8  # the least cell size that has them
 _ROOMY = 100  # in smaller cells, four numbers are written short
 _THINNEST_STRIPE = 10  # for a number
@@ -68,7 +70,7 @@ def shading_of(marks: Marks | None, scales: Scales) -> Shading | None:
 def state_tag(state: int, size: int, x: int = 0, y: int = 0) -> tuple[Block, Label]:
     """Returns a state's number on a white tag, with its top left corner at (x, y)."""
     height, margin = round(1.2 * size), max(1, size // 5)
-    number = Label(str(state), x + margin, y + height / 2, size, (60, 70, 88), align=FLUSH_LEFT)
+    number = Label(str(state), x + margin, y + height / 2, size, _SLATE, False, FLUSH_LEFT, SNOW)
     return Block(SNOW, x, y, number.width + 2 * margin, height), number
 
 
@@ -92,6 +94,7 @@ class Cells:
         }
         self._listed = len(scene.scenery.numbered)
         self._is_ice = not self._listed and scene.scenery.walker == "penguin"
+        self._number = lru_cache(maxsize=1024, typed=True)(self._new_number)
 
     def colours(self, cells: NDArray[np.intp], shades: Frame) -> Frame:
         """Returns each cell's colour for each column of `shades`, and last that of its ground."""
@@ -111,7 +114,7 @@ class Cells:
         states: range | None,
     ) -> Iterator[Detail]:
         """Yields what lies on a batch of cells. With `states`, each gets its state's number."""
-        walkable = np.flatnonzero(self.walkable[cells]).tolist()
+        walkable = self.walkable[cells].nonzero()[0].tolist()
         yield from self._tiles(cells, walkable, is_bare=shading is None)
         if shading and self.size >= SMALLEST_WITH_ARROWS:
             yield from self._arrows(shading.marks, cells, walkable, colours[:, -1])
@@ -180,27 +183,34 @@ class Cells:
                 yield places, Sticker(art.arrows(moves, (NIGHT, SNOW)[is_dark], on_disc), *square)
 
     def _numbers(self, shading: Shading, cell: int, shades: list[list[int]]) -> Iterator[Label]:
-        marks, inner, plan = shading.marks, self.inner, self.plan
+        marks, reach = shading.marks, shading.scale.size if shading.scale else 1
         values, untried = marks.values[cell].tolist(), marks.untried[cell].tolist()
         is_single, best = len(values) == 1, marks.best[cell].tolist()
-        usual = round(inner * 0.062) + 7 + inner // 160 * (inner // 32)
-        reach = shading.scale.size if shading.scale else 1
         for action, value in enumerate(values):
-            box, ink = None if is_single else plan.boxes.get(action), ink_on(*shades[action])
-            is_short = not is_single and not plan.is_striped and (bool(box) or self.size < _ROOMY)
-            text = "·" if untried[action] else format_on_scale(value, reach, is_short=is_short)
-            size, room, (x, y) = usual, 0.325, plan.number_place(action)
-            if is_single:
-                size, room, (x, y) = round(inner * 0.2) + 3, 0.9, (0.5, 0.38)
-            elif box and plan.is_striped:
-                height = round((box[3] - box[1]) * inner)
-                if height < _THINNEST_STRIPE:
-                    return
-                size, room, text = min(usual, height - 2), 0.9, f"{self._symbols[action]}: {text}"
-            elif box:
-                size, room = usual - 3, 0.27
-                name = self._symbols[action]
-                yield Label(name, x * inner, (y - 0.115) * inner, size - 1, ink, True)
-            bold = is_single or untried[action] or best[action]
-            text, size = fit(text, size, bold, round(room * inner))
-            yield Label(text, x * inner, y * inner, size, ink, bold)
+            shown, bold = None if untried[action] else value, untried[action] or best[action]
+            ink = ink_on(*shades[action])
+            yield from self._number(None if is_single else action, shown, reach, ink, bold)
+
+    def _new_number(
+        self, action: int | None, value: float | None, reach: float, ink: Colour, bold: bool
+    ) -> tuple[Label, ...]:
+        """Writes an action's number or, with no action, the cell's. No value means untried."""
+        inner, plan = self.inner, self.plan
+        box = None if action is None else plan.boxes.get(action)
+        is_short = action is not None and not plan.is_striped and (bool(box) or self.size < _ROOMY)
+        text = "·" if value is None else format_on_scale(value, reach, is_short=is_short)
+        size, room = round(inner * 0.062) + 7 + inner // 160 * (inner // 32), 0.325
+        x, y = (0.5, 0.38) if action is None else plan.number_place(action)
+        labels = []
+        if action is None:
+            size, room, bold = round(inner * 0.2) + 3, 0.9, True
+        elif box and plan.is_striped:
+            height = round((box[3] - box[1]) * inner)
+            if height < _THINNEST_STRIPE:
+                return ()
+            size, room, text = min(size, height - 2), 0.9, f"{self._symbols[action]}: {text}"
+        elif box:
+            size, room, name = size - 3, 0.27, self._symbols[action]
+            labels.append(Label(name, x * inner, (y - 0.115) * inner, size - 1, ink, True))
+        text, size = fit(text, size, bold, round(room * inner))
+        return (*labels, Label(text, x * inner, y * inner, size, ink, bold))

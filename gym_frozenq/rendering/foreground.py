@@ -1,6 +1,7 @@
 """Describes what lies over the cells: signs, the chosen action, marked states and the walker."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 
@@ -28,6 +29,8 @@ class Foreground:
         self._size, self._inner = self._cells.size, self._cells.inner
         self._width = arrangement.width
         self._large_flags = [*self._flags(scene)]
+        self._columns = scene.desc.shape[1]
+        self._frame = lru_cache(maxsize=256)(self._new_frame)
 
     def _flags(self, scene: Scene) -> Iterator[Sticker]:
         tiles = scene.physics.tile_table
@@ -58,19 +61,19 @@ class Foreground:
             yield Block(art.FENCE, x + inner - reach, y, size - inner + 2 * reach, size)
         for cell, name in scene.scenery.signs:
             yield Sticker(art.sign(name), *self._corner(cell), inner)
-        if overlay:
+        if overlay and overlay.marked:
             yield from self._marked(overlay)
         if overlay and overlay.step and marks and marks.values.shape[1] > 1:
             yield from self._chosen_action(overlay.step, line)
-            yield from self._tags_again(overlay, overlay.step.origin)
+            yield from self._tags_again(overlay.states, overlay.step.origin)
         if scene.cell is not None:
             yield from self._walker(scene, scene.cell, marks, line)
 
-    def _tags_again(self, overlay: Overlay, *cells: int) -> Iterator[Primitive]:
+    def _tags_again(self, states: range, *cells: int) -> Iterator[Primitive]:
         """Puts the states' numbers back on top of an outline."""
         for cell in cells:
-            if cell < len(overlay.states):
-                yield from self._cells.tag(overlay.states[cell], *self._corner(cell))
+            if cell < len(states):
+                yield from self._cells.tag(states[cell], *self._corner(cell))
 
     def _marked(self, overlay: Overlay) -> Iterator[Primitive]:
         """Outlines the marked states, and numbers them where their cells have no room to."""
@@ -96,16 +99,21 @@ class Foreground:
             drawing = art.chosen_triangle(plan.moves[step.action], colour, bool(plan.boxes))
             yield Sticker(drawing, x, y, self._inner)
 
+    def _new_frame(self, cell: int, colour: Colour, states: range) -> tuple[Primitive, ...]:
+        """Frames the walker's cell, mostly on the grid lines, so that no number is covered."""
+        side = 2 * self._size - self._inner + 2
+        return (
+            *outline(NIGHT, *self._square(cell, side + 2), side + 2, 1),
+            *outline(colour, *self._square(cell, side), side, self._size - self._inner + 3),
+            *self._tags_again(states, cell, cell + 1, cell + self._columns),
+        )
+
     def _walker(
         self, scene: Scene, cell: int, marks: Marks | None, ring: Colour
     ) -> Iterator[Primitive]:
         size, inner, colour = self._size, self._inner, RED if scene.fell else ring
         if scene.overlay and size >= ONE_NUMBER:
-            side = 2 * size - inner + 2  # mostly on the grid lines, so that it covers no number
-            yield from outline(NIGHT, *self._square(cell, side + 2), side + 2, 1)
-            yield from outline(colour, *self._square(cell, side), side, size - inner + 3)
-            neighbours = (cell, cell + 1, cell + scene.desc.shape[1])
-            yield from self._tags_again(scene.overlay, *neighbours)
+            yield from self._frame(cell, colour, scene.overlay.states)
         share, across, down = 0.8 if scene.overlay else 0.62, 0.5, 0.5
         if tile_at(scene.desc, cell, scene.physics.tile_table).wins:  # beside the flag
             share, across, down = 0.52, 0.7, 0.7

@@ -1,10 +1,13 @@
 """Numbers in few characters."""
 
 import math
+from functools import lru_cache
 
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_remembered = lru_cache(maxsize=1024, typed=True)  # a frame repeats most numbers of the last
 
 
+@_remembered
 def figure(value: float, decimals: int = 2) -> str:
     """Writes any number in a few characters. What is too small for the decimals is zero.
 
@@ -29,6 +32,7 @@ def _with_exponent(value: float) -> str:
     return f"{digit.removesuffix('.0')}e{int(exponent)}".replace("-", "−")
 
 
+@_remembered
 def format_on_scale(
     value: float, reach: float, decimals: int = 2, *, is_short: bool = False
 ) -> str:
@@ -53,6 +57,7 @@ def format_on_scale(
     return f"{value:.0f}".replace("-", "−") if 9.95 <= abs(value) < 1000 else figure(value, 1)
 
 
+@_remembered
 def format_compact(value: float) -> str:
     """Writes a setting or a bound, with no trailing zeros.
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from gym_frozenq.rendering.arrangement import Arrangement, marks_of
+from gym_frozenq.rendering.arrangement import Arrangement
 from gym_frozenq.rendering.cells import Cells, Shading, shading_of
 from gym_frozenq.rendering.colours import PLAIN_ICE, SEQUENTIAL
 from gym_frozenq.rendering.foreground import Foreground
@@ -11,6 +11,7 @@ from gym_frozenq.rendering.panels import PanelLine
 from gym_frozenq.rendering.scales import Scales
 from gym_frozenq.rendering.scene import Frame, Scene
 from gym_frozenq.rendering.sprites import draw
+from gym_frozenq.rendering.views import mark
 
 _BATCH_PIXELS = 1 << 20
 
@@ -27,10 +28,16 @@ class Painter:
 
     def paint(self, scene: Scene, shading: Shading | None) -> Frame:
         """Returns a new array with the scene on it."""
+        self._arrange(scene)
+        return self._paint(scene, shading)
+
+    def _arrange(self, scene: Scene) -> None:
         if (key := Arrangement.key(scene)) != self._key:
             self._key = None
             self._start(scene)
             self._key = key
+
+    def _paint(self, scene: Scene, shading: Shading | None) -> Frame:
         self._board.draw(shading, scene.overlay.states if scene.overlay else None)
         if panels := self.arrangement.panels:
             for row in panels.rows(scene, shading):
@@ -53,9 +60,8 @@ class Painter:
     def _write(self, row: PanelLine) -> None:
         if self._rows.pop(row.top, None) != row:
             self._canvas[row.top : row.top + row.height] = self._canvas[0]  # which is bare paper
-            is_bare = len(row.primitives) <= 2  # the legend has text on its bar
             for primitive in row.primitives:
-                draw(self._canvas, primitive, self.arrangement.theme.paper if is_bare else None)
+                draw(self._canvas, primitive, recurs=False)
         self._rows[row.top] = row
 
 
@@ -73,12 +79,14 @@ class LivePainter(Painter):
 
     def paint_next(self, scene: Scene) -> Frame:
         """Returns a new array with the scene on it."""
-        overlay, marks = scene.overlay, marks_of(scene)
-        if overlay and marks:
+        self._arrange(scene)
+        overlay, cells, marks = scene.overlay, self.arrangement.cells, None
+        if overlay and overlay.tables:
+            marks = mark(overlay, cells.walkable, cells.size)
             if not overlay.steps or self._widened_for != (overlay.episode, marks.measure):
                 self._scales.widen(marks)
             self._widened_for = (overlay.episode, marks.measure)
-        return self.paint(scene, shading_of(marks, self._scales))
+        return self._paint(scene, shading_of(marks, self._scales))
 
 
 class Board:
@@ -99,15 +107,14 @@ class Board:
             self._drawn = drawn
             return
         codes = shading.codes() if shading else np.full((len(walkable), 1), PLAIN_ICE, np.uint8)
-        changed = np.ones(len(codes), bool)
         if drawn and drawn[0] == style and shading and drawn[1]:
             marks, old, differs = shading.marks, drawn[1].marks, codes != drawn[2]
             if marks.has_numbers:
                 differs |= marks.values != old.values
-            changed = differs.any(axis=1)
-            if marks.best.size:
-                changed |= (marks.best != old.best).any(axis=1)
+            changed = np.concatenate([differs, marks.best != old.best], axis=1).any(axis=1)
             changed &= walkable
+        else:
+            changed = np.ones(len(codes), bool)
         cells, batch_size = changed.nonzero()[0], max(1, _BATCH_PIXELS // self._cells.size**2)
         for first in range(0, len(cells), batch_size):
             self._redraw(cells[first : first + batch_size], codes, shading, states)

@@ -54,6 +54,7 @@ class Panels:
         self._legend_top = self._footer + self._px(4 if overlay.episode is None else 54)
         self.height = (self._legend_top + self._px(30 + 20 * len(overlay.hints)) + 1) // 2 * 2
         self._legend = lru_cache(maxsize=1)(self._new_legend)
+        self._line = lru_cache(maxsize=64)(self._new_line)
 
     def _px(self, points: float) -> int:
         return round(points * self._point)
@@ -79,22 +80,23 @@ class Panels:
             top = self._legend_top + self._px(27 + 20 * number)
             yield self._line(hint, top, 13, theme.small_print)
 
-    def _line(
+    def _new_line(
         self, text: str, top: int, points: int, ink: Colour, *, bold: bool = False
     ) -> PanelLine:
         height, (text, size) = self._px(1.2 * points + 2), self._fit(text, points, bold, self._room)
-        label = Label(text, self._margin, top + height / 2 - 1, size, ink, bold, FLUSH_LEFT)
+        middle, paper = top + height / 2 - 1, self._theme.paper
+        label = Label(text, self._margin, middle, size, ink, bold, FLUSH_LEFT, paper)
         return PanelLine(top - 1, height, (label,))
 
     def _fit(self, text: str, points: int, bold: bool, room: int) -> tuple[str, int]:
         return fit(text.replace("\n", " "), self._px(points), bold, room)
 
     def _heading(self, title: str, figures: str) -> PanelLine:
-        theme, right = self._theme, self.width - self._margin
+        theme, paper, right = self._theme, self._theme.paper, self.width - self._margin
         text, size = self._fit(figures, 15, False, self._room * 2 // 3)
-        aside = Label(text, right, self._px(28), size, theme.small_print, align=FLUSH_RIGHT)
+        aside = Label(text, right, self._px(28), size, theme.small_print, False, FLUSH_RIGHT, paper)
         text, size = self._fit(title, 20, True, self._room - aside.width - 8)
-        name = Label(text, self._margin, self._px(26), size, theme.text, True, FLUSH_LEFT)
+        name = Label(text, self._margin, self._px(26), size, theme.text, True, FLUSH_LEFT, paper)
         return PanelLine(self._px(12), self._px(30), (aside, name))
 
     def _new_legend(self, name: str, scale: Scale, untried: str) -> tuple[Primitive, ...]:

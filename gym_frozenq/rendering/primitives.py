@@ -38,7 +38,10 @@ class Sticker(NamedTuple):
 
 
 class Label(NamedTuple):
-    """A line of text. `y` is its middle, and `align` is the share of it that lies left of `x`."""
+    """A line of text. `y` is its middle, and `align` is the share of it that lies left of `x`.
+
+    It is drawn faster if the one colour of its `ground` is known.
+    """
 
     text: str
     x: float
@@ -47,6 +50,7 @@ class Label(NamedTuple):
     ink: Colour
     bold: bool = False
     align: float = CENTRED
+    ground: Colour | None = None
 
     @property
     def width(self) -> int:

@@ -1,6 +1,7 @@
 """Turns pieces into pixels, by way of small see-through pictures that are made once."""
 
-from functools import lru_cache, partial
+import re
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -22,41 +23,41 @@ from gym_frozenq.rendering.scene import Frame
 
 # 2 × height × width × RGB, in 256ths: the ink to add, and the share of the ground to keep.
 Sprite = NDArray[np.uint16]
+_WORDS = re.compile(r"[^ ]+ *| +")
 
 
-def draw(canvas: Frame, primitive: Primitive, ground: Colour | None = None) -> None:
+def draw(canvas: Frame, primitive: Primitive, *, recurs: bool = True) -> None:
     """Draws a piece on a picture, or on each of a stack of pictures.
 
-    Text is faster if the one colour of its `ground` is known.
+    Only a piece that `recurs` is kept for the next time. Keeping each line of text costs more than
+    it saves.
     """
+    area, pixels = (_placed_before if recurs else _placed)(primitive, canvas.shape[-3:-1])
+    canvas[area] = _blend(canvas[area], pixels) if pixels.ndim == 4 else pixels
+
+
+def _placed(primitive: Primitive, shape: tuple[int, int]) -> tuple[Any, Any]:
+    """Returns a piece's area on a canvas of this shape, and its sprite or finished pixels there."""
+    x, y = round(primitive.x), round(primitive.y)
     if isinstance(primitive, Block):
-        area = _area(canvas, primitive.x, primitive.y, primitive.width, primitive.height)
-        area[...] = _row_of(primitive.colour, area.shape[-2])
+        height, width = primitive.height, primitive.width
     elif isinstance(primitive, Sticker):
-        _stamp(canvas, _sprite_of_art(primitive.art, primitive.size), primitive.x, primitive.y)
-    elif primitive.text:
-        line = _lettering(primitive.text, primitive.size, primitive.ink, primitive.bold, ground)
-        height, width = line.shape[-3:-1]
+        pixels = _sprite_of_art(primitive.art, primitive.size)
+        height = width = primitive.size
+    else:
+        text, size, ink, bold, ground = primitive.text, *primitive[3:6], primitive.ground
+        pixels = _lettering(text, size, ink, bold, ground)
+        height, width = pixels.shape[-3:-1]
         x, y = round(primitive.x - primitive.align * width), round(primitive.y - height / 2)
-        if ground:
-            area = _area(canvas, x, y, width, height)
-            area[...] = line[: area.shape[0], : area.shape[1]]
-        else:
-            _stamp(canvas, line, x, y)
+    top, left = max(y, 0), max(x, 0)
+    bottom, right = max(min(y + height, shape[0]), top), max(min(x + width, shape[1]), left)
+    area = ..., slice(top, bottom), slice(left, right), slice(None)
+    if isinstance(primitive, Block):
+        return area, _row_of(primitive.colour, right - left)
+    return area, pixels[..., top - y : bottom - y, left - x : right - x, :]
 
 
-def _area(canvas: Frame, x: int, y: int, width: int, height: int) -> Frame:
-    if x < 0 or y < 0:  # a negative index would count from the other side
-        return canvas[..., max(y, 0) : max(y + height, 0), max(x, 0) : max(x + width, 0), :]
-    return canvas[..., y : y + height, x : x + width, :]
-
-
-def _stamp(canvas: Frame, sprite: Sprite, x: int, y: int) -> None:
-    area = _area(canvas, x, y, sprite.shape[2], sprite.shape[1])
-    if area.shape[-3:] != sprite.shape[1:]:
-        top, left = max(-y, 0), max(-x, 0)
-        sprite = sprite[:, top : top + area.shape[-3], left : left + area.shape[-2]]
-    area[...] = _blend(area, sprite)
+_placed_before = lru_cache(maxsize=2048)(_placed)
 
 
 @lru_cache(maxsize=256)
@@ -92,23 +93,20 @@ def _sprite_of_art(art: Pen, size: int) -> Sprite:
     return _sprite_of(image.resize((size, size), Image.Resampling.BOX))
 
 
-@lru_cache(maxsize=2048)
-def _glyph(character: str, size: int, ink: Colour, bold: bool) -> Sprite:
-    shape = (width_of(character, size, bold), round(LINE_HEIGHT * size))
-    image, baseline = Image.new("RGBA", shape, (*ink, 0)), round(BASELINE * size)
-    ImageDraw.Draw(image).text((0, baseline), character, ink, font(size, bold), anchor="ls")
-    return _sprite_of(image)
-
-
-@lru_cache(maxsize=2048)
-def _glyph_on(ground: Colour, character: str, size: int, ink: Colour, bold: bool) -> Frame:
-    glyph = _glyph(character, size, ink, bold)
-    return _blend(np.full(glyph.shape[1:], ground, np.uint8), glyph)
-
-
 @lru_cache(maxsize=1024)
-def _lettering(text: str, size: int, ink: Colour, bold: bool, ground: Colour | None) -> Any:
-    """Returns a sprite of a line or, given its `ground`, finished pixels."""
+def _word(text: str, size: int, ink: Colour, bold: bool, ground: Colour | None) -> Any:
+    """Returns a sprite of some characters or, given their `ground`, finished pixels."""
     # From cached glyphs: FreeType takes longer over one line than we do over a whole frame.
-    glyph: Any = partial(_glyph_on, ground) if ground else _glyph
-    return np.concatenate([glyph(each, size, ink, bold) for each in text], axis=-2)
+    if len(text) > 1:
+        return np.concatenate([_word(each, size, ink, bold, ground) for each in text], axis=-2)
+    shape = (width_of(text, size, bold), round(LINE_HEIGHT * size))
+    image, baseline = Image.new("RGBA", shape, (*ink, 0)), round(BASELINE * size)
+    ImageDraw.Draw(image).text((0, baseline), text, ink, font(size, bold), anchor="ls")
+    glyph = _sprite_of(image)
+    return _blend(np.full(glyph.shape[1:], ground, np.uint8), glyph) if ground else glyph
+
+
+def _lettering(text: str, size: int, ink: Colour, bold: bool, ground: Colour | None) -> Any:
+    """Joins a line from its words, most of which were in earlier frames."""
+    words = [_word(each, size, ink, bold, ground) for each in _WORDS.findall(text) or [""]]
+    return words[0] if len(words) == 1 else np.concatenate(words, axis=-2)
