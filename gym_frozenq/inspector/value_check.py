@@ -69,7 +69,7 @@ class ValueGap(NamedTuple):
             )
         return _(
             "These are not the optimal values for γ = {discount:g}: V({state}) is {value:#.4g}, "
-            "and the optimum is {true_value:#.4g}. Check the formula and the number of sweeps, "
+            "and the optimum is {true_value:#.4g}. Check the formula and the number of rounds, "
             "unless they are meant for another policy or other rewards.",
             **fields,
         )

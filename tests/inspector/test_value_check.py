@@ -100,6 +100,8 @@ def test_large_true_values_do_not_run_away():
     policy = np.tile([0.3, 0.35, 0.25, 0.1], (48, 1))
     values = planned(env, 1, policy, sweeps=8000)
     assert (values.min() < -1000, kinds(judged(env, values, 1.0))) == (True, [])
+    sampled = values * np.random.default_rng(0).uniform(0.5, 1.5, 48)
+    assert kinds(judged(env, sampled, 1.0, is_learnt=True)) == []
 
 
 def test_values_that_overflowed():
