@@ -28,7 +28,9 @@ def hard_goal(context: DiagnosisContext) -> Finding | None:
         return Finding("unreachable", text, _("change some holes or walls to ice (F)"))
 
     limit, nearest = model.time_limit, steps[steps != UNREACHED].min()
-    fitting = fitting_limit(model.layout.desc) if model.layout.is_lake else 14 * int(steps.max())
+    layout, fitting = model.layout, 14 * int(steps.max())
+    if layout.is_lake:
+        fitting = fitting_limit(layout.desc, layout.physics.tile_table)
     more_time = _("make the env with max_episode_steps={fitting}", fitting=fitting)
     if limit and limit < nearest:
         text = _(
