@@ -30,19 +30,12 @@ def number(name: str, value: object, low: float = -math.inf, high: float = math.
     given = _plain(value)
     if isinstance(given, numbers.Real) and math.isfinite(given) and low <= float(given) <= high:
         return float(given)
+    fields = {"name": name, "low": low, "high": high, "value": reprlib.repr(value)}
     if high < math.inf:
         raise ValueError(
-            _(
-                "{name} must be a number from {low:g} to {high:g}, not {value}",
-                name=name,
-                low=low,
-                high=high,
-                value=reprlib.repr(value),
-            )
+            _("{name} must be a number from {low:g} to {high:g}, not {value}", **fields)
         )
-    raise ValueError(
-        _("{name} must be a finite number, not {value}", name=name, value=reprlib.repr(value))
-    )
+    raise ValueError(_("{name} must be a finite number, not {value}", **fields))
 
 
 def fraction(name: str, value: object) -> float:
@@ -60,36 +53,15 @@ def integer(name: str, value: object, low: int = 0, high: float = math.inf) -> i
     given = _plain(value)
     if isinstance(given, int) and low <= given <= high:
         return int(given)
+    fields = {"name": name, "low": low, "high": high, "value": reprlib.repr(value)}
     if high < math.inf:
-        raise ValueError(
-            _(
-                "{name} must be an integer from {low} to {high}, not {value}",
-                name=name,
-                low=low,
-                high=high,
-                value=reprlib.repr(value),
-            )
-        )
-    raise ValueError(
-        _(
-            "{name} must be an integer of {low} or more, not {value}",
-            name=name,
-            low=low,
-            value=reprlib.repr(value),
-        )
-    )
+        raise ValueError(_("{name} must be an integer from {low} to {high}, not {value}", **fields))
+    raise ValueError(_("{name} must be an integer of {low} or more, not {value}", **fields))
 
 
 def one_of(name: str, value: Choice, choices: Collection[Choice]) -> Choice:
     """Returns `value`, if it is among the choices."""
     if value not in list(choices):
-        listed = ", ".join(map(repr, choices))
-        raise ValueError(
-            _(
-                "{name} must be one of {listed}, not {value}",
-                name=name,
-                listed=listed,
-                value=reprlib.repr(value),
-            )
-        )
+        fields = {"listed": ", ".join(map(repr, choices)), "value": reprlib.repr(value)}
+        raise ValueError(_("{name} must be one of {listed}, not {value}", name=name, **fields))
     return value

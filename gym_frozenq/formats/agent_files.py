@@ -1,7 +1,8 @@
 """The agent file: a versioned `.npz` with no pickle in it."""
 
 import json
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 from zipfile import BadZipFile, ZipFile
@@ -68,18 +69,24 @@ def is_agent_file(path: Path) -> bool:
     return False
 
 
+def _naming_damage(path: Path) -> AbstractContextManager[None]:
+    damage = _("the file is damaged or cut short, or is not a saved agent; use another copy")
+    return naming(path, damage)
+
+
+@contextmanager
+def opened_archive(path: Path) -> Iterator[ZipFile]:
+    """Opens an `.npz` file, or any other zip archive. A fault in it is told as damage."""
+    with path.open("rb") as file, _naming_damage(path), ZipFile(file) as archive:
+        yield archive
+
+
 @translating_os_errors()
 def read_npz(path: Path) -> dict[str, NDArray[Any]]:
     """Reads the arrays of any `.npz` file."""
     check_file_size(path, 2 * _MAX_BYTES)
     arrays = {}
-    with (
-        path.open("rb") as file,
-        naming(
-            path, _("the file is damaged or cut short, or is not a saved agent; use another copy")
-        ),
-        ZipFile(file) as archive,
-    ):
+    with opened_archive(path) as archive:
         members = archive.infolist()
         if len(members) > _MAX_ARRAYS or sum(m.file_size for m in members) > _MAX_BYTES + MEGABYTE:
             raise FileError.of(path, _("its contents are over the limit for an agent or a table"))
@@ -91,9 +98,7 @@ def read_npz(path: Path) -> dict[str, NDArray[Any]]:
 
 def parse_agent_file(path: Path, arrays: dict[str, NDArray[Any]]) -> AgentFile:
     """Checks the arrays of an agent file."""
-    with naming(
-        path, _("the file is damaged or cut short, or is not a saved agent; use another copy")
-    ):
+    with _naming_damage(path):
         version = int(arrays["format_version"])
         if version > AGENT_FORMAT:
             raise FileError.of(

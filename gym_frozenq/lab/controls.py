@@ -55,18 +55,6 @@ _PAGE_WORDS = {
     ),
     "old": N_("before the lake changed"),
 }
-_STEP_LABELS = {
-    "step": N_("One step"),
-    "round": N_("One round"),
-}
-_SKIP_LABELS = {
-    "step": N_("Skip {count} episodes"),
-    "round": N_("Skip {count} rounds"),
-}
-_SPEED_LABELS = {
-    "steps": N_("{speed} steps/s"),
-    "rounds": N_("{speed} rounds/s"),
-}
 
 
 def keys_of(actions: tuple[str, ...]) -> dict[str, int]:
@@ -97,25 +85,24 @@ def fixed_parts(lab: Lab) -> dict[str, Any]:
 
 def buttons(lab: Lab) -> dict[str, str]:
     """Returns the words on the buttons whose words change."""
-    unit = "round" if lab.algorithm in PLANNERS else "step"
-    is_going = lab.pace.is_going(lab.agent_run.lesson)
-    return {
-        "play": (_("Pause") if is_going else _("Run")),
-        "step": _(_STEP_LABELS[unit]),
-        "skip": _(_SKIP_LABELS[unit], count=SKIPPED),
-    }
+    play = _("Pause") if lab.pace.is_going(lab.agent_run.lesson) else _("Run")
+    if lab.algorithm in PLANNERS:
+        step, skip = _("One round"), _("Skip {count} rounds", count=SKIPPED)
+    else:
+        step, skip = _("One step"), _("Skip {count} episodes", count=SKIPPED)
+    return {"play": play, "step": step, "skip": skip}
 
 
 def sliders(lab: Lab, obstacle: str) -> dict[str, dict[str, Any]]:
     """Returns where each slider stands. `obstacle` is why the lake cannot be edited."""
-    unit = "rounds" if lab.algorithm in PLANNERS else "steps"
-    speed = lab.pace.speed
-    found = {"speed": _slider("speed", speed, _(_SPEED_LABELS[unit], speed=f"{speed:g}"))}
+    speed, is_planning = f"{lab.pace.speed:g}", lab.algorithm in PLANNERS
+    text = _("{speed} rounds/s", speed=speed) if is_planning else _("{speed} steps/s", speed=speed)
+    found = {"speed": _slider("speed", lab.pace.speed, text)}
     for name in ("learning_rate", "epsilon", "discount"):
         rate, schedule = lab.agent_run.rate(name), lab.agent_run.schedule(name)
         if rate is None:
-            why = N_("not found in your agent") if lab.agent_run.is_foreign else N_("not used here")
-            found[name] = _slider(name, None, "", _(why))
+            why = _("not found in your agent") if lab.agent_run.is_foreign else _("not used here")
+            found[name] = _slider(name, None, "", why)
             continue
         note = _("falls with visits") if isinstance(schedule, ByVisits) else _("on a schedule")
         if not schedule:

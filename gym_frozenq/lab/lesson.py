@@ -4,7 +4,7 @@ import sys
 from typing import Any
 
 from gym_frozenq.adapters.env_info import EnvInfo
-from gym_frozenq.adapters.gym_internals import Env, first_of
+from gym_frozenq.adapters.gym_internals import Env, first_of, state_of
 from gym_frozenq.adapters.tables import estimate_of
 from gym_frozenq.agents.last_update import change_of
 from gym_frozenq.agents.tabular import TabularAgent
@@ -111,5 +111,5 @@ class Lesson:
             adapt(self.agent, before, self.env)
             self._changed_at = self.agent.episodes
             self.follow_schedules()
-        if self.is_over or not self._layout.live[self.env.unwrapped.s]:  # type: ignore[attr-defined]
+        if self.is_over or not self._layout.live[state_of(self.env.unwrapped, None)]:
             self.start_again()

@@ -7,12 +7,11 @@ import reprlib
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
-from zipfile import ZipFile
 
 import numpy as np
 
 from gym_frozenq import checks
-from gym_frozenq.formats.agent_files import parse_agent_file, read_npz
+from gym_frozenq.formats.agent_files import opened_archive, parse_agent_file, read_npz
 from gym_frozenq.formats.arrays import read_array
 from gym_frozenq.formats.files import (
     MEGABYTE,
@@ -98,13 +97,7 @@ def _printed_dict(text: str) -> Any:
 
 
 def _from_npz(path: Path) -> TableFile:
-    with (
-        path.open("rb") as file,
-        naming(
-            path, _("the file is damaged or cut short, or is not a saved agent; use another copy")
-        ),
-        ZipFile(file) as archive,
-    ):
+    with opened_archive(path) as archive:
         is_network = any(name.endswith((".pth", "data.pkl")) for name in archive.namelist())
     if is_network:
         raise ValueError(

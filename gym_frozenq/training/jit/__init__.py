@@ -56,9 +56,7 @@ def make_loop(env: Env, agent: TabularAgent, *, insists: bool) -> CompiledLoop |
         obstacle = _(
             "Numba is installed but cannot be used ({reason})", reason=eligibility.summary(error)
         )
-        raise ValueError(
-            _("compiled=True is not possible: {obstacle}", obstacle=obstacle)
-        ) from error
+        return _refused(obstacle, insists)
 
 
 def _refused(obstacle: str, insists: bool) -> CompiledLoop | None:

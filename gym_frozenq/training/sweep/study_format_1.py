@@ -73,17 +73,12 @@ def _read(table: Path) -> list[tuple[dict[str, Any], dict[str, Any]]]:
     if not text:  # the sweep was stopped before any run had ended
         return []
     header = _HEADER.search(text)
-    if header is None:
-        raise ValueError(
-            _(
-                "no row names the column seed and, to its right, steps; put the columns "
-                "back as they were"
-            )
-        )
     lines = csv.reader(
-        io.StringIO(text[header.start() :]), delimiter=header[1], skipinitialspace=True
+        io.StringIO(text[header.start() :] if header else ""),
+        delimiter=header[1] if header else ",",
+        skipinitialspace=True,
     )
-    names = [name.strip() for name in next(lines)]
+    names = [name.strip() for name in next(lines, [])]
     lowered = [name.lower() for name in names]
     if not {"seed", "steps"} <= set(lowered):
         raise ValueError(
