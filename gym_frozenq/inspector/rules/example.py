@@ -1,0 +1,97 @@
+"""One real step beside what Q-learning would have done, for an update that we cannot name."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gym_frozenq.inspector.rules.forms import Q_LEARNING, Form, guesses
+from gym_frozenq.inspector.rules.steps import Steps
+from gym_frozenq.locales import _
+
+
+class Example(NamedTuple):
+    """A step's numbers. `future` is None on a last step, and `settings` are α and γ."""
+
+    state: int
+    action: int
+    reward: float
+    next_state: int
+    future: float | None
+    old: float
+    new: float
+    settings: tuple[float, float] | None
+
+    def lines(self) -> list[str]:
+        """Returns it in words."""
+        reward, old, new = map(_number, (self.reward, self.old, self.new))
+        fields = {"state": self.state, "action": self.action, "reward": reward}
+        if self.future is None:
+            step = _(
+                "  One step: action {action} in state {state} gave a reward of {reward}, and "
+                "the episode terminated.",
+                **fields,
+            )
+        else:
+            step = _(
+                "  One step: action {action} in state {state} gave a reward of {reward}, and led "
+                "to state {next_state}, whose best value is {future}.",
+                **fields,
+                next_state=self.next_state,
+                future=_number(self.future),
+            )
+        entry = f"Q[{self.state}, {self.action}]"
+        if self.new == self.old:
+            yours = _("  Your table: {entry} stayed at {old}.", entry=entry, old=old)
+        else:
+            yours = _(
+                "  Your table: {entry} went from {old} to {new}.", entry=entry, old=old, new=new
+            )
+        return [step, yours, _("  Q-learning: {formula}", formula=self._formula())]
+
+    def _formula(self) -> str:
+        rate, discount = map(_term, self.settings) if self.settings else "αγ"
+        future = "" if self.future is None else f" + {discount} × {_term(self.future)}"
+        error = f"{_number(self.reward)}{future} − {_term(self.old)}"
+        formula = f"{_number(self.old)} + {rate} × ({error})"
+        if not self.settings:
+            return formula
+        target = self.reward + self.settings[1] * (self.future or 0)
+        return f"{formula} = {_number(self.old + self.settings[0] * (target - self.old))}"
+
+
+def example_step(steps: Steps, settings: tuple[float, float] | None) -> Example:
+    """Returns a step that is plainly not Q-learning's, and has as few zeros as may be.
+
+    Without the script's α and γ, it takes those that some of its steps fit.
+    """
+    form = Form(Q_LEARNING, np.where(steps.is_end, 0.0, steps.best_next))
+    if not settings:
+        fitting = [x for x in guesses(steps, form) if x[0] <= 1 and not x[2]]
+        settings = (fitting[-1][0], fitting[-1][1]) if fitting else None
+    if settings:
+        misses = abs(steps.change - settings[0] * form.errors(steps, settings[1]))
+    else:  # how far it is from all that any α and γ could give
+        extremes = np.array([0 * steps.old, form.errors(steps, 0.0), form.errors(steps, 1.0)])
+        misses = abs(steps.change - steps.change.clip(extremes.min(axis=0), extremes.max(axis=0)))
+    size = abs(steps.old) + abs(steps.change)
+    is_plain = misses > 0.01 * size
+    score = 4 * is_plain + 2 * (size > 0.01) + (steps.old != 0) + (form.future != 0)
+    n = int(score.argmax())
+    return Example(
+        int(steps.state[n]),
+        int(steps.action[n]),
+        float(steps.reward[n]),
+        int(steps.next_state[n]),
+        None if steps.is_end[n] else float(form.future[n]),
+        float(steps.old[n]),
+        float(steps.old[n] + steps.change[n]),
+        settings,
+    )
+
+
+def _number(value: float) -> str:
+    return f"{value + 0.0:.5g}".replace("-", "−")
+
+
+def _term(value: float) -> str:
+    return f"({_number(value)})" if value < 0 else _number(value)

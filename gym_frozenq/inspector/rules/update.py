@@ -1,0 +1,178 @@
+"""Says which update a script makes, or that this cannot be told. It accuses only on proof."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gym_frozenq.inspector.rules.example import Example, example_step
+from gym_frozenq.inspector.rules.fitting import Fit, matching_rules
+from gym_frozenq.inspector.rules.forms import Q_LEARNING, RULES, SARSA
+from gym_frozenq.inspector.rules.rates import BY_ENTRY, BY_VISITS
+from gym_frozenq.inspector.rules.steps import Steps
+
+_FEWEST_CHANGES, _FEWEST_TO_ACCUSE, _FEWEST_WITH_REWARDS = 5, 8, 15
+_SHARE_OF_BULK = 0.05  # a script may clear or scale its whole table now and then
+
+
+class Update(NamedTuple):
+    """What was read off a table's changes.
+
+    Attributes:
+        doubt: Why the rule is not known.
+        is_always_greedy: Whether SARSA would have made the very same changes as Q-learning.
+        example: A step that we cannot explain.
+    """
+
+    fit: Fit | None = None
+    fault: str | None = None
+    doubt: str | None = None
+    is_always_greedy: bool = False
+    example: Example | None = None
+
+
+def unchanged_table(steps: Steps, is_integer: bool) -> Update:
+    """Returns what can be said of a table that never changed."""
+    is_lost = (steps.reward != 0) & (steps.here == 0).all(axis=1)
+    if not is_lost.any() or np.nan_to_num(steps.here).any():
+        return Update(doubt="unchanged")
+    if is_integer:
+        return Update(fault="integer_table")
+    is_only_at_ends = is_lost.sum() >= _FEWEST_CHANGES and steps.is_end[is_lost].all()
+    return Update(doubt="rewards_lost" if is_only_at_ends else "unchanged")
+
+
+def read_update(steps: Steps, is_integer: bool, settings: tuple[float, float] | None) -> Update:
+    """Returns the rule that the steps prove. `settings` are the script's α and γ, if known."""
+    singles, is_bulk = (steps.changes == 1).sum(), steps.changes > 1
+    if is_bulk.sum() > _SHARE_OF_BULK * singles + 1:
+        return Update(doubt="in_bulk" if steps.is_ordinary[is_bulk].mean() > 0.5 else "at_ends")
+    if singles < _FEWEST_CHANGES:
+        return Update(doubt="too_little")
+    changed = steps.only(steps.changes == 1)
+    if (changed.row != changed.state).any() or (changed.column != changed.action).any():
+        fault = _misplacement(steps)
+        return Update(fault=fault, doubt=None if fault else "other_entries")
+    # Values near overflow have lost their digits, and a step that is not known has NaN.
+    usable = steps.only(steps.is_learning & ~is_bulk & (steps.noise < 1e90))
+    found = matching_rules(usable) if len(usable) else []
+    right = [fit._replace(unexplained=()) for fit in found if not _is_wrong(fit)]
+    if right and _skips_last_step(steps):
+        return Update(_best_of(right).fit, "last_step_skipped")
+    update = _best_of(found)
+    fit = update.fit
+    if fit and fit.unexplained:
+        ends = usable.only(np.isin(usable.kind, fit.unexplained))
+        return update._replace(example=example_step(ends, (fit.rate.lowest, fit.discount)))
+    if update.doubt != "no_rule":
+        return update
+    if is_integer and _is_cut(usable.only(usable.changes == 1)):
+        return Update(fault="integer_table")
+    ordinary = usable.only(usable.is_ordinary & np.isfinite(usable.best_next))
+    if (ordinary.is_clear | (ordinary.best_next != ordinary.old)).sum() < _FEWEST_CHANGES:
+        return Update(doubt="too_little")
+    return update._replace(example=example_step(ordinary, settings))
+
+
+def _misplacement(steps: Steps) -> str | None:
+    """Names the fault of a script that always writes to the same wrong row."""
+    changed = steps.only(steps.changes == 1)
+    is_counting = (changed.change == 1).all()
+    if is_counting or (changed.column != changed.action).any():
+        return None
+    if (changed.row != changed.state).sum() < _FEWEST_CHANGES:
+        return None
+    if (changed.row == changed.next_state).all():
+        return "next_state_updated"
+    is_first = np.diff(steps.episode, prepend=-1) != 0
+    is_first[1:] &= np.diff(steps.number) == 1
+    starts = dict(zip(steps.episode[is_first], steps.state[is_first], strict=True))
+    at_start = [
+        starts[n] == x for n, x in zip(changed.episode, changed.row, strict=True) if n in starts
+    ]
+    return "state_not_advanced" if len(at_start) >= _FEWEST_CHANGES and all(at_start) else None
+
+
+def _skips_last_step(steps: Steps) -> bool:
+    """Whether no terminated step changed the table, although many had something to teach it."""
+    if steps.changes[steps.is_end].any():
+        return False
+    ends = steps.only(steps.is_end & steps.is_learning)
+    # An entry that stays 0 after a cost is also what a script gets if it waives that cost.
+    is_lost = (abs(ends.reward - ends.old) > 1000 * ends.noise) & (
+        (ends.reward > 0) | (ends.old != 0)
+    )
+    if np.isnan(ends.old).all():  # the state is not known, but the other steps always change it
+        is_busy = steps.changes[steps.is_ordinary & steps.is_learning].mean() > 0.9
+        return bool(is_busy and (ends.reward > 0).sum() >= _FEWEST_TO_ACCUSE)
+    return bool(is_lost.sum() >= _FEWEST_CHANGES)
+
+
+def _is_cut(steps: Steps) -> bool:
+    """Whether some usual α and γ give the changes, once they are cut to whole numbers."""
+    steps = steps.only(slice(200))
+    future = np.where(steps.is_end, 0.0, steps.best_next)
+    rates, new = np.arange(1, 101)[:, None] / 100, steps.old + steps.change
+    for discount in np.arange(50, 101) / 100:
+        exact = steps.old + rates * (steps.reward + discount * future - steps.old)
+        if (np.mean(np.trunc(exact) == new, axis=1) > 0.9).any():
+            return len(new) >= _FEWEST_TO_ACCUSE
+    return False
+
+
+def _is_wrong(fit: Fit) -> bool:
+    return fit.fault not in (None, "future_dropped_at_timeout")
+
+
+def _rank(fit: Fit) -> tuple[int, bool, bool, int]:
+    """The strictest test counts first, then the most steps explained, then the env's rewards."""
+    return fit.rate.pace, bool(fit.unexplained), fit.has_own_rewards, len(fit.added)
+
+
+def _is_credible(fit: Fit) -> bool:
+    """A loose test of α leaves room for one guess, or for none. γ = 0.45 may be a fault too."""
+    is_guessing = bool(fit.added or fit.unexplained)
+    if fit.rate.pace == BY_ENTRY:
+        return not (fit.fault or is_guessing) and fit.discount > 0.5
+    return fit.rate.pace < BY_VISITS or not (fit.fault and is_guessing)
+
+
+def _best_of(found: list[Fit]) -> Update:
+    found = list(filter(_is_credible, found))
+    if any(fit.fault == "current_row_max" for fit in found):
+        # Both fit where only the best row ever changes. The whole table's would change them all.
+        found = [fit for fit in found if fit.fault != "whole_table_max"]
+    if not found:
+        return Update(doubt="no_rule")
+    best = min(map(_rank, found))
+    equals = [fit for fit in found if _rank(fit) == best]
+    fit = min(
+        equals,
+        key=lambda x: (_is_wrong(x), RULES.index(x.rule), x.is_masked, len(repr(x[2::2]))),
+    )
+    if _is_ambiguous(fit, equals, found) or _is_thin(fit):
+        return Update(doubt="too_little")
+    is_always_greedy = fit.rule == Q_LEARNING and any(x.rule == SARSA for x in equals)
+    return Update(fit, fit.fault, is_always_greedy=is_always_greedy)
+
+
+def _is_thin(fit: Fit) -> bool:
+    """Whether too few changes bear the rule out. The more it guesses, the more it needs."""
+    fewest = _FEWEST_WITH_REWARDS if fit.added else _FEWEST_TO_ACCUSE if fit.fault else 0
+    return fit.rate.seen < fewest
+
+
+def _is_ambiguous(fit: Fit, equals: list[Fit], found: list[Fit]) -> bool:
+    """Whether another γ, or another fault, explains the steps as well."""
+    if fit.has_own_rewards:
+        return fit.discount <= 0.5  # or Q is subtracted twice, with twice these rewards
+    if fit.added:
+        # Once the script is known to add rewards, a reading in which it adds more is as likely.
+        alike = [x for x in found if _rank(x)[:2] == _rank(fit)[:2]]
+        # A wrong bracket only scales the rewards, so with free rewards it fits every right rule.
+        is_right = not _is_wrong(fit) and fit.discount > 0.5
+        equals = [x for x in equals if not is_right] + [x for x in alike if x.fault == fit.fault]
+    return any(
+        abs(x.discount - fit.discount) > 0.002
+        or (x.fault != fit.fault and (_is_wrong(x) or _is_wrong(fit)))
+        for x in equals
+    )
