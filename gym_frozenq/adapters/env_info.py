@@ -10,11 +10,18 @@ import numpy as np
 
 from gym_frozenq.adapters import gym_internals
 from gym_frozenq.adapters.gym_internals import Env, state_of
+from gym_frozenq.adapters.observation_spaces import (
+    AllObservations,
+    is_blackjack,
+    state_parts_of,
+    table_axes,
+)
 from gym_frozenq.lake.actions import LAKE_ACTIONS, Actions, numbered_actions
 from gym_frozenq.lake.maps import parse_map
 from gym_frozenq.lake.outcomes import GOES_ON, OUTCOMES
 from gym_frozenq.lake.transitions import Transitions
 from gym_frozenq.locales import _
+from gym_frozenq.mdp.chart_layout import BlackjackLayout, ChartLayout
 from gym_frozenq.mdp.layout import (
     CliffLayout,
     Layout,
@@ -46,10 +53,9 @@ class EnvInfo:
 
     @cached_property
     def layout(self) -> Layout:
-        """The layout, as the agent meets it. Any env with discrete spaces has one."""
+        """The layout, as the agent meets it. Any env that a table can fit has one."""
         if not has_model(self.env):
-            states, actions = gym_internals.table_shape(self.env)
-            return ListLayout.of(np.ones(states, bool), numbered_actions(actions))
+            return _layout_of_spaces(self.env)
         wrappers = [
             each
             for each in gym_internals.modifying_wrappers(self.env)
@@ -92,6 +98,13 @@ class EnvInfo:
         start = np.zeros(layout.n_states) if declared is None else np.array(declared, float).ravel()
         return Model(layout, self._dynamics, start, gym_internals.time_limit_of(self.env))
 
+    @property
+    def inexact_reason(self) -> InexactReason | None:
+        """Why figures have to be sampled, if they do. It can be asked of an env with no model."""
+        if has_model(self.env):
+            return self.model.inexact_reason
+        return InexactReason("no_model", type(self.env.unwrapped).__name__)
+
     @cached_property
     def model(self) -> Model:
         """The model of the whole stack, as it is now."""
@@ -100,6 +113,7 @@ class EnvInfo:
             from gym_frozenq.adapters.probing import probed
 
             model = probed(env, model, lambda base: EnvInfo(base).listed_model())
+            model = _with_rows_for_parts(env, model)
         if self.is_live:
             return replace(
                 model,
@@ -120,6 +134,33 @@ def _with_a_real_observation(env: Env, model: Model) -> Layout:
         if not isinstance(seen, int | np.integer):
             return replace(model.layout, observation_map=ObservationMap([seen] * size, None, size))
     return model.layout
+
+
+def _layout_of_spaces(env: Env) -> Layout:
+    """Lays out an env with no model. All that we know of its states is their observations."""
+    parts, n_actions = table_axes(env)
+    live, actions = np.ones(parts.n_states, bool), numbered_actions(n_actions)
+    if not (parts.keys or parts.parts[0].first):
+        return ListLayout.of(live, actions)
+    observations = AllObservations(env.observation_space, parts)
+    seen = ObservationMap(observations, None, parts.n_states, parts=parts)
+    if len(parts.sizes) == 1:
+        return replace(ListLayout.of(live, actions), observation_map=seen)
+    if is_blackjack(env):
+        return BlackjackLayout.of(seen, parts, BlackjackLayout.ACTIONS)
+    return ChartLayout.of(seen, parts, actions)
+
+
+def _with_rows_for_parts(env: Env, model: Model) -> Model:
+    """Gives a table a row for each observation, where a wrapper shows the state in parts."""
+    seen, parts = model.layout.observation_map, state_parts_of(env.observation_space)
+    if seen is None or seen.rows is not None or parts is None:
+        return model
+    rows = list(map(parts.find, seen.observations))
+    if None in rows:  # its space was not updated
+        return model
+    seen = replace(seen, rows=np.array(rows), n_rows=parts.n_states, parts=parts)
+    return replace(model, layout=replace(model.layout, observation_map=seen))
 
 
 def _guessed_layout(base: Env, dynamics: Transitions) -> Layout:

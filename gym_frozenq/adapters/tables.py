@@ -2,6 +2,7 @@
 
 import numbers
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -21,8 +22,9 @@ from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.lake.transitions import Mask
 from gym_frozenq.locales import _
 from gym_frozenq.mdp.estimate import ACTIONS, CHANCES, VALUES, Estimate, Policy, Q, Values, one_hot
-from gym_frozenq.mdp.layout import Layout, key_of
+from gym_frozenq.mdp.layout import Layout, ObservationMap
 from gym_frozenq.mdp.model import InexactReason
+from gym_frozenq.mdp.state_parts import StateParts
 from gym_frozenq.rendering.views import is_best
 
 _ROUNDING_OF_CHANCES = 0.021  # chances that were written with two decimals still sum to 1
@@ -49,6 +51,13 @@ def is_getter(q: object) -> bool:
 
 def _called(q: Any) -> Any:
     return q() if is_getter(q) else q
+
+
+def needs_calling(q: object) -> bool:
+    """Whether `q` is asked about each observation, and is not a table or an agent."""
+    source = _called(q)
+    source = _called(*vars(source).values()) if isinstance(source, Policy | Values) else source
+    return policies.is_network(source) or (callable(source) and not hasattr(source, "q"))
 
 
 def estimate_of(q: object, env_info: EnvInfo, discount: float | None = None) -> Estimate:
@@ -83,7 +92,7 @@ def estimate_of(q: object, env_info: EnvInfo, discount: float | None = None) -> 
         estimate = _estimate_of_code(code._replace(holds=holds or code.holds), env_info)
     else:
         table = _table_in(source)
-        contents = contents_of(_keyed_by_row(table, layout), layout.shape)
+        contents = contents_of(_by_row(table, layout.parts, layout.observation_map), layout.shape)
         holds = holds or contents.holds or (None if table is source else "values")
         estimate = _ordered_by_state(
             _estimate_of_contents(contents._replace(holds=holds), layout.live_rows, env_info),
@@ -117,22 +126,40 @@ def _setting(source: Any, *names: str) -> float | None:
     )
 
 
-def _keyed_by_row(table: Any, layout: Layout) -> Any:
-    """Rewrites a mapping whose keys are a wrapper's observations, such as (row, column)."""
-    observation_map = layout.observation_map
-    if observation_map is None or not isinstance(table, Mapping):
+def _by_row(table: Any, parts: StateParts | None, seen: ObservationMap | None = None) -> Any:
+    """Rewrites a table that is indexed by observations, so that it has a row for each."""
+    if isinstance(table, Mapping) and (parts or seen):
+        return {_row_key(key, parts, seen): entry for key, entry in table.items()}
+    if parts is None or len(parts.sizes) < 2:
         return table
+    if isinstance(table, list):
+        with suppress(ValueError):  # ragged lists get the usual error later
+            table = np.array(table) if np.shape(table[:1])[1:2] == parts.sizes[1:2] else table
+    sizes, shape = parts.sizes, tuple(getattr(table, "shape", ()))
+    if shape[: len(sizes)] == sizes and len(shape) <= len(sizes) + 1:
+        return table.reshape(-1, *shape[len(sizes) :])
+    return table
 
-    def row(key: Any) -> Any:
-        if key_of(key) in observation_map.states:
-            state = observation_map.states[key_of(key)]
-            return state if observation_map.rows is None else int(observation_map.rows[state])
-        is_pair = (
-            isinstance(key, tuple) and len(key) == 2 and key_of(key[0]) in observation_map.states
-        )
-        return (row(key[0]), key[1]) if is_pair else key
 
-    return {row(key): entry for key, entry in table.items()}
+def _row_key(key: Any, parts: StateParts | None, seen: ObservationMap | None) -> Any:
+    """Returns the row for an observation, or the row and the action for a key that has both."""
+
+    def row_of(observation: Any) -> int | None:
+        if parts is None:
+            return seen.state_of(observation) if seen else None
+        with suppress(TypeError, ValueError):  # a dict cannot be a key, but its items can
+            observation = dict(observation) if parts.keys and parts.keys[0] != 0 else observation
+        return parts.find(observation)
+
+    if (row := row_of(key)) is not None:
+        return row
+    if not isinstance(key, tuple | frozenset):
+        return key
+    *rest, action = key or [None]
+    for observation in (tuple(rest), *rest[: len(rest) == 1]):
+        if (row := row_of(observation)) is not None:
+            return row, action
+    return parts.row_of(key) if parts and parts.keys else key  # which says what is wrong with it
 
 
 def _ordered_by_state(estimate: Estimate, layout: Layout) -> Estimate:
@@ -143,7 +170,7 @@ def _ordered_by_state(estimate: Estimate, layout: Layout) -> Estimate:
     ordered: dict[str, Any] = {name: layout.by_state(array) for name, array in arrays.items()}
     if estimate.kind != VALUES:
         policy = estimate.policy()
-        ordered["act"] = lambda observation: policy[int(observation) - observation_map.first]
+        ordered["act"] = lambda observation: policy[observation_map.row_of(observation)]
     return estimate._replace(**ordered)
 
 
@@ -223,6 +250,8 @@ def _policy_or_values(contents: Contents, found: Floats, live: Mask, env_info: E
 
 def _with_look_ahead(estimate: Estimate, env_info: EnvInfo, discount: float | None) -> Estimate:
     assert estimate.values is not None
+    if not has_model(env_info.env):  # V can still be drawn, with no best action
+        return estimate._replace(table=np.zeros(env_info.layout.shape.table))
     with np.errstate(all="ignore"):
         table = env_info.model.dynamics.backup(estimate.values, estimate.discount_or(discount))
     return estimate._replace(table=table, actions=is_best(table).argmax(axis=1))
@@ -277,12 +306,12 @@ def _estimate_of_code(code: policies.Code, env_info: EnvInfo) -> Estimate:
     return estimate._replace(act=act, inexact_reason=inexact_reason, calling=caller.calling)
 
 
-def table_of(q: object, shape: Shape) -> Floats:
+def table_of(q: object, shape: Shape, parts: StateParts | None) -> Floats:
     """Returns Q-values as states × actions, and refuses V, a policy and a function."""
     source = _called(q)
     source = source.values if isinstance(source, Values) else source
-    is_code = callable(source) or isinstance(source, Policy)
-    table = None if is_code else contents_of(_table_in(source), shape).numbers
+    is_table = not (callable(source) or isinstance(source, Policy))
+    table = contents_of(_by_row(_table_in(source), parts), shape).numbers if is_table else None
     if table is None or table.ndim != 2:
         raise ValueError(
             _(
@@ -319,9 +348,10 @@ def contents_of_file(
     """Does what `read_q` does, for a file that is already open. Integers stay integers."""
     if holds not in (None, Policy, Values):
         raise ValueError(_("holds must be Policy or Values, not {holds!r}", holds=holds))
-    contents = contents_of(file.table, env_info.layout.shape)
+    layout = env_info.layout
+    contents = contents_of(_by_row(file.table, layout.parts), layout.shape)
     stated = holds.__name__.lower() if holds else "values" if file.is_agent else file.holds
-    live = env_info.layout.live_rows
+    live = layout.live_rows
     estimate = _estimate_of_contents(
         contents._replace(holds=stated or contents.holds), live, env_info
     )

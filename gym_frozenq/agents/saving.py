@@ -20,18 +20,27 @@ from gym_frozenq.formats.files import PathLike, as_path, naming
 from gym_frozenq.formats.outputs import identity_of
 from gym_frozenq.lake.actions import LAKE_ACTIONS, numbered_actions
 from gym_frozenq.locales import _
+from gym_frozenq.mdp.state_parts import StatePart, StateParts
 
 _Agent = TypeVar("_Agent")
+# The attributes that have a place of their own in an agent file, or are made again from it
+_OF_EVERY_AGENT = (
+    *("_q", "_visits", "_values", "_counts", "initial_q", "n_states", "n_actions", "spaces"),
+    *("_learning_rate", "_damping", "_epsilon", "_temperature", "_discount", "schedules"),
+    *("episodes", "draws", "trained_on", "env_rng_state", "latest_step", "latest_terms"),
+)
 _COLLECTIONS = {"list": list, "tuple": tuple, "set": set}
 # The file that each agent wrote last, by process and id. In an attribute, a copy would inherit it.
 _last_saved: dict[tuple[int, int], tuple[int, ...] | None] = {}
 
 
-def save(agent: Any, own: dict[str, object], path: PathLike, is_update: bool) -> None:
-    """Writes an agent with its algorithm's `own` attributes, or nothing if one cannot be saved."""
+def save(agent: Any, path: PathLike, is_update: bool) -> None:
+    """Writes an agent with its algorithm's own attributes, or nothing if one cannot be saved."""
     arrays: dict[str, Any] = {}
     packed = {}
-    for name, value in own.items():
+    for name, value in vars(agent).items():
+        if name in _OF_EVERY_AGENT or name in agent.not_saved:
+            continue
         try:
             packed[name] = _packed(value, name, arrays)
         except TypeError as error:
@@ -55,7 +64,7 @@ def save(agent: Any, own: dict[str, object], path: PathLike, is_update: bool) ->
         "discount": agent.discount,
         "episodes": agent.episodes,
         "schedules": {name: _fields(schedule) for name, schedule in agent.schedules.items()},
-        "first_state": agent.spaces.first_state,
+        "states": agent.spaces.states.parts,
         "first_action": agent.spaces.first_action,
         "actions": agent.spaces.action_names,
         "rng": agent.draws.lend().bit_generator.state,
@@ -143,9 +152,13 @@ def load(asked: type[_Agent], path: PathLike) -> _Agent:
         arguments = (settings["lake"], settings.get("env"), settings.get("starts"))
         agent.trained_on = EnvDescription(stored.map, *arguments)
         usual = LAKE_ACTIONS if stored.map else numbered_actions(agent.n_actions)
-        firsts = index(settings["first_state"]), index(settings["first_action"])
+        # Up to format 2, a state was always one number.
+        parts = settings.get("states") or [((), settings["first_state"], agent.n_states)]
+        states = StateParts(tuple(StatePart(tuple(x), index(y), index(n)) for x, y, n in parts))
         names = tuple(settings.get("actions", usual))
-        agent.spaces = Spaces(agent.n_states, agent.n_actions, *firsts, names)
+        agent.spaces = Spaces(states, index(settings["first_action"]), names)
+        if (states.n_states, len(names)) != stored.q.shape:
+            raise ValueError(_("its tables differ in shape"))
         agent.reseed(None)
         agent.draws.lend().bit_generator.state = settings["rng"]
         agent.env_rng_state = settings["env_rng"]

@@ -4,40 +4,52 @@ import numbers
 import reprlib
 from dataclasses import dataclass
 from operator import index
+from typing import Any
 
 import numpy as np
 
 from gym_frozenq import checks
 from gym_frozenq.adapters.env_info import EnvInfo
-from gym_frozenq.adapters.gym_internals import LAKE, family_of, first_of, table_shape
+from gym_frozenq.adapters.gym_internals import LAKE, family_of, first_of
+from gym_frozenq.adapters.observation_spaces import table_axes
 from gym_frozenq.formats.tables.shape import Shape
 from gym_frozenq.lake.actions import Actions, numbered_actions
 from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.locales import _
 from gym_frozenq.mdp.model import Model
+from gym_frozenq.mdp.state_parts import StateParts
+
+_FLAGS = (bool, np.bool_)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Spaces:
-    """An env's states and actions. They may count from any number, but a table counts from 0."""
+    """An env's states and actions. A table has a row for each state, and counts from 0."""
 
-    n_states: int
-    n_actions: int
-    first_state: int
+    states: StateParts
     first_action: int
     action_names: Actions
 
+    def __post_init__(self) -> None:
+        self.n_states, self.n_actions = self.states.n_states, len(self.action_names)
+        self.first_state = self.states.parts[0].first
+        is_plain = not (self.states.keys or self.first_state or self.first_action)
+        # The observations below this number are their own rows, which is quick to check.
+        self._n_plain = self.n_states if is_plain else 0
+
     @classmethod
     def of(cls, env_info: EnvInfo) -> "Spaces":
-        """Reads them from an env, which must have discrete spaces."""
-        env = env_info.env
-        (n_states, n_actions), lake = table_shape(env), _lake_model(env_info)
+        """Reads them from an env, whose states and actions must be countable."""
+        (states, n_actions), lake = table_axes(env_info.env), _lake_model(env_info)
         names = lake.layout.actions if lake else numbered_actions(n_actions)
-        firsts = first_of(env.observation_space), first_of(env.action_space)
-        return cls(n_states, n_actions, *firsts, names)
+        return cls(states, first_of(env_info.env.action_space), names)
 
-    def checked_state(self, obs: int) -> int:
+    def checked_state(self, obs: Any) -> int:
         """Returns the table's row for an observation."""
+        if type(obs) is int and 0 <= obs < self._n_plain:
+            return obs
+        if self.states.keys:
+            return self.states.row_of(obs)
         try:
             state = index(obs) - self.first_state
         except TypeError:
@@ -60,19 +72,21 @@ class Spaces:
         )
 
     def checked_step(
-        self, obs: int, action: int, terminated: bool, next_obs: int
+        self, obs: Any, action: int, terminated: bool, next_obs: Any
     ) -> tuple[int, int, bool, int]:
         """Returns the same four as plain Python values, which count from 0."""
         if (  # the usual case, which has to be quick
             type(obs) is type(action) is type(next_obs) is int
             and type(terminated) is bool
-            and self.first_state == self.first_action == 0
-            and 0 <= obs < self.n_states
-            and 0 <= next_obs < self.n_states
+            and 0 <= obs < self._n_plain
+            and 0 <= next_obs < self._n_plain
             and 0 <= action < self.n_actions
         ):
             return obs, action, terminated, next_obs
-        if type(next_obs) in (bool, np.bool_) or terminated not in (False, True):
+        is_flag = isinstance(terminated, _FLAGS) or (
+            not np.ndim(terminated) and terminated in (0, 1)
+        )
+        if isinstance(next_obs, _FLAGS) or not is_flag:
             raise checks.WrongCall(
                 _(
                     "the order is agent.update(obs, action, reward, terminated, next_obs), but "
@@ -89,7 +103,7 @@ class Spaces:
 
     def checked_table(self, table: object) -> Floats:
         """Returns a user's table, in any form that we read, as an array of states × actions."""
-        return _as_array(table, Shape(self.n_states, self.action_names))
+        return _as_array(table, Shape(self.n_states, self.action_names), self.states)
 
 
 def best_reward_of(env_info: EnvInfo) -> float:
@@ -98,12 +112,12 @@ def best_reward_of(env_info: EnvInfo) -> float:
     return max(0.0, float(lake.dynamics.reward.max())) if lake else 0.0
 
 
-def initial_table(env_info: EnvInfo, initial_q: object) -> Floats:
+def initial_table(env_info: EnvInfo, spaces: Spaces, initial_q: object) -> Floats:
     """Makes a table from a number or from another table. Rows of holes and goals are 0."""
     if isinstance(initial_q, numbers.Number):
-        table = np.full(table_shape(env_info.env), checks.number("initial_q", initial_q))
+        table = np.full((spaces.n_states, spaces.n_actions), checks.number("initial_q", initial_q))
     else:
-        table = np.array(_as_array(initial_q, env_info.layout.shape), order="C")
+        table = np.array(_as_array(initial_q, env_info.layout.shape, spaces.states), order="C")
     lake = _lake_model(env_info)
     if lake and not lake.inexact_reason:
         table[lake.layout.by_row(lake.absorbing)] = 0.0
@@ -114,7 +128,7 @@ def _lake_model(env_info: EnvInfo) -> Model | None:
     return env_info.model if family_of(env_info.env) == LAKE else None
 
 
-def _as_array(table: object, shape: Shape) -> Floats:
+def _as_array(table: object, shape: Shape, states: StateParts) -> Floats:
     from gym_frozenq.adapters.tables import table_of  # only now, as it loads the readers of files
 
-    return table_of(table, shape)
+    return table_of(table, shape, states)

@@ -40,7 +40,7 @@ class TabularAgent:
     """The base class of all agents. It keeps the table and the rates, and explores.
 
     To make your own algorithm, write `learn` in a subclass, and perhaps `act` and `end_episode`.
-    Inside those, states and actions count from 0.
+    Inside those, a state is its row of the table, and actions count from 0.
 
     Args:
         env: Gives the size of the table and, on a lake, the map.
@@ -105,7 +105,7 @@ class TabularAgent:
         self.spaces, self.best_reward = Spaces.of(env_info), best_reward_of(env_info)
         if initial_q is None:
             initial_q = self.best_reward if self.is_optimistic else 0.0
-        self.initial_q = initial_table(env_info, initial_q)
+        self.initial_q = initial_table(env_info, self.spaces, initial_q)
         self.use_arrays(self.initial_q.copy(), np.zeros(self.initial_q.shape, np.int64))
 
         if epsilon is None:
@@ -143,6 +143,10 @@ class TabularAgent:
     def visits(self) -> NDArray[np.int64]:
         """How often each action was taken in each state."""
         return self._visits
+
+    def state_of(self, obs: Any) -> int:
+        """Returns an observation's row in `q` and `visits`."""
+        return self.spaces.checked_state(obs)
 
     # The rates
 
@@ -194,7 +198,7 @@ class TabularAgent:
 
     # Choosing
 
-    def get_action(self, obs: int, greedy: bool = False) -> int:
+    def get_action(self, obs: Any, greedy: bool = False) -> int:
         """Chooses an action or, if `greedy`, takes the first best one and draws nothing."""
         state = self.spaces.checked_state(obs)
         if greedy and self.can_be_greedy:
@@ -219,7 +223,7 @@ class TabularAgent:
     # Learning
 
     def update(
-        self, obs: int, action: int, reward: SupportsFloat, terminated: bool, next_obs: int
+        self, obs: Any, action: int, reward: SupportsFloat, terminated: bool, next_obs: Any
     ) -> None:
         """Learns from a step.
 
@@ -258,7 +262,7 @@ class TabularAgent:
         """Ends an episode, and moves ε and the other rates one step along their schedules."""
         self.leave_episode()
         self.move_to_episode(self.episodes + 1)
-        if self.episodes == 1:  # the env may have been edited since the agent was made
+        if self.episodes == 1 or self.trained_on.has_old_map():  # the env may have been edited
             self.trained_on = self.trained_on.refreshed()
 
     def leave_episode(self) -> None:
@@ -347,9 +351,7 @@ class TabularAgent:
         """
         from gym_frozenq.agents import saving
 
-        left_out = {*_OF_EVERY_AGENT, *self.not_saved}
-        own = {name: value for name, value in vars(self).items() if name not in left_out}
-        saving.save(self, own, path, is_update)
+        saving.save(self, path, is_update)
 
     @classmethod
     def load(cls: type[Agent], path: "PathLike") -> Agent:
@@ -367,23 +369,15 @@ class TabularAgent:
         self.use_arrays(np.require(q, None, ["C", "W"]), np.require(visits, None, ["C", "W"]))
 
     def __repr__(self) -> str:
-        shape = {"states": self.n_states, "actions": self.n_actions}
         return _(
             "<{name}, table: {states:,} x {actions}, episodes: {episodes:,}>",
             name=type(self).__name__,
+            states=self.n_states,
+            actions=self.n_actions,
             episodes=self.episodes,
-            **shape,
         )
 
     def _repr_html_(self) -> str:
         from gym_frozenq.agents.picture import agent_html
 
         return agent_html(repr(self), self._q, self.untried(), self.trained_on)
-
-
-# The attributes that have a place of their own in an agent file, or are made again from it
-_OF_EVERY_AGENT = (
-    *("_q", "_visits", "_values", "_counts", "initial_q", "n_states", "n_actions", "spaces"),
-    *("_learning_rate", "_damping", "_epsilon", "_temperature", "_discount", "schedules"),
-    *("episodes", "draws", "trained_on", "env_rng_state", "latest_step", "latest_terms"),
-)

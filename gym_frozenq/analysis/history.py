@@ -52,12 +52,14 @@ class History:
         lengths: Its number of steps.
         endings: How it ended, as a code. `outcomes` has the words.
         checkpoints: The greedy policy's figures along the way, if they were asked for.
+        seconds: How long the training took, without the checkpoints. None if it was not timed.
     """
 
     returns: Floats
     lengths: NDArray[np.signedinteger[Any]]
     endings: NDArray[np.uint8]
     checkpoints: Checkpoints | None = field(default=None, repr=False)
+    seconds: float | None = field(default=None, repr=False)
 
     @property
     def outcomes(self) -> NDArray[np.str_]:

@@ -154,7 +154,8 @@ class _Planner:
         self.model, self.discount = model, checks.fraction("discount", discount)
         self._backup = Backup.of(model.dynamics, self.discount, np.arange(model.dynamics.n_states))
         self.live = model.layout.live & ~model.absorbing
-        self.v, self.policy = np.zeros(len(self.live)), np.zeros(len(self.live), np.intp)
+        self.v = np.zeros(len(self.live))
+        self.policy = model.layout.own_actions(np.zeros(len(self.live), np.intp))
         self.number = 0
         self.optimum = cache(lambda: solve_model(model, self.discount).v)
 
@@ -168,6 +169,7 @@ class _Planner:
         best, states = is_best(q), np.arange(len(v))
         # An action that is still among the best stays, so that ties cause no changes.
         policy = np.where(best[states, self.policy], self.policy, best.argmax(axis=1))
+        policy = self.model.layout.own_actions(policy)
         change, changed = abs(v - self.v).max(), (policy != self.policy)[self.live].sum()
         self.v, self.policy, self.number = v, policy, self.number + 1
         if self.number > _MOST_ROUNDS or not np.isfinite(change):
@@ -193,8 +195,9 @@ class _Planner:
                 return
 
     def improvements(self) -> Generator[Round, None, None]:
-        count = len(self.model.layout.actions)
-        chances = np.full((len(self.v), count), 1 / count)
+        count, mask = len(self.model.layout.actions), self.model.layout.action_mask
+        own = np.ones((len(self.v), count)) if mask is None else mask
+        chances = own / own.sum(axis=1, keepdims=True)
         while True:
             v = policy_values(self.model.dynamics, chances, self.discount)
             latest = self.round(self.backup(np.nan_to_num(v)), v, VALUES)

@@ -11,19 +11,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gym_frozenq.adapters.copying import Copier
-from gym_frozenq.adapters.env_info import EnvInfo, OutcomeNamer
-from gym_frozenq.adapters.gym_internals import Env, caches_of, first_of, without_time_limits
+from gym_frozenq.adapters.env_info import EnvInfo, OutcomeNamer, has_model
+from gym_frozenq.adapters.gym_internals import (
+    Env,
+    caches_of,
+    first_of,
+    time_limit_of,
+    without_time_limits,
+)
 from gym_frozenq.adapters.memory import Memory, UntraceableError
 from gym_frozenq.adapters.opaque import Unknowns
 from gym_frozenq.lake.dynamics import Floats, cdf_of
 from gym_frozenq.locales import N_, _
-from gym_frozenq.mdp.estimate import Estimate
+from gym_frozenq.mdp.estimate import VALUES, Estimate
 from gym_frozenq.mdp.layout import key_of
 from gym_frozenq.mdp.model import Model
 from gym_frozenq.progress import progress
 
 _MOST_EPISODES, _FEWEST_EPISODES, _STEP_BUDGET = 5000, 50, 150_000
 _MOST_REMEMBERED = 100_000
+_LEAST_STEPS = 2000  # before we give up on an episode
 _NEGLIGIBLE_WEIGHT = 1e-5  # of a reward in a discounted return
 
 
@@ -45,26 +52,37 @@ class Sample(NamedTuple):
     lengths: Floats
 
 
-def longest_episode(model: Model, *, is_limited: bool = True) -> int:
+def longest_episode(env_info: Any, *, is_limited: bool = True) -> int:
     """Returns the step at which we give up on an episode."""
+    if isinstance(env_info, EnvInfo) and not has_model(env_info.env):
+        return max(_LEAST_STEPS, time_limit_of(env_info.env) or 0)
+    model: Model = getattr(env_info, "model", env_info)
     # A wrapper that the model does not describe may take the limit away.
     if is_limited and model.time_limit and not model.inexact_reason:
         return model.time_limit
-    return max(2000, 10 * model.layout.n_states, model.time_limit or 0)
+    return max(_LEAST_STEPS, 10 * model.layout.n_states, model.time_limit or 0)
 
 
-def _actor(env: Env, model: Model, estimate: Estimate, seed: int) -> Callable[[Any], int]:
+def _actor(env_info: EnvInfo, estimate: Estimate, seed: int) -> Callable[[Any], int]:
     """Returns a function that picks the estimate's action for an observation."""
+    if estimate.kind == VALUES and not has_model(env_info.env):
+        raise ValueError(
+            _("values V choose an action only with the env's P; pass Q-values or a policy")
+        )
     # Seeded by a text, so that a wrapper's own `Random(0)` draws other numbers.
     rng = random.Random(f"policy {seed}")
-    policy, observation_map = estimate.policy().copy(), model.layout.observation_map
-    first = first_of(env.action_space)
+    policy, first = estimate.policy().copy(), first_of(env_info.env.action_space)
     remembered: dict[Any, list[float]] = {}
 
     def chances(observation: Any) -> Floats:
-        if estimate.act and (observation_map or estimate.inexact_reason):
+        if estimate.act and estimate.inexact_reason:
             return estimate.act(observation)
-        state = observation_map.states.get(key_of(observation)) if observation_map else observation
+        layout = env_info.model.layout if has_model(env_info.env) else env_info.layout
+        if estimate.act and layout.observation_map:
+            return estimate.act(observation)
+        state = layout.state_of(observation)
+        if state is None and layout.parts:
+            state = layout.parts.row_of(observation)  # which says what is wrong with it
         if state is None:
             raise ValueError(
                 _(
@@ -96,10 +114,11 @@ def _actor(env: Env, model: Model, estimate: Estimate, seed: int) -> Callable[[A
 
 
 class Player:
-    """Lets a policy act in an env. `seed` decides the policy's own random choices."""
+    """Lets a policy act in the env of `env_info`, or in a copy. `seed` is for its own choices."""
 
-    def __init__(self, env: Env, model: Model, estimate: Estimate, seed: int = 0) -> None:
-        self._env, self._act = env, _actor(env, model, estimate, seed)
+    def __init__(self, env: Env, env_info: Any, estimate: Estimate, seed: int = 0) -> None:
+        env_info = env_info if isinstance(env_info, EnvInfo) else EnvInfo(env)
+        self._env, self._act = env, _actor(env_info, estimate, seed)
         self._base, self._outcomes = env.unwrapped, OutcomeNamer(env)
 
     def rollout(
@@ -143,36 +162,47 @@ class Sampler:
         estimate: The policy.
         rewinds: Whether each episode begins with the env's variables as they are now. Otherwise
             the episodes follow each other, as in a user's own loop.
+        episodes: How many to play. By default, as many as fit a budget of steps.
     """
 
-    def __init__(self, env_info: EnvInfo, estimate: Estimate, *, rewinds: bool = False) -> None:
-        self._model, self._estimate, self._unknowns = env_info.model, estimate, Unknowns()
+    def __init__(
+        self,
+        env_info: EnvInfo,
+        estimate: Estimate,
+        *,
+        rewinds: bool = False,
+        episodes: int | None = None,
+    ) -> None:
+        self._estimate, self._unknowns = estimate, Unknowns()
+        self._fewest, self._most = episodes or _FEWEST_EPISODES, episodes or _MOST_EPISODES
+        self._longest = longest_episode(env_info)
+        self._longest_unlimited = longest_episode(env_info, is_limited=False)
+        self._own_limit = None if env_info.inexact_reason else env_info.model.time_limit
         self._memory = Memory(self._unknowns) if rewinds else None
         copier = self._memory.copier if self._memory else Copier(self._unknowns)
         self._env = env_info.env if env_info.is_live else copier.copy(env_info.env)
-        self._player = Player(self._env, env_info.model, estimate)
+        self._player = Player(self._env, env_info, estimate)
         if self._memory:
             self._memory.watch(*caches_of(self._env.unwrapped))
             self._memory.unlock_arrays()
 
     def sample(self, discount: float) -> Sample:
-        """Plays a fixed budget of episodes."""
-        return self._play(discount, longest_episode(self._model), math.inf)
+        """Plays the episodes."""
+        return self._play(discount, self._longest, math.inf)
 
     def value(self, discount: float) -> float:
         """Returns the mean discounted return of episodes that no time limit cuts short."""
-        model, longest = self._model, longest_episode(self._model, is_limited=False)
+        longest, own_limit = self._longest_unlimited, self._own_limit or math.inf
         if 0 < discount < 1:
             longest = math.ceil(math.log(_NEGLIGIBLE_WEIGHT, discount))
-        own_limit = math.inf if model.inexact_reason else model.time_limit or math.inf
         with without_time_limits(self._env):
             return float(self._play(discount, longest, own_limit).values.mean())
 
     def _play(self, discount: float, longest: int, ignored_limit: float) -> Sample:
         rollout, episodes, budget = self._player.rollout, list[Episode](), _STEP_BUDGET
         with self._estimate.calling(), self._unknowns.running():
-            for number in progress(range(_MOST_EPISODES), N_("Evaluating")):
-                if budget <= 0 and number >= _FEWEST_EPISODES:
+            for number in progress(range(self._most), N_("Evaluating")):
+                if budget <= 0 and number >= self._fewest:
                     break
                 episodes.append(rollout(longest, discount=discount, ignored_limit=ignored_limit))
                 budget -= episodes[-1].length

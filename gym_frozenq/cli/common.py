@@ -8,7 +8,6 @@ from typing import Any
 
 import gym_frozenq as fq
 from gym_frozenq import checks
-from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.adapters.idle_settings import refuse_idle
 from gym_frozenq.agents.catalogue import DEFAULT_AGENT, all_settings, make_agent, refuse_unused
@@ -39,7 +38,6 @@ def env_of(options: Namespace) -> Env:
     settings = given_flags(options, LAKE_FLAGS)
     env = make_quietly(options.map or options.env or DEFAULT_LAKE, settings)
     refuse_idle([env], settings, flag_of)
-    EnvInfo(env).model  # noqa: B018 - refuses an env with no P now, and not after the training
     return env
 
 

@@ -9,7 +9,7 @@ import gymnasium as gym
 
 import gym_frozenq as fq
 from gym_frozenq.adapters import gym_internals
-from gym_frozenq.adapters.env_info import EnvInfo
+from gym_frozenq.adapters.env_info import EnvInfo, has_model
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.adapters.idle_settings import refuse_idle
 from gym_frozenq.adapters.tables import estimate_of
@@ -67,7 +67,7 @@ def show_command(options: Namespace) -> int:
     )
     refuse_idle([env], settings, flag_of)
     evaluation = fq.evaluate(env, q, discount=discount)
-    findings = fq.diagnose(env, q, discount=discount)
+    findings = fq.diagnose(env, q, discount=discount) if has_model(env) else []
     look["discount"] = discount
     if look["view"] == "visits" and not hasattr(q, "as_estimate"):
         raise ValueError(_("a bare table does not know its visits; pass the agent"))

@@ -1,7 +1,8 @@
 """How long `frozenq train` goes on when it is not told."""
 
 from gym_frozenq.adapters.env_info import EnvInfo
-from gym_frozenq.adapters.gym_internals import Env, table_shape
+from gym_frozenq.adapters.gym_internals import Env
+from gym_frozenq.adapters.observation_spaces import table_axes
 from gym_frozenq.adapters.tables import estimate_of
 from gym_frozenq.agents.tabular import TabularAgent
 from gym_frozenq.analysis.evaluation import evaluate_estimate
@@ -14,7 +15,7 @@ _PROGRESS = 0.01  # of what is still missing
 
 def default_episodes(env: Env) -> int:
     """Returns a budget in which the default agent learns most lakes of this size."""
-    cells = table_shape(env)[0]
+    cells = table_axes(env)[0].n_states
     return max(2000, min(80 * cells, 5000 + 20 * cells, 200_000))
 
 
@@ -38,8 +39,8 @@ class StoppingRule:
 
     def reason_to_stop(self, agent: TabularAgent) -> str | None:
         """After each budget, returns "near", "flat", "cap" or "unknown"; or None, to go on."""
-        model, estimate = self._env_info.model, estimate_of(agent, self._env_info)
-        if model.inexact_reason or estimate.is_baseline:
+        estimate = estimate_of(agent, self._env_info)
+        if self._env_info.inexact_reason or estimate.is_baseline:
             return "unknown"
         result = evaluate_estimate(self._env_info, estimate, estimate.discount_or(None))
         best = result.best_value
@@ -47,7 +48,7 @@ class StoppingRule:
             return "near"
         # While an optimistic table sinks toward the truth its policy may be worth nothing, so a
         # table that gets nearer counts as progress too.
-        held = float(model.start @ estimate.table.max(axis=1))
+        held = float(self._env_info.model.start @ estimate.table.max(axis=1))
         count, idle, *least = self.progress
         gaps = [best - result.value, abs(held - best)]
         has_risen = any(gap < (1 - _PROGRESS) * old for gap, old in zip(gaps, least, strict=True))

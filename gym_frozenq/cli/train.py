@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from gym_frozenq import checks
-from gym_frozenq.adapters.env_info import EnvInfo
+from gym_frozenq.adapters.env_info import EnvInfo, has_model
 from gym_frozenq.analysis.diagnosis import diagnose
 from gym_frozenq.analysis.evaluation import evaluate, evaluate_estimate, uniform_policy
 from gym_frozenq.analysis.evaluation_result import Evaluation
@@ -64,7 +64,10 @@ def train_command(options: Namespace) -> int:
         stopped = _Training(run, look).train(progress=not options.json)
         evaluation = evaluate(run.env, run.agent)
         _write_pictures(run, evaluation, look)
-    env_info, findings = EnvInfo(run.env), diagnose(run.env, run.agent)
+    env_info, findings = (
+        EnvInfo(run.env),
+        diagnose(run.env, run.agent) if has_model(run.env) else [],
+    )
     random = evaluate_estimate(env_info, uniform_policy(env_info.model), evaluation.discount)
     episodes = run.agent.episodes
     if options.json:

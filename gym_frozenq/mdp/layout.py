@@ -1,7 +1,7 @@
 """Which cell a state is, which way an action points, and how the agent sees the states."""
 
 import math
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar
@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
+from gym_frozenq import checks
 from gym_frozenq.formats.tables.shape import Shape
 from gym_frozenq.lake.actions import Actions
 from gym_frozenq.lake.maps import map_rows
@@ -18,9 +19,11 @@ from gym_frozenq.lake.routes import Indices
 from gym_frozenq.lake.tiles import Grid, goal_cells, per_cell
 from gym_frozenq.lake.transitions import Mask
 from gym_frozenq.locales import _
+from gym_frozenq.mdp.state_parts import StateParts
 from gym_frozenq.rendering.scene import Scenery
 
 NO_ICE = Physics(is_slippery=False, reward_schedule=(0, 0, 0))
+NO_CELL = -1
 
 
 def key_of(observation: Any) -> Hashable:
@@ -41,16 +44,28 @@ class ObservationMap:
 
     Attributes:
         observations: What each state looks like.
-        rows: Each state's row in a table, if observations are integers. Otherwise tables are
+        rows: Each state's row in a table, if observations can be counted. Otherwise tables are
             by state.
         n_rows: How many rows a table has.
-        first: The observation of row 0.
+        first: The observation of row 0, if observations are integers.
+        parts: How they are counted, if they are made of parts.
     """
 
-    observations: list[Any]
+    observations: Sequence[Any]
     rows: Indices | None
     n_rows: int
     first: int = 0
+    parts: StateParts | None = None
+
+    def row_of(self, observation: Any) -> int:
+        """Returns an observation's row in a table, if there are `rows`."""
+        return self.parts.row_of(observation) if self.parts else int(observation) - self.first
+
+    def state_of(self, observation: Any) -> int | None:
+        """Returns the state behind an observation, or None if no state looks like that."""
+        if self.parts and self.rows is None:  # each observation is a state of its own
+            return self.parts.find(observation)
+        return self.states.get(key_of(observation))
 
     @cached_property
     def states(self) -> dict[Hashable, int]:
@@ -67,6 +82,7 @@ class Layout:
     physics: Physics = NO_ICE
     observation_map: ObservationMap | None = None
     is_lake: bool = False
+    action_mask: Mask | None = None  # each state's own actions, where states have different ones
     has_cells: ClassVar[bool] = True  # whether a state can be named by its row and column
 
     @property
@@ -77,21 +93,37 @@ class Layout:
     @cached_property
     def live(self) -> Mask:
         """The states in which an action is chosen."""
-        return per_cell(self.desc, lambda tile: tile.walkable)
+        return per_cell(self.desc, lambda tile: tile.walkable, self.physics.tile_table)
 
     @cached_property
     def goals(self) -> Mask | None:
         """The states in which an episode has ended well, if the map tells."""
-        goals = goal_cells(self.desc)
+        goals = goal_cells(self.desc, self.physics.tile_table)
         return goals if self.is_lake or goals.any() else None
 
+    def own_actions(self, policy: Indices) -> Indices:
+        """Replaces each action that its state does not have by the first one, which it acts as."""
+        if self.action_mask is None:
+            return policy
+        is_own = self.action_mask[np.arange(len(policy)), policy]
+        return np.where(is_own, policy, self.action_mask.argmax(axis=1))
+
     def cell_of(self, state: int) -> int:
-        """Returns the cell in which a state is drawn."""
+        """Returns the cell in which a state is drawn, or `NO_CELL`."""
         return state
 
     def states_shown_with(self, state: int) -> Indices | None:
         """Returns each cell's state in a picture of `state`, or None if they are the same."""
         return None
+
+    def tags_shown_with(self, state: int) -> range:
+        """Returns the number in the corner of each cell, in a picture of `state`."""
+        per_cell = self.n_states // self.desc.size or 1
+        return range(state % per_cell, self.n_states, per_cell)
+
+    def name_of(self, state: int) -> str:
+        """Returns what a caption calls a state."""
+        return str(state)
 
     def scenery(self, state: int) -> Scenery:
         """Returns what a picture of `state` shows besides the tiles."""
@@ -110,6 +142,11 @@ class Layout:
         """A lake's rows."""
         return map_rows(self.desc) if self.is_lake else None
 
+    @property
+    def parts(self) -> StateParts | None:
+        """The parts of the agent's observations, if they have any."""
+        return self.observation_map.parts if self.observation_map else None
+
     @cached_property
     def shape(self) -> Shape:
         """What the agent's tables have to fit."""
@@ -127,14 +164,23 @@ class Layout:
         """Whether two `live` states give the same observation."""
         if self.observation_map is None:
             return False
-        seen = [
-            key_of(self.observation_map.observations[state]) for state in np.flatnonzero(self.live)
-        ]
+        seen = [key_of(self.observation_of(state)) for state in np.flatnonzero(self.live).tolist()]
         return len(set(seen)) < len(seen)
 
     def observation_of(self, state: int) -> Any:
         """Returns what the agent sees in a state."""
         return self.observation_map.observations[state] if self.observation_map else state
+
+    def state_of(self, observation: Any) -> Any:
+        """Undoes `observation_of`. It is None if no state looks like that."""
+        return self.observation_map.state_of(observation) if self.observation_map else observation
+
+    def checked_state(self, name: str, given: Any) -> int:
+        """Returns the state that an argument names: by its number or, in parts, as it is seen."""
+        if self.parts and self.parts.keys and not np.isscalar(given):
+            self.parts.row_of(given)  # which refuses what is no observation
+            given = self.state_of(given)
+        return checks.integer(name, given, 0, self.n_states - 1)
 
     def by_state(self, table: NDArray[Any]) -> NDArray[Any]:
         """Puts the rows of an agent's table in the order of the states."""

@@ -9,7 +9,6 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.ticker import PercentFormatter
 
-from gym_frozenq import checks
 from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.adapters.tables import estimate_of
@@ -25,7 +24,7 @@ from gym_frozenq.rendering.frame_sequence import FrameSequence, pictures_by_fram
 from gym_frozenq.rendering.numerals import format_compact, format_on_scale
 from gym_frozenq.rendering.scales import Scale, Scales
 from gym_frozenq.rendering.vector import VectorPicture
-from gym_frozenq.rendering.views import VIEWS, Marks, is_best
+from gym_frozenq.rendering.views import MAP, VIEWS, Marks, is_best
 from gym_frozenq.wrappers.overlay import QValueOverlay
 
 _MOST_ANNOTATED_STATES = 100
@@ -116,13 +115,13 @@ def _colour_key(ax: Axes, scale: Scale) -> None:
 @in_its_language
 def board(
     env: Env,
-    q: Any,
+    q: Any = None,
     *,
     view: str = "q",
     theme: str = "light",
     scale: tuple[float, float] | None = None,
     mark: Iterable[Any] = (),
-    state: int | None = None,
+    state: Any = None,
     discount: float | None = None,
     language: str | None = None,
     ax: Axes | None = None,
@@ -133,11 +132,11 @@ def board(
         env: The env.
         q: An agent, a table, values or a policy. A dict from labels to these gives panels side by
             side, with one colour scale.
-        view: "q", "value", "policy", "visits" or "error".
+        view: "q", "value", "policy", "visits", "error", or "map", which needs no `q`.
         theme: "light" or "dark".
         scale: The lowest and the highest value on the colour scale.
         mark: States to point out, or the findings that name them.
-        state: On Taxi, a state with the passenger and the destination to show.
+        state: A state to show, where they do not all fit in one picture, as on Taxi.
         discount: The γ for the "error" view, and for looking ahead from V.
         language: "en" or "es".
         ax: Where to draw; by default in a new figure.
@@ -145,7 +144,7 @@ def board(
     env_info, sequences = EnvInfo(env), []
     named = mark if isinstance(mark, Iterable) else [mark]
     states = [n for each in named for n in getattr(each, "cells", [each])]
-    marked = [checks.integer("mark", n, 0, env_info.layout.n_states - 1) for n in states]
+    marked = [env_info.layout.checked_state("mark", each) for each in states]
     for label, contents in panels_of(q, env_info):
         if is_series(contents, env_info):
             raise ValueError(
@@ -157,7 +156,8 @@ def board(
         look: dict[str, Any] = {"view": view, "theme": theme, "scale": scale, "discount": discount}
         overlay = QValueOverlay(env, lambda: None, **look)
         overlay.title, overlay.marked = label, marked
-        overlay.q = estimate_for(overlay, contents, env_info)
+        if contents is not None or view != MAP:
+            overlay.q = estimate_for(overlay, contents, env_info)
         sequences.append(FrameSequence())
         sequences[-1].add(overlay.still_scene(state=state))
     drawing = VectorPicture(next(pictures_by_frame(sequences)))

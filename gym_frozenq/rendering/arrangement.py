@@ -7,10 +7,10 @@ from gym_frozenq.lake.actions import LAKE_ACTIONS, Actions
 from gym_frozenq.locales import _
 from gym_frozenq.rendering.cells import Cells
 from gym_frozenq.rendering.colours import THEMES
-from gym_frozenq.rendering.panels import Panels
+from gym_frozenq.rendering.panels import Panels, text_around
 from gym_frozenq.rendering.primitives import Block, outline
 from gym_frozenq.rendering.scene import Scene
-from gym_frozenq.rendering.views import Marks, mark
+from gym_frozenq.rendering.views import MAP, Marks, coloured_by_action, mark
 
 _PANEL_ROOM = 700  # pixels, at the panels' largest
 _LARGEST_CELL = 1024
@@ -40,12 +40,26 @@ def cell_size_for(
     return size
 
 
-def marks_of(scene: Scene) -> Marks | None:
-    """Returns the numbers and arrows for a scene's cells, in as much detail as has room."""
-    if scene.overlay is None or scene.overlay.tables is None:
+def _cell_size(scene: Scene) -> int:
+    shape, wanted = scene.desc.shape, scene.cell_size
+    if scene.scenery.chart and not wanted:  # its panels and its words need more room than a lake
+        wanted = max(1, min(96, 1024 // max(shape)))
+    return cell_size_for(shape, wanted, scene.actions)
+
+
+def marks_of(scene: Scene, cells: Cells | None = None) -> Marks | None:
+    """Returns the numbers and arrows for a scene's cells, in as much detail as has room.
+
+    It is quicker with the scene's `cells`, if they are at hand.
+    """
+    if scene.overlay is None or scene.overlay.tables is None or scene.overlay.view == MAP:
         return None
-    size = cell_size_for(scene.desc.shape, scene.cell_size, scene.actions)
-    return mark(scene.overlay, scene.walkable(), size)
+    walkable = cells.walkable if cells else scene.walkable()
+    marks = mark(scene.overlay, walkable, cells.size if cells else _cell_size(scene))
+    # A chart's actions have no direction, so a policy is hard to see without colours of its own.
+    return (
+        coloured_by_action(marks, scene.overlay.tables, walkable) if scene.scenery.chart else marks
+    )
 
 
 class BoardPlace(NamedTuple):
@@ -74,11 +88,11 @@ class Arrangement:
 
     def __init__(self, scene: Scene) -> None:
         overlay, (rows, columns) = scene.overlay, scene.desc.shape
-        size = cell_size_for(scene.desc.shape, scene.cell_size, scene.actions)
+        size, self._is_chart = _cell_size(scene), scene.scenery.chart is not None
         self.theme = THEMES[overlay.theme if overlay else "dark"]
         self.cells = Cells(scene, size, self.theme)
         self.width, self.height, left, top = size * columns, size * rows, 0, 0
-        self.panels = Panels(self.width, self.height, overlay, self.theme) if overlay else None
+        self.panels = Panels(self.width, self.height, scene, self.theme) if overlay else None
         if panels := self.panels:
             self.width, self.height, left, top = panels.width, panels.height, *panels.board_corner
         self.place = BoardPlace(left, top, size, rows, columns)
@@ -90,12 +104,17 @@ class Arrangement:
         line = max(gap, 1)
         width, height = (size * count - gap + 2 * line for count in (columns, rows))
         edges = outline(self.theme.grid, left - line, top - line, width, height, line)
-        return edges if self.panels else ()
+        return edges if self.panels and not self._is_chart else ()
 
     @staticmethod
     def key(scene: Scene) -> object:
         """Returns something that is equal for scenes that can share an arrangement."""
         overlay = scene.overlay
-        panels = overlay and (len(overlay.hints), overlay.episode is None, overlay.theme)
+        panels = overlay and (
+            len(overlay.hints),
+            overlay.episode is None,
+            overlay.theme,
+            text_around(scene),
+        )
         ground = (scene.desc.tobytes(), scene.physics, scene.actions, scene.scenery.numbered)
         return scene.desc.shape, ground, scene.cell_size, panels

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gym_frozenq.lake.actions import Actions, action_label, action_symbol
 from gym_frozenq.lake.outcomes import GOAL, HOLE
 from gym_frozenq.locales import _
 from gym_frozenq.rendering import phrases
@@ -23,9 +24,11 @@ from gym_frozenq.rendering.primitives import (
     width_of,
 )
 from gym_frozenq.rendering.scales import Scale
-from gym_frozenq.rendering.scene import Overlay, Scene
+from gym_frozenq.rendering.scene import Scene
+from gym_frozenq.rendering.views import CHOICE, MAP, action_shades
 
 _NARROWEST = 460
+_MOST_IN_A_KEY = 8  # with more, the numbers in the cells have to do
 
 
 class PanelLine(NamedTuple):
@@ -36,6 +39,14 @@ class PanelLine(NamedTuple):
     primitives: tuple[Primitive, ...]
 
 
+def text_around(scene: Scene) -> tuple[bool, bool]:
+    """Returns whether a picture has text above its board, and below. A bare map may need none."""
+    overlay = scene.overlay
+    if overlay and overlay.view == MAP and overlay.episode is None:
+        return any(phrases.heading(overlay, scene.physics)), bool(overlay.hints)
+    return True, True
+
+
 class Panels:
     """Lays out a picture around a board. Lengths are in points, which grow with a wide board.
 
@@ -44,15 +55,19 @@ class Panels:
         board_corner: Where the board goes, as x and y.
     """
 
-    def __init__(self, board_width: int, board_height: int, overlay: Overlay, theme: Theme) -> None:
+    def __init__(self, board_width: int, board_height: int, scene: Scene, theme: Theme) -> None:
+        overlay, (self._has_heading, self._has_footer) = scene.overlay, text_around(scene)
+        assert overlay is not None
         self._theme, self._point = theme, min(3.0, max(1.0, board_width / 640))
-        self._margin, top = self._px(16), self._px(52)
-        self.width = (max(board_width, _NARROWEST) + 2 * self._margin + 1) // 2 * 2
+        self._margin, top = self._px(16), self._px(52 if self._has_heading else 16)
+        narrowest = _NARROWEST if self._has_heading or self._has_footer else 0
+        self.width = (max(board_width, narrowest) + 2 * self._margin + 1) // 2 * 2
         self.board_corner = ((self.width - board_width) // 2, top)
         self._room = self.width - 2 * self._margin
         self._footer = top + board_height + self._px(10)
         self._legend_top = self._footer + self._px(4 if overlay.episode is None else 54)
-        self.height = (self._legend_top + self._px(30 + 20 * len(overlay.hints)) + 1) // 2 * 2
+        below = 30 + 20 * len(overlay.hints) if self._has_footer else 2
+        self.height = (self._legend_top + self._px(below) + 1) // 2 * 2
         self._legend = lru_cache(maxsize=1)(self._new_legend)
         self._line = lru_cache(maxsize=64)(self._new_line)
 
@@ -63,7 +78,10 @@ class Panels:
         """Yields the lines, from the top."""
         overlay, theme = scene.overlay, self._theme
         assert overlay is not None
-        yield self._heading(*phrases.heading(overlay, scene.physics))
+        if self._has_heading:
+            yield self._heading(*phrases.heading(overlay, scene.physics))
+        if not self._has_footer:
+            return
         if overlay.episode is not None:
             inks: dict[str | None, Colour] = {GOAL: theme.win, HOLE: theme.fall}
             ink = inks.get(overlay.step and overlay.step.outcome, theme.step)
@@ -71,7 +89,11 @@ class Panels:
             sums = phrases.explanation(overlay, scene.actions)
             yield self._line(sums, self._footer + self._px(26), 15, theme.text)
         legend: tuple[Primitive, ...] = ()
-        if shading and shading.scale:
+        if shading and shading.scale and shading.marks.measure == CHOICE:
+            legend = tuple(
+                self._action_key(scene.actions, shading.scale, shading.marks.any_untried)
+            )
+        elif shading and shading.scale:
             name = shading.marks.view.symbol + phrases.solved_for(overlay)
             untried = _("never tried") * shading.marks.any_untried
             legend = self._legend(name, shading.scale, untried)
@@ -98,6 +120,25 @@ class Panels:
         text, size = self._fit(title, 20, True, self._room - aside.width - 8)
         name = Label(text, self._margin, self._px(26), size, theme.text, True, FLUSH_LEFT, paper)
         return PanelLine(self._px(12), self._px(30), (aside, name))
+
+    def _action_key(self, actions: Actions, scale: Scale, has_grey: bool) -> Iterator[Primitive]:
+        """Yields each action's colour and name."""
+        names = [
+            _("Action {number}", number=x)
+            if x.isdecimal()
+            else f"{action_symbol(x)}: {action_label(x)}"
+            for x in actions
+        ]
+        codes = scale.codes(action_shades(len(actions))).tolist()
+        entries = [*zip(codes, names, strict=True), *[(UNTRIED, _("no best action"))] * has_grey]
+        left, top, side = self._margin, self._legend_top + self._px(2), self._px(13)
+        for code, name in entries if len(entries) <= _MOST_IN_A_KEY else ():
+            text, size = self._fit(name, 14, False, self._room // len(entries) - 2 * side)
+            words = Label(text, left + 1.4 * side, top + side / 2, size, self._theme.text)
+            yield Block(tuple(scale.palette[code].tolist()), left, top, side, side)
+            yield from outline(self._theme.grid, left, top, side, side, 1)
+            yield words._replace(align=FLUSH_LEFT)
+            left += min(words.width + 3 * side, self._room // len(entries))
 
     def _new_legend(self, name: str, scale: Scale, untried: str) -> tuple[Primitive, ...]:
         theme, size, gap = self._theme, self._px(14), self._px(7)

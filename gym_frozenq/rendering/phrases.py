@@ -15,7 +15,7 @@ from gym_frozenq.lake.physics import Physics
 from gym_frozenq.locales import N_, _, current_language
 from gym_frozenq.rendering.numerals import figure, format_compact
 from gym_frozenq.rendering.scene import Overlay, Scene, Update
-from gym_frozenq.rendering.views import view_of
+from gym_frozenq.rendering.views import MAP, view_of
 
 _MOST_DECIMALS = 5  # with more, the longest lines would not fit under the smallest lake
 _MOVES = {
@@ -49,7 +49,7 @@ def view_title(overlay: Overlay) -> str:
 
 def heading(overlay: Overlay, physics: Physics) -> tuple[str, str]:
     """Returns the title, and the running figures beside it."""
-    title, figures = view_title(overlay), []
+    title, figures = "" if overlay.view == MAP else view_title(overlay), []
     if overlay.episode is not None:
         title = _("Episode {number}", number=overlay.episode)
         figures += [
@@ -97,6 +97,8 @@ def caption(overlay: Overlay, scene: Scene) -> str:
 
 def explanation(overlay: Overlay, actions: Actions) -> str:
     """Writes out the latest update or, where there is none, says what the view shows."""
+    if overlay.view == MAP:
+        return ""
     if overlay.tables is None:
         return _("No Q-table yet")
     if overlay.update is None or overlay.view == "error":

@@ -113,7 +113,7 @@ class Chart(NamedTuple):
         row_labels, column_labels: The values along one panel.
         panels: Each panel's title, and the row and the column of its first cell.
         gap: How many cells a line of text takes.
-        states: Each cell's state, or -1 between the panels.
+        states: Each cell's state, or -1 where there is none.
     """
 
     row_name: str

@@ -7,8 +7,8 @@ from gym_frozenq.lake.actions import LAKE_ACTIONS, action_symbol
 from gym_frozenq.lake.tiles import Grid
 from gym_frozenq.rendering import phrases
 from gym_frozenq.rendering.numerals import figure, format_on_scale
-from gym_frozenq.rendering.scene import Q, Scene
-from gym_frozenq.rendering.views import ONE_NUMBER, SMALLEST_WITH_ARROWS, mark
+from gym_frozenq.rendering.scene import Chart, Q, Scene
+from gym_frozenq.rendering.views import MAP, ONE_NUMBER, SMALLEST_WITH_ARROWS, mark
 
 _WIDEST_WITH_NUMBERS = 16
 
@@ -31,7 +31,7 @@ def grid_text(scene: Scene) -> str:
     cells, walkable = list(scene.desc.tobytes().decode()), scene.walkable()
     n_cols, count = scene.desc.shape[1], len(scene.scenery.numbered)
     cells = ["·"] * count if count else cells
-    if scene.overlay and scene.overlay.tables:
+    if scene.overlay and scene.overlay.tables and scene.overlay.view != MAP:
         size = ONE_NUMBER if n_cols <= _WIDEST_WITH_NUMBERS else SMALLEST_WITH_ARROWS
         marks = mark(scene.overlay, walkable, size, triangles=False)
         symbols = [action_symbol(action) for action in scene.actions]
@@ -48,6 +48,8 @@ def grid_text(scene: Scene) -> str:
             numbers = ["" if untried else format_on_scale(value, reach) for value, untried in pairs]
             arrows = [f"{arrow} {number:>5}" for arrow, number in zip(arrows, numbers, strict=True)]
         cells = [new if x else old for old, new, x in zip(cells, arrows, walkable, strict=False)]
+    if scene.scenery.chart:
+        return _chart_text(scene.scenery.chart, cells, n_cols, scene.cell)
     if count:
         cells = [f" s{state}: {cell}" for state, cell in enumerate(cells)]
     width = max(map(len, cells))
@@ -56,6 +58,23 @@ def grid_text(scene: Scene) -> str:
         cells[scene.cell] = _highlighted(cells[scene.cell])
     cells = [cell + ("|" if n in scene.scenery.fences else " ") for n, cell in enumerate(cells)]
     return "\n".join("".join(cells[n : n + n_cols])[:-1] for n in range(0, len(cells), n_cols))
+
+
+def _chart_text(chart: Chart, cells: list[str], n_cols: int, walker: int | None) -> str:
+    """Returns a chart's panels, one below the other, with their axes."""
+    width, margin = max(map(len, [*cells, *chart.column_labels])), max(map(len, chart.row_labels))
+    cells = [cell.rjust(width) for cell in cells]
+    if walker is not None:
+        cells[walker] = _highlighted(cells[walker])
+    panels, header = [], [each.rjust(width) for each in chart.column_labels]
+    for title, top, left in chart.panels:
+        lines = [f"{title}  (↓ {chart.row_name}, → {chart.column_name})".lstrip()]
+        lines.append(" ".join([" " * margin, *header]))
+        for row, label in enumerate(chart.row_labels, top):
+            first = row * n_cols + left
+            lines.append(" ".join([label.rjust(margin), *cells[first : first + len(header)]]))
+        panels.append("\n".join(lines))
+    return "\n\n".join(panels)
 
 
 def overlay_text(scene: Scene, state: int) -> str:

@@ -12,7 +12,7 @@ from matplotlib.text import Text
 from gym_frozenq.rendering.arrangement import Arrangement
 from gym_frozenq.rendering.cell_plan import corners_of
 from gym_frozenq.rendering.cells import Shading
-from gym_frozenq.rendering.colours import SNOW
+from gym_frozenq.rendering.colours import PLAIN_ICE, SEQUENTIAL, SNOW
 from gym_frozenq.rendering.foreground import Foreground
 from gym_frozenq.rendering.frame_sequence import Picture, in_grid
 from gym_frozenq.rendering.pen import Paint, Polygon
@@ -62,14 +62,15 @@ class VectorPicture:
 def _scene(
     ax: Axes, scene: Scene, shading: Shading | None, whole: Arrangement, corner: Polygon
 ) -> None:
-    assert scene.overlay and shading and whole.panels
+    assert scene.overlay and whole.panels
     cells, (left, top, size, rows, columns) = whole.cells, whole.place
     _piece(ax, Block(whole.theme.grid, left, top, size * columns, size * rows), corner)
     every = np.arange(rows * columns)
     corners = corner + (left, top) + size * np.c_[every % columns, every // columns]
-    colours = cells.colours(every, shading.palette[shading.codes()])
+    codes = shading.codes() if shading else np.full((len(every), 1), PLAIN_ICE)
+    colours = cells.colours(every, (shading.palette if shading else SEQUENTIAL)[codes])
     _by_colour(ax, corners_of((0, 0, 1, 1)) * cells.inner, colours[:, -1], corners)
-    if shading.marks.values.shape[1] > 1:
+    if codes.shape[1] > 1:
         live = cells.walkable
         for action, part in cells.plan.parts.items():
             _by_colour(ax, part * cells.inner, colours[live, action], corners[live])

@@ -14,6 +14,8 @@ from gym_frozenq.rendering.scene import ACTIONS, CHANCES, VALUES, CellTables, Ov
 
 CellValues = NDArray[Any]
 VALUE, COUNT, ERROR, CHANCE = "worth", "count", "error", "chance"  # what a number can measure
+CHOICE = "choice"  # a number that only stands for an action's colour
+MAP = "map"  # the view that needs no table
 
 # The least cell size, in pixels, at which each kind of detail is still readable
 FOUR_NUMBERS, ONE_NUMBER, TRIANGLES, SMALLEST_WITH_ARROWS = 56, 36, 20, 10
@@ -103,6 +105,7 @@ VIEWS = {
         blank=0,
         measure=ERROR,
     ),
+    MAP: View("", translations(N_("The map alone"))),
 }
 
 # What is not Q is drawn and labelled as what it is, whichever view was asked for.
@@ -125,6 +128,7 @@ _CHANCES = View("π", translations(N_("A policy: the chance of each action")), m
 _LOSS = _V_ERROR._replace(
     symbol="Q* − V*", titles=translations(N_("What the policy's action gives up")), values=_loss
 )
+_BY_ACTION = VIEWS["policy"]._replace(symbol="π", measure=CHOICE)
 _SUBSTITUTES = {
     VALUES: {"q": _V, "policy": _V._replace(has_numbers=False), "error": _V_ERROR},
     ACTIONS: {
@@ -142,7 +146,7 @@ _SUBSTITUTES = {
 
 def view_of(tables: CellTables | None, name: str) -> View:
     """Returns the view of that name or, where there are no Q-values, the nearest one to it."""
-    substitutes = _SUBSTITUTES.get(tables.kind) if tables and name != "visits" else None
+    substitutes = _SUBSTITUTES.get(tables.kind) if tables and name not in ("visits", MAP) else None
     return substitutes.get(name, substitutes["q"]) if substitutes else VIEWS[name]
 
 
@@ -197,13 +201,23 @@ def is_best(table: CellValues) -> NDArray[np.bool_]:
 
 def best_actions(tables: CellTables) -> NDArray[np.bool_]:
     """Returns the actions that get an arrow: none if all tie, or if one of the best is untried."""
+    own = tables.action_mask
     if tables.chosen is not None:
-        return np.equal(tables.chosen[:, None], np.arange(tables.q.shape[1]))
+        return _among(own, np.equal(tables.chosen[:, None], np.arange(tables.q.shape[1])))
     best = is_best(tables.q)
-    is_open = _across(np.logical_and, best) & (best.shape[1] > 1)
+    has_choice = best.shape[1] > 1 if own is None else _across(np.add, own * 1) > 1
+    is_open = _across(np.logical_and, best) & has_choice
     if tables.untried is not None:
         is_open |= _across(np.logical_or, best & tables.untried)
-    return np.asarray(best > is_open)
+    return _among(own, best > is_open)
+
+
+def _among(own: NDArray[np.bool_] | None, best: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Keeps to each state's own actions. Any other does what the first of them does."""
+    if own is None:
+        return best
+    is_first = own & (own.cumsum(axis=1) == 1)
+    return np.asarray(best & own | is_first & _across(np.logical_or, best & ~own))
 
 
 def mark(
@@ -220,6 +234,8 @@ def mark(
     if not (triangles and size >= TRIANGLES):
         values = view.merge(np.where(untried, view.blank, values))
         untried = _across(np.logical_and, untried)
+    elif tables.action_mask is not None:
+        untried = untried | ~tables.action_mask
     has_room = size >= (FOUR_NUMBERS if triangles else ONE_NUMBER)
     return Marks(
         view,
@@ -231,3 +247,18 @@ def mark(
         expected=tables.expected,
         fixed=overlay.scale,
     )
+
+
+def action_shades(count: int) -> CellValues:
+    """Returns each action's place, from 0 to 1, on the ramp of colours."""
+    return np.linspace(0.08, 0.95, count)
+
+
+def coloured_by_action(marks: Marks, tables: CellTables, walkable: NDArray[np.bool_]) -> Marks:
+    """Gives each cell its best action's colour, where a view shows a policy and nothing else."""
+    if marks.view.has_numbers or tables.kind == VALUES:
+        return marks
+    best = best_actions(tables)
+    shades = action_shades(best.shape[1])[best.argmax(axis=1), None]
+    undecided = (walkable & ~best.any(axis=1))[:, None]
+    return Marks(_BY_ACTION, shades, undecided, marks.best, has_numbers=False, fixed=(0.0, 1.0))

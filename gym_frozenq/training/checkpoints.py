@@ -6,10 +6,10 @@ from collections.abc import Iterable
 import numpy as np
 
 from gym_frozenq import checks
-from gym_frozenq.adapters.env_info import EnvInfo
+from gym_frozenq.adapters.env_info import EnvInfo, has_model
 from gym_frozenq.adapters.gym_internals import modifying_wrappers
+from gym_frozenq.adapters.model_free import estimate_to_play
 from gym_frozenq.adapters.opaque import OpaqueError
-from gym_frozenq.adapters.tables import estimate_of
 from gym_frozenq.agents.catalogue import AGENTS
 from gym_frozenq.analysis.evaluation import evaluate_estimate
 from gym_frozenq.analysis.history import Checkpoints
@@ -57,7 +57,7 @@ class CheckpointEvaluator:
     def __init__(self, env_info: EnvInfo) -> None:
         self._env_info, self._changes_itself = env_info, bool(modifying_wrappers(env_info.env))
         self._solved: tuple[Model, float, Floats] | None = None
-        _ = env_info.model  # an env without a model is to be refused before any training
+        self._has_model = has_model(env_info.env)
 
     def row(self, agent: object, episode: int) -> tuple[float, ...]:
         """Returns an entry for each field of `Checkpoints`."""
@@ -71,11 +71,11 @@ class CheckpointEvaluator:
         # Only a user's code, in the env or in the agent, can change the env during training.
         may_differ = self._changes_itself or type(agent) not in AGENTS.values()
         env_info = EnvInfo(self._env_info.env) if may_differ else self._env_info
-        estimate = estimate_of(agent, env_info)
+        estimate = estimate_to_play(agent, env_info)
         discount = estimate.discount_or(None)
         result = evaluate_estimate(env_info, estimate, discount, rewinds=True)
         success = np.nan if result.success is None else result.success
-        distance = self._distance(env_info.model, estimate, discount)
+        distance = self._distance(env_info.model, estimate, discount) if self._has_model else np.nan
         return episode, success, result.mean_return, result.value, distance, result.exact
 
     def _distance(self, model: Model, estimate: Estimate, discount: float) -> float:

@@ -13,7 +13,8 @@ import numpy as np
 from gym_frozenq import checks
 from gym_frozenq.adapters.env_description import EnvSnapshot, warn_of_another_lake
 from gym_frozenq.adapters.env_info import EnvInfo
-from gym_frozenq.adapters.gym_internals import Env, borrow_rng, is_unseeded, layers, table_shape
+from gym_frozenq.adapters.gym_internals import Env, borrow_rng, is_unseeded, layers
+from gym_frozenq.adapters.observation_spaces import table_axes
 from gym_frozenq.agents.tabular import TabularAgent
 from gym_frozenq.analysis.history import History
 from gym_frozenq.locales import _
@@ -42,7 +43,7 @@ def train(
     """Runs the standard Gymnasium loop. After Ctrl-C the agent keeps what it has learnt.
 
     Args:
-        env: Any env with discrete states and actions.
+        env: Any env with discrete actions, and states that are discrete or made of such parts.
         agent: Anything with `get_action`, `update` and `decay_epsilon`.
         episodes: How many episodes to run.
         seed: Seeds the first reset. Without it, a new env goes on from where the agent's last
@@ -105,12 +106,15 @@ def join_batches(
     """Returns one history, and evaluates the agent after each episode in `checkpoints`."""
     parts, done, wanted = [], 0, set(checkpoints)
     rows = [evaluator.row(agent, 0)] if evaluator and 0 in wanted else []
+    seconds, since = 0.0, time.perf_counter()
     for batch in batches:
+        seconds += time.perf_counter() - since
         parts.append(batch)
         done += len(batch)
         if evaluator and done in wanted:
             rows.append(evaluator.row(agent, done))
-    history = History.join(parts)
+        since = time.perf_counter()
+    history = replace(History.join(parts), seconds=seconds)
     return replace(history, checkpoints=evaluator.as_checkpoints(rows)) if evaluator else history
 
 
@@ -163,7 +167,8 @@ class Trainer:
 
     def _attach_agent(self) -> None:
         """Refuses an agent whose table does not fit. From now on, its file names this env."""
-        agent, shape = self.agent, table_shape(self.env)
+        agent, (states, n_actions) = self.agent, table_axes(self.env)
+        shape = states.n_states, n_actions
         if agent.q.shape != shape:
             raise ValueError(
                 _(

@@ -151,7 +151,7 @@ def test_the_file_holds_no_pickle_and_has_the_map():
     agent = trained(lake(), 10)
     agent.save("deep/er/agent.npz")
     with np.load("deep/er/agent.npz", allow_pickle=False) as file:
-        assert (file["format_version"], file["map"].tolist()) == (2, CLASSROOM)
+        assert (file["format_version"], file["map"].tolist()) == (3, CLASSROOM)
         assert json.loads(file["settings"].item())["lake"]["is_slippery"] is False
     assert np.array_equal(pickle.loads(pickle.dumps(agent)).q, agent.q)
 
@@ -185,9 +185,9 @@ def test_an_agent_that_is_no_kind_of_q_learning_loads_through_it(kind):
 def test_damaged_and_newer_files_say_so():
     trained(lake(), 1).save("agent.npz")
     with np.load("agent.npz") as file:
-        np.savez("newer.npz", **{**file, "format_version": 3})
+        np.savez("newer.npz", **{**file, "format_version": 4})
     Path("cut.npz").write_bytes(Path("agent.npz").read_bytes()[:900])
-    with pytest.raises(ValueError, match=r"newer.npz.*format 3.*upgrade"):
+    with pytest.raises(ValueError, match=r"newer.npz.*format 4.*upgrade"):
         fq.QLearningAgent.load("newer.npz")
     with pytest.raises(ValueError, match=r"cut.npz.*damaged"):
         fq.QLearningAgent.load("cut.npz")

@@ -90,7 +90,9 @@ def test_special_values_draw_as_such():
     q[6] = [np.nan, np.inf, -np.inf, 1e308]
     assert len(set(triangles(still(q), 6))) == 4
     assert triangles(still(q), 9) == ordinary
-    for view, value in itertools.product(VIEWS, (np.nan, np.inf, -np.inf, -1.7e308, 1e-320)):
+    for view, value in itertools.product(
+        VIEWS.keys() - {"map"}, (np.nan, np.inf, -np.inf, -1.7e308, 1e-320)
+    ):
         assert still(np.full((16, 4), value), view=view).shape == (608, 544, 3)
 
 
@@ -117,7 +119,7 @@ def test_views_and_languages_all_differ():
         for view in VIEWS
         for language in ("en", "es")
     }
-    assert len(frames) == 10
+    assert len(frames) == 11  # a bare map has no words
     assert len(set(triangles(still(fq.solve(lake()), view="error"), 6))) == 1
 
 

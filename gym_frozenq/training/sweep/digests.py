@@ -92,5 +92,6 @@ def _agent_of(config: RunConfig) -> object:
     is_usual = settings_of(kind).get("initial_q") == settings_of(TabularAgent)["initial_q"]
     if is_usual and not isinstance(given.get("initial_q"), numbers.Number | np.ndarray | None):
         with seeded_globals(0), closing(config.make_env()) as env:
-            given["initial_q"] = table_of(given["initial_q"], EnvInfo(env).layout.shape)
+            layout = EnvInfo(env).layout
+            given["initial_q"] = table_of(given["initial_q"], layout.shape, layout.parts)
     return kind, given
