@@ -83,7 +83,7 @@ class Judgement(NamedTuple):
         if success is None or not math.isclose(success, seen.mean_return):
             scores.append(_("a mean return of {mean:.4g}", mean=seen.mean_return))
         return ngettext(
-            "The script's last episode had {scores}.",
+            "The script's {n} episode had {scores}.",
             "The script's last {n} episodes had {scores}.",
             len(seen.returns),
             scores=_(" and ").join(scores),
