@@ -30,6 +30,7 @@ from .analysis.planning import value_iteration as value_iteration
 from .analysis.solving import Solution as Solution
 from .analysis.solving import solve as solve
 from .envs.making import make_lake as make_lake
+from .envs.making import make_mdp as make_mdp
 from .formats.log_reader import Log as Log
 from .formats.log_reader import read_log as read_log
 from .formats.map_files import read_map as read_map

@@ -13,13 +13,15 @@ from gym_frozenq.adapters import gym_internals
 from gym_frozenq.adapters.env_info import EnvInfo, has_model
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.envs.lake_env import LakeEnv
-from gym_frozenq.envs.making import make_quietly
+from gym_frozenq.envs.making import MDP_ID, make_quietly, register_mdp
 from gym_frozenq.lake.dynamics import Floats, build_dynamics
 from gym_frozenq.lake.tiles import start_cells
 from gym_frozenq.lake.transitions import Transitions
 from gym_frozenq.locales import _
 from gym_frozenq.mdp.layout import Layout
 from gym_frozenq.mdp.model import Model
+
+_MOST_NUMBERS = 2_000_000
 
 
 class EnvDescription(NamedTuple):
@@ -40,6 +42,8 @@ class EnvDescription(NamedTuple):
     def make(self, changes: Mapping[str, Any] | None = None) -> Env:
         """Makes the env again, with some arguments changed."""
         changes = changes or {}
+        if self.env and self.env["id"] == MDP_ID:
+            register_mdp()
         if self.map and self.lake is not None:
             env = make_quietly(self.map, self.lake, **changes)
         elif self.env and self.env["id"] in gym.registry:
@@ -138,7 +142,7 @@ class EnvSnapshot:
             given = {"id": spec.id, **spec.kwargs, "max_episode_steps": limit}
             given.pop("render_mode", None)
             try:
-                found = EnvDescription(env=json.loads(json.dumps(given)))
+                found = EnvDescription(env=json.loads(json.dumps(given, default=_as_list)))
                 fresh = EnvInfo(found.make()).model
             except (AssertionError, TypeError, ValueError):  # its arguments are not plain data
                 return only_the_map
@@ -154,6 +158,13 @@ class EnvSnapshot:
         if model.inexact_reason or np.allclose(starts, usual / usual.sum()):
             return found
         return found._replace(starts=[[int(s), float(starts[s])] for s in np.flatnonzero(starts)])
+
+
+def _as_list(value: Any) -> Any:
+    """Lets a file hold the arrays among an env's arguments, unless they would outweigh it."""
+    if not isinstance(value, np.ndarray | np.generic) or value.size > _MOST_NUMBERS:
+        raise TypeError
+    return value.tolist()
 
 
 def warn_of_another_lake(made_for: list[str] | None, given: list[str] | None) -> None:

@@ -20,6 +20,7 @@ from gym_frozenq.lake.physics import Physics
 from gym_frozenq.lake.tiles import TILES, Grid
 from gym_frozenq.lake.transitions import Transitions
 from gym_frozenq.locales import _
+from gym_frozenq.mdp.layout import Layout
 from gym_frozenq.mdp.p_table import from_p_table
 
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ LAKE, CLIFF, TAXI, MDP = "lake", "cliff", "taxi", "mdp"
 FAMILIES = {
     LakeEnv.__module__: LAKE,
     TabularEnv.__module__: MDP,
+    "gym_frozenq.envs.mdp_env": MDP,
     "gymnasium.envs.toy_text.frozen_lake": LAKE,
     "gymnasium.envs.toy_text.cliffwalking": CLIFF,
     "gymnasium.envs.toy_text.taxi": TAXI,
@@ -251,6 +253,13 @@ def declared_map(env: Env, n_states: int) -> Grid | None:
         if isinstance(shape, tuple | list) and len(shape) == 2 and np.prod(shape) == n_states:
             return np.full(shape, b"F")
     return None
+
+
+def declared_layout(env: Env) -> Layout:
+    """Returns the layout of an env of the family `MDP`."""
+    base: Any = env.unwrapped
+    layout: Layout = base.layout
+    return layout
 
 
 def state_of(base: object, default: Any) -> Any:

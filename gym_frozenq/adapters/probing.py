@@ -154,7 +154,7 @@ def _unprobed(env: Env, listed: Model, inexact_reason: InexactReason) -> Model:
         for state in range(layout.n_states)
     ]
     if count != old.n_actions:
-        layout = replace(layout, actions=numbered_actions(count))
+        layout = replace(layout, actions=numbered_actions(count), action_mask=None)
         pairs = np.add.outer(
             np.arange(old.n_states) * old.n_actions, np.arange(count) % old.n_actions
         )
@@ -248,7 +248,10 @@ class _Survey:
         if names[0].isdecimal():
             names = numbered_actions(env.n_actions)
         seen = [self._observations[state] for state in range(layout.n_states)]
-        return _seeing(replace(layout, actions=names), env.env, seen)
+        mask = layout.action_mask
+        is_kept = mask is not None and passed_on == list(range(len(layout.actions))) and is_renaming
+        layout = replace(layout, actions=names, action_mask=mask if is_kept else None)
+        return _seeing(layout, env.env, seen)
 
 
 def _seeing(layout: Layout, env: Env, observations: list[Any]) -> Layout:

@@ -108,12 +108,15 @@ def solve_model(model: Model, discount: float, *, as_seen: bool = True) -> Solut
     """
     if as_seen:
         check_solvable(model)
+    found = (_discounted if discount < _NEARLY_ONE else _undiscounted)(model, discount)
+    return replace(found, policy=model.layout.own_actions(found.policy))
+
+
+def _undiscounted(model: Model, discount: float) -> Solution:
     dynamics = model.dynamics
-    if discount < _NEARLY_ONE:
-        return _discounted(model, discount)
     # Undiscounted, pushing at a wall is as good as walking on. So start from the discounted
     # optimum, and leave it only for what is really better.
-    discounted_policy = solve_model(model, DEFAULT_DISCOUNT, as_seen=False).policy
+    discounted_policy = _discounted(model, DEFAULT_DISCOUNT).policy
     try:
         values, policy = optimum(dynamics, discount, discounted_policy)
     except EndlessGainError:

@@ -1,9 +1,9 @@
-"""Makes an env from any map."""
+"""Makes an env from any map, from tables, or from an id."""
 
 import os
 import re
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from importlib import import_module
 from typing import Any
 
@@ -16,8 +16,9 @@ from gym_frozenq.lake.maps import map_rows, parse_map
 from gym_frozenq.lake.routes import fitting_limit
 from gym_frozenq.lake.tiles import TILES, checked_tiles
 from gym_frozenq.locales import _
+from gym_frozenq.mdp.mdp_tables import read_arrays, read_p, start_probs
 
-_CUSTOM = "FrozenQ/Custom-v0"
+_CUSTOM, MDP_ID = "FrozenQ/Custom-v0", "FrozenQ/MDP-v0"
 
 
 def make_lake(desc_or_path: Any, **kwargs: Any) -> gym.Env[int, int]:
@@ -46,6 +47,59 @@ def make_lake(desc_or_path: Any, **kwargs: Any) -> gym.Env[int, int]:
     if _CUSTOM not in gym.registry:
         register_lake(_CUSTOM, {})
     return _made(_CUSTOM, desc=map_rows(desc), **kwargs)
+
+
+def make_mdp(
+    P: Any,
+    R: Any = None,
+    *,
+    start: Any = None,
+    shape: tuple[int, int] | None = None,
+    action_names: Sequence[str] | None = None,
+    **kwargs: Any,
+) -> gym.Env[int, int]:
+    """Makes an env from tables: `make_mdp(P)`, or `make_mdp(T, R)` as in pymdptoolbox.
+
+    States may have different actions. Any other action does what the state's first one does.
+
+    Args:
+        P: `P[state][action]` lists tuples of (chance, next state, reward, terminated), of which
+            the last may be left out. With `R`, it is an array of actions × states × states.
+        R: The rewards, as states × actions, one for each state, or in the shape of `T`.
+        start: A state, a dict of states and their chances, or a chance for each state. By
+            default it is the first state that is not terminal.
+        shape: The rows and columns of a grid on which to draw the states.
+        action_names: What to call the actions. Names such as "left" are drawn as arrows.
+        **kwargs: Those of `gym.make`. The time limit is 10 steps for each state, and at least 100.
+
+    Example:
+        >>> coin = make_mdp({0: {0: [(0.5, 0, 0), (0.5, 1, 1)]}, 1: {}})
+        >>> coin.unwrapped.P[0][0]
+        [(0.5, 0, 0.0, False), (0.5, 1, 1.0, True)]
+    """
+    table = read_p(P) if R is None else read_arrays(P, R)
+    if action_names is None and list(table.actions) != list(range(len(table.actions))):
+        action_names = list(map(str, table.actions))
+    if kwargs.get("max_episode_steps") is None:
+        kwargs["max_episode_steps"] = max(100, 10 * len(table.states))
+    register_mdp()
+    return make_env(
+        MDP_ID,
+        transitions=table.checked_rows(),
+        n_states=len(table.states),
+        n_actions=len(table.actions),
+        start=None if start is None else start_probs(start, table.states),
+        shape=shape,
+        action_names=action_names,
+        **kwargs,
+    )
+
+
+def register_mdp() -> None:
+    """Adds the id of `make_mdp`'s envs. It is not there from the start, as it needs a table."""
+    if MDP_ID not in gym.registry:
+        entry_point = "gym_frozenq.envs.mdp_env:MdpEnv"
+        gym.register(MDP_ID, entry_point, order_enforce=False, disable_env_checker=True)
 
 
 def make_env(id_or_path: Any, **kwargs: Any) -> gym.Env[Any, Any]:

@@ -5,8 +5,8 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from gym_frozenq.lake.actions import MOVES
 from gym_frozenq.lake.dynamics import PADDING, LakeArrays
 from gym_frozenq.lake.transitions import Transitions
 from gym_frozenq.locales import _
@@ -15,13 +15,24 @@ Transition = tuple[float, int, float, bool]  # probability, next state, reward, 
 PTable = dict[int, dict[int, list[Transition]]]
 
 
-def to_p_table(dynamics: LakeArrays) -> PTable:
-    """Lists the transitions as `P[state][action]`."""
-    listed = dynamics.move != PADDING
-    flat = list(zip(*(column[listed].tolist() for column in dynamics[:4]), strict=True))
-    ends = np.cumsum(listed.sum(axis=2)).tolist()
+def to_p_table(dynamics: LakeArrays | Transitions) -> PTable:
+    """Lists the transitions as `P[state][action]`. A lake's keep stock's entries of chance 0."""
+    columns: list[NDArray[Any]] = [
+        dynamics.prob,
+        dynamics.next_state,
+        dynamics.reward,
+        dynamics.done,
+    ]
+    if isinstance(dynamics, LakeArrays):
+        listed = dynamics.move != PADDING
+        columns, counts = [column[listed] for column in columns], listed.sum(axis=2)
+    else:
+        counts = dynamics.counts.reshape(dynamics.n_states, dynamics.n_actions)
+    flat = list(zip(*(column.tolist() for column in columns), strict=True))
+    ends = np.cumsum(counts).tolist()
     entries = iter(flat[start:end] for start, end in zip([0, *ends], ends, strict=False))
-    return {state: {action: next(entries) for action in MOVES} for state in range(len(listed))}
+    states, actions = map(range, counts.shape)
+    return {state: {action: next(entries) for action in actions} for state in states}
 
 
 def from_p_table(

@@ -37,10 +37,12 @@ class SettingsGrid:
 
     def __init__(self, env_id: Any, grid: Mapping[str, Any], env_kwargs: Mapping[str, Any]) -> None:
         axes = {name: _values(values) for name, values in grid.items()}
-        if not (isinstance(env_id, str | os.PathLike) or callable(env_id)):
+        if not (isinstance(env_id, str | os.PathLike | EnvSpec) or callable(env_id)):
             if isinstance(env_id, gym.Env):
                 raise ValueError(
-                    _("each run needs a new env, so give its id or a function that makes it")
+                    _(
+                        "each run needs a new env, so give its id, its `spec` or a function that makes it"
+                    )
                 )
             axes = {"env": list(env_id), **axes}
         if not all(axes.values()):

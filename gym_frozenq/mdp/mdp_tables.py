@@ -1,0 +1,285 @@
+"""Reads a user's MDP, from `P` or from arrays, into one table with a row for each transition."""
+
+import numbers
+import reprlib
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gym_frozenq import checks
+from gym_frozenq.lake.routes import Indices, ranges
+from gym_frozenq.lake.transitions import Floats, Mask, Transitions
+from gym_frozenq.locales import _
+
+MAX_TRANSITIONS = 20_000_000
+STATE, ACTION, PROB, NEXT_STATE, REWARD, DONE = range(6)  # the table's columns
+_TOLERANCE = 1e-6
+
+
+class MdpTable(NamedTuple):
+    """An MDP as it was given: each state has rows for its own actions only.
+
+    Attributes:
+        rows: Transitions × the six columns. `DONE` is NaN where it was not given.
+        states, actions: What the user calls each one.
+        place: A format string that names a state's action as the user would index it.
+    """
+
+    rows: Floats
+    states: Sequence[Hashable]
+    actions: Sequence[Hashable]
+    place: str = "P[{state!r}][{action!r}]"
+
+    def checked_rows(self) -> Floats:
+        """Returns the rows that can happen, in order, with `DONE` filled in."""
+        n_states, n_actions = len(self.states), len(self.actions)
+        _check_size(max(len(self.rows), n_states * n_actions))
+        if not len(self.rows):
+            raise ValueError(_("this MDP has no transitions; give at least one state an action"))
+        state, action, prob, __, reward, __ = self.rows.T
+        pair = (state * n_actions + action).astype(np.intp)
+        for row in np.flatnonzero(~(prob >= 0) | ~np.isfinite(reward))[:1]:
+            place = self._name(pair[row])
+            checks.fraction(_("each chance in {place}", place=place), float(prob[row]))
+            checks.number(_("the reward of {place}", place=place), float(reward[row]))
+        sums = np.bincount(pair, prob)[pair]
+        if (is_off := abs(sums - 1) > _TOLERANCE).any():
+            raise ValueError(
+                _(
+                    "the chances in {place} add up to {total:.8g}; make them add up to 1",
+                    place=self._name(pair[is_off.argmax()]),
+                    total=sums[is_off.argmax()],
+                )
+            )
+        kept = np.flatnonzero(prob > 0)
+        rows: Floats = self.rows[kept[np.argsort(pair[kept], kind="stable")]]
+        _fill_in_endings(rows, n_states)
+        return rows
+
+    def _name(self, pair: int) -> str:
+        state, action = divmod(pair, len(self.actions))
+        return self.place.format(state=self.states[state], action=self.actions[action])
+
+
+def _check_size(count: int) -> None:
+    if count > MAX_TRANSITIONS:
+        raise ValueError(
+            _(
+                "this MDP is over the limit of {limit:,} transitions, or states × actions",
+                limit=MAX_TRANSITIONS,
+            )
+        )
+
+
+def _fill_in_endings(rows: Floats, n_states: int) -> None:
+    """A state with no actions is terminal. Unless `DONE` is given, so is one that only rests."""
+    state, next_state = rows[:, [STATE, NEXT_STATE]].T.astype(np.intp)
+    has_actions = np.bincount(state, minlength=n_states) > 0
+    can_change = np.bincount(state, (state != next_state) | (rows[:, REWARD] != 0), n_states) > 0
+    done = np.where(np.isnan(rows[:, DONE]), ~can_change[next_state], rows[:, DONE] != 0)
+    rows[:, DONE] = done | ~has_actions[next_state]
+
+
+def transitions_of(rows: Floats, n_states: int, n_actions: int) -> tuple[Transitions, Mask]:
+    """Gives every state every action, and returns which of those are its own.
+
+    Any other action does what the first one does. A state with none stays put, as a hole does.
+    """
+    state, action, next_state = rows[:, [STATE, ACTION, NEXT_STATE]].T.astype(np.intp)
+    counts = np.bincount(state * n_actions + action, minlength=n_states * n_actions)
+    firsts, is_own = counts.cumsum() - counts, counts.reshape(n_states, n_actions) > 0
+    terminal = np.flatnonzero(~is_own.any(axis=1))
+    counts[terminal * n_actions] = 1
+    firsts[terminal * n_actions] = len(rows) + np.arange(len(terminal))
+    pairs = np.arange(counts.size).reshape(is_own.shape)
+    source = np.where(is_own, pairs, pairs[:, :1] + is_own.argmax(axis=1, keepdims=True)).ravel()
+    _check_size(int(counts[source].sum()))
+    entries, ones = ranges(firsts[source], counts[source]), np.ones(len(terminal))
+    is_own[terminal] = True
+    return Transitions(
+        n_states,
+        n_actions,
+        pairs.ravel().repeat(counts[source]),
+        np.r_[rows[:, PROB], ones][entries],
+        np.r_[next_state, terminal][entries],
+        np.r_[rows[:, REWARD], 0 * ones][entries],
+        np.r_[rows[:, DONE], ones][entries] != 0,
+    ), is_own
+
+
+def read_p(table: Any) -> MdpTable:
+    """Reads `P[state][action]`, in dicts or in lists. Keys that are names are numbered in order."""
+    by_state = {state: _items(row, f"P[{state!r}]") for state, row in _items(table, "P").items()}
+    states = _numbered(by_state)
+    actions = _numbered(action for row in by_state.values() for action in row)
+    rows = []
+    for state, row in by_state.items():
+        for action, outcomes in row.items():
+            place = f"P[{state!r}][{action!r}]"
+            for outcome in _items(outcomes, place).values():
+                prob, next_state, reward, done = _outcome(outcome, place)
+                if next_state not in by_state:
+                    raise ValueError(
+                        _(
+                            "{place} leads to {state!r}, which is not a state of P; if that "
+                            "is a terminal state, add P[{state!r}] = {{}}",
+                            place=place,
+                            state=next_state,
+                        )
+                    )
+                rows.append(
+                    (states[state], actions[action], prob, states[next_state], reward, done)
+                )
+    return MdpTable(np.array(rows, float).reshape(-1, 6), list(states), list(actions))
+
+
+def _items(given: Any, place: str) -> Mapping[Any, Any]:
+    if isinstance(given, Mapping):
+        return given
+    if given is None or isinstance(given, list | tuple | np.ndarray):
+        return dict(enumerate(() if given is None else given))
+    raise ValueError(
+        _(
+            "{place} is {value}, but P[state][action] must be a list of (chance, next state, "
+            "reward, terminated); for arrays, call make_mdp(T, R)",
+            place=place,
+            value=reprlib.repr(given),
+        )
+    )
+
+
+def _numbered(keys: Iterable[Hashable]) -> dict[Hashable, int]:
+    """Integers from 0 up keep their numbers, gaps included. Other keys are numbered in order."""
+    names: list[Any] = list(dict.fromkeys(keys))
+    if all(isinstance(each, numbers.Integral) and int(each) >= 0 for each in names):
+        _check_size(int(max(names, default=0)))
+        names = list(range(max(names, default=-1) + 1))
+    return {name: number for number, name in enumerate(names)}
+
+
+def _outcome(given: Any, place: str) -> tuple[float, Hashable, float, float]:
+    try:
+        prob, next_state, reward, *done = given
+        hash(next_state)
+        if done in ([], [False], [True]):
+            return float(prob), next_state, float(reward), float(done[0]) if done else np.nan
+    except (TypeError, ValueError):
+        pass
+    raise ValueError(
+        _(
+            "{place} holds {value}, but P[state][action] must be a list of (chance, next "
+            "state, reward, terminated); for arrays, call make_mdp(T, R)",
+            place=place,
+            value=reprlib.repr(given),
+        )
+    )
+
+
+def read_arrays(transitions: Any, rewards: Any) -> MdpTable:
+    """Reads pymdptoolbox's form. A row of zeros is an action that its state does not have."""
+    chances = _as_array(transitions, "T")
+    shape = _shape_of(chances)
+    if len(shape) != 3 or shape[1] != shape[2]:
+        is_by_state = len(shape) == 3 and shape[0] == shape[2]
+        hint = _("; if it is states × actions × states, pass np.transpose(T, (1, 0, 2))")
+        if len(shape) == 3 and shape[0] == shape[1]:
+            hint = _("; if it is states × states × actions, pass np.transpose(T, (2, 0, 1))")
+        elif not is_by_state:
+            hint = ""
+        raise ValueError(
+            _(
+                "T has the shape {shape}, and must be actions × states × states{hint}",
+                shape=shape,
+                hint=hint,
+            )
+        )
+    n_actions, n_states, __ = shape
+    paid, parts = _as_array(rewards, "R"), []
+    if (given := _shape_of(paid)) not in ((n_states, n_actions), (n_states,), shape):
+        raise ValueError(
+            _(
+                "R has the shape {given}, and must be states × actions, {needed}{hint}",
+                given=given,
+                needed=(n_states, n_actions),
+                hint=_("; pass np.transpose(R)") * (given == (n_actions, n_states)),
+            )
+        )
+    count = 0
+    for action, matrix in enumerate(chances):
+        state, next_state = matrix.nonzero()
+        _check_size(count := count + len(state))
+        if len(given) == 3:
+            reward = _entries(paid[action], state, next_state)
+        else:
+            reward = paid[state, action] if len(given) == 2 else paid[state]
+        prob = _entries(matrix, state, next_state)
+        parts.append(np.broadcast_arrays(state, action, prob, next_state, reward, np.nan))
+    rows = np.concatenate(parts, axis=1).T
+    if len(given) < 3:
+        _refuse_lost_rewards(paid, rows)
+    return MdpTable(rows, range(n_states), range(n_actions), "T[{action}][{state}]")
+
+
+def _refuse_lost_rewards(rewards: Floats, rows: Floats) -> None:
+    is_lost = (rewards != 0).reshape(len(rewards), -1).any(axis=1)
+    is_lost[rows[:, STATE].astype(np.intp)] = False
+    if is_lost.any():
+        raise ValueError(
+            _(
+                "R[{state}] would never be paid, because T[action][{state}] is all zeros for "
+                "every action; let that state lead to a terminal one, or pay on the way into it",
+                state=is_lost.argmax(),
+            )
+        )
+
+
+def _as_array(given: Any, name: str) -> Any:
+    """Returns an array or, so that a large MDP stays small, a list of SciPy's sparse matrices."""
+    try:
+        if hasattr(given, "toarray"):
+            return given.toarray()
+        if len(given) and all(hasattr(each, "tocsr") for each in given):
+            (__,) = {each.shape for each in given}
+            return [each.tocsr() for each in given]
+        return np.asarray(given, float)
+    except (TypeError, ValueError, KeyError):
+        raise ValueError(
+            _(
+                "{name} must be an array of numbers with rows of equal length, not {value}",
+                name=name,
+                value=reprlib.repr(given),
+            )
+        ) from None
+
+
+def _shape_of(array: Any) -> tuple[int, ...]:
+    return (len(array), *array[0].shape) if isinstance(array, list) else tuple(array.shape)
+
+
+def _entries(matrix: Any, rows: Indices, columns: Indices) -> Floats:
+    return np.asarray(matrix[rows, columns] if len(rows) else (), float).ravel()
+
+
+def start_probs(start: Any, states: Sequence[Hashable]) -> Floats:
+    """Reads `start=`: a state, a dict of states and their chances, or a chance for each state."""
+    probs = np.zeros(len(states))
+    if isinstance(start, list | np.ndarray) or (isinstance(start, tuple) and start not in states):
+        if len(start) == len(states):
+            start = dict(zip(states, start, strict=True))
+        else:
+            start = {}
+    number_of = {state: number for number, state in enumerate(states)}
+    for state, prob in (start if isinstance(start, Mapping) else {start: 1}).items():
+        if state not in number_of:
+            raise ValueError(_("start has {state!r}, which is not a state", state=state))
+        probs[number_of[state]] = checks.fraction(f"start[{state!r}]", prob)
+    if abs(probs.sum() - 1) > _TOLERANCE:
+        raise ValueError(
+            _(
+                "start must be one state, or chances that add up to 1: a dict such as "
+                "{{0: 0.5, 3: 0.5}}, or a list with one for each of the {count} states",
+                count=len(states),
+            )
+        )
+    return probs
