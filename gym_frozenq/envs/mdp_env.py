@@ -19,7 +19,7 @@ from gym_frozenq.lake.actions import (
 from gym_frozenq.lake.dynamics import cdf_of
 from gym_frozenq.lake.transitions import Mask, Transitions
 from gym_frozenq.locales import _
-from gym_frozenq.mdp.mdp_tables import start_probs, transitions_of
+from gym_frozenq.mdp.mdp_tables import MdpTable, start_probs, transitions_of
 from gym_frozenq.mdp.numbered_layout import direction_names, live_states, numbered_layout
 from gym_frozenq.mdp.p_table import PTable, to_p_table
 from gym_frozenq.rendering.scene import Scene
@@ -49,7 +49,8 @@ class MdpEnv(TabularEnv):
         render_mode: str | None = None,
     ) -> None:
         super().__init__(render_mode, n_states, n_actions)
-        rows = np.asarray(transitions, float)
+        table = MdpTable(np.asarray(transitions, float), range(n_states), range(n_actions))
+        rows = table.checked_rows()  # again, since it may come from a file
         self._dynamics, self.action_mask = transitions_of(rows, n_states, n_actions)
         is_over = self._dynamics.absorbing()
         probs = start_probs(int(is_over.argmin()) if start is None else start, range(n_states))

@@ -55,7 +55,7 @@ def action_symbol(action: str) -> str:
     """
     if action in _MOVE_OF:
         return ARROWS[_MOVE_OF[action]]
-    return action if action.isdecimal() else action[0].upper()
+    return action if action.lstrip("+-").isdecimal() else action[0].upper()
 
 
 def actions_by_word(actions: Actions) -> dict[str, int]:

@@ -38,6 +38,9 @@ class MdpTable(NamedTuple):
         if not len(self.rows):
             raise ValueError(_("this MDP has no transitions; give at least one state an action"))
         state, action, prob, __, reward, __ = self.rows.T
+        indexes = self.rows[:, [STATE, ACTION, NEXT_STATE]]
+        if not ((indexes >= 0) & (indexes < (n_states, n_actions, n_states))).all():
+            raise ValueError(_("its table names a state or an action that it does not have"))
         pair = (state * n_actions + action).astype(np.intp)
         for row in np.flatnonzero(~(prob >= 0) | ~np.isfinite(reward))[:1]:
             place = self._name(pair[row])
@@ -150,11 +153,13 @@ def _items(given: Any, place: str) -> Mapping[Any, Any]:
 
 
 def _numbered(keys: Iterable[Hashable]) -> dict[Hashable, int]:
-    """Integers from 0 up keep their numbers, gaps included. Other keys are numbered in order."""
+    """Integers from 0 up keep their numbers, gaps included. Other numbers count from the lowest."""
     names: list[Any] = list(dict.fromkeys(keys))
     if all(isinstance(each, numbers.Integral) and int(each) >= 0 for each in names):
         _check_size(int(max(names, default=0)))
         names = list(range(max(names, default=-1) + 1))
+    elif all(isinstance(each, numbers.Real) for each in names):
+        names.sort()
     return {name: number for number, name in enumerate(names)}
 
 
@@ -265,10 +270,7 @@ def start_probs(start: Any, states: Sequence[Hashable]) -> Floats:
     """Reads `start=`: a state, a dict of states and their chances, or a chance for each state."""
     probs = np.zeros(len(states))
     if isinstance(start, list | np.ndarray) or (isinstance(start, tuple) and start not in states):
-        if len(start) == len(states):
-            start = dict(zip(states, start, strict=True))
-        else:
-            start = {}
+        start = dict(zip(states, start, strict=True)) if len(start) == len(states) else {}
     number_of = {state: number for number, state in enumerate(states)}
     for state, prob in (start if isinstance(start, Mapping) else {start: 1}).items():
         if state not in number_of:

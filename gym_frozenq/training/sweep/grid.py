@@ -17,7 +17,7 @@ from gym_frozenq import checks
 from gym_frozenq.adapters.idle_settings import refuse_idle
 from gym_frozenq.agents import catalogue
 from gym_frozenq.envs.lake_env import LakeEnv
-from gym_frozenq.envs.making import make_quietly, newest_id
+from gym_frozenq.envs.making import MDP_ID, make_quietly, newest_id
 from gym_frozenq.formats.files import as_path
 from gym_frozenq.lake.physics import Physics
 from gym_frozenq.locales import _
@@ -25,7 +25,7 @@ from gym_frozenq.training.sweep.results import plain_value
 from gym_frozenq.training.sweep.seeding import seeded_globals
 
 _LAKE_SETTINGS = {*inspect.signature(LakeEnv).parameters, *(x.name for x in fields(Physics))}
-_LAKE_SETTINGS = _LAKE_SETTINGS - {"weather"} | {"max_episode_steps"}
+_LAKE_SETTINGS = _LAKE_SETTINGS - {"settings"} | {"max_episode_steps"}
 
 
 class SettingsGrid:
@@ -40,9 +40,7 @@ class SettingsGrid:
         if not (isinstance(env_id, str | os.PathLike | EnvSpec) or callable(env_id)):
             if isinstance(env_id, gym.Env):
                 raise ValueError(
-                    _(
-                        "each run needs a new env, so give its id, its `spec` or a function that makes it"
-                    )
+                    _("each run needs a new env, so give its id, its spec or a function for it")
                 )
             axes = {"env": list(env_id), **axes}
         if not all(axes.values()):
@@ -74,9 +72,9 @@ class SettingsGrid:
     def check(self, spell: Callable[[str], str] = str) -> None:
         """Refuses a misspelt setting, and one that would make no difference to any run."""
         sources = self._axes.get("env", [self._env_id])
-        if all(
-            not callable(x) and ("FrozenLake" in str(x) or "FrozenQ/" in str(x)) for x in sources
-        ):
+        ids = [str(getattr(x, "id", x)) for x in sources if not callable(x)]
+        is_lake = [x != MDP_ID and ("FrozenLake" in x or "FrozenQ/" in x) for x in ids]
+        if sum(is_lake) == len(sources):
             known = ["agent", *self._agent_names, *sorted(_LAKE_SETTINGS)]
             for name in self._axes.keys() - {"env"}:
                 checks.one_of(_("each key of grid"), name, known)
