@@ -8,8 +8,8 @@ import gymnasium as gym
 import numpy as np
 
 from gym_frozenq.adapters import gym_internals
-from gym_frozenq.adapters.env_info import EnvInfo
-from gym_frozenq.adapters.gym_internals import Env
+from gym_frozenq.adapters.env_info import EnvInfo, has_model
+from gym_frozenq.adapters.gym_internals import Env, time_limit_of
 from gym_frozenq.adapters.tables import contents_of_file, estimate_of
 from gym_frozenq.agents.q_learning import QLearningAgent
 from gym_frozenq.agents.tabular import TabularAgent
@@ -53,13 +53,14 @@ def learnt_in(
 
 def describe(env_info: EnvInfo) -> str:
     """Says in a line which env this is."""
-    layout, model = env_info.layout, env_info.model
-    limit = model.time_limit
+    layout, env = env_info.layout, env_info.env
+    limit = env_info.model.time_limit if has_model(env) else time_limit_of(env)
     parts = [ngettext("{n} step", "{n} steps", limit) if limit else _("unlimited steps")]
     if not layout.is_lake:
         spec = env_info.env.unwrapped.spec
         given = spec.kwargs.items() if spec else ()
-        named = [f"{name}={value}" for name, value in given if name != "render_mode"]
+        unsaid = ("render_mode", "transitions", "start")  # the last two are an MDP's arrays
+        named = [f"{name}={x}" for name, x in given if name not in unsaid and x is not None]
         name = spec.id if spec else type(env_info.env.unwrapped).__name__
         return _("Env: {settings}", settings=", ".join([name, *named, *parts]))
     physics, usual = layout.physics, type(layout.physics)()
@@ -71,8 +72,8 @@ def describe(env_info: EnvInfo) -> str:
         if name not in idle and value != getattr(usual, name)
     ]
     marked = start_cells(layout.desc, physics.tile_table)
-    if not np.allclose(model.start * marked.sum(), marked):
-        starts = list(map(str, np.flatnonzero(model.start)))
+    if not np.allclose(env_info.model.start * marked.sum(), marked):
+        starts = list(map(str, np.flatnonzero(env_info.model.start)))
         named = starts[:_MOST_STARTS_NAMED] + ["…"] * (len(starts) > _MOST_STARTS_NAMED)
         parts.append(_("starts in {states}", states=" ".join(named)))
     return _(

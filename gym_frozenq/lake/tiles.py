@@ -71,7 +71,8 @@ TILES = {
 
 def checked_tiles(given: Any) -> dict[str, Tile]:
     """Returns a user's `tiles=` by capital letter. A tile may be in the form that JSON gives it."""
-    if not isinstance(given, Mapping | tuple | None) or isinstance(given, Tile):
+    is_pairs = type(given) is tuple and all(type(x) is tuple and len(x) == 2 for x in given)
+    if not (isinstance(given, Mapping | None) or is_pairs):  # `Physics` keeps them as pairs
         raise ValueError(
             _(
                 'tiles must be a dict such as {{"A": Tile("exit", reward=10, ends=True)}}, '

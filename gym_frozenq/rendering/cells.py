@@ -159,6 +159,8 @@ class Cells:
             return self.inner - size, 0, size
         if marks.has_numbers:
             share = 0.24 if on_disc else 0.3
+        elif self.plan.is_striped:  # a letter is smaller in its square than an arrow
+            share = 1.0 if self.size < _ROOMY else 0.6
         else:
             share = 0.48 if on_disc else 0.6 if self.size >= ONE_NUMBER else 0.85
         left = round(self.inner * (1 - share) / 2)

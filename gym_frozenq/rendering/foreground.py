@@ -10,6 +10,7 @@ from gym_frozenq.rendering import art
 from gym_frozenq.rendering.arrangement import Arrangement
 from gym_frozenq.rendering.cell_plan import HEADER
 from gym_frozenq.rendering.cells import Shading, state_tag
+from gym_frozenq.rendering.chart import chart_primitives
 from gym_frozenq.rendering.colours import NIGHT, ORANGE, PINK, RED, SNOW, Colour
 from gym_frozenq.rendering.primitives import Block, Primitive, Sticker, outline
 from gym_frozenq.rendering.scene import Overlay, Scene, Step
@@ -27,7 +28,7 @@ class Foreground:
     def __init__(self, scene: Scene, arrangement: Arrangement) -> None:
         self._cells, self._corner = arrangement.cells, arrangement.place.corner
         self._size, self._inner = self._cells.size, self._cells.inner
-        self._width = arrangement.width
+        self._width, self._place = arrangement.width, arrangement.place
         self._large_flags = [*self._flags(scene)]
         self._columns = scene.desc.shape[1]
         self._frame = lru_cache(maxsize=256)(self._new_frame)
@@ -55,6 +56,10 @@ class Foreground:
         marks = shading.marks if shading else None
         # On the diverging ramp, an orange line would be lost among the negative values.
         line = _VIOLET if shading and shading.scale and shading.scale.diverges else ORANGE
+        if overlay and (chart := scene.scenery.chart):
+            yield from chart_primitives(
+                chart, self._place, inner, self._cells.theme, overlay.marked
+            )
         yield from self._large_flags
         for x, y in map(self._corner, scene.scenery.fences):
             reach = max(1, size // 64)

@@ -43,7 +43,8 @@ def colour_at(frame, x, y):
 
 def test_cliff_walking_is_drawn_in_its_own_action_order():
     q = np.random.default_rng(0).random((48, 4))
-    twin = lake("Cliff-v0")  # the same map, with left, down, right and up
+    # The same map, with left, down, right and up, and with no rewards to write on its tiles
+    twin = lake("Cliff-v0", reward_schedule=(0, 0, 0))
     ours = fq.QValueOverlay(twin, q[:, ::-1], scale=(0, 1))
     stock = fq.QValueOverlay(gym.make(CLIFF), q, scale=(0, 1))
     assert np.array_equal(ours.draw_still(), stock.draw_still())
