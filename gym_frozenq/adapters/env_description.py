@@ -3,6 +3,7 @@
 import json
 import warnings
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -128,7 +129,7 @@ class EnvSnapshot:
         """Describes the env. If that would not make the same env again, it tells only the map."""
         env, lake, only_the_map = self.env, self.lake, EnvDescription(self.map)
         if not has_model(env):
-            return EnvDescription()
+            return self._by_id(self.time_limit or -1) if env is env.unwrapped else only_the_map
         model, is_modified = EnvInfo(env).model, bool(gym_internals.modifying_wrappers(env))
         limit = min(filter(None, (self.time_limit, model.time_limit)), default=-1)
         if lake:
@@ -138,13 +139,10 @@ class EnvSnapshot:
             is_unedited = getattr(env, "is_as_built", False) and not is_modified
             built = model.dynamics if is_unedited else build_dynamics(lake.desc, lake.physics)
             usual = start_cells(lake.desc, lake.physics.tile_table) * 1.0
-        elif spec := env.unwrapped.spec:
-            given = {"id": spec.id, **spec.kwargs, "max_episode_steps": limit}
-            given.pop("render_mode", None)
+        elif (found := self._by_id(limit)).env:
             try:
-                found = EnvDescription(env=json.loads(json.dumps(given, default=_as_list)))
                 fresh = EnvInfo(found.make()).model
-            except (AssertionError, TypeError, ValueError):  # its arguments are not plain data
+            except (AssertionError, TypeError, ValueError):  # JSON has changed its arguments
                 return only_the_map
             built, usual = fresh.dynamics, fresh.start
         else:
@@ -158,6 +156,15 @@ class EnvSnapshot:
         if model.inexact_reason or np.allclose(starts, usual / usual.sum()):
             return found
         return found._replace(starts=[[int(s), float(starts[s])] for s in np.flatnonzero(starts)])
+
+    def _by_id(self, limit: int) -> EnvDescription:
+        """Returns the arguments of `gym.make`, if the env has an id and they are plain data."""
+        if spec := self.env.unwrapped.spec:
+            given = {"id": spec.id, **spec.kwargs, "max_episode_steps": limit}
+            given.pop("render_mode", None)
+            with suppress(TypeError, ValueError):
+                return EnvDescription(env=json.loads(json.dumps(given, default=_as_list)))
+        return EnvDescription()
 
 
 def _as_list(value: Any) -> Any:

@@ -104,7 +104,8 @@ def test_stock_s_p_walks_as_stock_does():
     ours = fq.make_mdp(stock.unwrapped.P, shape=(4, 4), max_episode_steps=100)
     assert ours.reset(seed=3)[0] == stock.reset(seed=3)[0]
     for action in np.random.default_rng(0).integers(4, size=300):
-        assert (step := ours.step(action)) == stock.step(action)
+        step = ours.step(action)
+        assert step == stock.step(action)
         if step[2]:
             assert ours.reset()[0] == stock.reset()[0]
     assert fq.evaluate(ours, fq.solve(ours)).mean_return == pytest.approx(0.740165)

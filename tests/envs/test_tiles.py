@@ -171,10 +171,10 @@ def test_a_vector_picture_writes_what_each_tile_pays_wrappers_included():
     assert not {"+10", "−2", "−7"} & set(rewards_written(tripled))
 
 
-@pytest.mark.parametrize(("entry", "cells"), [(0, {3}), (1, {2}), (2, {0, 1})])
+@pytest.mark.parametrize(("entry", "cells"), [(0, {2}), (1, {3}), (2, {0, 1})])
 def test_each_reward_changes_the_pixels_of_the_tiles_that_pay_it_and_no_others(entry, cells):
     schedules = (0, 0, 0), np.eye(3)[entry] * -10
-    lakes = (fq.make_lake(["SFHGW"], reward_schedule=each).unwrapped for each in schedules)
+    lakes = (fq.make_lake(["SFGHW"], reward_schedule=each).unwrapped for each in schedules)
     plain, paying = (lake.draw_frame() for lake in lakes)
     columns = np.flatnonzero((plain != paying).any(axis=(0, 2)))
     assert set((columns * 5 // plain.shape[1]).tolist()) == cells
