@@ -1,41 +1,56 @@
 """Runs a script as `python` would, or a notebook as Jupyter would."""
 
 import builtins
-import json
-import os
+import re
 import sys
 import threading
 from collections.abc import Callable, Sequence
 from functools import partial
 from importlib.machinery import SourceFileLoader
-from importlib.util import find_spec
 from pathlib import Path
-from types import ModuleType, TracebackType
-from typing import Any
+from types import CodeType, ModuleType, TracebackType
 
-from gym_frozenq.formats.files import MEGABYTE, naming, read_text
 from gym_frozenq.inspector import old_gym
 from gym_frozenq.inspector.enrichment import Enrichment
+from gym_frozenq.inspector.ipynb import cells_of, run_cells
 from gym_frozenq.inspector.observer import Options
-from gym_frozenq.inspector.old_gym.version import API_VERSION
-from gym_frozenq.locales import _, speaking
-
-_LARGEST_NOTEBOOK = 500 * MEGABYTE
+from gym_frozenq.locales import speaking
 
 
 def prepare(script: str, arguments: Sequence[str], options: Options) -> Callable[[], int]:
     """Raises our own errors now. What it returns runs the script, whose errors are its own."""
     path = Path(script).absolute()
-    if path.suffix.lower() == ".ipynb":
-        program = partial(_run_cells, path, _cells_of(path))
-    else:
-        program = partial(_run_file, path)
+    program = (
+        partial(run_cells, path, cells_of(path)) if _is_notebook(path) else partial(_run_file, path)
+    )
     return partial(_run, program, [script, *arguments], Enrichment(options))
 
 
-def _run(program: Callable[[], None], argv: list[str], observer: Enrichment) -> int:
+def run_unattended(path: Path, on_error: Callable[[BaseException, int | None], None]) -> None:
+    """Runs a program with no shell lines. `on_error` gets each error, and its cell's number."""
+    if _is_notebook(path):
+        program = partial(run_cells, path, cells_of(path), on_error)
+    else:
+        program = partial(_run_file, path, skips_shell_lines=True)
+    _start([str(path)])
+    try:
+        program()
+    except BaseException as error:
+        on_error(error, None)
+    _wait_for_threads()
+
+
+def _is_notebook(path: Path) -> bool:
+    return path.suffix.lower() == ".ipynb"
+
+
+def _start(argv: list[str]) -> None:
     sys.argv[:] = argv
     sys.path[:] = [str(Path(argv[0]).resolve().parent), *filter(None, sys.path[1:])]
+
+
+def _run(program: Callable[[], None], argv: list[str], observer: Enrichment) -> int:
+    _start(argv)
     try:
         program()
     except SystemExit as stop:
@@ -53,11 +68,14 @@ def _run(program: Callable[[], None], argv: list[str], observer: Enrichment) -> 
         sys.excepthook = lambda *_: None
         raise  # so that Python ends by the signal, as it does without us
     finally:
-        for thread in threading.enumerate():
-            if _is_scripts_own(thread):
-                thread.join()
+        _wait_for_threads()
         observer.conclude()
     return 0
+
+
+def _wait_for_threads() -> None:
+    for thread in filter(_is_scripts_own, threading.enumerate()):
+        thread.join()
 
 
 def _is_scripts_own(thread: threading.Thread) -> bool:
@@ -79,7 +97,7 @@ def _without_our_frames(trace: TracebackType | None) -> TracebackType | None:
     return trace
 
 
-def _run_file(path: Path) -> None:
+def _run_file(path: Path, *, skips_shell_lines: bool = False) -> None:
     # Not runpy, which takes the module away again before the script's threads and exit hooks end.
     main = sys.modules["__main__"] = ModuleType("__main__")
     vars(main).update(
@@ -90,33 +108,18 @@ def _run_file(path: Path) -> None:
     )
     if sys.version_info < (3, 14):
         main.__annotations__ = {}
-    exec(compile(path.read_bytes(), str(path), "exec", dont_inherit=True), vars(main))
+    exec(_compile(path, skips_shell_lines), vars(main))
 
 
-def _cells_of(path: Path) -> list[str]:
-    if not find_spec("IPython"):
-        raise ImportError(_('a notebook needs IPython; pip install "gym-frozenq[notebook]"'))
-    with naming(path, _("this is not a Jupyter notebook of format 4; save it again from Jupyter")):
-        cells = json.loads(read_text(path, _LARGEST_NOTEBOOK))["cells"]
-        return ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
-
-
-def _run_cells(path: Path, cells: list[str]) -> None:
-    from IPython.core.interactiveshell import InteractiveShell
-    from traitlets.config import Config
-
-    class Shell(InteractiveShell):  # type: ignore[misc]
-        def enable_gui(self, gui: object = None) -> None:
-            """Lets `%matplotlib inline` pass, which needs no event loop."""
-
-        def showtraceback(self, *_: Any, **__: Any) -> None:
-            """Leaves errors to us, who print them to standard error."""
-
-        showsyntaxerror = showtraceback
-
-    os.chdir(path.parent)  # as in Jupyter, where a notebook's files lie beside it
-    os.environ.setdefault("MPLBACKEND", "module://matplotlib_inline.backend_inline")
-    shell = Shell.instance(config=Config({"HistoryManager": {"enabled": False}}), colors="nocolor")
-    API_VERSION.cells_ahead = [shell.transform_cell(cell) for cell in cells]
-    for cell in cells:
-        shell.run_cell(cell, store_history=True).raise_error()
+def _compile(path: Path, skips_shell_lines: bool) -> CodeType:
+    """A script that was saved from Colab still has lines such as `!pip install gym`."""
+    lines = path.read_bytes().splitlines(keepends=True)
+    while True:
+        try:
+            return compile(b"".join(lines), str(path), "exec", dont_inherit=True)
+        except SyntaxError as error:
+            at = (error.lineno or 0) - 1
+            shell_line = re.match(rb"([ \t]*)[!%]", b"".join(lines[at : at + 1]))
+            if not (skips_shell_lines and shell_line):
+                raise
+            lines[at] = shell_line[1] + b"pass\n"

@@ -176,6 +176,7 @@ def test_old_wrappers_stack_with_gymnasiums(import_gym):
         (["make(x, new_step_api=True)\ns, r, a, b, _ = env.step(0)"], [], "0.21"),
         (["s, r, a, b, _ = env.step(0)", "s, r, d, _ = mine.step(0)"], [], "0.26"),
         (["def step(self, a):\n return 0, 0, True, False, {}"], [], "0.26"),
+        ([], ["%%time\nif 1:\n  !ls\ns, r, a, b, _ = env.step(0)"], "0.26"),
         ([], ["s, r, a, b, _ = env.step(0)", "s, r, d, _ = env.step(0)", "not python!"], "0.21"),
     ],
 )
@@ -278,3 +279,19 @@ def test_a_later_cell_of_a_live_notebook_tells_the_api():
     shell = "from IPython.core.interactiveshell import InteractiveShell as S; shell = S.instance()"
     result = python("-c", f"{shell}\nfor x in {cells}: shell.run_cell(x, store_history=True)")
     assert result.stdout.startswith("four\nfive\n") and "reset(seed=0)" in result.stderr
+
+
+@pytest.mark.slow
+def test_a_notebook_runs_without_installing_anything():
+    cells = [
+        "!pip install nothing\n%pip install nothing\n!sudo apt-get update\nimport gym, sys",
+        "!{sys.executable} -m pip install nothing\nfound = !conda list",
+        "%%bash\napt install nothing",
+        "def say(word):\n    !echo {word}\nsay('pipe')",
+        "print(gym.make('Taxi-v2').reset() < 500)",
+    ]
+    notebook = {"cells": [{"cell_type": "code", "source": cell} for cell in cells]}
+    Path("old.ipynb").write_text(json.dumps(notebook))
+    result = frozenq("run", "old.ipynb")
+    assert (result.returncode, result.stdout.split()) == (0, ["pipe", "True"])
+    assert result.stderr.count("Skipped") == 6

@@ -1,6 +1,7 @@
 """Tells from a program's source whether it was written for gym 0.21 or for 0.26."""
 
 import ast
+import re
 import sys
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,6 +13,7 @@ from gym_frozenq.adapters.code import is_users
 
 FOUR_VALUES, FIVE_VALUES = GYM_APIS = ("0.21", "0.26")
 
+_MAGIC = re.compile(r"(?m)^([ \t]*)[%!].*")  # such as %%time, which is not Python
 _BY_LENGTH = {4: FOUR_VALUES, 5: FIVE_VALUES}
 # The surest first. Gym 0.25 had `new_step_api`, and took `seed` and `render_mode` with four values.
 _CLUES = ("new_step_api", "step unpacked", "step defined", "reset unpacked", "new argument")
@@ -57,13 +59,13 @@ def api_of(modules: Iterable[str | bytes], cells: Iterable[str] = ()) -> str:
     # Five values win, since a program may turn them into four for the rest of its code.
     clues = dict(sorted(clue for source in modules for clue in _clues_in(source)))
     for cell in cells:
-        clues.update(_clues_in(cell))
+        clues.update(_clues_in(_MAGIC.sub(r"\1pass", cell)))
     return next((clues[kind] for kind in _CLUES if kind in clues), FOUR_VALUES)
 
 
 def _cells_run() -> Sequence[str]:
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    return shell.history_manager.input_hist_parsed if shell else ()
+    return shell.history_manager.input_hist_raw if shell else ()
 
 
 def _own_modules() -> Iterator[bytes]:
