@@ -22,7 +22,7 @@ class EnvComparison:
         self._ours = _settings_in(EnvSnapshot.of(env_info.env).describe())
         self._idle = set(layout.physics.idle_settings(layout.desc)) if layout.is_lake else set()
 
-    def differences(self, file: TableFile, origin: EnvDescription | None) -> list[str]:
+    def differences(self, file: TableFile | None, origin: EnvDescription | None) -> list[str]:
         """Returns the settings, such as "is_slippery=False", in which a file's env is another."""
         theirs, ours = _settings_in(origin) if origin else _settings_of_bundle(file), self._ours
         if not theirs or not ours:
@@ -54,8 +54,8 @@ def _settings_in(origin: EnvDescription) -> dict[str, Any]:
     return dict(json.loads(json.dumps(settings)))  # so that tuples are lists, as in a file
 
 
-def _settings_of_bundle(file: TableFile) -> dict[str, Any]:
-    if file.env_id is None:
+def _settings_of_bundle(file: TableFile | None) -> dict[str, Any]:
+    if file is None or file.env_id is None:
         return {}
     spec = gym.registry.get(file.env_id)
     settings = {**(spec.kwargs if spec else {}), **(file.env_kwargs or {})}

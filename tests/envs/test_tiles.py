@@ -58,9 +58,9 @@ def test_each_tile_does_what_it_says():
 
 
 def test_a_built_in_letter_can_get_another_tile_and_small_letters_count_as_capitals():
-    env = fq.make_lake(["sHg"], is_slippery=False, tiles={"h": fq.Tile("puddle", -1)})
+    env = fq.make_lake(["sHg"], is_slippery=False, tiles={"h": fq.Tile("puddle", -0.5)})
     result = fq.evaluate(env, fq.solve(env))
-    assert (result.success, result.mean_return) == (1, 0)
+    assert (result.success, result.mean_return) == (1, 0.5)
 
 
 @pytest.mark.filterwarnings("ignore:The goal is unreachable")
