@@ -16,7 +16,7 @@ from gym_frozenq.adapters.observation_spaces import (
     state_parts_of,
     table_axes,
 )
-from gym_frozenq.lake.actions import LAKE_ACTIONS, Actions, numbered_actions
+from gym_frozenq.lake.actions import LAKE_ACTIONS, numbered_actions
 from gym_frozenq.lake.maps import parse_map
 from gym_frozenq.lake.outcomes import GOES_ON, OUTCOMES
 from gym_frozenq.lake.transitions import Transitions
@@ -31,6 +31,7 @@ from gym_frozenq.mdp.layout import (
     ending_of,
 )
 from gym_frozenq.mdp.model import InexactReason, Model
+from gym_frozenq.mdp.numbered_layout import direction_names, live_states
 
 
 def has_model(env: Env) -> bool:
@@ -76,6 +77,8 @@ class EnvInfo:
             return CliffLayout(parse_map(CliffLayout.MAP), CliffLayout.ACTIONS)
         if family == gym_internals.TAXI:
             return TaxiLayout(np.full((5, 5), b"F"), TaxiLayout.ACTIONS)
+        if family == gym_internals.MDP:
+            return gym_internals.declared_layout(self.env)
         return _guessed_layout(self.env.unwrapped, self._dynamics)
 
     @cached_property
@@ -168,31 +171,10 @@ def _guessed_layout(base: Env, dynamics: Transitions) -> Layout:
     n_states, n_actions = dynamics.n_states, dynamics.n_actions
     desc = gym_internals.declared_map(base, n_states)
     if desc is not None:
-        return Layout(desc, _directions(dynamics, desc.shape[1]))
-    ends_here, goes_on_here = (np.zeros(n_states, bool) for _ in range(2))
-    ends_here[dynamics.next_state[dynamics.done]] = True
-    # An ending need not absorb, so what leads on from one is no way into a state.
-    onward = ~dynamics.done
-    onward &= ~ends_here[dynamics.state] | (dynamics.next_state != dynamics.state)
-    goes_on_here[dynamics.next_state[onward]] = True
+        return Layout(desc, direction_names(dynamics, desc.shape[1]))
     declared = gym_internals.declared_starts(base)
-    goes_on_here |= np.arange(n_states) == 0 if declared is None else np.ravel(declared) > 0
-    live = ~dynamics.absorbing() & (goes_on_here | ~ends_here)
-    return ListLayout.of(live, numbered_actions(n_actions))
-
-
-def _directions(dynamics: Transitions, n_cols: int) -> Actions:
-    """Names each action by the way that it moves on average."""
-    here = dynamics.state
-    down, right = np.subtract(np.divmod(dynamics.next_state, n_cols), np.divmod(here, n_cols))
-    is_step = abs(down) + abs(right) == 1
-    drifts = [dynamics.expected(is_step * way).sum(axis=0) for way in (-right, down, right, -down)]
-    numbers = numbered_actions(dynamics.n_actions)
-    names = tuple(
-        LAKE_ACTIONS[drift.argmax()] if drift.max() > 0.3 * np.max(drifts) > 0 else number
-        for number, drift in zip(numbers, np.transpose(drifts), strict=True)
-    )
-    return names if len(set(names)) == len(names) else numbers
+    start = np.eye(1, n_states)[0] if declared is None else np.ravel(declared)
+    return ListLayout.of(live_states(dynamics, start), numbered_actions(n_actions))
 
 
 class OutcomeNamer:
