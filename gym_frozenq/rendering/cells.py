@@ -94,7 +94,7 @@ class Cells:
         }
         self._listed = len(scene.scenery.numbered)
         self._is_ice = not self._listed and scene.scenery.walker == "penguin"
-        self._number = lru_cache(maxsize=1024, typed=True)(self._new_number)
+        self._number = lru_cache(maxsize=1024)(self._new_number)
 
     def colours(self, cells: NDArray[np.intp], shades: Frame) -> Frame:
         """Returns each cell's colour for each column of `shades`, and last that of its ground."""
@@ -184,23 +184,29 @@ class Cells:
             elif moves:
                 yield places, Sticker(art.arrows(moves, (NIGHT, SNOW)[is_dark], on_disc), *square)
 
+    def number_text(self, shading: Shading, cell: int, action: int) -> str:
+        """Writes the number of one action or, in a view with one number, that of the cell."""
+        marks, plan = shading.marks, self.plan
+        if marks.untried.item(cell, action):
+            return "·"
+        is_small = action in plan.boxes or self.size < _ROOMY
+        is_short = is_small and marks.values.shape[1] > 1 and not plan.is_striped
+        reach = shading.scale.size if shading.scale else 1
+        return format_on_scale(marks.values.item(cell, action), reach, is_short=is_short)
+
     def _numbers(self, shading: Shading, cell: int, shades: list[list[int]]) -> Iterator[Label]:
-        marks, reach = shading.marks, shading.scale.size if shading.scale else 1
-        values, untried = marks.values[cell].tolist(), marks.untried[cell].tolist()
-        is_single, best = len(values) == 1, marks.best[cell].tolist()
-        for action, value in enumerate(values):
-            shown, bold = None if untried[action] else value, untried[action] or best[action]
-            ink = ink_on(*shades[action])
-            yield from self._number(None if is_single else action, shown, reach, ink, bold)
+        untried, best = shading.marks.untried[cell].tolist(), shading.marks.best[cell].tolist()
+        for action in range(len(untried)):
+            text, ink = self.number_text(shading, cell, action), ink_on(*shades[action])
+            place = action if len(untried) > 1 else None
+            yield from self._number(place, text, ink, untried[action] or best[action])
 
     def _new_number(
-        self, action: int | None, value: float | None, reach: float, ink: Colour, bold: bool
+        self, action: int | None, text: str, ink: Colour, bold: bool
     ) -> tuple[Label, ...]:
-        """Writes an action's number or, with no action, the cell's. No value means untried."""
+        """Places an action's number or, with no action, the cell's."""
         inner, plan = self.inner, self.plan
         box = None if action is None else plan.boxes.get(action)
-        is_short = action is not None and not plan.is_striped and (bool(box) or self.size < _ROOMY)
-        text = "·" if value is None else format_on_scale(value, reach, is_short=is_short)
         size, room = round(inner * 0.062) + 7 + inner // 160 * (inner // 32), 0.325
         x, y = (0.5, 0.38) if action is None else plan.number_place(action)
         labels = []

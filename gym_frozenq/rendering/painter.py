@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from gym_frozenq.lake.transitions import Mask
 from gym_frozenq.rendering.arrangement import Arrangement
 from gym_frozenq.rendering.cells import Cells, Shading, shading_of
 from gym_frozenq.rendering.colours import PLAIN_ICE, SEQUENTIAL
@@ -108,17 +109,25 @@ class Board:
             return
         codes = shading.codes() if shading else np.full((len(walkable), 1), PLAIN_ICE, np.uint8)
         if drawn and drawn[0] == style and shading and drawn[1]:
-            marks, old, differs = shading.marks, drawn[1].marks, codes != drawn[2]
-            if marks.has_numbers:
-                differs |= marks.values != old.values
-            changed = np.concatenate([differs, marks.best != old.best], axis=1).any(axis=1)
-            changed &= walkable
+            changed = self._changed(drawn[1], shading, codes != drawn[2])
         else:
             changed = np.ones(len(codes), bool)
         cells, batch_size = changed.nonzero()[0], max(1, _BATCH_PIXELS // self._cells.size**2)
         for first in range(0, len(cells), batch_size):
             self._redraw(cells[first : first + batch_size], codes, shading, states)
         self._drawn = (style, shading, codes)
+
+    def _changed(self, old: Shading, new: Shading, recoloured: NDArray[np.bool_]) -> Mask:
+        """Returns the cells that look different. Most updates are too small to be seen."""
+        arrows = new.marks.best != old.marks.best
+        changed: Mask = np.concatenate([recoloured, arrows], axis=1).any(axis=1)
+        if new.marks.has_numbers:
+            cells, actions = (new.marks.values != old.marks.values).nonzero()
+            for cell, action in zip(cells.tolist(), actions.tolist(), strict=True):
+                if not changed[cell]:
+                    before = self._cells.number_text(old, cell, action)
+                    changed[cell] = before != self._cells.number_text(new, cell, action)
+        return changed & self._cells.walkable
 
     def _redraw(
         self,

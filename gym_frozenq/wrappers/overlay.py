@@ -10,7 +10,7 @@ from gym_frozenq.adapters.env_description import warn_of_another_lake
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.adapters.gym_wrappers import collected_frames
 from gym_frozenq.adapters.tables import estimate_of, is_getter, unwrap
-from gym_frozenq.locales import _, check_language, in_its_language
+from gym_frozenq.locales import _, check_language, in_its_language, speaking
 from gym_frozenq.mdp.estimate import Estimate
 from gym_frozenq.rendering.arrangement import BoardPlace, cell_size_for
 from gym_frozenq.rendering.colours import THEMES
@@ -149,13 +149,11 @@ class QValueOverlay(OverlayBase, gym.utils.RecordConstructorArgs):
             return self._display.show(self.draw_frame, self.metadata.get("render_fps", 4))
         return self._draw_for(self.render_mode)
 
-    @in_its_language
     def _draw_for(self, mode: str) -> Any:
-        return (
-            overlay_text(self.scene(), self.current_state())
-            if mode == "ansi"
-            else self.draw_frame()
-        )
+        if mode != "ansi":
+            return self.draw_frame()
+        with speaking(self.language):
+            return overlay_text(self.scene(), self.current_state())
 
     @in_its_language
     def draw_frame(self) -> Frame:
