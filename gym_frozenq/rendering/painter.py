@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gym_frozenq.lake.transitions import Mask
-from gym_frozenq.rendering.arrangement import Arrangement
+from gym_frozenq.rendering.arrangement import Arrangement, marks_of
 from gym_frozenq.rendering.cells import Cells, Shading, shading_of
 from gym_frozenq.rendering.colours import PLAIN_ICE, SEQUENTIAL
 from gym_frozenq.rendering.foreground import Foreground
@@ -12,7 +12,6 @@ from gym_frozenq.rendering.panels import PanelLine
 from gym_frozenq.rendering.scales import Scales
 from gym_frozenq.rendering.scene import Frame, Scene
 from gym_frozenq.rendering.sprites import draw
-from gym_frozenq.rendering.views import mark
 
 _BATCH_PIXELS = 1 << 20
 
@@ -81,9 +80,8 @@ class LivePainter(Painter):
     def paint_next(self, scene: Scene) -> Frame:
         """Returns a new array with the scene on it."""
         self._arrange(scene)
-        overlay, cells, marks = scene.overlay, self.arrangement.cells, None
-        if overlay and overlay.tables:
-            marks = mark(overlay, cells.walkable, cells.size)
+        overlay, marks = scene.overlay, marks_of(scene, self.arrangement.cells)
+        if overlay and marks:
             if not overlay.steps or self._widened_for != (overlay.episode, marks.measure):
                 self._scales.widen(marks)
             self._widened_for = (overlay.episode, marks.measure)
@@ -120,7 +118,7 @@ class Board:
     def _changed(self, old: Shading, new: Shading, recoloured: NDArray[np.bool_]) -> Mask:
         """Returns the cells that look different. Most updates are too small to be seen."""
         arrows = new.marks.best != old.marks.best
-        changed: Mask = np.concatenate([recoloured, arrows], axis=1).any(axis=1)
+        changed = np.asarray(np.concatenate([recoloured, arrows], axis=1).any(axis=1))
         if new.marks.has_numbers:
             cells, actions = (new.marks.values != old.marks.values).nonzero()
             for cell, action in zip(cells.tolist(), actions.tolist(), strict=True):

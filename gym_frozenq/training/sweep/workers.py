@@ -22,6 +22,7 @@ from gym_frozenq.adapters.opaque import OpaqueError
 from gym_frozenq.adapters.tables import estimate_of
 from gym_frozenq.agents.catalogue import make_agent
 from gym_frozenq.agents.copies import copy_agent
+from gym_frozenq.agents.tabular import TabularAgent
 from gym_frozenq.analysis.evaluation import evaluate_estimate
 from gym_frozenq.analysis.evaluation_result import Evaluation
 from gym_frozenq.analysis.history import History
@@ -157,7 +158,9 @@ class RunConfig:
 
 def _result(env_info: EnvInfo, agent: Trainable, history: History) -> RunResult:
     evaluation = None
-    if has_model(env_info.env) and (hasattr(agent, "q") or callable(agent)):
+    # Without a model, another's table may be indexed in a way that only its agent knows.
+    is_readable = has_model(env_info.env) and (hasattr(agent, "q") or callable(agent))
+    if is_readable or isinstance(agent, TabularAgent):
         try:
             evaluation = _evaluation(env_info, agent)
         except OpaqueError as error:
