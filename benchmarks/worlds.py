@@ -41,11 +41,15 @@ def own_tiles():
     return fq.make_lake(rows, tiles=tiles)
 
 
+def training_on(env, episodes):
+    return training(lambda: env, episodes)
+
+
 ROWS = {
-    "train on the forest": lambda: training(forest, 100_000),
-    "train on the 8x8 lake's P": lambda: training(lake_as_mdp, 200_000),
-    "train on the gambler, 51 actions": lambda: training(gambler, 2_000_000),
-    "train on 300 states, each reached from all": lambda: training(dense, 50_000),
+    "train on the forest": lambda: training_on(forest(), 100_000),
+    "train on the 8x8 lake's P": lambda: training_on(lake_as_mdp(), 200_000),
+    "train on the gambler, 51 actions": lambda: training_on(gambler(), 2_000_000),
+    "train on 300 states, each reached from all": lambda: training_on(dense(), 50_000),
     "step of the 8x8 lake's P": lambda: stepping(lake_as_mdp(), 100_000),
     "step of a lake with its own tiles": lambda: stepping(own_tiles(), 300_000),
 }

@@ -17,5 +17,5 @@ env = fq.make_mdp(P, shape=(5, 5))
 
 solution = fq.solve(env, discount=0.9)
 print(solution)
-fq.plot.board(env, solution, view="values").figure.savefig("gridworld.png")
+fq.plot.board(env, solution, view="value").figure.savefig("gridworld.png")
 print("The picture is in gridworld.png")

@@ -21,7 +21,7 @@ from gym_frozenq.lake.outcomes import GOES_ON, LOST, TRUNCATED, WON
 from gym_frozenq.mdp.layout import ListLayout
 from gym_frozenq.mdp.model import Model
 from gym_frozenq.mdp.p_table import from_p_table
-from gym_frozenq.training.jit import make_loop
+from gym_frozenq.training.jit.kernel_arrays import kernel_arrays
 
 
 def model_of(table, limit=None, endings=None):
@@ -257,11 +257,7 @@ assert not {"scipy", "tqdm"} & set(sys.modules)
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
-def test_training_stays_in_python_when_one_action_can_land_anywhere():
+def test_one_action_that_can_land_anywhere_does_not_widen_all_the_others():
     env = fq.make_lake(fq.random_map(40, p=1, seed=0), is_slippery=False, max_episode_steps=5)
     env.unwrapped.P[0][0] = [(1 / 1599, state, 0.0, False) for state in range(1599)]
-    with pytest.raises(ValueError, match="far more outcomes"):
-        fq.train(env, fq.QLearningAgent(env), 10, compiled=True)
-    agent = fq.QLearningAgent(env)
-    assert make_loop(env, agent, insists=False) is None
-    assert len(fq.train(env, agent, 100, progress=False)) == 100
+    assert len(kernel_arrays(EnvInfo(env).model).rewards) == 1600 * 4 + 1598

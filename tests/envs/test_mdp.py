@@ -272,8 +272,16 @@ def test_the_lab_learns_and_plans_on_it():
     lab.draw_frame()
 
 
+def crowded():
+    """Has 19 actions with up to 30 outcomes each, some of them most unlikely."""
+    rng = np.random.default_rng(0)
+    T = rng.random((19, 30, 30)) ** 8 * (rng.random((19, 30, 30)) < rng.random((19, 30, 1)))
+    T[:, :, 7] += 1e-3
+    return fq.make_mdp(T / T.sum(axis=2, keepdims=True), rng.integers(-1, 2, T.shape))
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("make", [forest, gridworld, lambda: gambler(10)])
+@pytest.mark.parametrize("make", [forest, crowded])
 def test_compiled_training_gives_the_bits_of_the_plain_loop(make):
     pytest.importorskip("numba")
     fast, plain = (trained(make(), 60, compiled=each) for each in (True, False))

@@ -11,7 +11,7 @@ from gym_frozenq.training.jit import eligibility, verify
 from gym_frozenq.training.jit.compiled_loop import EPISODES_PER_CALL, CompiledLoop
 from gym_frozenq.training.jit.eligibility import numba_fault, repays
 from gym_frozenq.training.jit.inspect_agent import AgentCode
-from gym_frozenq.training.jit.kernel_arrays import is_too_uneven, kernel_arrays
+from gym_frozenq.training.jit.kernel_arrays import kernel_arrays
 
 __all__ = [
     "EPISODES_PER_CALL",
@@ -36,14 +36,11 @@ def make_loop(env: Env, agent: TabularAgent, *, insists: bool) -> CompiledLoop |
     agent_code = AgentCode(agent)
     if not (insists or agent_code.is_ours):
         return None
-    model = EnvInfo(env).model
-    if is_too_uneven(model):
-        return _refused(_("a few actions in P have far more outcomes than the others"), insists)
     if obstacle := numba_fault(insists=insists):
         return _refused(obstacle, insists)
     if not agent_code.is_ours:
         agent_code = verify.verified(env, agent_code)
-    arrays = kernel_arrays(model)
+    arrays = kernel_arrays(EnvInfo(env).model)
     try:
         return CompiledLoop(env, arrays, agent_code)
     except Exception as error:

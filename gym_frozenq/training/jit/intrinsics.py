@@ -14,7 +14,8 @@ from numba.extending import intrinsic, overload, register_jitable
 
 from gym_frozenq.agents.exploring import as_list, highest
 
-_MAX_UNROLLED = 16
+_MAX_UNROLLED = 64  # so that one integer has a bit for each
+_MAX_ONE_BY_ONE, _LANES = 16, 4  # a longer row is read in vectors of so many
 _INT64 = ir.IntType(64)
 
 
@@ -59,6 +60,42 @@ def _count(builder: Any, addresses: list[Any], wanted: Any) -> Any:
     return count
 
 
+def _vectors(builder: Any, addresses: list[Any]) -> dict[int, Any]:
+    """Loads a row as vectors, by their first place. The last may overlap the one before."""
+    kind = ir.VectorType(ir.DoubleType(), _LANES).as_pointer()
+    last = len(addresses) - _LANES
+    firsts = [*range(0, last, _LANES), last]
+    return {n: builder.load(builder.bitcast(addresses[n], kind), align=8) for n in firsts}
+
+
+def _highest_of_many(builder: Any, addresses: list[Any], _: Any) -> Any:
+    vectors = [[each] for each in _vectors(builder, addresses).values()]
+    (best,) = _best_by_pairs(builder, vectors, builder.fcmp_ordered)
+    lanes = [[builder.extract_element(best, _INT64(lane))] for lane in range(_LANES)]
+    return _best_by_pairs(builder, lanes, builder.fcmp_ordered)[0]
+
+
+def _matches(builder: Any, addresses: list[Any], wanted: Any) -> Any:
+    """Returns an integer with a bit set for each place that holds the wanted value."""
+    repeated, bits = ir.VectorType(ir.DoubleType(), _LANES)(ir.Undefined), _INT64(0)
+    for lane in range(_LANES):
+        repeated = builder.insert_element(repeated, wanted, _INT64(lane))
+    for first, vector in _vectors(builder, addresses).items():
+        found = builder.bitcast(builder.fcmp_ordered("==", vector, repeated), ir.IntType(_LANES))
+        bits = builder.or_(bits, builder.shl(builder.zext(found, _INT64), _INT64(first)))
+    return bits
+
+
+def _count_of_many(builder: Any, addresses: list[Any], wanted: Any) -> Any:
+    return builder.ctpop(_matches(builder, addresses, wanted))
+
+
+def _place_among_many(builder: Any, addresses: list[Any], wanted: Any) -> Any:
+    """Returns the first place of the wanted value or, if it is not there, the last place."""
+    last = builder.shl(_INT64(1), _INT64(len(addresses) - 1))
+    return builder.cttz(builder.or_(_matches(builder, addresses, wanted), last), ir.IntType(1)(0))
+
+
 def _unrolled(length: int, emit: Callable[..., Any], result: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
@@ -76,8 +113,11 @@ def _is_row(kind: Any) -> bool:
 def faster_functions(n_actions: int) -> dict[Any, Any]:
     """Returns what compiled code calls in place of those, of `highest` and of `as_list`."""
     length = min(n_actions, _MAX_UNROLLED)
-    largest = _unrolled(length, _highest, types.float64)
-    count, place = (_unrolled(length, x, types.int64) for x in (_count, _place_of_highest))
+    emit = (_highest, _count, _place_of_highest)
+    if length > _MAX_ONE_BY_ONE:
+        emit = (_highest_of_many, _count_of_many, _place_among_many)
+    largest = _unrolled(length, emit[0], types.float64)
+    count, place = (_unrolled(length, x, types.int64) for x in emit[1:])
 
     def any_max(*values: Any) -> Any:
         return max(*values)
@@ -96,7 +136,7 @@ def faster_functions(n_actions: int) -> dict[Any, Any]:
 
     def index_in_row(row: Any, wanted: Any) -> Any:
         if len(row) == length:
-            best = place(row, 0.0)  # what agents ask for, and it need not wait for `wanted`
+            best = place(row, wanted)  # in a short row a guess, which need not wait for `wanted`
             if row[best] == wanted:
                 return best
         return _index_of(row, wanted)

@@ -10,6 +10,7 @@ import numpy as np
 
 from gym_frozenq.formats.files import make_folder
 from gym_frozenq.lake.outcomes import GOES_ON
+from gym_frozenq.training.jit.kernel_arrays import RAGGED
 from gym_frozenq.training.jit.numba_self import close_self, open_self
 
 Index: Any = np.uint64  # unsigned, which spares each lookup a test for a negative index
@@ -24,13 +25,22 @@ def _pick(cdf: Any, first: Any, width: Any, draw: float) -> Any:
     return outcome
 
 
+@numba.njit(forceinline=True)  # type: ignore[untyped-decorator]
+def _search(cdf: Any, guide: Any, first: Any, end: Any, draw: float) -> Any:
+    """Returns the entry that a draw picks among many. The guide leaves about one step to take."""
+    entry = Index(guide[first + Index(draw * (end - first))])
+    entry += Index(cdf[entry] <= draw)  # the usual step, with no branch
+    while cdf[entry] <= draw:
+        entry += Index(1)
+    return entry
+
+
 def kernel_for(kind: str, width: int, shares_cdf: bool, *, is_cached: bool) -> Any:
     """Returns a loop, which is compiled when it is first called.
 
     Args:
         kind: The name of the agent's `SelfType`.
-        width: The most outcomes that an action has.
-        shares_cdf: Whether every action has the same chances for them.
+        width, shares_cdf: As in `KernelArrays`.
         is_cached: Whether to keep the machine code on disk.
     """
 
@@ -40,7 +50,7 @@ def kernel_for(kind: str, width: int, shares_cdf: bool, *, is_cached: bool) -> A
         `unfinished` holds the state, steps and return of an episode that a call leaves unfinished.
         """
         agent = open_self(block, kind)
-        cdf, next_states, rewards, endings, starts, start_cdf, limit = model
+        cdf, bounds, guide, next_states, rewards, endings, starts, start_cdf, limit = model
         returns, lengths, outcomes = out
         state, steps, total = np.uint32(unfinished[0]), int(unfinished[1]), unfinished[2]
         episode, steps_left = 0, step_budget
@@ -53,14 +63,15 @@ def kernel_for(kind: str, width: int, shares_cdf: bool, *, is_cached: bool) -> A
                 action = agent.get_action(np.int64(state))
                 if not 0 <= action < agent.n_actions:
                     raise ValueError("the agent chose an action that this env does not have")
-                if shares_cdf:  # the slip is then known before the action is
-                    outcome = _pick(cdf, Index(0), width, slip)
+                n_actions = Index(agent.n_actions)
+                pair = Index(state) * n_actions + Index(action)
+                if width == RAGGED:
+                    picked = _search(cdf, guide, bounds[pair], bounds[pair + Index(1)], slip)
                 else:
-                    pair = Index(state) * Index(agent.n_actions) + Index(action)
-                    outcome = _pick(cdf, pair * Index(width), width, slip)
-                picked = (Index(state) * Index(width) + outcome) * Index(agent.n_actions) + Index(
-                    action
-                )
+                    # With a shared CDF, the slip is known before the action is.
+                    first = Index(0) if shares_cdf else pair * Index(width)
+                    row = Index(state) * Index(width) + _pick(cdf, first, width, slip)
+                    picked = row * n_actions + Index(action)
                 next_state, reward, ending = next_states[picked], rewards[picked], endings[picked]
                 agent.update(
                     np.int64(state), action, reward, ending != GOES_ON, np.int64(next_state)
