@@ -13,6 +13,7 @@ from helpers import lake
 
 import gym_frozenq as fq
 from gym_frozenq import progress
+from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.analysis.evaluation import evaluate_chain
 from gym_frozenq.analysis.markov_chain import MarkovChain
 from gym_frozenq.analysis.solving import solve_model

@@ -150,7 +150,10 @@ def test_compiled_training_follows():
 
 @pytest.mark.slow
 def test_in_the_blocking_maze_rewards_stop_when_the_wall_moves_and_then_come_back():
-    total = runpy.run_path(str(ROOT / "examples/blocking_maze.py"))["total"]
+    ax = runpy.run_path(str(ROOT / "examples/blocking_maze.py"))["ax"]
     pyplot.close("all")
-    before, after, at_last = (total[step + 299] - total[step] for step in (700, 1100, 5700))
-    assert after < before / 3 and at_last > 3 * after
+    plus, plain = (line.get_ydata() for line in ax.lines[:2])
+    for total in plus, plain:
+        before, after, at_last = (total[step + 199] - total[step] for step in (800, 1000, 2800))
+        assert after < at_last / 3 and at_last < before  # the new way is the longer
+    assert plus[-1] > plain[-1]

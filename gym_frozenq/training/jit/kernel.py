@@ -40,7 +40,8 @@ def kernel_for(kind: str, width: int, shares_cdf: bool, *, is_cached: bool) -> A
 
     Args:
         kind: The name of the agent's `SelfType`.
-        width, shares_cdf: As in `KernelArrays`.
+        width: How many entries every action has, or `RAGGED`.
+        shares_cdf: Whether every action has the same chances for them.
         is_cached: Whether to keep the machine code on disk.
     """
 
