@@ -3,11 +3,13 @@
 from contextlib import suppress
 from dataclasses import replace
 
+import numpy as np
+
 from gym_frozenq.adapters.env_info import EnvInfo, has_model
 from gym_frozenq.adapters.gym_internals import modifying_wrappers
 from gym_frozenq.analysis.solving import solve_model
 from gym_frozenq.lake.physics import Physics
-from gym_frozenq.lake.tiles import GOAL_REWARD, HOLE_REWARD
+from gym_frozenq.lake.tiles import GOAL_REWARD, HOLE_REWARD, per_cell
 from gym_frozenq.mdp.model import Model
 
 _MOST_STATES = 10_000  # a larger env would keep the first frame waiting
@@ -43,31 +45,34 @@ def physics_as_paid(env_info: EnvInfo) -> Physics:
     physics, is_modified = layout.physics, bool(modifying_wrappers(env))
     if not is_modified and getattr(env.unwrapped, "is_as_built", False):
         return physics
-    seen: dict[str, float] = {}
+    model = None
     if layout.n_states <= _MOST_STATES:
         with suppress(ValueError):
-            seen = _rewards_by_letter(env_info.model)
-    tiles = []
-    for letter, tile in physics.tile_table.items():
-        usual = 0.0 if is_modified or tile.blocks else tile.reward_in(physics.reward_schedule)
+            model = env_info.model
+
+    def as_paid(usual: float, letters: list[str], *, is_fall: bool) -> float:
+        seen = _reward_for_reaching(model, letters, is_fall=is_fall) if model else None
+        return usual * (not is_modified) if seen is None else seen
+
+    table, (goal, fall, step), tiles = physics.tile_table, physics.reward_schedule, {}
+    for letter, tile in table.items():
+        reward = as_paid(tile.reward_in(physics.reward_schedule), [letter], is_fall=False)
         pays = GOAL_REWARD if tile.wins else HOLE_REWARD  # so that a goal stays one, and no other
-        tiles.append((letter, tile._replace(reward=seen.get(letter, usual), pays=pays)))
-    return replace(physics, tiles=tuple(tiles))
+        tiles[letter] = tile if tile.blocks else tile._replace(reward=reward, pays=pays)
+    fall = as_paid(fall, list(table), is_fall=True)
+    return replace(physics, reward_schedule=(goal, fall, step), tiles=tuple(tiles.items()))
 
 
-def _rewards_by_letter(model: Model) -> dict[str, float]:
-    """Returns the reward for reaching each kind of tile that can be reached, or 0 if it varies."""
-    dynamics, layout = model.dynamics, model.layout
-    reached, possible = layout.desc.take(dynamics.next_state), layout.live[dynamics.state]
-    found = {}
-    for letter, tile in layout.physics.tile_table.items():
-        # Thin ice that breaks pays as a hole does, which is not the tile's own reward.
-        is_fall = dynamics.done & tile.breaks
-        rewards = dynamics.reward[possible & (reached == letter.encode()) & ~is_fall]
-        if rewards.size and not tile.blocks:
-            is_known = rewards.min() == rewards.max() and model.inexact_reason is None
-            found[letter] = float(rewards[0]) if is_known else 0.0
-    return found
+def _reward_for_reaching(model: Model, letters: list[str], *, is_fall: bool) -> float | None:
+    """Returns 0 if it varies, and None if it never happens. A fall is one through thin ice."""
+    dynamics, desc, tiles = model.dynamics, model.layout.desc, model.layout.physics.tile_table
+    is_among = np.isin(desc.ravel(), [each.encode() for each in letters])[dynamics.next_state]
+    falls = dynamics.done & per_cell(desc, lambda tile: tile.breaks, tiles)[dynamics.next_state]
+    rewards = dynamics.reward[model.layout.live[dynamics.state] & is_among & (falls == is_fall)]
+    if not rewards.size:
+        return None
+    is_known = rewards.min() == rewards.max() and model.inexact_reason is None
+    return float(rewards[0]) if is_known else 0.0
 
 
 def goal_reward_of(env_info: EnvInfo) -> float:

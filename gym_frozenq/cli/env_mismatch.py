@@ -8,6 +8,7 @@ import gymnasium as gym
 
 from gym_frozenq.adapters.env_description import EnvDescription, EnvSnapshot
 from gym_frozenq.adapters.env_info import EnvInfo
+from gym_frozenq.envs.making import MDP_ID
 from gym_frozenq.formats.tables.any_file import TableFile
 from gym_frozenq.lake.maps import STOCK_MAPS, map_rows, parse_map
 
@@ -69,4 +70,5 @@ def _settings_of_bundle(file: TableFile | None) -> dict[str, Any]:
 
 
 def _family(env_id: str) -> str:
-    return _LAKE if env_id.startswith((_LAKE, "FrozenQ/")) else env_id.rsplit("-v", 1)[0]
+    is_lake = env_id.startswith((_LAKE, "FrozenQ/")) and env_id != MDP_ID
+    return _LAKE if is_lake else env_id.rsplit("-v", 1)[0]

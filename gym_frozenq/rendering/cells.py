@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gym_frozenq.lake.actions import NO_MOVE, action_symbol
-from gym_frozenq.lake.tiles import Tile
+from gym_frozenq.lake.tiles import HOLE_REWARD, Tile
 from gym_frozenq.rendering import art
 from gym_frozenq.rendering.cell_plan import HEADER, CellPlan
 from gym_frozenq.rendering.colours import (
@@ -145,11 +145,14 @@ class Cells:
                 yield np.flatnonzero(letters == code).tolist(), Sticker(drawing, 0, 0, self.inner)
 
     def _reward_label(self, tile: Tile) -> str:
-        """Returns what a tile pays, if that is something and there is room to write it."""
-        reward = tile.reward_in(self._physics.reward_schedule)
-        if not reward or tile.blocks or self.inner < (40 if tile.ends else 60):
-            return ""
-        return "+" * (reward > 0) + format_compact(reward)
+        """Returns what a tile pays, and after a slash what it pays if it breaks, given room."""
+        schedule = self._physics.reward_schedule
+        rewards = [tile.reward_in(schedule)]
+        if tile.breaks and schedule[HOLE_REWARD]:
+            rewards.append(schedule[HOLE_REWARD])
+        label = "/".join("+" * (each > 0) + format_compact(each) for each in rewards)
+        least_size = 40 if tile.ends else max(60, 16 * len(label))
+        return label if any(rewards) and not tile.blocks and self.inner >= least_size else ""
 
     def arrow_square(self, marks: Marks) -> tuple[int, int, int]:
         """Returns the left, the top and the side of the square that a cell's arrow is in."""

@@ -171,6 +171,14 @@ def test_a_vector_picture_writes_what_each_tile_pays_wrappers_included():
     assert not {"+10", "−2", "−7"} & set(rewards_written(tripled))
 
 
+def test_thin_ice_shows_its_reward_and_that_of_a_fall():
+    env = fq.make_lake(["STG", "FFF"], reward_schedule=(0, -10, 0))
+    for scale in 1, 2:
+        scaled = gym.wrappers.TransformReward(env, lambda reward, scale=scale: scale * reward)
+        ax = fq.plot.board(scaled, np.zeros((6, 4)), ax=Figure().subplots())
+        assert f"0/−{10 * scale}" in [each.get_text() for each in ax.texts]
+
+
 @pytest.mark.parametrize(("entry", "cells"), [(0, {2}), (1, {3}), (2, {0, 1})])
 def test_each_reward_changes_the_pixels_of_the_tiles_that_pay_it_and_no_others(entry, cells):
     schedules = (0, 0, 0), np.eye(3)[entry] * -10

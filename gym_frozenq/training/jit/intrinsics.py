@@ -113,7 +113,7 @@ def _is_row(kind: Any) -> bool:
 def faster_functions(n_actions: int) -> dict[Any, Any]:
     """Returns what compiled code calls in place of those, of `highest` and of `as_list`."""
     length = min(n_actions, _MAX_UNROLLED)
-    emit = (_highest, _count, _place_of_highest)
+    emit: tuple[Callable[..., Any], ...] = (_highest, _count, _place_of_highest)
     if length > _MAX_ONE_BY_ONE:
         emit = (_highest_of_many, _count_of_many, _place_among_many)
     largest = _unrolled(length, emit[0], types.float64)

@@ -42,7 +42,8 @@ def kernel_arrays(model: Model) -> KernelArrays:
     """Flattens a model."""
     dynamics, (starts, start_cdf) = model.dynamics, start_choices(model.start)
     width = int(dynamics.counts.max())
-    bounds = guide = np.zeros(0, np.intp)
+    bounds: Indices = np.zeros(0, np.intp)
+    guide = bounds
     if width <= _WIDEST:
         shares_cdf, cdf, entries = _padded(model, width)
     else:
