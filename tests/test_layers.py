@@ -65,9 +65,7 @@ def test_imports_point_down(module):
 @pytest.mark.parametrize("unit", ["file", "folder"])
 def test_there_is_no_circle(unit):
     def name(module):
-        # The objects inside the inspector still hold each other, so it counts as one piece.
-        folder = module.partition(".")[0]
-        return folder if unit == "folder" or folder == "inspector" else module
+        return module.partition(".")[0] if unit == "folder" else module
 
     graph = graphlib.TopologicalSorter()
     for module in FILES:
@@ -125,6 +123,7 @@ print(*sys.modules)"""
         # These hold plain data, or wait for the first picture.
         *("rendering.scene", "rendering.display", "formats.tables", "formats.tables.shape"),
         *("adapters.env_info", "adapters.env_description", "analysis.history"),
+        "adapters.observation_spaces",
         # These look at the env, and at which of its wrappers count episodes.
         *("adapters.gym_internals", "adapters.gym_wrappers", "adapters.code", "wrappers.episodes"),
     }

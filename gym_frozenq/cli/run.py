@@ -6,7 +6,7 @@ from pathlib import Path
 
 from gym_frozenq import checks
 from gym_frozenq.cli.parser import DEFAULT_OUT
-from gym_frozenq.inspector.enrichment import options_of
+from gym_frozenq.inspector.options import options_of
 from gym_frozenq.inspector.running import prepare
 from gym_frozenq.locales import _
 from gym_frozenq.rendering.views import VIEWS
@@ -24,6 +24,8 @@ def run_command(options: Namespace) -> Callable[[], int]:
         )
     out = options.out or options.gif or DEFAULT_OUT / script.stem
     look = checks.one_of("--view", options.view or "q", VIEWS), options.language
-    files = out, options.gif or out, options.log
-    asked = options_of(options.q, *files, *look, is_prompt=False, gym_api=options.gym_api)
+    files = out, options.gif, options.log
+    asked = options_of(
+        options.q, *files, *look, is_prompt=False, gym_api=options.gym_api, script=script
+    )
     return prepare(options.script, options.arguments, asked)

@@ -3,7 +3,7 @@
 import inspect
 import sys
 from collections.abc import Iterator
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
 import gymnasium as gym
@@ -11,25 +11,37 @@ import gymnasium as gym
 from gym_frozenq.adapters.code import is_users
 from gym_frozenq.adapters.gym_internals import Env
 
+Site = tuple[int, ...]  # a line that steps, and the lines that called it
+
 _RUNNER = "gym_frozenq.inspector.running"
 _PLUMBING = ("gymnasium.", "gym_frozenq.inspector.", "importlib.")
-_MOST_FRAMES = 12
+_PASSIVE = ("gym_frozenq.envs.", "gym_frozenq.wrappers.")
+_MOST_FRAMES, _FRAMES_OF_A_SITE = 12, 5
 
 
 class Scope(NamedTuple):
-    """Some variables.
+    """The locals of a function, or the globals of a module.
 
     Attributes:
-        variables: A copy of them.
-        function: The function whose locals they are, or None for globals.
-        distance: How many calls lie between them and the env.
-        is_own: Whether they are the script's, and not a library's.
+        variables: A copy of the locals, or the globals themselves.
+        code: The function's code, or None for globals.
+        function: What to call the function.
+        is_own: Whether the variables are the script's, and not a library's.
     """
 
     variables: dict[str, Any]
-    function: str | None
-    distance: float
+    code: CodeType | None = None
+    function: str | None = None
     is_own: bool = True
+
+    def look_up(self, name: str) -> Any:
+        """Returns what a variable holds now, in the innermost running call of the function."""
+        if self.code is None:
+            return self.variables.get(name)
+        frame: FrameType | None = sys._getframe(1)
+        while frame and frame.f_code is not self.code:
+            frame = frame.f_back
+        return locals_of(frame).get(name) if frame else None
 
 
 def module_of(frame: FrameType) -> str:
@@ -61,36 +73,43 @@ def callers() -> Iterator[FrameType]:
         frame = frame.f_back
 
 
+def site_of_step() -> Site:
+    """Tells one loop of the script from another. This runs in every episode."""
+    frame: FrameType | None = sys._getframe(2)
+    while frame and (frame.f_code.co_name == "step" or module_of(frame).startswith(_PLUMBING)):
+        frame = frame.f_back
+    site: Site = ()
+    while frame and len(site) < 2 * _FRAMES_OF_A_SITE:
+        site += (id(frame.f_code), frame.f_lasti)
+        frame = frame.f_back
+    return site
+
+
 def locals_of(frame: FrameType) -> dict[str, Any]:
     """Returns a copy of a function's variables, and leaves nothing alive that was not."""
     snapshot, code = frame.f_locals, frame.f_code
     variables = dict(snapshot)
     # Before Python 3.13 the frame keeps that snapshot, so a file that the script drops would stay
-    # open. We empty it, unless the script holds it too, from a call of `locals()`, or the frame is
-    # traced: Python copies a traced frame's snapshot back into its variables.
-    is_private = frame.f_trace is None and sys.getrefcount(snapshot) <= 3
-    if sys.version_info < (3, 13) and is_function(frame) and is_private:
-        for name in (*code.co_varnames, *code.co_cellvars, *code.co_freevars):
-            snapshot.pop(name, None)
+    # open. We empty it, unless the script may hold it too, or the frame is traced: Python copies a
+    # traced frame's snapshot back into its variables.
+    if sys.version_info < (3, 13) and is_function(frame) and frame.f_trace is None:
+        if "locals" not in code.co_names and "vars" not in code.co_names:
+            snapshot.clear()
     return variables
 
 
-def scopes_of(frames: list[FrameType]) -> list[Scope]:
-    """Returns the locals of some frames, nearest first, and then the globals of the script."""
-    scopes: list[Scope] = []
-    modules: dict[int, Scope] = {}
+def scopes_in_sight() -> list[Scope]:
+    """Returns the locals of the callers, nearest first, and then the globals of the script."""
+    frames = list(callers())[:_MOST_FRAMES]
     ours = [frame for frame in frames if module_of(frame).startswith("gym_frozenq.")]
-    for distance, frame in enumerate(frames[:_MOST_FRAMES]):
-        if is_function(frame):
-            # Of our own functions, the user knows only the one that the script called.
-            name = (ours[-1] if frame in ours else frame).f_code.co_name
-            scopes.append(Scope(locals_of(frame), name, distance, is_script(frame)))
-        if is_script(frame):
-            beyond = distance + 1.5 * is_function(frame)
-            modules.setdefault(id(frame.f_globals), Scope(dict(frame.f_globals), None, beyond))
-    main = getattr(sys.modules.get("__main__"), "__dict__", {})
-    modules.setdefault(id(main), Scope(dict(main), None, len(frames) + 1))
-    return sorted([*scopes, *modules.values()], key=lambda scope: scope.distance)
+    scopes = []
+    for frame in filter(is_function, frames):
+        # Of our own functions, the user knows only the one that the script called.
+        name = (ours[-1] if frame in ours else frame).f_code.co_name
+        scopes.append(Scope(locals_of(frame), frame.f_code, name, is_script(frame)))
+    modules = [frame.f_globals for frame in frames if is_script(frame)]
+    modules.append(getattr(sys.modules.get("__main__"), "__dict__", {}))
+    return scopes + [Scope(each) for each in {id(x): x for x in modules}.values()]
 
 
 def stepped_stack(base: Env) -> Env:
@@ -109,20 +128,12 @@ def stepped_stack(base: Env) -> Env:
     return outermost
 
 
-def place_of_reset(frame: Any) -> tuple[int, int, int]:
-    """Returns a key for the line that resets, and for the line that called its function."""
-    while frame.f_back and frame.f_code.co_name == "reset":
-        frame = frame.f_back
-    caller = frame.f_back
-    return id(frame.f_code), frame.f_lasti, caller.f_lasti if caller else 0
-
-
 def is_our_own_work() -> bool:
     """Whether the call comes from our analysis, such as a sweep, and not from the script."""
     for frame in callers():
         module = module_of(frame)
         if is_script(frame):
             break
-        if module.startswith("gym_frozenq.") and not module.startswith("gym_frozenq.envs."):
+        if module.startswith("gym_frozenq.") and not module.startswith(_PASSIVE):
             return True
     return False

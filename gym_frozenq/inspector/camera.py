@@ -1,71 +1,71 @@
-"""Takes the shots of an observed env: for its film, and for its own `render`."""
+"""Takes the shots of observed envs: for their own `render`, and for GIFs of single episodes."""
 
-from typing import TYPE_CHECKING, Any
+from importlib import import_module
+from typing import Any
 
-from gym_frozenq.inspector.film import Shot
+import numpy as np
 
-if TYPE_CHECKING:
-    from gym_frozenq.inspector.table_tracker import TableTracker
+from gym_frozenq.adapters.gym_internals import Env
+from gym_frozenq.envs.lake_env import LakeEnv
+from gym_frozenq.inspector.film import Film, Shot
+from gym_frozenq.inspector.loop import Loop
+from gym_frozenq.inspector.options import Options
+from gym_frozenq.inspector.script_table import ScriptTable
+from gym_frozenq.locales import in_its_language
+from gym_frozenq.rendering.display import Display
+from gym_frozenq.rendering.scene import Frame
+
+_FILMED = {n**3 for n in range(11)} | {10**n for n in range(4, 8)}
+_MOST_EPISODES = 30
+_MOST_SHOTS, _MOST_NUMBERS = 101, 500_000  # in one episode
 
 
 class Camera:
-    """Decides when a frame is due, and notes all that it is to show."""
+    """One for the whole program, so that a new env for each episode opens no new window."""
 
-    def __init__(self, tracker: "TableTracker") -> None:
-        self._tracker = tracker
-        self._last: Any = None
-        self._owes_frame = False
+    def __init__(self, options: Options) -> None:
+        self._options, self.language = options, options.language
+        self._episodes_left = _MOST_EPISODES if options.gifs else 0
+        self._display = Display()
+        self._film: Film | None = None
 
-    def reset(self) -> None:
-        """Takes note of a new episode."""
-        self._last = None
-        self._show_if_owed()
+    def shots_wanted(self, loop: Loop, episode: int) -> int:
+        """Returns how many frames of an episode to keep for a GIF, which is mostly 0."""
+        if not self._episodes_left or episode not in _FILMED or not loop.task.has_board:
+            return 0
+        self._episodes_left -= 1
+        return min(_MOST_SHOTS, max(10, _MOST_NUMBERS // int(np.prod(loop.task.shape.table))))
 
-    def step(self, origin: int, action: int, result: Any, outcome: str | None) -> None:
-        """Takes note of a step. `outcome` is given if it is an episode's last."""
-        tracker, film = self._tracker, self._tracker.film
-        self._last = origin, action, result
-        film.count_visit(origin, action)
-        if film.is_rolling:
-            if tracker.options.q is not None or not film.has_shots:
-                tracker.look()  # a function may return another table each time
-            shot = self._shot()
-            if not film.has_shots:
-                film.add(shot._replace(state=origin, last=None, steps=0, total=0.0))
-            film.add(shot)
-            if outcome:
-                film.cut(None)
-        self._show_if_owed()
-
-    def film_the_start(self) -> None:
-        """Films the only frame of an env that was reset and never stepped."""
-        watch = self._tracker.watch
-        if not watch.steps and watch.state is not None:
-            self._tracker.film.keep([self._shot()])
-
-    def show_later(self) -> None:
-        """Puts off a frame that the env wants to show from inside its `step` or `reset`."""
-        self._owes_frame = self._tracker.watch.is_attentive = True
-
-    def render(self) -> tuple[bool, Any]:
-        """Draws the overlay. Returns whether it could, and what `render` is to return."""
-        tracker = self._tracker
+    @in_its_language
+    def shot_of(self, loop: Loop, table: ScriptTable | None, episode: int) -> Shot:
+        """Returns a shot of a table as it is now, or of the bare board if it cannot be read."""
+        q = None
         try:
-            if getattr(tracker.base, "s", None) is None:
-                return False, None
-            tracker.look()
-            return True, tracker.film.render(self._shot())
-        except Exception as error:
-            tracker.watch.fail(error)
-            return False, None
+            with np.errstate(all="ignore"):
+                q = table and table.snapshot()
+        except Exception as error:  # in the script's own network or function
+            loop.problem = str(error)
+        return Shot(q, table.name() if table else None, loop.discount, loop.visits, episode)
 
-    def _show_if_owed(self) -> None:
-        if self._owes_frame:
-            self._owes_frame = False
-            self.render()
+    def render(self, env: Env, shot: Shot) -> Frame | None:
+        """Does what the env's `render` does, with the overlay."""
+        base: Any = env.unwrapped
+        if not isinstance(base, LakeEnv):
+            import_module("pygame")  # as stock does here. It greets, which is the script's output.
+        if self._film is None or self._film.env is not env:
+            self._film = Film(env, self._options)
+        if base.render_mode != "human":
+            return self._paint(self._film, shot)
+        film = self._film
+        self._display.show(lambda: self._paint(film, shot), base.metadata.get("render_fps", 4))
+        return None
 
-    def _shot(self) -> Shot:
-        tracker, watch = self._tracker, self._tracker.watch
-        state = getattr(tracker.base, "s", watch.state)
-        figures = watch.episodes - bool(watch.length), watch.length, float(watch.total)
-        return Shot(tracker.snapshot(), tracker.finder_name(), state, self._last, *figures)
+    @in_its_language
+    def _paint(self, film: Film, shot: Shot) -> Frame:
+        with np.errstate(all="ignore"):
+            return self._display.paint(film.scene(shot))
+
+    def close(self, base: Env) -> None:
+        """Closes the window, if it shows this env."""
+        if self._film and self._film.env.unwrapped is base:
+            self._display.close()

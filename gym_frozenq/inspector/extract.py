@@ -14,6 +14,7 @@ Numbers = NDArray[Any]  # states × actions, or one for each state
 
 NUMBER_TYPES = (int, float, np.integer, np.floating)
 _ROWS = (list, tuple, np.ndarray)
+_MOST_AXES = 8
 
 
 def is_a(thing: object, module: str, name: str) -> bool:
@@ -46,13 +47,13 @@ def weights_of(model: Any) -> Numbers:
 
 
 def numbers_of(thing: Any, shape: Shape) -> Numbers | None:
-    """Returns a copy of a table, or of one number for each state, if `thing` holds either."""
+    """Returns a table that fits the env's states, or one number for each state, or else None."""
     try:
         container = _plain_container(thing, shape)
         if type(container) is np.ndarray:  # the usual case, which may be read at every step
             array = shape.with_states_first(container)
             if array.shape in (shape.table, (shape.n_states,)):
-                return array.copy()
+                return array
         if container is None:
             is_ours = hasattr(type(thing), "as_estimate")
             return np.array(thing.as_estimate().table) if is_ours else None
@@ -63,6 +64,58 @@ def numbers_of(thing: Any, shape: Shape) -> Numbers | None:
         not contents.is_sparse and contents.dtype is not None and contents.dtype.kind != "O"
     )
     return np.array(contents.numbers, contents.dtype if keeps_type else float, order="C")
+
+
+def rows_of(thing: Any, n_actions: int) -> Numbers | None:
+    """Returns a table whose states are the script's own, such as bins, as rows × actions.
+
+    An array is not copied. A dict's rows are in the order of its keys, and what it lacks is NaN.
+
+    >>> rows_of({("low", 1): 0.5, ("high", 0): 2}, 2).tolist()
+    [[nan, 0.5], [2.0, nan]]
+    """
+    try:
+        if issubclass(type(thing), dict):
+            return _rows_of_dict(thing, n_actions)
+        if is_a(thing, "pandas", "DataFrame") and thing.shape[1] == n_actions:
+            thing = thing.to_numpy(float)
+        elif type(thing) is list and _is_nested_numbers(thing) and type(thing[0]) is list:
+            thing = np.array(thing, float)
+    except (ValueError, TypeError):  # its rows are not alike
+        return None
+    is_table = type(thing) is np.ndarray and thing.ndim > 1 and thing.shape[-1] == n_actions
+    return thing.reshape(-1, n_actions) if is_table and thing.dtype.kind in "fiu" else None
+
+
+def _rows_of_dict(mapping: dict[Any, Any], n_actions: int) -> Numbers | None:
+    if not dict.__len__(mapping):
+        return np.zeros((0, n_actions))
+    key, entry = next(iter(dict.items(mapping)))
+    actions, rows = range(n_actions), dict.values(mapping)
+    if type(entry) in _ROWS and len(entry) == n_actions and _is_number(entry[0]):
+        return np.array(list(rows)).astype(float, copy=False).reshape(len(rows), n_actions)
+    if issubclass(type(entry), dict) and all(map(_is_number, dict.values(entry))):
+        return np.array([[dict.get(row, a, np.nan) for a in actions] for row in rows], float)
+    if not _is_number(entry):
+        return None
+    if type(key) is not tuple or len(key) != 2 or not _is_number(key[1]):
+        return np.array(list(rows), float)  # one number for each state
+    by_state: dict[Any, list[float]] = {}
+    for (state, action), value in dict.items(mapping):
+        if action not in actions:
+            return None
+        by_state.setdefault(state, [np.nan] * n_actions)[int(action)] = value
+    return np.array(list(by_state.values()), float)
+
+
+def _is_number(thing: object) -> bool:
+    return issubclass(type(thing), NUMBER_TYPES)
+
+
+def _is_nested_numbers(rows: Any) -> bool:
+    for _ in range(_MOST_AXES):
+        rows = rows[0] if type(rows) in _ROWS and len(rows) else rows
+    return _is_number(rows)
 
 
 def _plain_container(thing: Any, shape: Shape) -> object:
@@ -91,14 +144,11 @@ def _plain_array(array: Numbers, shape: Shape) -> Numbers | None:
 
 
 def _plain_list(rows: Any, shape: Shape) -> object:
-    if len(rows) not in (shape.n_states, shape.grid and shape.grid[0]):
+    if not rows or len(rows) not in (shape.n_states, shape.grid and shape.grid[0]):
         return None
     if type(rows[0]) is dict:
         return _plain_dict(dict(enumerate(rows)), shape)
-    leaf = rows
-    for _ in range(3):
-        leaf = leaf[0] if type(leaf) in _ROWS and len(leaf) else leaf
-    array = _plain_array(np.array(rows), shape) if issubclass(type(leaf), NUMBER_TYPES) else None
+    array = _plain_array(np.array(rows), shape) if _is_nested_numbers(rows) else None
     # Lists stay lists where that matters, because only an array may be transposed.
     return array if array is None or len(array) == shape.n_states else array.tolist()
 

@@ -3,36 +3,54 @@
 import json
 import os
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from gym_frozenq.formats.files import make_folder, writing_to
+from gym_frozenq.formats.files import make_folder, reason_of, writing_to
 from gym_frozenq.formats.folders import folder_beside
 from gym_frozenq.formats.monitor import MonitorWriter, is_our_log
-from gym_frozenq.formats.outputs import move_into_folder, numbered
+from gym_frozenq.formats.outputs import move_aside, move_into_folder, numbered
+from gym_frozenq.inspector.options import LOG_NAME, Options
+from gym_frozenq.locales import speaking
 
-MOST_FOLDERS = 8  # and one more for the last env, and one for the log of those in between
-REPORT, LOG_NAME, OTHER_ENVS = "report.json", "monitor.csv", "other-envs"
-_EPISODE, _PICTURE = r"frozenq-episode-\d+\.gif", r"final\.(gif|png)|learning\.gif"
-_NAMES = re.compile(rf"report\.json|monitor\.csv|{_EPISODE}|{_PICTURE}|env-\d+|other-envs")
+MOST_FOLDERS = 8  # and one more for the last learner, and one for the log of the others
+REPORT, OTHER_ENVS, _TEST = "report.json", "other-envs", "test."
+_EPISODE, _PICTURE = r"frozenq-(test-)?episode-\d+\.gif", r"final\.(gif|png)|learning\.gif"
+_NAMES = re.compile(rf"report\.json|(test\.)?monitor\.csv|{_EPISODE}|{_PICTURE}|env-\d+|other-envs")
 _writers: dict[Path, "RunFolder"] = {}  # two calls of `enrich` may name one folder
 
 
 class RunFolder:
-    """The first env that was stepped has the top folder, the second `env-2`, and so on.
+    """The first learner has the top folder, the second `env-2`, and so on.
 
-    Args:
-        out: For the report and the logs.
-        pictures: For the pictures; usually the same folder.
-        log: A name for the first env's log. The others then go beside it, as `2.` and that name.
+    If the user named a log, the others go beside it, as `2.` and that name.
+
+    Attributes:
+        out: The folder of the report.
+        error: Why a file could not be written, if one could not.
+        last_episode: The GIF of an episode that was written last.
     """
 
-    def __init__(self, out: Path | None, pictures: Path | None, log: Path | None) -> None:
-        self.out, self._pictures, self._log = out, pictures, log
+    def __init__(self, options: Options) -> None:
+        self.out, self._pictures, self._log = options.out, options.gifs or options.out, options.log
+        self.has_pictures, self.has_logs = bool(self._pictures), bool(self.out or self._log)
+        self.error: str | None = None
+        self.last_episode: Path | None = None
+        self._language = options.language
         self._shared_log: MonitorWriter | None = None
         self._own: dict[Path, Path] = {}  # for each name that was asked for, the path it got
-        for folder in filter(None, (out, pictures, log and log.parent)):
+        for folder in filter(None, (self.out, self._pictures, self._log and self._log.parent)):
             make_folder(folder)
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Keeps a full disk from stopping the script, and keeps the cause for the report."""
+        with speaking(self._language):
+            try:
+                yield
+            except OSError as error:
+                self.error = self.error or reason_of(error)
 
     def _make_room(self) -> None:
         """Moves an earlier run away, or goes elsewhere if others' files have our names."""
@@ -66,7 +84,7 @@ class RunFolder:
         return self.out and self._free(self.out / REPORT)
 
     def picture(self, number: int, name: str) -> Path | None:
-        """Returns a free path for one of an env's pictures. A report made again renews its own."""
+        """Returns a free path for a learner's picture. A report made again renews its own."""
         self._make_room()
         if self._pictures is None:
             return None
@@ -75,24 +93,35 @@ class RunFolder:
             path.unlink(missing_ok=True)
         return path
 
-    def log_of(self, number: int, env_id: str) -> MonitorWriter | None:
-        """Opens an env's log. The envs that have no folder share one."""
+    def log(self, number: int, env_id: str, is_test: bool) -> MonitorWriter | None:
+        """Opens a learner's log, or that of its test envs. Those that have no folder share one."""
         is_shared = number > MOST_FOLDERS
         if is_shared and self._shared_log:
             return self._shared_log
         self._make_room()
+        test = _TEST * (is_test and not is_shared)
         if self._log:
             prefix = f"{OTHER_ENVS}." if is_shared else f"{number}." * (number > 1)
-            path = self._log.with_name(prefix + self._log.name)
+            path = self._log.with_name(test + prefix + self._log.name)
         elif self.out:
-            path = self._free(
-                self.out / (OTHER_ENVS if is_shared else _subfolder(number)) / LOG_NAME
-            )
+            folder = self.out / (OTHER_ENVS if is_shared else _subfolder(number))
+            path = self._free(folder / (test + LOG_NAME))
         else:
             return None
         log = MonitorWriter(path, env_id)
         if is_shared:
             self._shared_log = log
+        return log
+
+    def rename_as_test_log(self, log: MonitorWriter, env_id: str, rows: int) -> MonitorWriter:
+        """Frees a log's name, when its episodes turn out to have been no training."""
+        if log is self._shared_log:
+            return log
+        with self.writing():
+            path = log.path
+            log.close()
+            move_aside(renamed := path.with_name(_TEST + path.name))
+            return MonitorWriter(path.rename(renamed), env_id, resume_after=rows)
         return log
 
 
@@ -111,7 +140,7 @@ def _is_ours(path: Path, is_reported: bool) -> bool:
         inside = list(path.iterdir())
         named = (each for each in inside if _NAMES.fullmatch(each.name))
         return not inside or any(_is_ours(each, is_reported) for each in named)
-    if path.name == LOG_NAME:
+    if path.name.endswith(LOG_NAME):
         return is_our_log(path)
     return is_reported or bool(re.fullmatch(_EPISODE, path.name))
 

@@ -2,39 +2,61 @@
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import wraps
-from importlib import import_module
-from types import MethodType
+from types import FunctionType, MethodType
 from typing import Any
 
 import gymnasium as gym
 
-from gym_frozenq.adapters.gym_internals import FAMILIES, WATCHES, Env, state_of
+from gym_frozenq.adapters.gym_internals import FAMILIES, WATCHES, Env
 from gym_frozenq.envs.vector import LakeVectorEnv
+from gym_frozenq.inspector.task import Call
 
 Method = Callable[..., Any]
 
 _INHERITED = object()
 _patches: dict[tuple[type, str], Any] = {}  # what each class had before
+_listeners: list[Callable[[Env, Call | None], None]] = []  # for new envs. There is at most one.
+
+
+def _tell(env: Any, event: str, *arguments: Any) -> None:
+    """Passes an event on to an env's watch. Nothing that goes wrong there may reach the script."""
+    if (watch := WATCHES.get(id(env))) is not None:
+        try:
+            getattr(watch, event)(*arguments)
+        except Exception as error:
+            watch.fail(env, error)
+
+
+def _on_init(original: Method, owner: type) -> Method:
+    def init(env: Any, /, *given: Any, **named: Any) -> None:
+        original(env, *given, **named)
+        for listener in _listeners:
+            listener(env, (given, named))
+
+    return init
 
 
 def _on_step(original: Method, owner: type) -> Method:
+    keeps_state = any(kind.__module__ in FAMILIES for kind in owner.__mro__)
+
     def step(env: Any, /, *given: Any, **named: Any) -> Any:
         watch = WATCHES.get(id(env))
         # A subclass has a hook of its own, and its call of super().step is no second step.
         if watch is None or type(env) is not owner:
             return original(env, *given, **named)
-        origin = state_of(env, watch.state)
+        origin = getattr(env, "s", watch.state) if keeps_state else watch.state
         if named or len(given) != 1:
-            result, action = (
-                original(env, *given, **named),
-                next(iter((*given, *named.values())), None),
-            )
+            result = original(env, *given, **named)
+            action = next(iter((*given, *named.values())), None)
         else:
             (action,) = given
             result = original(env, action)  # a plain call is faster
-        watch.stepped(env, origin, action, result)
+        try:  # as in `_tell`, but without its call
+            watch.stepped(env, origin, action, result)
+        except Exception as error:
+            watch.fail(env, error)
         return result
 
     return step
@@ -42,9 +64,11 @@ def _on_step(original: Method, owner: type) -> Method:
 
 def _on_reset(original: Method, owner: type) -> Method:
     def reset(env: Any, /, *given: Any, **named: Any) -> Any:
-        result, watch = original(env, *given, **named), WATCHES.get(id(env))
-        if watch is not None and type(env) is owner:
-            watch.was_reset(env, result)
+        result, is_new = original(env, *given, **named), id(env) not in WATCHES
+        for listener in _listeners if is_new else ():  # it was made before we began
+            listener(env, None)
+        if type(env) is owner or is_new:
+            _tell(env, "was_reset", env, result, named.get("seed"))
         return result
 
     return reset
@@ -52,14 +76,16 @@ def _on_reset(original: Method, owner: type) -> Method:
 
 def _on_render(original: Method, owner: type) -> Method:
     def render(env: Any, /, *given: Any, **named: Any) -> Any:
-        tracker = getattr(WATCHES.get(id(env)), "tracker", None)
+        watch = WATCHES.get(id(env))
         is_picture = env.render_mode in ("human", "rgb_array") and not (given or named)
-        if tracker is not None and is_picture:
+        if watch is not None and is_picture and getattr(env, "s", None) is not None:
             if env.render_mode == "human" and sys._getframe(1).f_code.co_name in ("step", "reset"):
-                return tracker.camera.show_later()  # once we know what the step did
-            is_drawn, frame = tracker.camera.render()
-            if is_drawn:
-                return frame
+                watch.owes_frame = True  # it comes once we know what the step did
+                return None
+            try:
+                return watch.render(env)
+            except Exception as error:
+                watch.fail(env, error)
         return original(env, *given, **named)
 
     return render
@@ -67,9 +93,8 @@ def _on_render(original: Method, owner: type) -> Method:
 
 def _on_close(original: Method, owner: type) -> Method:
     def close(env: Any, /, *given: Any, **named: Any) -> Any:
-        watch = WATCHES.get(id(env))
-        if watch is not None and type(env) is owner:
-            watch.closed()
+        if type(env) is owner:
+            _tell(env, "closed", env)
         return original(env, *given, **named)
 
     return close
@@ -77,10 +102,10 @@ def _on_close(original: Method, owner: type) -> Method:
 
 def _on_wrappers_step(original: Method, owner: type) -> Method:
     def step(wrapper: Any, /, *given: Any, **named: Any) -> Any:
-        result = original(wrapper, *given, **named)
-        tracker = getattr(WATCHES.get(id(wrapper.unwrapped)), "tracker", None)
-        if tracker is not None and tracker.changer is wrapper and given:
-            tracker.amend(given[0], result)
+        result, base = original(wrapper, *given, **named), wrapper.unwrapped
+        is_changer = getattr(WATCHES.get(id(base)), "changer", None) == id(wrapper)
+        if is_changer and given and type(wrapper) is owner:
+            _tell(base, "met", given[0], result)
         return result
 
     return step
@@ -88,9 +113,8 @@ def _on_wrappers_step(original: Method, owner: type) -> Method:
 
 def _on_copies_step(original: Method, owner: type) -> Method:
     def step(envs: Any, /, *given: Any, **named: Any) -> Any:
-        result, watch = original(envs, *given, **named), WATCHES.get(id(envs.lake))
-        if watch is not None:
-            watch.stepped_together(envs, result)
+        result = original(envs, *given, **named)
+        _tell(envs.lake, "stepped_together", envs, result)
         return result
 
     return step
@@ -99,8 +123,7 @@ def _on_copies_step(original: Method, owner: type) -> Method:
 def _on_copies_reset(original: Method, owner: type) -> Method:
     def reset(envs: Any, /, *given: Any, **named: Any) -> Any:
         result = original(envs, *given, **named)
-        if copies := getattr(WATCHES.get(id(envs.lake)), "copies", None):
-            copies.abandon(result[1]["_prob"])  # which is the mask of those that were reset
+        _tell(envs.lake, "end_copies", result[1]["_prob"])  # the mask of those that were reset
         return result
 
     return reset
@@ -109,45 +132,51 @@ def _on_copies_reset(original: Method, owner: type) -> Method:
 _HOOKS = {"step": _on_step, "reset": _on_reset, "close": _on_close}
 
 
-def _hook(kind: type, name: str, make: Callable[[Method, type], Method]) -> Method:
-    original = getattr(kind, name)
-    original = getattr(original, "watched_method", original)
-    hook: Any = wraps(original)(make(original, kind))
-    hook.watched_method = original
-    return hook  # type: ignore[no-any-return]
-
-
 def _patch(kind: type, name: str, make: Callable[[Method, type], Method]) -> None:
     if (kind, name) not in _patches:
+        original = getattr(kind, name)
+        original = getattr(original, "watched_method", original)
+        hook: Any = wraps(original)(make(original, kind))
+        hook.watched_method = original
         _patches[kind, name] = vars(kind).get(name, _INHERITED)
-        setattr(kind, name, _hook(kind, name, make))
+        setattr(kind, name, hook)
 
 
-def _stock_classes() -> list[type]:
-    return [
-        kind
-        for module in FAMILIES
-        for kind in vars(import_module(module)).values()
-        if isinstance(kind, type) and issubclass(kind, gym.Env) and kind.__module__ == module
-    ]
+def _classes_below(kind: type) -> Iterator[type]:
+    below: list[type] = type.__subclasses__(kind)
+    for each in below:
+        yield each
+        yield from _classes_below(each)
 
 
-def install_hooks(on_made: Callable[[Env], None]) -> None:
-    """Calls `on_made` with each new lake, Taxi and CliffWalking, and with each new wrapper."""
+def _listen_to(kind: type) -> None:
+    """Makes the instances of an env's class announce themselves."""
+    if issubclass(kind, gym.Wrapper):
+        return
+    hooks = {"__init__": _on_init, "reset": _on_reset}
+    if kind.__module__ in FAMILIES:  # a subclass that draws by itself keeps its pictures
+        hooks["render"] = _on_render
+    for name, make in hooks.items():
+        if isinstance(vars(kind).get(name), FunctionType):
+            _patch(kind, name, make)
 
-    def on_init(original: Method, owner: type) -> Method:
-        def init(env: Any, /, *given: Any, **named: Any) -> None:
-            original(env, *given, **named)
-            on_made(env)
 
-        return init
+def install_hooks(listener: Callable[[Env, Call | None], None]) -> None:
+    """Calls `listener` with each new env and wrapper, and with any other env that is reset."""
 
-    _patch(gym.Wrapper, "__init__", on_init)
+    def init_subclass(kind: Any, /, **named: Any) -> None:
+        super(gym.Env, kind).__init_subclass__(**named)
+        _listen_to(kind)
+
+    _listeners[:] = [listener]
+    _patches.setdefault((gym.Env, "__init_subclass__"), _INHERITED)
+    gym.Env.__init_subclass__ = classmethod(init_subclass)  # type: ignore[assignment]
+    _patch(gym.Wrapper, "__init__", _on_init)
+    _patch(gym.vector.AsyncVectorEnv, "__init__", _on_init)
     _patch(LakeVectorEnv, "step", _on_copies_step)
     _patch(LakeVectorEnv, "reset", _on_copies_reset)
-    for kind in _stock_classes():
-        _patch(kind, "__init__", on_init)
-        _patch(kind, "render", _on_render)  # a subclass that draws by itself keeps its pictures
+    for kind in _classes_below(gym.Env):
+        _listen_to(kind)
 
 
 def watch_class_of(base: Env) -> None:
@@ -156,22 +185,26 @@ def watch_class_of(base: Env) -> None:
         _patch(type(base), name, make)
 
 
-def watch_wrapper(wrapper: Env) -> None:
-    """Lets us see each step as it leaves a wrapper that may change it."""
-    if _patches:  # nothing is patched once `enrich` is undone
+def watch_wrapper(wrapper: Env) -> bool:
+    """Lets us see each step as it leaves a wrapper. That fails once `enrich` is undone."""
+    if _patches:
         _patch(type(wrapper), "step", _on_wrappers_step)
+    return bool(_patches)
 
 
-def uninstall_hooks(survivors: list[Env]) -> None:
+def uninstall_hooks() -> None:
     """Puts the classes back as they were. Envs that are still observed get hooks of their own."""
-    for base in survivors:
+    for watch in filter(None, list(WATCHES.values())):
+        base, watch.changer = watch.base(), None
         for name in (*_HOOKS, "render"):
-            if hasattr(method := getattr(type(base), name), "watched_method"):
+            if base is not None and hasattr(method := getattr(type(base), name), "watched_method"):
                 setattr(base, name, MethodType(method, base))
     for (kind, name), before in _patches.items():
         delattr(kind, name) if before is _INHERITED else setattr(kind, name, before)
     _patches.clear()
+    _listeners.clear()
 
 
 if hasattr(os, "register_at_fork"):  # a child process must not write to its parent's files
     os.register_at_fork(after_in_child=WATCHES.clear)
+    os.register_at_fork(after_in_child=_listeners.clear)

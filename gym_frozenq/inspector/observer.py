@@ -1,141 +1,185 @@
 """All the envs of one observed program."""
 
-import os
 import weakref
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from types import FrameType
-from typing import Any, NamedTuple
+from types import FrameType, FunctionType
+from typing import Any
 
 import gymnasium as gym
 
 from gym_frozenq.adapters import gym_internals
 from gym_frozenq.adapters.code import is_users
-from gym_frozenq.formats.files import reason_of
+from gym_frozenq.adapters.gym_internals import WATCHES, Env
+from gym_frozenq.envs.lake_env import LakeEnv
 from gym_frozenq.inspector import hooks
-from gym_frozenq.inspector.callers import is_our_own_work, locals_of
-from gym_frozenq.inspector.folder import MOST_FOLDERS, RunFolder
+from gym_frozenq.inspector.callers import is_our_own_work, locals_of, scopes_in_sight
+from gym_frozenq.inspector.camera import Camera
+from gym_frozenq.inspector.folder import RunFolder
+from gym_frozenq.inspector.learners import Learners
+from gym_frozenq.inspector.loop import Loop
+from gym_frozenq.inspector.notebook import join_notebook, running_shell
+from gym_frozenq.inspector.options import Options
 from gym_frozenq.inspector.planners import ReturnTracer
+from gym_frozenq.inspector.task import Call, Task, id_of
 from gym_frozenq.inspector.watch import Watch
-from gym_frozenq.locales import speaking
+from gym_frozenq.locales import N_
 
-_MOST_STUDIES = 32
-_MOST_REELS, _MOST_FILMED_ENVS = 30, 4
-
-
-class Options(NamedTuple):
-    """What the user asked for. `is_prompt` writes each row and GIF as soon as its episode ends."""
-
-    q: Any
-    out: Path | None
-    pictures: Path | None
-    log: Path | None
-    view: str
-    language: str
-    is_prompt: bool
-    gym_api: str | None = None
+_MOST_PLANNED_ON = 32
+_NOT_DISCRETE = N_("{env} was not observed, because its actions are not Discrete.")
+_FAILED = N_("We had to stop looking at {env}, and the script went on. The cause was {cause}")
+_ELSEWHERE = N_("{env} was not observed, because it steps in other processes.")
+_OLD_GYM = N_(
+    "{env} was not observed, because it is from the old gym that is installed. Use --gym-api, "
+    "or gym_api= in enrich."
+)
+_NO_ENV = N_("{env} was not observed, because its class does not inherit from gymnasium.Env.")
 
 
 class Observer:
-    """Gives each new env a watch, and keeps the files and the memory within bounds.
+    """Gives each env a watch, and finds what was planned on those that taught nothing by steps.
 
     Attributes:
-        watches: Those of the envs that may be in the report, in the order made.
-        latest: The watch whose env was last made, or first stepped.
-        made: How many envs the program has made.
-        write_error: Why a file could not be written, if one could not.
+        made: How many envs it has seen.
+        unobserved: For each other env, a message that says why, and the cause of a failure.
     """
 
     def __init__(self, options: Options) -> None:
-        self.options, self.process = options, os.getpid()
-        self.folder = RunFolder(options.out, options.pictures, options.log)
-        self.watches: list[Watch] = []
-        self.latest: Watch | None = None
-        self.made = self.stepped = self._sequences = 0
-        self.write_error: str | None = None
-        self.returns = ReturnTracer(self._look_at_plan)
-        self._tracked: list[Watch] = []
+        self.options, self.folder = options, RunFolder(options)
+        self.learners, self._camera = Learners(options, self.folder), Camera(options)
+        self.returns = ReturnTracer(self._look_for_plan, lambda: self.learners.episodes > 0)
+        self.made = 0
+        self.unobserved: dict[str, tuple[str, str]] = {}
+        self._latest: dict[int, tuple[Env, Watch]] = {}  # with their outermost wrappers
+        self._plans: dict[Task, Loop] = {}
+        self._shell: Any = None
 
-    def note_made(self, env: Any) -> None:
-        """Takes note of a new env, or of a new wrapper around one."""
-        if os.getpid() != self.process:
-            return
+    def note(self, env: Any, call: Call | None) -> None:
+        """Takes note of an env that was built or reset, or of a new wrapper around one."""
+        if isinstance(env, gym.vector.AsyncVectorEnv):
+            self.unobserved[type(env).__name__] = _ELSEWHERE, ""
         base = env.unwrapped
-        watch = gym_internals.WATCHES.get(id(base))
-        if watch is None and _can_be_watched(base) and not is_our_own_work():
-            watch = self._adopt(base)
-        if watch and watch.tracker and not watch.steps and not is_our_own_work():
-            watch.tracker.env = env
+        if not isinstance(base, gym.Env) or is_our_own_work():
+            return
+        try:
+            watch = WATCHES[id(base)] if id(base) in WATCHES else self._adopt(base)
+            if watch and id(base) in self._latest:
+                self._latest[id(base)] = env, watch
+            if watch and call and env is base:
+                watch.call = call
+        except Exception as error:
+            self.fail(base, error)
 
-    def _adopt(self, base: gym_internals.Env) -> Watch:
-        self._look_at_plan()
-        for earlier in self._tracked:
-            if earlier.tracker:
-                earlier.tracker.keep_table()
-        gym_internals.WATCHES[id(base)] = self.latest = watch = Watch(self, base)
-        weakref.finalize(base, gym_internals.WATCHES.pop, id(base), None).atexit = False
+    def _adopt(self, base: Env) -> Watch | None:
+        if (actions := getattr(base, "action_space", None)) is None:
+            return None  # a subclass has yet to set it
+        if not isinstance(actions, gym.spaces.Discrete):
+            self.unobserved[id_of(base)] = _NOT_DISCRETE, ""
+            return None
+        if not self.learners.episodes:
+            self._look_for_plan()
+        WATCHES[id(base)] = watch = Watch(base, self.learners, self._camera, self.fail)
+        weakref.finalize(base, _forget, id(base)).atexit = False
         hooks.watch_class_of(base)
         self.made += 1
-        self.watches.append(watch)
-        self._tracked.append(watch)
-        if len(self._tracked) > _MOST_STUDIES:
-            # The first envs have folders, and the latest usually hold the result.
-            self._tracked.pop(MOST_FOLDERS).retire()
+        self._latest[id(base)] = base, watch
+        if len(self._latest) > _MOST_PLANNED_ON:
+            del self._latest[next(iter(self._latest))]
         self.returns.follow()
+        if self._shell is None and (shell := running_shell()):
+            self._shell = shell
+            join_notebook(shell, self.learners.end_cell, self.folder, self.options.language)
         return watch
 
-    def note_first_step(self, watch: Watch, base: Any) -> None:
-        """Numbers an env. The program is no mere planner, so its functions need no following."""
-        self.returns.stop()
-        self.stepped += 1
-        self.latest, watch.number = watch, self.stepped
-        watch.env_id = base.spec.id if base.spec else watch.env_id
+    def envs(self) -> list[Env]:
+        """Returns the latest envs that it observes."""
+        return [env for key, (env, watch) in self._latest.items() if WATCHES.get(key) is watch]
 
-    def _look_at_plan(self, frame: FrameType | None = None) -> None:
+    def fail(self, base: Env, error: Exception) -> None:
+        """Stops observing an env, and keeps the cause for the report."""
+        self.unobserved[id_of(base)] = _FAILED, f"{type(error).__name__}: {error}"
+        if id(base) in WATCHES:
+            WATCHES[id(base)] = None
+
+    def _look_for_plan(self, frame: FrameType | None = None) -> None:
         """Looks for what was planned on the env that a returning function holds, or the latest."""
-        watch = self.latest
-        try:
-            held = list(locals_of(frame).values()) if frame else []
-            owners = [x for x in self._tracked if x.tracker and x.tracker.is_among(held)]
-            watch = owners[0] if len(owners) == 1 else watch
-            if watch and watch.tracker and not watch.steps:
-                watch.tracker.look(is_plan=True)
-                if len(owners) == 1:
-                    watch.tracker.finder.credit_plan()
-        except Exception as error:
-            if watch:
-                watch.fail(error)
-
-    def has_room_for_reel(self, watch: Watch) -> bool:
-        """Whether an episode of this env may still be filmed."""
-        number = watch.number or self.stepped + 1
-        is_wanted = self.options.pictures is not None
-        return is_wanted and number <= _MOST_FILMED_ENVS and self._sequences < _MOST_REELS
-
-    def takes_reel(self) -> bool:
-        """Counts a filmed episode, and returns whether it is within the limit."""
-        self._sequences += 1
-        return self._sequences <= _MOST_REELS
-
-    @contextmanager
-    def writing(self) -> Iterator[None]:
-        """Keeps a full disk from stopping the script, and keeps the cause for the report."""
-        with speaking(self.options.language):
+        held = {id(each) for each in locals_of(frame).values()} if frame else set()
+        latest = list(self._latest.values())
+        owners = [each for each in latest if held and held & _parts_of(each[0])]
+        for env, watch in owners if len(owners) == 1 else latest[-1:]:
             try:
-                yield
-            except OSError as error:
-                self.write_error = self.write_error or reason_of(error)
+                self._note_plan(self.learners.look_around(env, watch.call))
+            except Exception as error:
+                self.fail(env.unwrapped, error)
 
-    def progress(self) -> tuple[int, int]:
-        """Returns what changes whenever there is something new to report."""
-        return self.made, sum(watch.steps for watch in self.watches)
+    def _note_plan(self, loop: Loop) -> None:
+        if self.options.q is None:
+            plans = {x.table.identity: task for task, x in self._plans.items() if x.table}
+            tables = [x for x in reversed(loop.tables) if x.has_states and not x.is_blank]
+            tables = [x for x in tables if plans.get(x.identity, loop.task) is loop.task]
+            loop.use(max((x for x in tables if x.is_plausible()), key=_as_plan, default=None))
+            earlier = self._plans[loop.task].table if loop.task in self._plans else None
+            if loop.table is None:
+                return
+            is_in_sight = earlier and any(x.identity == earlier.identity for x in tables)
+            if earlier and earlier.is_values >= loop.table.is_values + (not is_in_sight):
+                return
+        if loop.table or loop.problem:
+            self._plans[loop.task] = loop
+
+    def wind_up(self) -> None:
+        """Brings the learners up to date. If none has learnt from steps, plans are learners too."""
+        self.returns.stop()
+        self.learners.leave()
+        if not self.made:
+            self._look_for_other_envs()
+        if any(each.has_learnt for each in self.learners.kept):
+            return
+        self._look_for_plan()
+        for task, plan in self._plans.items():
+            base, kept = plan.env.unwrapped, reversed(self.learners.kept)
+            players = (x for x in kept if x.task is task or x.task.env.unwrapped is base)
+            learner = next(players, None) or self.learners.add(plan)
+            is_unstepped = learner.loop is None or not learner.loop.steps
+            if is_unstepped or not learner.name() or (plan.table and plan.table.is_values):
+                learner.loop = plan
+
+    def has_plan(self) -> bool:
+        """Whether something was learnt on an env that was never stepped."""
+        self._look_for_plan()
+        return self.options.q is None and bool(self._plans)
+
+    def _look_for_other_envs(self) -> None:
+        for scope in scopes_in_sight():
+            for thing in list(scope.variables.values()):
+                kind = thing if issubclass(type(thing), type) else type(thing)
+                modules = [each.__module__.partition(".")[0] for each in kind.__mro__]
+                if issubclass(kind, gym.Env) and thing is not kind:
+                    self.note(thing, None)  # it was made before we began, and is planned on
+                elif "gym" in modules and hasattr(kind, "unwrapped") and thing is not kind:
+                    self.unobserved[type(thing.unwrapped).__name__] = _OLD_GYM, ""
+                elif not issubclass(kind, gym.Env) and _looks_like_env(kind):
+                    self.unobserved[kind.__name__] = _NO_ENV, ""
 
 
-def _can_be_watched(base: Any) -> bool:
-    """Whether an env is one that we know, or the user's own with states that a table can hold."""
-    if gym_internals.family_of(base):
-        return True
-    spaces = (getattr(base, name, None) for name in ("observation_space", "action_space"))
-    is_own = isinstance(base, gym.Env) and is_users(type(base).__module__)
-    return is_own and all(isinstance(x, gym.spaces.Discrete) and x.start == 0 for x in spaces)
+def _forget(key: int) -> None:
+    if watch := WATCHES.pop(key, None):
+        watch.abandon()
+
+
+def _as_plan(table: Any) -> tuple[object, ...]:
+    return -table.place.distance, table.is_values, table.rank()
+
+
+def _parts_of(env: Env) -> set[int]:
+    """Returns the `id` of each of an env's layers, and of its `P`."""
+    base, parts = env.unwrapped, {id(layer) for layer in gym_internals.layers(env)}
+    if not isinstance(base, LakeEnv) or not base.is_as_built:
+        parts.add(id(getattr(base, "P", base)))
+    return parts
+
+
+def _looks_like_env(kind: type) -> bool:
+    """Whether a user's class has a `reset`, and a `step` that takes one argument."""
+    step = getattr(kind, "step", None) if is_users(kind.__module__) else None
+    return (
+        isinstance(step, FunctionType) and step.__code__.co_argcount == 2 and hasattr(kind, "reset")
+    )

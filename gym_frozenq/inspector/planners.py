@@ -20,8 +20,10 @@ class ReturnTracer:
     Python down, so it ends as soon as it can, and it gives way to a debugger.
     """
 
-    def __init__(self, on_return: Callable[[FrameType], None]) -> None:
-        self._on_return = on_return
+    def __init__(
+        self, on_return: Callable[[FrameType], None], has_stepped: Callable[[], bool]
+    ) -> None:
+        self._on_return, self._has_stepped = on_return, has_stepped
         self._makers: set[int] = set()
         self._running: set[int] = set()
         self._calls: Counter[CodeType] = Counter()
@@ -29,7 +31,7 @@ class ReturnTracer:
 
     def follow(self) -> None:
         """Starts to follow the present callers."""
-        if sys.gettrace() not in (None, self._on_call):
+        if self._has_stepped() or sys.gettrace() not in (None, self._on_call):
             return
         self._deadline = time.monotonic() + _PATIENCE_SECONDS
         for frame in filter(is_script, callers()):
@@ -56,7 +58,7 @@ class ReturnTracer:
         return self._on_event
 
     def _on_call(self, frame: FrameType, event: str, argument: object) -> Any:
-        if not self._running and time.monotonic() > self._deadline:
+        if self._has_stepped() or (not self._running and time.monotonic() > self._deadline):
             self.stop()
         elif id(frame.f_back) in self._makers and frame.f_code.co_name[0] != "<":
             self._calls[frame.f_code] += 1

@@ -13,7 +13,7 @@ from types import CodeType, ModuleType, TracebackType
 from gym_frozenq.inspector import old_gym
 from gym_frozenq.inspector.enrichment import Enrichment
 from gym_frozenq.inspector.ipynb import cells_of, run_cells
-from gym_frozenq.inspector.observer import Options
+from gym_frozenq.inspector.options import Options
 from gym_frozenq.locales import speaking
 
 

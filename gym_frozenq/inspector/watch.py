@@ -1,162 +1,215 @@
-"""Counts and logs the episodes of one env. This runs in every step, so it does little."""
+"""Follows the episodes of one env. This runs in every step, so it does little."""
 
-import sys
-import time
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+import weakref
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
 
 from gym_frozenq.adapters import gym_internals
-from gym_frozenq.adapters.env_info import OutcomeNamer
-from gym_frozenq.formats.monitor import MonitorWriter
-from gym_frozenq.inspector.callers import place_of_reset, stepped_stack
-from gym_frozenq.inspector.copies import Copies
-from gym_frozenq.inspector.table_tracker import TableTracker
-from gym_frozenq.lake.outcomes import TIMEOUT
+from gym_frozenq.adapters.gym_internals import Env, state_of
+from gym_frozenq.adapters.gym_wrappers import with_time_limit
+from gym_frozenq.inspector import hooks, old_gym
+from gym_frozenq.inspector.callers import Site, site_of_step, stepped_stack
+from gym_frozenq.inspector.camera import Camera
+from gym_frozenq.inspector.film import Shot
+from gym_frozenq.inspector.learners import Learners
+from gym_frozenq.inspector.loop import Loop
+from gym_frozenq.inspector.task import Call, Task, drawn_env
+from gym_frozenq.lake.outcomes import ABANDONED, GOAL, HOLE, TIMEOUT
 from gym_frozenq.wrappers.episodes import EpisodeCounter, EpisodeRow
 
-if TYPE_CHECKING:
-    from gym_frozenq.inspector.observer import Observer
-
-_ROWS_WAIT_SECONDS = 0.1
-_MOST_PLACES = 200
+_LONG_EPISODE = 500  # steps for which a look waits for the next episode
 
 
 class Watch(EpisodeCounter):
-    """What is kept of every env, however many a script makes.
+    """Counts an env's episodes, and shows their steps to the loop that takes them.
+
+    It does not keep its env alive, since a script may make one for each episode.
 
     Attributes:
-        tracker: The costly rest, which only some envs keep.
-        number: Its place among the envs that were stepped, from 1.
-        episodes: How many episodes have had a step.
-        is_attentive: Whether the study wants the next step.
-        due: The step at which it wants to look around in any case.
-        timer: The `TimeLimit` through which the script steps, if any.
-        failure: What went wrong in our own code, if anything did.
+        fail: Stops observing an env, when something has gone wrong in our own code.
+        call: The arguments with which the env was built.
+        state: Its latest observation, before any wrapper.
+        changer: The `id` of the outermost wrapper that may change a step's result.
+        owes_frame: Whether the env has asked to be drawn from inside its `step` or `reset`.
     """
 
-    def __init__(self, observer: "Observer", base: gym_internals.Env) -> None:
+    def __init__(
+        self, base: Env, learners: Learners, camera: Camera, fail: Callable[[Env, Exception], None]
+    ) -> None:
         super().__init__()
-        self.observer, self.env_id = observer, type(base).__name__
-        self.tracker: TableTracker | None = TableTracker(self, base)
-        self.number: int | None = None
-        self.episodes = self.steps = self.due = self.near_limit = 0
-        self.is_attentive = True
+        self._learners, self._camera, self.fail = learners, camera, fail
+        self.base = weakref.ref(base)
+        self.call: Call = ((), {})
         self.state: Any = None
-        self.timer: Any = None
-        self.copies: Copies | None = None
-        self.failure: str | None = None
-        self.found: str | None = None
-        self._rows: list[EpisodeRow] = []
-        self._log: MonitorWriter | None = None
-        self._flush_at = 0.0
-        self._places: set[object] = set()
-        self._outcomes: dict[Any, str] = {}
-        self._desc: Any = None
+        self.changer: int | None = None
+        self.owes_frame = False
+        self._loop: Loop | None = None
+        self._site: Site | None = None
+        self._task: Task
+        self._env: Callable[[], Any] = lambda: None
+        self._timer: Any = None
+        self._due = self._near_limit = self._shots_wanted = self._episode = 0
+        self._seed: Any = None
+        self._last: Any = None
+        self._shots: list[Shot] = []
+        self._has_rows = self._sees_all = False
+        self._copies: tuple[Any, Any] | None = None
+
+    def was_reset(self, base: Any, result: Any, seed: Any) -> None:
+        """Takes note of a new episode."""
+        self.start()
+        has_info = type(result) is tuple and len(result) == 2 and type(result[1]) is dict
+        self.state, self._seed, self._last = result[0] if has_info else result, seed, None
+        if self.owes_frame:
+            self.render(base)
 
     def stepped(self, base: Any, origin: Any, action: Any, result: Any) -> None:
-        """Takes note of a step. Nothing that goes wrong here may reach the script."""
-        try:
-            self.state, reward, terminated, truncated, info = result
-            if not self.length:
-                self._begin(base)
-            self.steps += 1
-            self.length += 1
-            self.total += reward
-            if self.length >= self.near_limit and self.timer is not None and not truncated:
-                truncated = gym_internals.steps_left(self.timer) <= 1
-            outcome = None
-            if (terminated or truncated) and not self.is_over:
-                outcome = self._outcome(base, terminated, info)
-                self.end(outcome, info)
-            if (self.is_attentive or outcome or self.steps >= self.due) and self.tracker:
-                self.tracker.step(origin, action, result, truncated, outcome)
-        except Exception as error:
-            self.fail(error)
+        """Takes note of a step of the unwrapped env."""
+        if len(result) == 4:
+            result = old_gym.five_values(result)
+        self.state, reward, terminated, truncated, info = result
+        loop = self._loop if self.length and self._loop else self._begin(base)
+        loop.steps += 1
+        self.length += 1
+        self.total += reward
+        if self.length >= self._near_limit and self._timer is not None and not truncated:
+            truncated = gym_internals.steps_left(self._timer) <= 1
+        if not (terminated or truncated or loop.steps >= self._due):
+            return
+        outcome = TIMEOUT if truncated else None
+        if terminated:
+            outcome = self._task.outcome(base, self.state, info)
+        result = self.state, reward, terminated, truncated, info
+        self._last = origin, action, result, outcome
+        if self._sees_all:
+            self._count_and_film(base, loop)
+        if self.changer is None:
+            self.met(action, result)
+        if outcome:
+            self.end(outcome, info)
+            if loop.table:
+                loop.table.note_end()
+        elif loop.steps >= loop.look_due + _LONG_EPISODE:
+            self._learners.look(loop)
+        if self.owes_frame:
+            self.render(base)
+
+    def met(self, action: Any, result: Any) -> None:
+        """Shows the recorder a step as the script meets it, which a wrapper may have changed."""
+        loop = self._loop
+        if loop is None or self._last is None:
+            return
+        origin, __, (state, __, __, is_cut, __), outcome = self._last
+        __, reward, terminated, truncated, info = (
+            old_gym.five_values(result) if len(result) == 4 else result
+        )
+        if loop.env is not self._env():
+            loop.stop_recording()  # several envs take turns, so no change belongs to one step
+        elif terminated or truncated or is_cut or loop.steps >= loop.recorder.due:
+            if not (self._has_rows and loop.table and loop.table.has_states):
+                origin = state = None
+            mask = info.get("action_mask") if type(info) is dict else None
+            is_goal = outcome == GOAL if outcome in (GOAL, HOLE) else None
+            ends = terminated, truncated or is_cut
+            loop.recorder.step(loop.steps, origin, action, reward, state, *ends, mask, is_goal)
+        if not self._sees_all and self.changer is None:
+            self._due = min(loop.recorder.due, loop.look_due + _LONG_EPISODE)
+
+    def _begin(self, base: Any) -> Loop:
+        if (site := site_of_step()) != self._site or self._env() is None:
+            self._site = site
+            if (env := stepped_stack(base)) is not self._env():
+                self._follow(env)
+        loop = self._loop = self._learners.loop_at(site, self._task, self._env())
+        loop.recorder.reset(self._seed)
+        # Only near its limit is the timer asked. A script may change that between episodes.
+        self._near_limit = 0 if self._timer is None else gym_internals.steps_left(self._timer)
+        self._episode = loop.episodes - 1
+        self._shots_wanted = self._camera.shots_wanted(loop, self._episode)
+        is_drawn = base.render_mode in ("human", "rgb_array")
+        self._sees_all = is_drawn or self._shots_wanted > 0 or loop.visits is not None
+        self._due = 0
+        return loop
+
+    def _follow(self, env: Env) -> None:
+        base, timer = env.unwrapped, gym_internals.timer_of(env)
+        self._env, self._timer = weakref.ref(env), timer and weakref.proxy(timer)
+        self._task = self._learners.task_of(env, self.call)
+        self._has_rows = self._task.has_board and drawn_env(env) is base
+        wrappers = [each for each in gym_internals.modifying_wrappers(env) if each is not base]
+        self.changer = id(wrappers[-1]) if wrappers and hooks.watch_wrapper(wrappers[-1]) else None
+
+    def _count_and_film(self, base: Any, loop: Loop) -> None:
+        origin, action = self._last[:2]
+        if loop.visits is not None and self._has_rows:
+            loop.visits[origin, action] += 1
+        if len(self._shots) < self._shots_wanted and not self.is_over:
+            shot = self._shot(base, loop)
+            if not self._shots:
+                self._shots.append(shot._replace(state=origin, last=None, steps=0, total=0.0))
+            self._shots.append(shot)
+
+    def _shot(self, base: Any, loop: Loop) -> Shot:
+        shot = self._camera.shot_of(loop, self._learners.table_used_by(loop), self._episode)
+        last = self._last and (self._last[0], int(self._last[1]), self._last[2])
+        state, total = state_of(base, self.state), float(self.total)
+        return shot._replace(state=state, last=last, steps=self.length, total=total)
+
+    def render(self, base: Any) -> Any:
+        """Does what the env's `render` does, with what the caller has learnt drawn on it."""
+        self.owes_frame, env, loop = False, self._env() or base, self._loop
+        if not (loop and loop.table and loop.has_learnt and loop.holds() is loop.table.thing):
+            loop = self._learners.look_around(env, self.call)
+            loop.visits = self._loop and self._loop.visits
+        is_next = self._loop is not None and not self.length
+        shot = self._shot(base, loop)._replace(episode=self._episode + is_next)
+        return self._camera.render(env, shot)
 
     def stepped_together(self, envs: Any, result: Any) -> None:
-        """Takes note of a step of the vector env whose lake this watches."""
-        try:
-            self.copies = self.copies or Copies(self, envs)
-            self.copies.stepped(envs, result)
-        except Exception as error:
-            self.fail(error)
+        """Takes note of a step of one of our vector envs, whose copies all share this lake."""
+        __, rewards, terminated, truncated, info = result
+        if self._copies is None:
+            self._copies = np.zeros(envs.num_envs), np.zeros(envs.num_envs, int)
+            self._task = self._learners.task_of(
+                with_time_limit(envs.lake, envs.time_limit), self.call
+            )
+            self._task.id = envs.spec.id if envs.spec else self._task.id
+        self._loop = self._learners.loop_at(site_of_step(), self._task, self._task.env)
+        self._loop.steps += 1
+        (totals, lengths), ended = self._copies, terminated | truncated
+        lengths += info["_move"] | ended  # the others have only started again
+        totals += rewards
+        if ended.any():
+            is_success = info.get("final_info", info)["is_success"]
+            self.end_copies(ended, np.where(is_success, GOAL, np.where(terminated, HOLE, TIMEOUT)))
 
-    def _begin(self, base: Any) -> None:
-        if self.steps == 0:
-            self.timer = gym_internals.timer_of(stepped_stack(base))
-            self.observer.note_first_step(self, base)
-        # Only near its limit is the timer asked. A script may change that between episodes.
-        self.near_limit = gym_internals.steps_left(self.timer) if self.timer else 0
-        self.episodes += 1
+    def end_copies(self, which: Any = True, outcomes: Any = ABANDONED) -> None:
+        """Ends the episodes of some copies of a vector env."""
+        if self._copies:
+            totals, lengths = self._copies
+            which, outcomes = which & (lengths > 0), np.broadcast_to(outcomes, lengths.shape)
+            for row in zip(*(x[which].tolist() for x in (totals, lengths, outcomes)), strict=True):
+                self.record(row, {})
+            totals[which] = lengths[which] = 0
 
-    def _outcome(self, base: Any, terminated: bool, info: Any) -> str:
-        if not terminated:
-            return TIMEOUT
-        desc, state = getattr(base, "desc", None), getattr(base, "s", self.state)
-        if desc is not self._desc or "is_success" in info:
-            self._desc, self._outcomes = desc, {}
-        if state not in self._outcomes:  # an `OutcomeNamer` would keep the env alive
-            self._outcomes[state] = OutcomeNamer(base).name_in(state, terminated, info)
-        return self._outcomes[state]
-
-    def was_reset(self, base: Any, result: Any) -> None:
-        """Takes note of a new episode."""
-        try:
-            self.start()
-            self.state = result[0] if type(result) is tuple else result
-            if self.tracker:
-                place = place_of_reset(sys._getframe(2))
-                if place not in self._places and len(self._places) < _MOST_PLACES:
-                    self._places.add(place)  # other code may hold another table
-                    self.tracker.look_soon()
-                self.tracker.reset()
-        except Exception as error:
-            self.fail(error)
+    def is_mid_episode_of(self, loop: Loop | None) -> bool:
+        """Whether a loop has an episode on this env that is not in its log yet."""
+        return self._loop is loop and self.length > 0 and not self.is_over
 
     def abandon(self) -> None:
         """Gives a row to an episode that the script has cut short."""
         super().abandon()
-        if self.copies:
-            self.copies.abandon()
+        self.end_copies()
 
     def record(self, row: EpisodeRow, info: Mapping[str, Any]) -> None:
-        """Logs an episode."""
-        self.add_rows([row])
+        """Passes an episode on."""
+        shots, self._shots = self._shots, []
+        if self._loop:
+            self._learners.record(self._loop, (row, shots))
 
-    def add_rows(self, rows: list[EpisodeRow]) -> None:
-        """Logs some episodes, at once or within a moment."""
-        self._rows += rows
-        if self.observer.options.is_prompt or time.monotonic() > self._flush_at:
-            self.flush()
-
-    def flush(self) -> None:
-        """Writes the rows that are waiting."""
-        self._flush_at = time.monotonic() + _ROWS_WAIT_SECONDS
-        if self._rows and self.number:
-            with self.observer.writing():
-                self._log = self._log or self.observer.folder.log_of(self.number, self.env_id)
-                if self._log:
-                    self._log.write(self._rows)
-        self._rows = []  # only now, so that Ctrl-C loses none
-
-    def closed(self) -> None:
+    def closed(self, base: Any) -> None:
         """Takes note that the script has closed the env, which it may still use again."""
-        try:
-            self.abandon()
-            self.flush()
-            if self.tracker:
-                self.tracker.closed()
-        except Exception as error:
-            self.fail(error)
-
-    def retire(self) -> None:
-        """Lets go of the env and the table. Episodes are still counted and logged."""
-        if self.tracker and self.steps:
-            self.found = self.tracker.finder_name()
-        self.tracker = None
-        self.flush()
-
-    def fail(self, error: Exception) -> None:
-        """Stops studying the env, and keeps the cause for the report."""
-        self.failure = self.failure or f"{type(error).__name__}: {error}"
-        self.tracker = None
+        self.abandon()
+        self._camera.close(base)

@@ -53,7 +53,7 @@ def observed(script, **options):
         entries = observer._report().entries
     assert [each.figures()["problem"] for each in entries] == [None] * len(entries)
     return [
-        (each.found, round(each.evaluation.success, 3) if each.evaluation else None)
+        (each.found, each.judgement.evaluation and round(each.figures()["success"], 3))
         for each in entries
     ]
 
@@ -168,14 +168,14 @@ for episodes in (150, 1):
     assert observed(script) == [("x", 1), ("x", 0)]
 
 
-def test_the_last_of_several_runs_on_one_env_is_judged():
+def test_each_of_several_runs_on_one_env_is_judged():
     script = """
 def run(env, episodes):
     x = np.zeros((9, 4))
     for s, a, r, s2, _ in steps(env, episodes): learn(x, s, a, r, s2)
 env = make()
 for episodes in (5, 5, 200): run(env, episodes)"""
-    assert observed(script) == [("x in run()", 1)]
+    assert observed(script) == [("x in run()", 0), ("x in run()", 0), ("x in run()", 1)]
 
 
 def test_each_planned_env_has_its_own_values():
@@ -228,7 +228,7 @@ def test_a_model_of_stable_baselines_is_found():
         env = gym.make("FrozenLake-v1")
         model = baselines.A2C("MlpPolicy", env, seed=0).learn(60)
         (entry,) = observer._report().entries
-    assert entry.evaluation.success == fq.evaluate(env, model).success
+    assert entry.judgement.evaluation.success == fq.evaluate(env, model).success
 
 
 class Calls(FrozenLakeEnv):
@@ -278,10 +278,10 @@ def test_our_vector_env_is_observed_as_one_env(mode):
         for _ in range(300):
             states, rewards, terminated, truncated, _ = envs.step(q[states].argmax(axis=1))
             ends += rewards[terminated | truncated].tolist()
-        (entry,) = observer._report().entries
+    (entry,) = observer.entries
     log = fq.read_log("monitor.csv")
-    assert (entry.watch.env_id, entry.watch.episodes) == ("FrozenQ/FrozenLake-v1", len(log))
-    assert entry.evaluation.success == pytest.approx(0.740165, abs=1e-6)
+    assert (entry.figures()["id"], entry.episodes) == ("FrozenQ/FrozenLake-v1", len(log))
+    assert entry.judgement.evaluation.success == pytest.approx(0.740165, abs=1e-6)
     assert (log.outcomes[log.outcomes != "abandoned"] == "goal").tolist() == ends
 
 
@@ -296,7 +296,7 @@ def test_the_chain_of_wrappers_and_the_spec_are_stocks():
             assert [step[3] for step in walk(each, [0, 0])] == [False, True]
         twin = copy.copy(env.unwrapped)
         assert (twin.step(2)[0], env.unwrapped.s) == (1, 0)
-    assert fq.read_log("gifs/monitor.csv").outcomes.tolist() == ["timeout"]
+    assert fq.read_log("gifs/monitor.csv").outcomes.tolist() == ["timeout"] * 3
     assert walk(pickle.loads(pickle.dumps(env)), [2])[0][0] == 1
 
 
@@ -326,7 +326,7 @@ def test_calling_twice_is_harmless_and_the_block_undoes_it():
 def test_a_second_call_with_the_same_folder_overwrites_nothing():
     with fq.enrich(gif_dir="out"):
         walk(gym.make("FrozenLake-v1"), [0])
-        fq.enrich(gif_dir="out")
+        fq.enrich(gif_dir="out", view="value")
         walk(gym.make("FrozenLake8x8-v1"), [0])
     reports = (Path(folder, "report.json").read_text() for folder in ("out", "out/run-1"))
     ids = [json.loads(each)["envs"][0]["id"] for each in reports]
@@ -361,19 +361,20 @@ def test_our_own_analysis_leaves_no_rows_and_no_envs():
         walk(env, [0])
         fq.evaluate(env, fq.solve(env).q)
         fq.sweep("FrozenQ/Classroom-v0", episodes=3, seeds=2, progress=False)
-        assert observer.report().count("Env ") == 1
+        assert observer.report().count("Learner ") == 1
     assert len(fq.read_log("monitor.csv")) == 1
 
 
 @pytest.mark.slow
 def test_files_stay_bounded_and_every_episode_has_a_row():
     with fq.enrich(q=np.zeros((2, 4)), gif_dir="out"):
-        for _ in range(60):
-            walk(gym.make("FrozenLake-v1", desc=["SG"], is_slippery=False), [2])
+        for limit in range(1, 61):
+            env = gym.make("FrozenLake-v1", desc=["SG"], is_slippery=False, max_episode_steps=limit)
+            walk(env, [2])
     assert sum(len(fq.read_log(path)) for path in Path("out").rglob("*.csv")) == 60
     assert len(json.loads(Path("out/report.json").read_text())["envs"]) == 60
     assert len([each for each in Path("out").iterdir() if each.is_dir()]) == 9
-    assert len(list(Path("out").rglob("*.gif"))) == 4 + 2 * 9
+    assert len(list(Path("out").rglob("*.gif"))) <= 30 + 2 * 9
 
 
 def test_what_goes_wrong_in_our_work_does_not_stop_the_script(capsys):

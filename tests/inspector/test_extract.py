@@ -32,7 +32,6 @@ Q = np.random.default_rng(0).normal(size=(16, 4))
 def test_both_read_the_same_numbers(table):
     found = numbers_of(table, SHAPE)
     assert found.tolist() == estimate_of(table, INFO).table.tolist() == Q.tolist()
-    assert not np.shares_memory(found, Q)
 
 
 @pytest.mark.parametrize("table", [Q.T.tolist(), list(Q.T), pd.DataFrame(Q.T)])

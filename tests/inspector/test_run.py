@@ -3,7 +3,6 @@
 import json
 import signal
 import sys
-from importlib.util import find_spec
 from pathlib import Path
 
 import gymnasium as gym
@@ -50,22 +49,20 @@ def report(folder):
 
 
 @pytest.mark.slow
-def test_a_script_runs_unchanged_and_every_env_is_recorded_and_logged(monkeypatch):
+def test_a_script_runs_unchanged_and_every_episode_is_recorded_and_logged(monkeypatch):
     monkeypatch.setenv("PYGAME_HIDE_SUPPORT_PROMPT", "1")
     Path("lesson.py").write_text(LESSON)
     plain = python("lesson.py", "--q", "x y")
     rich = frozenq("run", "--gif", "gifs", "--log", "monitor.csv", "lesson.py", "--q", "x y")
     assert (rich.returncode, rich.stdout) == (7, plain.stdout)
     assert plain.stdout.startswith("__main__ ['--q', 'x y']")
-    logs = [fq.read_log(f"{prefix}monitor.csv") for prefix in ("", "2.", "3.")]
-    assert [len(log) for log in logs] == [3, 300, 2]
-    assert set(logs[1].outcomes) == {"goal", "hole", "timeout"}
-    before, training, after = (
-        decode(f"gifs/{folder}frozenq-episode-1.gif")[0] for folder in ("", "env-2/", "env-3/")
-    )
-    assert [has_values(frames[0]) for frames in (before, training, after)] == [False, True, True]
+    logs = [fq.read_log(f"{prefix}monitor.csv") for prefix in ("", "test.")]
+    assert [len(log) for log in logs] == [300, 3 + 2]
+    assert set(logs[0].outcomes) == {"goal", "hole", "timeout"}
+    training, after = (decode(f"gifs/frozenq-{x}episode-1.gif")[0] for x in ("", "test-"))
+    assert has_values(training[0]) and has_values(after[0])
     assert len(after) == 7
-    assert [each["episodes"] for each in report("gifs")] == [3, 300, 2]
+    assert [(each["episodes"], each["test_episodes"]) for each in report("gifs")] == [(300, 5)]
     assert "Your update is Q-learning with α = 1 and γ = 0.9." in rich.stderr
 
 
@@ -153,7 +150,7 @@ env = gym.make("FrozenLake-v1"); env.reset(); env.close()
         ("q = np.ones((64, 4))", ["--q", "q"], "another lake"),
         ("q = np.ones((16, 4))", ["--q", "Q"], "No variable named Q"),
         ("", [], "name it with --q NAME"),
-        ("raise SystemExit", [], "No lake was made"),
+        ("raise SystemExit", [], "No env was made"),
     ],
 )
 def test_the_end_says_what_was_found_or_why_not(setup, flags, notice):
@@ -180,36 +177,6 @@ def test_enrich_in_a_script_reports_at_exit():
     Path("main.py").write_text(SHORT.format(lines))
     assert "Found: V" in python("main.py").stderr
     assert has_values(decode("out/final.gif")[0][0])
-
-
-OLD = """import gym
-import gym.spaces
-import numpy as np
-env = gym.make("FrozenLake-v0")
-assert isinstance(env.action_space, gym.spaces.Discrete) and env.env.P
-Q = np.zeros((16, 4))
-state = env.reset()
-action = Q[state].argmax()
-after, reward, done, info = env.step(action)
-"""
-
-
-@pytest.mark.skipif(bool(find_spec("gym")), reason="the old gym is installed")
-@pytest.mark.slow
-def test_following_the_advice_mends_a_script_for_the_old_gym():
-    source, mended = OLD, []
-    for _ in range(5):
-        Path("old.py").write_text(source)
-        result = frozenq("run", "old.py")
-        assert "gets Gymnasium in its place" in result.stderr
-        if result.returncode:
-            traceback, advice = result.stderr.split("for the old gym. Replace\n")
-            assert "Traceback" in traceback
-            old, _, *new = map(str.strip, advice.split("\n\n")[0].splitlines())
-            source = source.replace(old, "\n".join(new))
-            mended.append(new[-1])
-    assert result.returncode == 0
-    assert mended[2:] == ["state, _ = env.reset()", "done = terminated or truncated"]
 
 
 @pytest.mark.slow

@@ -1,0 +1,124 @@
+"""One loop of the script: the episodes that are run from one place, with the same variables."""
+
+from typing import Any
+
+import numpy as np
+
+from gym_frozenq.adapters.gym_internals import Env
+from gym_frozenq.checks import DISCOUNT_NAMES
+from gym_frozenq.inspector.callers import scopes_in_sight
+from gym_frozenq.inspector.options import Options
+from gym_frozenq.inspector.rules.recorder import Recorder
+from gym_frozenq.inspector.script_table import ScriptTable, given_table, tables_in
+from gym_frozenq.inspector.search import setting_in
+from gym_frozenq.inspector.task import Task
+
+_RATE_NAMES = ("alpha", "learning_rate", "lr")
+_LONGEST_GAP = 4000  # steps between two looks, unless the tables are slow to read
+_ENTRIES_PER_STEP = {True: 20, False: 0.1}  # that a look may cost, in an array and in anything else
+_MOST_TABLES, _ENTRIES_OF_A_NEW_RUN = 64, 8
+
+
+class Loop:
+    """Looks at the script's variables now and then, to see which of them the steps change.
+
+    A planner's work is a loop with no steps.
+
+    Attributes:
+        env: The outermost wrapper that it stepped last.
+        tables: All that it has in sight.
+        table: The one of them that it most likely learns.
+        recorder: What its single steps did to that table.
+        visits: How often it took each action in each state, where that is needed.
+        look_due: The number of steps after which to look again.
+        followed_at: The episode at which its table was last replaced by a copy.
+        problem: Why the `q` that the user gave could not be read.
+    """
+
+    def __init__(self, task: Task, env: Env, options: Options) -> None:
+        self.task, self.env, self._options = task, env, options
+        self.steps = self.episodes = self.look_due = self.followed_at = 0
+        self.tables: list[ScriptTable] = []
+        self.table: ScriptTable | None = None
+        self.recorder = Recorder(lambda: None)
+        self.visits: Any = None
+        self.discount: float | None = None
+        self.learning_rate: float | None = None
+        self.problem: str | None = None
+        self._looked_at: int | None = None
+        self.look()
+
+    @property
+    def has_learnt(self) -> bool:
+        """Whether its table was seen to change."""
+        return self.table is not None and self.table.changes > 0
+
+    def look(self) -> bool:
+        """Searches, and compares. Returns False if the script has gone on to another table."""
+        scopes, old = scopes_in_sight(), self.table
+        with np.errstate(all="ignore"):  # the script may have told NumPy to raise
+            if self._options.q is None:
+                known = {each.identity: each for each in self.tables}
+                found = tables_in(scopes, self.task, known)[:_MOST_TABLES]
+                self.tables = [*found, old] if old and old not in found else found
+            elif old is None:
+                try:
+                    table = given_table(self._options.q, scopes, self.task)
+                    self.tables, self.problem = [table] if table else [], None
+                except Exception as error:  # in the script's own function, say
+                    self.problem = str(error)
+        self.discount = setting_in(scopes, DISCOUNT_NAMES) or self.discount
+        self.learning_rate = setting_in(scopes, _RATE_NAMES) or self.learning_rate
+        cost = sum(
+            x.numbers.size / _ENTRIES_PER_STEP[type(x.thing) is np.ndarray] for x in self.tables
+        )
+        self.look_due = self.steps + 1 + min(self.steps // 3, max(_LONGEST_GAP, int(cost)))
+        return self._compare()
+
+    def _compare(self) -> bool:
+        episodes = None if self._looked_at is None else self.episodes - self._looked_at
+        self._looked_at, old, has_learnt = self.episodes, self.table, self.has_learnt
+        with np.errstate(all="ignore"):
+            changed = {each: each.look(episodes) for each in self.tables}
+            usable = [x for x in self.tables if self._options.q is not None or x.is_plausible()]
+            if old and has_learnt and not changed[old]:
+                # As in `for name in runs:`, where the script's names stay the same.
+                fresh = (x for x in usable if x.changes <= 2 and x.is_q)
+                if old.changes > 2 and any(changed[x] >= _ENTRIES_OF_A_NEW_RUN for x in fresh):
+                    return False
+            self.use(max(usable, key=ScriptTable.rank, default=None))
+        return True
+
+    def use(self, table: ScriptTable | None) -> None:
+        """Takes a table for the one that it learns."""
+        if table is not self.table:
+            self.table, self.recorder = table, Recorder(table.read_q if table else lambda: None)
+        is_prediction = table and table.has_states and table.numbers.ndim == 1
+        if self.visits is None and (is_prediction or self._options.view == "visits"):
+            self.visits = np.zeros(self.task.shape.table, np.int64)
+
+    def stop_recording(self) -> None:
+        """Forgets the single steps, and reads no more of them."""
+        self.recorder = Recorder(lambda: None)
+
+    def leave(self) -> None:
+        """Notes what has changed by now, since what changes next may be another loop's work."""
+        self.recorder.close_step()
+        if self._looked_at is not None:
+            self._compare()
+        self._looked_at = None
+
+    def holds(self) -> Any:
+        """Returns what the script now has in the place of the table."""
+        if self.table is None:
+            return None
+        if self.table.place:
+            return self.table.place.look_up()
+        return _given(self._options.q, self.table.thing)
+
+
+def _given(q: Any, before: Any) -> Any:
+    try:
+        return before if q is before else q()
+    except Exception:  # the next search will say why
+        return None

@@ -1,0 +1,120 @@
+"""A task: all the envs that were made alike."""
+
+import inspect
+import reprlib
+from functools import cached_property, lru_cache
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from gym_frozenq.adapters import gym_internals
+from gym_frozenq.adapters.env_info import EnvInfo, OutcomeNamer, has_model
+from gym_frozenq.adapters.gym_internals import Env
+from gym_frozenq.formats.tables.shape import Shape
+from gym_frozenq.lake.actions import numbered_actions
+from gym_frozenq.lake.outcomes import GOAL, HOLE, TERMINATED
+
+Call = tuple[tuple[Any, ...], dict[str, Any]]  # the arguments with which a class was built
+
+_PLAIN = (bool, int, float, str, type(None))
+_SHORT = reprlib.Repr()
+_SHORT.maxlist = _SHORT.maxtuple = 16
+
+
+class Task:
+    """What some envs have in common. How they render does not count.
+
+    Attributes:
+        env: One of them, with its wrappers.
+        id: Its id, or else the name of its class.
+        arguments: Those in which it differs from the defaults.
+        key: Equal for envs that were made alike.
+    """
+
+    def __init__(self, env: Env, call: Call) -> None:
+        self.env, self.id = env, id_of(env.unwrapped)
+        self.arguments = _changed_arguments(env, call)
+        wrappers = tuple(type(each).__name__ for each in gym_internals.modifying_wrappers(env))
+        self.key = self.id, repr(sorted(self.arguments.items())), wrappers
+        self._outcomes: dict[object, str] = {}
+
+    def __str__(self) -> str:
+        listed = ", ".join(f"{name}={_SHORT.repr(x)}" for name, x in self.arguments.items())
+        return f"{self.id} ({listed})" if listed else self.id
+
+    @cached_property
+    def shape(self) -> Shape:
+        """What its tables have to fit. It has no states if they cannot be counted."""
+        env: Any = drawn_env(self.env)
+        if has_model(env) or isinstance(env.observation_space, gym.spaces.Discrete):
+            return EnvInfo(env).layout.shape
+        return Shape(0, numbered_actions(int(env.action_space.n)))
+
+    @cached_property
+    def has_board(self) -> bool:
+        """Whether we can draw it. Bins that a wrapper has numbered would make no picture."""
+        return isinstance(self.env.unwrapped.observation_space, gym.spaces.Discrete)
+
+    def outcome(self, base: Env, observation: Any, info: Any) -> str:
+        """Names how an episode of one of its envs terminated."""
+        if type(info) is dict and "is_success" in info:
+            return GOAL if info["is_success"] else HOLE
+        if not self.has_board:
+            return TERMINATED
+        desc, state = getattr(base, "desc", None), gym_internals.state_of(base, observation)
+        key = state, desc.tobytes() if type(desc) is np.ndarray else None
+        if key not in self._outcomes:
+            self._outcomes[key] = OutcomeNamer(base).name_in(state, True, {})
+        return self._outcomes[key]
+
+
+def id_of(base: Env) -> str:
+    """Returns an env's id, or else the name of its class."""
+    return base.spec.id if base.spec else type(base).__name__
+
+
+def drawn_env(env: Env) -> Env:
+    """Returns the bare env, which is the quickest to read, unless the agent sees another."""
+    base, kinds = env.unwrapped, (gym.ObservationWrapper, gym.ActionWrapper)
+    is_other = any(isinstance(layer, kinds) for layer in gym_internals.layers(env)) or (
+        env is not base and env.observation_space is not base.observation_space
+    )
+    return env if is_other else base
+
+
+def _changed_arguments(env: Env, call: Call) -> dict[str, Any]:
+    base, (positional, named) = env.unwrapped, call
+    defaults, names = _parameters(type(base).__init__)
+    given = dict(zip(names, positional, strict=False)) | named
+    registered = gym.registry.get(base.spec.id) if base.spec else None
+    if base.spec and registered:
+        given, defaults = dict(base.spec.kwargs), defaults | registered.kwargs
+    given["max_episode_steps"] = gym_internals.time_limit_of(env)
+    defaults = defaults | {"max_episode_steps": registered and registered.max_episode_steps}
+    return {
+        name: plain
+        for name, value in given.items()
+        if name != "render_mode" and (plain := _plain(value)) != _plain(defaults.get(name))
+    }
+
+
+@lru_cache(maxsize=64)
+def _parameters(initialiser: Any) -> tuple[dict[str, Any], list[str]]:
+    """Returns the defaults of a class's arguments, and the names of all."""
+    listed = list(inspect.signature(initialiser).parameters.values())[1:]
+    defaults = {each.name: each.default for each in listed if each.default is not each.empty}
+    return defaults, [each.name for each in listed]
+
+
+def _plain(value: Any) -> Any:
+    """Returns an argument as JSON can hold it. Of an object, that is only its class."""
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if type(value) in (list, tuple):
+        return [_plain(each) for each in value]
+    if type(value) is dict:
+        return {str(key): _plain(each) for key, each in value.items()}
+    if type(value) is bytes:
+        return value.decode(errors="replace")
+    return value if type(value) in _PLAIN else f"<{type(value).__name__}>"
