@@ -87,12 +87,15 @@ class Choices:
         """Whether it holds to one action in each state, and that is seldom the best."""
         tells = self.steps.is_learning & (self.bests < self.options)
         tells &= np.cumsum(tells) > tells.sum() / 2
-        if tells.sum() < _FEWEST_CHOICES or len(np.unique(self.steps.state[tells])) < 3:
+        # The action that it takes most is learnt the soonest, so it may be the best by accident.
+        habit = np.bincount(self.steps.action[tells], minlength=1).argmax()
+        tells &= self.rows[:, habit] < self.best
+        if tells.sum() < 2 * _WINDOW or len(np.unique(self.steps.state[tells])) < 3:
             return False
         chance = (self.bests / self.options)[tells].sum()
         taken = self.rows[np.arange(len(tells)), self.steps.action]
         is_worst = taken == np.where(self.rows > -np.inf, self.rows, np.inf).min(axis=1)
-        favourite = max(np.bincount(self.steps.action[tells]).max(), is_worst[tells].sum())
+        favourite = max((self.steps.action[tells] == habit).sum(), is_worst[tells].sum())
         is_seldom = self.is_best[tells].sum() < min(0.6 * chance, chance - 5 * chance**0.5)
         return bool(is_seldom and favourite > 0.6 * tells.sum())
 
@@ -107,7 +110,6 @@ class Choices:
         return self._rises(tells) or self._rises(tells | is_blank)
 
     def _rises(self, which: Mask) -> bool:
-        which = which & (np.cumsum(which & ~self.is_first) > 0)  # not a test before the training
         epsilons: Floats = (~self.is_first / (1 - 1 / self.options))[which]
         if len(epsilons) < 3 * _FEWEST_CHOICES:
             return False
@@ -119,4 +121,15 @@ class Choices:
             return False
         levels = np.convolve(epsilons, np.ones(2 * _WINDOW) / (2 * _WINDOW), "valid")
         never_falls = (np.maximum.accumulate(levels) - levels).max() < 0.5
-        return bool(never_falls and at_last.mean() > max(0.6, levels[:_WINDOW].max() + 0.3))
+        has_risen = at_last.mean() > max(0.6, levels[:_WINDOW].max() + 0.25)
+        return bool(never_falls and has_risen and _is_gradual(epsilons))
+
+
+def _is_gradual(values: Floats) -> bool:
+    """Whether they also rise before or after their greatest jump, unlike a change of phase."""
+    counts = np.arange(1, len(values))
+    jumps = np.cumsum(values.mean() - values)[:-1] / np.sqrt(counts * counts[::-1])
+    return any(
+        len(part) > _WINDOW and np.corrcoef(np.arange(len(part)), part)[0, 1] * len(part) ** 0.5 > 4
+        for part in np.split(values, [jumps.argmax() + 1])
+    )

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gym_frozenq.inspector.rules.forms import Q_LEARNING, Form, guesses
+from gym_frozenq.inspector.rules.forms import Q_LEARNING, Form
 from gym_frozenq.inspector.rules.steps import Steps
 from gym_frozenq.locales import _
 
@@ -46,28 +46,30 @@ class Example(NamedTuple):
             yours = _(
                 "  Your table: {entry} went from {old} to {new}.", entry=entry, old=old, new=new
             )
-        return [step, yours, _("  Q-learning: {formula}", formula=self._formula())]
+        return [step, yours, self._q_learning()]
 
-    def _formula(self) -> str:
-        rate, discount = map(_term, self.settings) if self.settings else "αγ"
+    def _q_learning(self) -> str:
+        rate, discount = map(_term, self.settings) if self.settings else ("α", "γ")
         future = "" if self.future is None else f" + {discount} × {_term(self.future)}"
-        error = f"{_number(self.reward)}{future} − {_term(self.old)}"
-        formula = f"{_number(self.old)} + {rate} × ({error})"
-        if not self.settings:
-            return formula
-        target = self.reward + self.settings[1] * (self.future or 0)
-        return f"{formula} = {_number(self.old + self.settings[0] * (target - self.old))}"
+        formula = (
+            f"{_number(self.old)} + {rate} × ({_number(self.reward)}{future} − {_term(self.old)})"
+        )
+        if self.settings:
+            target = self.reward + self.settings[1] * (self.future or 0)
+            result = _number(self.old + self.settings[0] * (target - self.old))
+            return _("  Q-learning: {formula} = {result}", formula=formula, result=result)
+        extremes = self.old, self.reward, self.reward + (self.future or 0)
+        return _(
+            "  Q-learning: {formula}, which is between {lowest} and {highest}",
+            formula=formula,
+            lowest=_number(min(extremes)),
+            highest=_number(max(extremes)),
+        )
 
 
 def example_step(steps: Steps, settings: tuple[float, float] | None) -> Example:
-    """Returns a step that is plainly not Q-learning's, and has as few zeros as may be.
-
-    Without the script's α and γ, it takes those that some of its steps fit.
-    """
+    """Returns a step that is plainly not Q-learning's, and has as few zeros as may be."""
     form = Form(Q_LEARNING, np.where(steps.is_end, 0.0, steps.best_next))
-    if not settings:
-        fitting = [x for x in guesses(steps, form) if x[0] <= 1 and not x[2]]
-        settings = (fitting[-1][0], fitting[-1][1]) if fitting else None
     if settings:
         misses = abs(steps.change - settings[0] * form.errors(steps, settings[1]))
     else:  # how far it is from all that any α and γ could give

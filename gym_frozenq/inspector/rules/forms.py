@@ -75,8 +75,8 @@ def candidates(steps: Steps, form: Form) -> Iterator[Candidate]:
     guessed = [(discount, cost) for _, discount, cost in guesses(steps, form)]
     numbers = list(dict.fromkeys([*guessed, *((x, 0.0) for x in _USUAL_DISCOUNTS)]))
     if form.fault in ("discount_bracket", "discounted_reward"):
-        # At γ = 1 these are the right rule. At a low γ they are a way to write another reward.
-        numbers = [(discount, cost) for discount, cost in numbers if 0.5 < discount < 1]
+        # At γ = 1 these are the right rule. At a low or odd γ they only scale the rewards.
+        numbers = [x for x in numbers if 0.5 < x[0] < 1 and x[0] in _USUAL_DISCOUNTS]
     (clear,) = np.nonzero((steps.kind == MOVED) & steps.is_clear & np.isfinite(form.future))
     clear = clear[:: len(clear) // 200 + 1]
     discounts, costs = np.array(numbers).T[:, :, None]

@@ -79,6 +79,7 @@ class Recorder:
         self.ignores_truncation = False
         self._read_table = read_table
         self._before: Table = np.empty((0, 0))
+        self._best: float | None = None
         self._open: _OpenStep | None = None
         self._burst_end = self._next_burst = self._changes = self._extra_steps = 0
         self._since_end = 0
@@ -96,7 +97,7 @@ class Recorder:
         """Whether the table stores integers."""
         return self._before.dtype.kind != "f"
 
-    def reset(self, seed: int | None, mask: ArrayLike | None = None) -> None:
+    def reset(self, seed: int | None) -> None:
         """Takes note of a new episode."""
         self.episodes += 1
         self.same_seeds += seed is not None and seed == self.seed
@@ -183,10 +184,11 @@ class Recorder:
         if step and step[0] == number - 1 and is_same and len(table) >= len(before):
             self._close(step, table, action)
         else:
-            self._before = table.copy()
-        # The quickest read of a burst stands for all, since a busy machine slows some of them.
-        self._cost = min(self._cost, perf_counter() - started)
-        self._spent += self._cost
+            self._before, self._best = table.copy(), None
+        # A read that took far longer than the burst's quickest was held up by a busy machine.
+        seconds = perf_counter() - started
+        self._cost = min(self._cost, seconds)
+        self._spent += min(seconds, 5 * self._cost)
         return True
 
     def _close(
@@ -204,17 +206,17 @@ class Recorder:
             kind = MOVED  # the script went on
         here = before[state].tolist() if 0 <= state < len(before) and not is_new else None
         ahead = before[next_state].tolist() if 0 <= next_state < len(before) else None
-        row, column, new, best, written = -1, -1, math.nan, math.nan, None
+        if self._best is None:
+            self._best = before.item(before.argmax()) if before.size <= _LARGE_TABLE else math.nan
+        row, column, new, best, written = -1, -1, math.nan, self._best, None
         if len(changed) == 1:
             row, column = divmod(int(changed[0]), before.shape[1])
             new, written = table.item(row, column), before[row].tolist()
-            if before.size <= _LARGE_TABLE:
-                best = before.item(before.argmax())
             before[row, column] = new
         elif len(changed):
             before[:] = table
         if len(changed):
-            self._changes += 1
+            self._changes, self._best = self._changes + 1, None
             end = max(self._burst_end, number + _AFTER_A_CHANGE)
             if self._changes < _EARLY_CHANGES and self._extra_steps < _EARLY_STEPS:
                 self._extra_steps += end - max(self._burst_end, number)

@@ -51,7 +51,9 @@ class Steps:
         self.noise = _ROUNDING * (sizes + np.nan_to_num(abs(self.best_next))) + 1e-37
         self.is_clear = abs(self.change) > 100 * self.noise
         self.entry = self.state * actions + self.action
-        visited = np.cumsum(~is_next) * (self.entry.max() + actions + 1) + self.entry
+        # A step that was not read, or whose state is not known, may have been a visit too.
+        stretch = np.cumsum(~is_next | (self.state < 0))
+        visited = stretch * (self.entry.max() + actions + 1) + self.entry
         order = np.argsort(visited, kind="stable")
         self.visit = np.empty_like(index)
         self.visit[order] = index + np.cumsum(np.diff(visited[order], prepend=0) != 0)

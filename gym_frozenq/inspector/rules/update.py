@@ -7,7 +7,7 @@ import numpy as np
 from gym_frozenq.inspector.rules.example import Example, example_step
 from gym_frozenq.inspector.rules.fitting import Fit, matching_rules
 from gym_frozenq.inspector.rules.forms import Q_LEARNING, RULES, SARSA
-from gym_frozenq.inspector.rules.rates import BY_ENTRY, BY_VISITS
+from gym_frozenq.inspector.rules.rates import BY_ENTRY, BY_VISITS, CONSTANT
 from gym_frozenq.inspector.rules.steps import Steps
 
 _FEWEST_CHANGES, _FEWEST_TO_ACCUSE, _FEWEST_WITH_REWARDS = 5, 8, 15
@@ -62,7 +62,8 @@ def read_update(steps: Steps, is_integer: bool, settings: tuple[float, float] | 
     fit = update.fit
     if fit and fit.unexplained:
         ends = usable.only(np.isin(usable.kind, fit.unexplained))
-        return update._replace(example=example_step(ends, (fit.rate.lowest, fit.discount)))
+        settings = (fit.rate.lowest, fit.discount) if fit.rate.pace == CONSTANT else None
+        return update._replace(example=example_step(ends, settings))
     if update.doubt != "no_rule":
         return update
     if is_integer and _is_cut(usable.only(usable.changes == 1)):
@@ -138,11 +139,11 @@ def _is_credible(fit: Fit) -> bool:
 
 def _best_of(found: list[Fit]) -> Update:
     found = list(filter(_is_credible, found))
-    if any(fit.fault == "current_row_max" for fit in found):
-        # Both fit where only the best row ever changes. The whole table's would change them all.
-        found = [fit for fit in found if fit.fault != "whole_table_max"]
     if not found:
         return Update(doubt="no_rule")
+    # With free rewards a fault can mimic a right rule, and then the right rule stands.
+    right = [_rank(fit)[:2] for fit in found if not _is_wrong(fit) and fit.discount > 0.5]
+    found = [x for x in found if not (_is_wrong(x) and x.added and _rank(x)[:2] in right)]
     best = min(map(_rank, found))
     equals = [fit for fit in found if _rank(fit) == best]
     fit = min(
@@ -167,10 +168,9 @@ def _is_ambiguous(fit: Fit, equals: list[Fit], found: list[Fit]) -> bool:
         return fit.discount <= 0.5  # or Q is subtracted twice, with twice these rewards
     if fit.added:
         # Once the script is known to add rewards, a reading in which it adds more is as likely.
-        alike = [x for x in found if _rank(x)[:2] == _rank(fit)[:2]]
-        # A wrong bracket only scales the rewards, so with free rewards it fits every right rule.
-        is_right = not _is_wrong(fit) and fit.discount > 0.5
-        equals = [x for x in equals if not is_right] + [x for x in alike if x.fault == fit.fault]
+        equals = equals + [
+            x for x in found if _rank(x)[:2] == _rank(fit)[:2] and x.fault == fit.fault
+        ]
     return any(
         abs(x.discount - fit.discount) > 0.002
         or (x.fault != fit.fault and (_is_wrong(x) or _is_wrong(fit)))

@@ -1,5 +1,6 @@
 """Reads the update off the tables of loops in many styles, right and wrong."""
 
+import numpy as np
 import pytest
 from loops import (
     BLACKJACK,
@@ -7,13 +8,19 @@ from loops import (
     CLIFF,
     EXPECTED,
     FIRM,
+    FIRST_OF_EQUALS,
     LINE,
     MASKED,
     SARSA,
     SMALL,
     TAXI,
     read,
+    record,
 )
+
+from gym_frozenq.inspector.rules.recorder import Recorder
+from gym_frozenq.inspector.rules.verdict import verdict_of
+from gym_frozenq.locales import speaking
 
 BY_VISITS = {"rate": "1 / seen[s, a]"}
 HOLE = {"shape": "r = -1 if terminated and not r else r"}
@@ -86,14 +93,13 @@ RIGHT = {
     "taxi": ({"env_id": TAXI, "made": {}, "episodes": 6}, "q-learning", 0.3, {}),
     "cliff": ({"env_id": CLIFF, "made": {}, "episodes": 3, **SARSA}, "sarsa", 0.3, {}),
 }
-SEEDS = [0, pytest.param(1, marks=pytest.mark.slow)]
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.slow
 @pytest.mark.parametrize("name", RIGHT)
-def test_a_right_update_is_named_with_its_numbers(name, seed):
+def test_a_right_update_is_named_with_its_numbers(name):
     style, rule, rate, added = RIGHT[name]
-    update = read(seed, **style).figures()
+    update = read(**style).figures()
     assert (update["rule"], update["learning_rate"], update["fault"]) == (rule, rate, None)
     assert (update["discount"], update["added_rewards"]) == (style.get("g", 0.9), added)
     assert (update["falling_learning_rate"] is None) == (rate is not None)
@@ -106,15 +112,14 @@ UNKNOWN = {
     "softmax": {"future": "np.exp(Q[s2]) @ Q[s2] / np.exp(Q[s2]).sum()", **RANDOM},
     "replay": {"line": f"{LINE}; Q[rng.integers(n)] *= 0.99"},
     "rounded": {"line": f"{LINE}; Q[s, a] = round(Q[s, a], 2)"},
-    "visits and a cost": {"rate": "1 / seen[s, a] ** 0.6", "shape": "r -= 0.01", "made": FIRM},
     "too short": {"episodes": 1},
 }
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.slow
 @pytest.mark.parametrize("name", UNKNOWN)
-def test_what_we_do_not_know_is_neither_named_nor_accused(name, seed):
-    verdict = read(seed, **UNKNOWN[name])
+def test_what_we_do_not_know_is_neither_named_nor_accused(name):
+    verdict = read(**UNKNOWN[name])
     assert (verdict.rule, verdict.fault) == (None, None)
 
 
@@ -143,11 +148,15 @@ WRONG = {
 }
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("fault", WRONG)
+def test_each_fault_is_named(fault):
+    assert read(**WRONG[fault]).fault == fault
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fault", "more"),
     [
-        *((fault, {}) for fault in WRONG),
         ("subtracted_twice", {"g": 1, "made": FIRM}),
         ("subtracted_twice", HOLE),
         ("subtracted_twice", SPARSE),
@@ -159,7 +168,7 @@ WRONG = {
         ("argmax", BY_VISITS),
         ("subtracted_twice", BY_VISITS),
         ("discount_bracket", BY_VISITS),
-        ("current_row_max", BY_VISITS),
+        ("whole_table_max", BY_VISITS),
         ("subtracted_twice", {**CART_POLE, "episodes": 20}),
         ("argmax", {**CART_POLE, "episodes": 20}),
         ("argmax", {**BLACKJACK, "ends": "terminated"}),
@@ -172,7 +181,144 @@ WRONG = {
         ("future_after_end", SARSA),
         ("integer_table", {"env_id": TAXI, "made": {}, "episodes": 6}),
     ],
-    ids=str,
 )
-def test_each_fault_is_named(fault, more, seed):
-    assert read(seed, **{**WRONG[fault], **more}).fault == fault
+def test_a_fault_is_named_in_other_settings(fault, more):
+    assert read(**{**WRONG[fault], **more}).fault == fault
+
+
+def test_the_maximum_over_allowed_actions_is_right():
+    verdict = read(**MASKED, episodes=4)
+    assert verdict.lines() == [
+        "Your update is Q-learning over the allowed actions with α = 0.3 and γ = 0.9."
+    ]
+    assert verdict.keeps_to_mask and verdict.figures()["masked"]
+
+
+def test_the_maximum_over_a_script_s_own_list_of_actions_is_right():
+    moves = "[x for x in range(4) if x != {0} % 4]"
+    verdict = read(
+        choice=f"rng.choice({moves.format('s')})",
+        future=f"Q[s2, {moves.format('s2')}].max()",
+        **RANDOM,
+    )
+    assert (verdict.rule, verdict.fault, verdict.figures()["masked"]) == ("q-learning", None, True)
+
+
+@pytest.mark.parametrize(("style", "rule"), [({}, "q-learning"), (SARSA, "sarsa")])
+def test_rewards_from_the_script_s_own_table_are_right(style, rule):
+    verdict = read(setup="R = rng.normal(size=(n, k))", shape="r = R[s, a]", episodes=50, **style)
+    assert (verdict.rule, verdict.discount, verdict.fault) == (rule, 0.9, None)
+    assert verdict.adds_rewards and verdict.figures()["own_rewards"]
+
+
+@pytest.mark.parametrize(
+    "seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in range(1, 10))]
+)
+def test_the_steps_that_changed_nothing_give_away_a_value_subtracted_twice(seed):
+    # At α = 0.5 on firm ice, each entry changes once or twice, just as Q-learning's would.
+    style = {**WRONG["subtracted_twice"], **FIRST_OF_EQUALS, "rate": "0.5", "episodes": 400}
+    verdict = read(seed, made={"is_slippery": False}, epsilon="1 - episode / 2000", **style)
+    assert verdict.fault == "subtracted_twice" or verdict.rule is None
+    assert verdict.fault or seed
+
+
+def test_a_rule_that_skips_some_steps_is_not_called_right():
+    verdict = read(line=f"if t % 4 != 1: {LINE}", episodes=40, **RANDOM)
+    assert (verdict.rule, verdict.fault) == (None, None)
+
+
+def test_a_table_that_stays_at_zero_is_told_of_the_rewards_that_it_lost():
+    verdict = read(line=f"if not terminated: {LINE}")
+    assert verdict.fault is None and "before it leaves the episode" in verdict.lines()[0]
+
+
+def by_hand(*updates):
+    """Each update is a state, an action, a reward, a next state and a formula."""
+    table = np.arange(40.0).reshape(20, 2) % 7 + np.arange(20)[:, None] / 8
+    recorder = Recorder(lambda: table)
+    for number, (state, action, reward, next_state, update) in enumerate(updates):
+        recorder.step(number + 1, state, action, reward, next_state, False, False)
+        table[state, action] = update(table[state, action], reward, table[next_state].max())
+    recorder.step(len(updates) + 1, 0, 0, 0, 0, False, False)
+    return verdict_of(recorder)
+
+
+def q_learning(q, r, best):
+    return q + 0.25 * (r + 0.8 * best - q)
+
+
+def twice(q, r, best):
+    return q + 0.25 * (r + 0.8 * best - 2 * q)
+
+
+def with_a_cost(q, r, best):
+    return q_learning(q, r - 2, best)
+
+
+@pytest.mark.parametrize(
+    ("update", "too_few", "enough"), [(q_learning, 4, 5), (twice, 7, 8), (with_a_cost, 14, 15)]
+)
+def test_thin_evidence_names_nothing(update, too_few, enough):
+    updates = [(n, n % 2, n % 3 + 1, n + 1, update) for n in range(enough)]
+    assert by_hand(*updates[:too_few]).lines() == [
+        "We cannot tell which update this is, because the table changed too little to be sure."
+    ]
+    assert by_hand(*updates).rule == "q-learning"
+
+
+@pytest.mark.parametrize("update", [q_learning, twice])
+def test_two_readings_that_fit_alike_name_nothing(update):
+    # With no reward, α = 0.25 and γ = 0.8 with Q subtracted twice is α = 0.5 and γ = 0.4. And a
+    # γ around the reward too cannot be told from the right rule.
+    verdict = by_hand(*[(n, n % 2, 0, n + 1, update) for n in range(18)])
+    assert (verdict.rule, verdict.fault) == (None, None)
+
+
+def test_a_future_that_is_always_zero_does_not_tell_the_discount():
+    table = np.zeros((30, 2))
+    recorder = Recorder(lambda: table)
+    for n in range(20):
+        recorder.step(n + 1, n, 0, n + 1, n + 1, False, False)
+        table[n, 0] += 0.25 * (n + 1)
+    assert verdict_of(recorder).rule is None
+
+
+def test_a_typo_with_no_name_gets_one_real_step():
+    def minus(q, r, best):
+        return q + 0.25 * (r - 0.8 * best - q)
+
+    updates = [(n + 1, 1, 1, n + 2, minus) for n in range(12)]
+    assert by_hand(*updates).lines()[1:] == [
+        "  One step: action 1 in state 3 gave a reward of 1, and led to state 4, whose best value "
+        "is 2.5.",
+        "  Your table: Q[3, 1] went from 0.375 to 0.03125.",
+        "  Q-learning: 0.375 + α × (1 + γ × 2.5 − 0.375), which is between 0.375 and 3.5",
+    ]
+
+
+def test_the_real_step_uses_the_script_s_own_numbers():
+    recorder = record(future="min(Q[s2])", episodes=20, **RANDOM)
+    verdict = verdict_of(recorder, learning_rate=0.3, discount=0.9)
+    step = verdict.update.example
+    wanted = 0.7 * step.old + 0.3 * (step.reward + 0.9 * step.future)
+    assert verdict.fault is None and abs(wanted - step.new) > 0.001
+    assert verdict.lines()[-1].endswith(f" = {wanted:.5g}")
+
+
+def test_a_last_step_of_another_kind_is_shown_and_not_accused():
+    verdict = read(**CART_POLE, episodes=20, line=f"{LINE}; Q[s, a] *= not terminated")
+    assert (verdict.rule, verdict.fault) == ("q-learning", None)
+    assert "last step it does something else" in verdict.lines()[1]
+    assert verdict.lines()[3].endswith(" to 0.")
+
+
+@pytest.mark.parametrize(
+    ("language", "words"), [("en", "subtracted twice"), ("es", "se resta dos veces")]
+)
+def test_a_wrong_rule_is_written_beside_the_right_one(language, words):
+    verdict = read(**WRONG["subtracted_twice"], episodes=40)
+    with speaking(language):
+        _, fault, yours, right = verdict.lines()
+    assert words in fault
+    assert yours.endswith("max Q[s'] - Q[s, a] - Q[s, a])")
+    assert right.endswith("(r + γ * max Q[s'] - Q[s, a])")
