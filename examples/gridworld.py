@@ -1,4 +1,4 @@
-"""Sutton and Barto's Examples 3.5 and 3.8: a grid that never ends, with two cells that pay."""
+"""Sutton and Barto's Example 3.5: a grid that never ends, with two cells that pay."""
 
 import gym_frozenq as fq
 

@@ -4,6 +4,9 @@ Importing the package registers the ``FrozenQ/`` ids. The public names are liste
 ``__init__.pyi``, and each loads on first use.
 """
 
+import sys
+from types import ModuleType
+
 import lazy_loader
 
 from gym_frozenq import lab
@@ -16,5 +19,8 @@ __version__ = "0.3.0"
 del lab
 
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+# Newer lazy_loaders guard `lab` with a class of their own. cloudpickle knows only plain modules, so
+# no function that names `fq` could then go to another process.
+sys.modules[__name__].__class__ = ModuleType
 
 register_lakes()

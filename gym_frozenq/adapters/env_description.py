@@ -22,7 +22,7 @@ from gym_frozenq.locales import _
 from gym_frozenq.mdp.layout import Layout
 from gym_frozenq.mdp.model import Model
 
-_MOST_NUMBERS = 2_000_000
+_MOST_NUMBERS = 6 * 300_000  # an MDP's table has six columns
 
 
 class EnvDescription(NamedTuple):

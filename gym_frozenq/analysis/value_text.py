@@ -43,7 +43,7 @@ def value_text(v: Floats, policy: Indices, labels: Labels) -> str:
         rows += [[str(s), values[s], names.get(policy[s], str(policy[s]))] for s in states]
     else:
         states = np.arange(len(v)).reshape(desc.shape)[:_MOST_ROWS, :_MOST_COLUMNS]
-        symbols = [*map(action_symbol, labels.actions), "·"]
+        symbols = [*(action_symbol(each, labels.actions) for each in labels.actions), "·"]
         cells = [
             f"{value} {symbols[policy[s]]}" if live[s] else desc.flat[s].decode()
             for s, value in zip(states.ravel().tolist(), _numbers(v[states.ravel()]), strict=True)

@@ -60,7 +60,7 @@ _PAGE_WORDS = {
 def keys_of(actions: tuple[str, ...]) -> dict[str, int]:
     """Returns the action that each key takes, by the names that browsers give to keys."""
     return {
-        action_symbol(name).lower()
+        action_symbol(name, actions).lower()
         if move_of(name) == NO_MOVE
         else f"arrow{LAKE_ACTIONS[move_of(name)]}": number
         for number, name in enumerate(actions)
@@ -69,15 +69,15 @@ def keys_of(actions: tuple[str, ...]) -> dict[str, int]:
 
 def fixed_parts(lab: Lab) -> dict[str, Any]:
     """Returns what the page needs once, to build itself."""
-    tiles = lab.env_info.layout.physics.tile_table
+    tiles, actions = lab.env_info.layout.physics.tile_table, lab.env_info.layout.actions
     return {
         "language": lab.language,
         "words": {name: _(text) for name, text in _PAGE_WORDS.items()},
         "algorithms": list(lab.run_manager.labels().items()),
         "views": [(name, view.titles[lab.language]) for name, view in VIEWS.items()],
         "tiles": [(letter, tile_name(letter, tiles)) for letter in tile_letters(tiles)],
-        "actions": [(action_in_words(x), action_symbol(x)) for x in lab.env_info.layout.actions],
-        "keys": keys_of(lab.env_info.layout.actions),
+        "actions": [(action_in_words(x), action_symbol(x, actions)) for x in actions],
+        "keys": keys_of(actions),
         "slips": [f"{each:.0%}" for each in STOPS["slip"]],
         "sliders": [(name, _(SLIDER_LABELS[name]), len(STOPS[name])) for name in STOPS],
     }

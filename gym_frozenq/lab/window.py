@@ -135,7 +135,10 @@ class PlayWindow(LessonWindow):
 
     def press(self, key: str) -> None:  # noqa: D102
         super().press(key)
-        keys = {action_symbol(name).lower(): number for number, name in enumerate(self.actions)}
+        keys = {
+            action_symbol(name, self.actions).lower(): number
+            for number, name in enumerate(self.actions)
+        }
         keys |= actions_by_word(self.actions)
         if key in keys:
             self.lesson.advance(keys[key])
@@ -145,5 +148,7 @@ class PlayWindow(LessonWindow):
     def status(self) -> str:  # noqa: D102
         if self.lesson.is_over:
             return _("press an arrow for the next episode")
-        others = [action_symbol(name) for name in self.actions if move_of(name) == NO_MOVE]
+        others = [
+            action_symbol(name, self.actions) for name in self.actions if move_of(name) == NO_MOVE
+        ]
         return _("other actions: {keys}", keys=" ".join(others)) if others else ""

@@ -47,15 +47,20 @@ def action_words(actions: Actions) -> list[str]:
     return [action_label(action).lower() for action in actions]
 
 
-def action_symbol(action: str) -> str:
-    """Returns an action's arrow, its first letter or its number.
+def action_symbol(action: str, among: Actions = ()) -> str:
+    """Returns an action's arrow or first letter, or its number if letters `among` them clash.
 
     >>> [action_symbol(each) for each in ("north", "pickup", "12")]
     ['↑', 'P', '12']
+    >>> action_symbol("sleep", among=("study", "sleep"))
+    '1'
     """
     if action in _MOVE_OF:
         return ARROWS[_MOVE_OF[action]]
-    return action if action.lstrip("+-").isdecimal() else action[0].upper()
+    if action.lstrip("+-").isdecimal():
+        return action
+    is_clear = len(set(map(action_symbol, among))) == len(among)
+    return action[0].upper() if is_clear else str(among.index(action))
 
 
 def actions_by_word(actions: Actions) -> dict[str, int]:

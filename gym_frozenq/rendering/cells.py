@@ -87,7 +87,7 @@ class Cells:
         self.inner = size - (0 if size < _GRID_LINES else max(1, size // 42))
         self.walkable, self.plan = scene.walkable(), CellPlan(scene.actions)
         self._physics, self._letters = scene.physics, scene.desc.ravel().view(np.uint8).copy()
-        self._symbols = [action_symbol(action) for action in scene.actions]
+        self._symbols = [action_symbol(action, scene.actions) for action in scene.actions]
         self._drawings = {
             ord(letter): art.tile(letter, tile, self._reward_label(tile), from_afar=self.inner < 10)
             for letter, tile in scene.physics.tile_table.items()

@@ -4,6 +4,7 @@ import copy
 import json
 import pickle
 
+import cloudpickle
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -232,6 +233,16 @@ def test_gymnasium_s_checker_passes_and_every_copy_is_the_same_env(make):
     for twin in gym.make(env.spec), copy.deepcopy(env), pickle.loads(pickle.dumps(env)):
         assert np.array_equal(fq.solve(twin).q, fq.solve(env).q)
         assert twin.spec.max_episode_steps == 100
+
+
+def test_a_function_that_names_the_package_can_go_to_another_process():
+    make = cloudpickle.loads(cloudpickle.dumps(lambda: fq.make_mdp(UNEVEN)))
+    assert make().observation_space.n == 3
+
+
+def test_actions_that_begin_with_the_same_letter_go_by_their_numbers():
+    env = forest(shape=(1, 3), action_names=["stay", "sell"])
+    assert repr(fq.solve(env, 0.9)).split()[-2:] == ["33.5", "0"]
 
 
 def test_a_later_change_to_the_user_s_table_does_not_reach_the_env():

@@ -113,7 +113,7 @@ def _values(given: Any) -> list[Any]:
 
 def _names(values: list[Any]) -> list[Any]:
     """Returns plain values, numbered where different things would otherwise share a name."""
-    names = [plain_value(each) for each in values]
+    names = [each.id if isinstance(each, EnvSpec) else plain_value(each) for each in values]
     return [
         f"{name} #{names[: n + 1].count(name)}"
         if isinstance(name, str) and names.count(name) > 1
