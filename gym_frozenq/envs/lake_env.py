@@ -8,7 +8,7 @@ import numpy as np
 
 from gym_frozenq import checks
 from gym_frozenq.envs.registry import Preset
-from gym_frozenq.envs.tabular_env import Choices, Outcome, TabularEnv
+from gym_frozenq.envs.tabular_env import ActionOutcomes, Outcome, TabularEnv
 from gym_frozenq.lake.actions import MOVES, NO_MOVE, move_between
 from gym_frozenq.lake.dynamics import LakeArrays, build_arrays, cdf_of
 from gym_frozenq.lake.maps import STOCK_MAPS, parse_map
@@ -174,7 +174,7 @@ class LakeEnv(TabularEnv):
     def _checked_action(self, action: object) -> int:
         return checks.integer(_("action (0 left, 1 down, 2 right, 3 up)"), action, 0, 3)
 
-    def _choices_in(self, state: int, edited: Transitions | None) -> list[Choices]:
+    def _choices_in(self, state: int, edited: Transitions | None) -> list[ActionOutcomes]:
         built = LakeArrays._make(column[state : state + 1] for column in self._dynamics)
         choices = self._as_choices(state, built)
         if edited is None:
@@ -184,7 +184,7 @@ class LakeEnv(TabularEnv):
         from_p = self._as_choices(state, LakeArrays.of(edited))
         return [choices[a] if entries[a] == unedited[a] else from_p[a] for a in MOVES]
 
-    def _as_choices(self, state: int, row: LakeArrays) -> list[Choices]:
+    def _as_choices(self, state: int, row: LakeArrays) -> list[ActionOutcomes]:
         def outcome(prob: float, target: int, reward: float, done: bool, move: int) -> Outcome:
             made = move_between(state, target, self.ncol) if move == NO_MOVE else move
             info: dict[str, Any] = {"prob": prob, "move": made}

@@ -16,7 +16,7 @@ from gym_frozenq.lake.maps import map_rows, parse_map
 from gym_frozenq.lake.routes import fitting_limit
 from gym_frozenq.lake.tiles import TILES, checked_tiles
 from gym_frozenq.locales import _
-from gym_frozenq.mdp.mdp_tables import read_arrays, read_p, start_probs
+from gym_frozenq.mdp.mdp_tables import read_arrays, read_p, read_start
 
 _CUSTOM, MDP_ID = "FrozenQ/Custom-v0", "FrozenQ/MDP-v0"
 
@@ -88,7 +88,7 @@ def make_mdp(
         transitions=table.checked_rows(),
         n_states=len(table.states),
         n_actions=len(table.actions),
-        start=None if start is None else start_probs(start, table.states),
+        start=None if start is None else read_start(start, table.states),
         shape=shape,
         action_names=action_names,
         **kwargs,

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gym_frozenq import checks
-from gym_frozenq.envs.tabular_env import Choices, Outcome, TabularEnv
+from gym_frozenq.envs.tabular_env import ActionOutcomes, Outcome, TabularEnv
 from gym_frozenq.lake.actions import (
     LAKE_ACTIONS,
     Actions,
@@ -19,7 +19,7 @@ from gym_frozenq.lake.actions import (
 from gym_frozenq.lake.dynamics import cdf_of
 from gym_frozenq.lake.transitions import Mask, Transitions
 from gym_frozenq.locales import _
-from gym_frozenq.mdp.mdp_tables import MdpTable, start_probs, transitions_of
+from gym_frozenq.mdp.mdp_tables import MdpTable, read_start, transitions_of
 from gym_frozenq.mdp.numbered_layout import direction_names, live_states, numbered_layout
 from gym_frozenq.mdp.p_table import PTable, to_p_table
 from gym_frozenq.rendering.scene import Scene
@@ -53,7 +53,7 @@ class MdpEnv(TabularEnv):
         rows = table.checked_rows()  # again, since it may come from a file
         self._dynamics, self.action_mask = transitions_of(rows, n_states, n_actions)
         is_over = self._dynamics.absorbing()
-        probs = start_probs(int(is_over.argmin()) if start is None else start, range(n_states))
+        probs = read_start(int(is_over.argmin()) if start is None else start, range(n_states))
         self._use_new_table(np.flatnonzero(probs).tolist(), probs[probs > 0])
         grid = None if shape is None else _checked_shape(shape, n_states)
         if action_names is not None:
@@ -82,7 +82,7 @@ class MdpEnv(TabularEnv):
     def _checked_action(self, action: object) -> int:
         return checks.integer("action", action, 0, self.n_actions - 1)
 
-    def _choices_in(self, state: int, edited: Transitions | None) -> list[Choices]:
+    def _choices_in(self, state: int, edited: Transitions | None) -> list[ActionOutcomes]:
         table, row = (edited, 0) if edited else (self._dynamics, state)
         entries = [table.entries_of(row, action) for action in range(self.n_actions)]
         mask = self.layout.action_mask

@@ -29,7 +29,7 @@ class Outcomes(Protocol):
 
 
 # One action's CDF and outcomes as plain Python, which is faster to index than NumPy.
-Choices = tuple[list[float], Outcomes]
+ActionOutcomes = tuple[list[float], Outcomes]
 _MAX_CACHED_STATES = 50_000
 
 
@@ -61,7 +61,7 @@ class TabularEnv(gym.Env[Any, Any], ABC):
         """Forgets all that was worked out from the last table, and any edits to it."""
         self._starts, self._start_probs = starts, start_probs
         self._start_cdf: list[float] = cdf_of(start_probs).tolist()
-        self._choices: dict[Any, list[Choices]] = {}
+        self._choices: dict[Any, list[ActionOutcomes]] = {}
         # Once handed out, these two can be edited at any time, so from then on they rule.
         self._p: PTable | None = None
         self._p_as_cached: dict[Any, list[list[Transition]]] = {}
@@ -76,7 +76,7 @@ class TabularEnv(gym.Env[Any, Any], ABC):
         """Lists them as `P[state][action]`."""
 
     @abstractmethod
-    def _choices_in(self, state: int, edited: Transitions | None) -> list[Choices]:
+    def _choices_in(self, state: int, edited: Transitions | None) -> list[ActionOutcomes]:
         """Returns each action's outcomes. `edited` has the state's row of `P`, if that rules."""
 
     @abstractmethod
@@ -193,7 +193,7 @@ class TabularEnv(gym.Env[Any, Any], ABC):
     def _was_edited(self, action: int) -> bool:
         return self.P[self.s or 0][action] != self._p_as_cached[self.s][action]
 
-    def _cache_choices(self) -> list[Choices]:
+    def _cache_choices(self) -> list[ActionOutcomes]:
         if self.s is None:
             raise gym.error.ResetNeeded(_("Cannot call env.step() before calling env.reset()"))
         state = checks.integer("env.unwrapped.s", self.s, 0, self.n_states - 1)

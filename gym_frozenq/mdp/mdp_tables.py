@@ -13,7 +13,8 @@ from gym_frozenq.lake.transitions import Floats, Mask, Transitions
 from gym_frozenq.locales import _
 
 MAX_TRANSITIONS = 20_000_000
-STATE, ACTION, PROB, NEXT_STATE, REWARD, DONE = range(6)  # the table's columns
+# The columns of a table
+_STATE, _ACTION, _PROB, _NEXT_STATE, _REWARD, _DONE = range(6)
 _TOLERANCE = 1e-6
 
 
@@ -21,7 +22,7 @@ class MdpTable(NamedTuple):
     """An MDP as it was given: each state has rows for its own actions only.
 
     Attributes:
-        rows: Transitions × the six columns. `DONE` is NaN where it was not given.
+        rows: Transitions × the six columns. "terminated" is NaN where it was not given.
         states, actions: What the user calls each one.
         place: A format string that names a state's action as the user would index it.
     """
@@ -32,13 +33,13 @@ class MdpTable(NamedTuple):
     place: str = "P[{state!r}][{action!r}]"
 
     def checked_rows(self) -> Floats:
-        """Returns the rows that can happen, in order, with `DONE` filled in."""
+        """Returns the rows that can happen, in order, with "terminated" filled in."""
         n_states, n_actions = len(self.states), len(self.actions)
         _check_size(max(len(self.rows), n_states * n_actions))
         if not len(self.rows):
             raise ValueError(_("this MDP has no transitions; give at least one state an action"))
         state, action, prob, __, reward, __ = self.rows.T
-        indexes = self.rows[:, [STATE, ACTION, NEXT_STATE]]
+        indexes = self.rows[:, [_STATE, _ACTION, _NEXT_STATE]]
         if not ((indexes >= 0) & (indexes < (n_states, n_actions, n_states))).all():
             raise ValueError(_("its table names a state or an action that it does not have"))
         pair = (state * n_actions + action).astype(np.intp)
@@ -76,12 +77,12 @@ def _check_size(count: int) -> None:
 
 
 def _fill_in_endings(rows: Floats, n_states: int) -> None:
-    """A state with no actions is terminal. Unless `DONE` is given, so is one that only rests."""
-    state, next_state = rows[:, [STATE, NEXT_STATE]].T.astype(np.intp)
+    """A state with no actions is terminal. Unless "terminated" is given, so is one that only rests."""
+    state, next_state = rows[:, [_STATE, _NEXT_STATE]].T.astype(np.intp)
     has_actions = np.bincount(state, minlength=n_states) > 0
-    can_change = np.bincount(state, (state != next_state) | (rows[:, REWARD] != 0), n_states) > 0
-    done = np.where(np.isnan(rows[:, DONE]), ~can_change[next_state], rows[:, DONE] != 0)
-    rows[:, DONE] = done | ~has_actions[next_state]
+    can_change = np.bincount(state, (state != next_state) | (rows[:, _REWARD] != 0), n_states) > 0
+    done = np.where(np.isnan(rows[:, _DONE]), ~can_change[next_state], rows[:, _DONE] != 0)
+    rows[:, _DONE] = done | ~has_actions[next_state]
 
 
 def transitions_of(rows: Floats, n_states: int, n_actions: int) -> tuple[Transitions, Mask]:
@@ -89,7 +90,7 @@ def transitions_of(rows: Floats, n_states: int, n_actions: int) -> tuple[Transit
 
     Any other action does what the first one does. A state with none stays put, as a hole does.
     """
-    state, action, next_state = rows[:, [STATE, ACTION, NEXT_STATE]].T.astype(np.intp)
+    state, action, next_state = rows[:, [_STATE, _ACTION, _NEXT_STATE]].T.astype(np.intp)
     counts = np.bincount(state * n_actions + action, minlength=n_states * n_actions)
     firsts, is_own = counts.cumsum() - counts, counts.reshape(n_states, n_actions) > 0
     terminal = np.flatnonzero(~is_own.any(axis=1))
@@ -104,10 +105,10 @@ def transitions_of(rows: Floats, n_states: int, n_actions: int) -> tuple[Transit
         n_states,
         n_actions,
         pairs.ravel().repeat(counts[source]),
-        np.r_[rows[:, PROB], ones][entries],
+        np.r_[rows[:, _PROB], ones][entries],
         np.r_[next_state, terminal][entries],
-        np.r_[rows[:, REWARD], 0 * ones][entries],
-        np.r_[rows[:, DONE], ones][entries] != 0,
+        np.r_[rows[:, _REWARD], 0 * ones][entries],
+        np.r_[rows[:, _DONE], ones][entries] != 0,
     ), is_own
 
 
@@ -228,7 +229,7 @@ def read_arrays(transitions: Any, rewards: Any) -> MdpTable:
 
 def _refuse_lost_rewards(rewards: Floats, rows: Floats) -> None:
     is_lost = (rewards != 0).reshape(len(rewards), -1).any(axis=1)
-    is_lost[rows[:, STATE].astype(np.intp)] = False
+    is_lost[rows[:, _STATE].astype(np.intp)] = False
     if is_lost.any():
         raise ValueError(
             _(
@@ -266,7 +267,7 @@ def _entries(matrix: Any, rows: Indices, columns: Indices) -> Floats:
     return np.asarray(matrix[rows, columns] if len(rows) else (), float).ravel()
 
 
-def start_probs(start: Any, states: Sequence[Hashable]) -> Floats:
+def read_start(start: Any, states: Sequence[Hashable]) -> Floats:
     """Reads `start=`: a state, a dict of states and their chances, or a chance for each state."""
     probs = np.zeros(len(states))
     if isinstance(start, list | np.ndarray) or (isinstance(start, tuple) and start not in states):
