@@ -77,7 +77,7 @@ def _check_size(count: int) -> None:
 
 
 def _fill_in_endings(rows: Floats, n_states: int) -> None:
-    """A state with no actions is terminal. Unless "terminated" is given, so is one that only rests."""
+    """A state with no actions is terminal. By default, so is an absorbing one that pays 0."""
     state, next_state = rows[:, [_STATE, _NEXT_STATE]].T.astype(np.intp)
     has_actions = np.bincount(state, minlength=n_states) > 0
     can_change = np.bincount(state, (state != next_state) | (rows[:, _REWARD] != 0), n_states) > 0
