@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gym_frozenq.lake.dynamics import Floats
-from gym_frozenq.lake.outcomes import OUTCOMES
-from gym_frozenq.locales import _, ngettext
+from gym_frozenq.lake.outcomes import OUTCOMES, episodes_repr
+from gym_frozenq.locales import ngettext
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,18 +70,7 @@ class History:
         return len(self.returns)
 
     def __repr__(self) -> str:
-        recent = self.returns[-100:]
-        mean = (
-            _(", mean return {mean:.3g} in the last {count}", mean=recent.mean(), count=len(recent))
-            if len(self)
-            else ""
-        )
-        return ngettext(
-            "<History of {n:,} episode{mean}>",
-            "<History of {n:,} episodes{mean}>",
-            len(self),
-            mean=mean,
-        )
+        return episodes_repr("History", self.returns)
 
     @classmethod
     def join(cls, parts: Sequence["History"]) -> "History":

@@ -1,6 +1,7 @@
 """Dynamic programming a round at a time (Sutton and Barto, chapter 4)."""
 
 import sys
+import time
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass, field
 from functools import cache
@@ -40,6 +41,7 @@ class Round:
         change: The largest change of a value in this round.
         actions_changed: In how many states the best action changed.
         discount: γ.
+        seconds: How long this round took to work out.
     """
 
     number: int
@@ -49,6 +51,7 @@ class Round:
     change: float
     actions_changed: int
     discount: float
+    seconds: float = field(repr=False)
     _gaps: Callable[[Floats], Floats] = field(repr=False)
     _kind: str = field(repr=False)
     _labels: Labels = field(repr=False)
@@ -103,12 +106,15 @@ class Rounds(Generator[Round, None, None]):
         return printable(f"{hint}\n{self._latest._text()}" if self._latest else hint, sys.stdout)
 
 
-def value_iteration(env: Env, discount: float = DEFAULT_DISCOUNT) -> Iterator[Round]:
+def value_iteration(
+    env: Env, discount: float = DEFAULT_DISCOUNT, *, tol: float | None = None
+) -> Iterator[Round]:
     """Yields the rounds of V(s) ← max Σ p (r + γ V(s′)), from zeros, until the values settle.
 
     Args:
         env: Any env with a `P`. It is left as it was.
         discount: γ, from 0 to 1.
+        tol: Stops after the first round whose `change` is below this, the book's θ.
 
     Example:
         >>> import gymnasium as gym
@@ -116,12 +122,12 @@ def value_iteration(env: Env, discount: float = DEFAULT_DISCOUNT) -> Iterator[Ro
         >>> len(rounds), rounds[1].v[12:].tolist()
         (7, [0.0, 0.5, 1.0, 0.0])
     """
-    planner = _Planner(EnvInfo(env).model, discount)
+    planner = _Planner(EnvInfo(env).model, discount, tol)
     return Rounds("value_iteration", planner.sweeps(lambda q: q.max(axis=1), Q))
 
 
 def policy_evaluation(
-    env: Env, policy: object, discount: float = DEFAULT_DISCOUNT
+    env: Env, policy: object, discount: float = DEFAULT_DISCOUNT, *, tol: float | None = None
 ) -> Iterator[Round]:
     """Yields the rounds of V(s) ← Σ π(a | s) Σ p (r + γ V(s′)), from zeros, until they settle.
 
@@ -129,28 +135,45 @@ def policy_evaluation(
         env: Any env with a `P`. It is left as it was.
         policy: Anything that `evaluate` takes.
         discount: γ, from 0 to 1.
+        tol: As for `value_iteration`.
     """
     env_info = EnvInfo(env)
-    planner = _Planner(env_info.model, discount)
+    planner = _Planner(env_info.model, discount, tol)
     chances = estimate_of(policy, env_info, planner.discount).policy()
     return Rounds("policy_evaluation", planner.sweeps(lambda q: (chances * q).sum(axis=1), VALUES))
 
 
-def policy_iteration(env: Env, discount: float = DEFAULT_DISCOUNT) -> Iterator[Round]:
-    """Yields rounds that each evaluate a policy exactly and then improve it.
-
-    The first policy takes every action equally often. The last round changes no action.
+def policy_iteration(
+    env: Env, discount: float = DEFAULT_DISCOUNT, *, policy: object = None, tol: float | None = None
+) -> Iterator[Round]:
+    """Yields rounds that each evaluate a policy and then improve it, until no action changes.
 
     Args:
         env: Any env with a `P`. It is left as it was.
         discount: γ, from 0 to 1.
+        policy: The first policy, in any form that `evaluate` takes. By default it takes every
+            action equally often.
+        tol: Evaluates each policy as the book does, by sweeps until no value changes by this much.
+            By default each is evaluated exactly.
     """
-    return Rounds("policy_iteration", _Planner(EnvInfo(env).model, discount).improvements())
+    env_info = EnvInfo(env)
+    planner, layout = _Planner(env_info.model, discount, tol), env_info.model.layout
+    if policy is not None:
+        first = estimate_of(policy, env_info, planner.discount).policy().copy()
+        planner.policy = layout.own_actions(first.argmax(axis=1))
+    else:
+        mask = layout.action_mask
+        own = np.ones((layout.n_states, len(layout.actions))) if mask is None else mask
+        first = own / own.sum(axis=1, keepdims=True)
+    return Rounds("policy_iteration", planner.improvements(first))
 
 
 class _Planner:
-    def __init__(self, model: Model, discount: float) -> None:
+    def __init__(self, model: Model, discount: float, tol: float | None) -> None:
         check_solvable(model)
+        self.tol = None if tol is None else checks.number("tol", tol)
+        if self.tol is not None and self.tol <= 0:
+            raise ValueError(_("tol must be above 0, such as 1e-6, and not {tol}", tol=tol))
         self.model, self.discount = model, checks.fraction("discount", discount)
         self._backup = Backup.of(model.dynamics, self.discount, np.arange(model.dynamics.n_states))
         self.live = model.layout.live & ~model.absorbing
@@ -165,7 +188,7 @@ class _Planner:
     def gaps(self, v: Floats) -> Floats:
         return np.asarray((self.model.layout.by_state(v) - self.optimum())[self.live])
 
-    def round(self, q: Floats, v: Floats, kind: str) -> Round:
+    def round(self, q: Floats, v: Floats, kind: str, started: float) -> Round:
         best, states = is_best(q), np.arange(len(v))
         # An action that is still among the best stays, so that ties cause no changes.
         policy = np.where(best[states, self.policy], self.policy, best.argmax(axis=1))
@@ -180,7 +203,7 @@ class _Planner:
                 )
             )
         q, v, policy = (self.model.layout.by_row(each).copy() for each in (q, v, policy))
-        figures = (float(change), int(changed), self.discount)
+        figures = (float(change), int(changed), self.discount, time.perf_counter() - started)
         return Round(
             self.number, q, v, policy, *figures, self.gaps, kind, Labels.of(self.model.layout)
         )
@@ -189,19 +212,38 @@ class _Planner:
         self, value_of: Callable[[Floats], Floats], kind: str
     ) -> Generator[Round, None, None]:
         while True:
-            q, before = self.backup(self.v), self.v
-            yield self.round(q, value_of(q), kind)
-            if (abs(self.v - before) <= _SETTLED * (abs(self.v) + abs(q).max(axis=1))).all():
+            started, before = time.perf_counter(), self.v
+            q = self.backup(before)
+            yield self.round(q, value_of(q), kind, started)
+            limit = _SETTLED * (abs(self.v) + abs(q).max(axis=1))
+            change = abs(self.v - before)
+            if (change <= limit if self.tol is None else change < self.tol).all():
                 return
 
-    def improvements(self) -> Generator[Round, None, None]:
-        count, mask = len(self.model.layout.actions), self.model.layout.action_mask
-        own = np.ones((len(self.v), count)) if mask is None else mask
-        chances = own / own.sum(axis=1, keepdims=True)
+    def values_of(self, chances: Floats) -> Floats:
+        """Evaluates a policy: exactly, or by sweeps from the last values if there is a `tol`."""
+        if self.tol is not None:
+            v = self.v
+            for __ in range(_MOST_ROUNDS):
+                v, before = (chances * self.backup(v)).sum(axis=1), v
+                if abs(v - before).max() < self.tol:
+                    return np.asarray(v)
+        return policy_values(self.model.dynamics, chances, self.discount)
+
+    def improvements(self, chances: Floats) -> Generator[Round, None, None]:
         while True:
-            v = policy_values(self.model.dynamics, chances, self.discount)
-            latest = self.round(self.backup(np.nan_to_num(v)), v, VALUES)
+            started, v = time.perf_counter(), self.values_of(chances)
+            if np.isnan(v).any() and not self.number:
+                raise ValueError(
+                    _(
+                        "the first policy never ends from state {state}, so with discount=1 it "
+                        "has no value; give another as policy=, or use a lower discount",
+                        state=np.isnan(v).argmax(),
+                    )
+                )
+            latest = self.round(self.backup(np.nan_to_num(v)), v, VALUES, started)
             yield latest
-            if latest.number > 1 and not latest.actions_changed:
+            is_fixed = (chances[self.live].max(axis=1) == 1).all()  # a random one has to change
+            if is_fixed and not latest.actions_changed:
                 return
-            chances = one_hot(self.policy, count)
+            chances = one_hot(self.policy, chances.shape[1])

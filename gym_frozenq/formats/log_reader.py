@@ -24,7 +24,7 @@ from gym_frozenq.formats.files import (
 )
 from gym_frozenq.formats.monitor import LOG_COLUMNS, LOG_FORMAT, LogHeader
 from gym_frozenq.formats.tables.numbers_in_text import to_numbers
-from gym_frozenq.lake.outcomes import ABANDONED, GOAL, OUTCOMES
+from gym_frozenq.lake.outcomes import ABANDONED, GOAL, OUTCOMES, episodes_repr
 from gym_frozenq.locales import _, ngettext
 
 MAX_LOG_BYTES = 2000 * MEGABYTE
@@ -71,15 +71,7 @@ class Log:
         return len(self.returns)
 
     def __repr__(self) -> str:
-        recent = self.returns[-100:]
-        mean = (
-            _(", mean return {mean:.3g} in the last {count}", mean=recent.mean(), count=len(recent))
-            if len(self)
-            else ""
-        )
-        return ngettext(
-            "<Log of {n:,} episode{mean}>", "<Log of {n:,} episodes{mean}>", len(self), mean=mean
-        )
+        return episodes_repr("Log", self.returns)
 
 
 @translating_os_errors()

@@ -1,39 +1,27 @@
-"""Figures of what was learnt: the table, the map, and how the policy fares."""
+"""Figures of what was learnt: the map, and how the policy fares."""
 
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.cm import ScalarMappable
-from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.ticker import PercentFormatter
 
 from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import Env
-from gym_frozenq.adapters.tables import estimate_of
 from gym_frozenq.analysis.evaluation import evaluate_estimate, read_arguments, uniform_policy
-from gym_frozenq.analysis.value_range import expected_values
-from gym_frozenq.lake.actions import action_label
 from gym_frozenq.locales import N_, _, in_its_language
-from gym_frozenq.mdp.estimate import VALUES, Q
 from gym_frozenq.media.panels import estimate_for, is_series, panels_of
+from gym_frozenq.media.placement import Entry, settle
 from gym_frozenq.media.plot_style import PLOT_BLUE, PLOT_ORANGE, axes_for, text_colour
-from gym_frozenq.rendering.colours import LEVELS, NEUTRAL, THEMES, ink_on
-from gym_frozenq.rendering.frame_sequence import FrameSequence, pictures_by_frame
-from gym_frozenq.rendering.numerals import format_compact, format_on_scale
-from gym_frozenq.rendering.scales import Scale, Scales
+from gym_frozenq.media.subplot_cells import cell_of
+from gym_frozenq.rendering.colours import THEMES
+from gym_frozenq.rendering.frame_sequence import SLIDE, FrameSequence, pictures_by_frame
 from gym_frozenq.rendering.vector import VectorPicture
-from gym_frozenq.rendering.views import MAP, VIEWS, Marks, is_best
+from gym_frozenq.rendering.views import MAP
 from gym_frozenq.wrappers.overlay import QValueOverlay
 
-_MOST_ANNOTATED_STATES = 100
 _ENDINGS = {"success": "goal", "hole": "hole", "timeout": "timeout"}
-_TITLES = {
-    "q": N_("Q-values"),
-    "values": N_("Values V"),
-    "policy": N_("A policy: the chance of each action"),
-}
 _PLAYERS = {
     "random": N_("Random"),
     "trained": N_("Trained"),
@@ -45,71 +33,6 @@ _BAR_LABELS = {
     "timeout": N_("Timeout"),
     "mean_return": N_("Mean return"),
 }
-
-
-@in_its_language
-def table(env: Env, q: Any, *, language: str | None = None, ax: Axes | None = None) -> Axes:
-    """Plots Q, V or a policy's chances as a heatmap, with numbers for up to 100 states.
-
-    Args:
-        env: The env.
-        q: An agent, a table, values or a policy.
-        language: "en" or "es".
-        ax: Where to draw; by default in a new figure.
-    """
-    env_info = EnvInfo(env)
-    layout, estimate = env_info.layout, estimate_of(q, env_info)
-    values = layout.by_row(estimate.table if estimate.values is None else estimate.values[:, None])
-    is_annotated = len(values) <= _MOST_ANNOTATED_STATES
-    ax = axes_for(ax, (5, 1 + 0.26 * len(values) if is_annotated else 8))
-    has_values, none = estimate.kind in (Q, VALUES), np.zeros(0, bool)
-    expected = expected_values(env_info, estimate.discount_or(None)) if has_values else (0, 1)
-    scale = Scales().of(Marks(VIEWS["q"], values, none, none, expected=expected))
-    codes, palette = scale.codes(values), scale.palette
-    ax.imshow(
-        codes,
-        ListedColormap(palette / 255),
-        vmin=-0.5,
-        vmax=len(palette) - 0.5,
-        aspect="auto",
-        interpolation="nearest",
-    )
-    ax.set_ylabel(_("State"))
-    names = [action_label(action) for action in layout.actions]
-    ax.set_xticks(range(values.shape[1]), ["V"] if estimate.kind == VALUES else names)
-    ax.set_title(_(_TITLES[estimate.kind if has_values else "policy"]))
-    ax.xaxis.tick_top()
-    ax.grid(False)
-    if not is_annotated:
-        _colour_key(ax, scale)
-    else:
-        ax.set_yticks(range(len(values)))
-        best = is_best(values)
-        for (state, action), value in np.ndenumerate(values):
-            shade = np.divide(ink_on(*palette[codes[state, action]].tolist()), 255)
-            ax.text(
-                action,
-                state,
-                format_on_scale(float(value), scale.size, 3),
-                color=shade,
-                ha="center",
-                va="center",
-                size=9,
-                weight="bold" if best[state, action] and not best[state].all() else None,
-            )
-    return ax
-
-
-def _colour_key(ax: Axes, scale: Scale) -> None:
-    shades = ScalarMappable(
-        Normalize(-0.5, LEVELS - 0.5), ListedColormap(scale.palette[:LEVELS] / 255)
-    )
-    ends = [
-        "≤ " * scale.clips_low + format_compact(scale.low),
-        "≥ " * scale.clips_high + format_compact(scale.high),
-    ]
-    ticks = {0: ends[0], LEVELS - 1: ends[1]} | ({NEUTRAL: "0"} if scale.diverges else {})
-    ax.figure.colorbar(shades, ax=ax, aspect=40).set_ticks([*ticks], labels=[*ticks.values()])
 
 
 @in_its_language
@@ -160,7 +83,8 @@ def board(
             overlay.q = estimate_for(overlay, contents, env_info)
         sequences.append(FrameSequence())
         sequences[-1].add(overlay.still_scene(state=state))
-    drawing = VectorPicture(next(pictures_by_frame(sequences)))
+    aspect = SLIDE if ax is None else np.divide(*cell_of(axes_for(ax)).size)
+    drawing = VectorPicture(next(pictures_by_frame(sequences)), aspect)
     axes = drawing.draw(axes_for(ax, drawing.inches))
     if ax is None:
         axes.figure.set_facecolor(np.divide(THEMES[theme].paper, 255).tolist())
@@ -198,7 +122,7 @@ def compare(env: Env, q: Any, *, language: str | None = None, ax: Axes | None = 
         (x.success or 0) > 0.999 for x in results
     )
     names = {"mean_return": "mean_return"} if by_return else _ENDINGS
-    ax, places = axes_for(ax), np.arange(len(names))
+    ax, places, numbers, entries = axes_for(ax), np.arange(len(names)), [], list[Entry]()
     for result, who, shift, colour in zip(
         results, ("random", "trained"), (-0.2, 0.2), (PLOT_ORANGE, PLOT_BLUE), strict=True
     ):
@@ -206,11 +130,13 @@ def compare(env: Env, q: Any, *, language: str | None = None, ax: Axes | None = 
         shown = np.nan_to_num(heights, posinf=0, neginf=0)
         bars = ax.bar(places + shift, shown, 0.38, color=colour, label=_(_PLAYERS[who]))
         labels = [f"{x:,.2f}" if by_return else f"{x:.1%}" for x in heights]
-        ax.bar_label(bars, labels, padding=2, fontsize="small")
+        numbers += ax.bar_label(bars, labels, padding=2, fontsize="small")
+        entries.append((bars, _(_PLAYERS[who])))
     ceiling = result.best_return if by_return else result.best_success
     if ceiling is not None:
         label = _("best possible")
-        ax.hlines(ceiling, -0.42, 0.42, text_colour(), "dashed", label=label, linewidth=1)
+        line = ax.hlines(ceiling, -0.42, 0.42, text_colour(), "dashed", label=label, linewidth=1)
+        entries.append((line, label))
     ax.set_xticks(places, [_(_BAR_LABELS[name]) for name in names.values()])
     if by_return:
         ax.margins(0.4, 0.15)
@@ -220,5 +146,5 @@ def compare(env: Env, q: Any, *, language: str | None = None, ax: Axes | None = 
     if not result.exact:
         ax.set_title(_("Sampled, not exact"), fontsize="medium")
     ax.spines[["top", "right"]].set_visible(False)
-    ax.legend(fontsize="small")
+    settle(ax, entries, sorted(numbers, key=lambda number: number.xy[0]))
     return ax

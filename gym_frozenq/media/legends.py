@@ -1,15 +1,14 @@
-"""Tells curves apart: by short names, by colour and dash, and in a legend beside the axes."""
+"""Tells curves apart: by short names, and by colour and dash."""
 
-import math
 import re
-import textwrap
 from collections.abc import Mapping, Sequence
 from pathlib import PurePath
 from typing import Any
 
 import matplotlib
-import numpy as np
 from matplotlib.axes import Axes
+
+from gym_frozenq.media.placement import Entry
 
 RunSettings = Mapping[str, Any]
 
@@ -19,12 +18,22 @@ _SYMBOLS |= {"is_slippery": "slippery", "reward_schedule": "rewards", "max_episo
 _COLOURS = [0, 1, 2, 3, 4, 5, 6, 9, 8, 7]  # places in Matplotlib's usual ten, with grey last
 _DASHES = ["-", (0, (3.5, 1.5)), (0, (1, 1)), (0, (5, 1.2, 1, 1.2))]
 _MARKERS = ["", "o", "^", "s", "x"]
-_LABEL_WIDTH, _LABEL_LINES = 34, 3
+_SCHEDULES = {"Linear": "lin", "Exponential": "exp", "Logarithmic": "log", "ByVisits": "visits"}
+_SCHEDULE = re.compile(rf"\b({'|'.join(_SCHEDULES)})\((start=[^()]*)\)")
 
 
 def as_text(label: object) -> str:
-    """Keeps a user's label from being read as mathematics."""
-    return str(label).replace("$", r"\$")
+    """Keeps a user's label from being read as mathematics, and writes its schedules short.
+
+    >>> as_text("ε=Exponential(start=1.0, end=0.01, decay=0.9995)")
+    'ε=exp(1→0.01, 0.9995)'
+    """
+    return _SCHEDULE.sub(_short_schedule, str(label)).replace("$", r"\$")
+
+
+def _short_schedule(found: re.Match[str]) -> str:
+    numbers = re.sub(r"\w+=|\.0\b", "", found[2].replace(", end=", "→"))
+    return f"{_SCHEDULES[found[1]]}({numbers})"
 
 
 def _differing(settings: Sequence[RunSettings]) -> dict[str, list[Any]]:
@@ -91,46 +100,9 @@ def line_styles(settings: Sequence[RunSettings]) -> list[dict[str, Any]]:
     ]
 
 
-def legend_beside(ax: Axes, *, may_grow: bool) -> None:
-    """Puts a legend to the right of the axes, on the figure. `may_grow` lets the figure widen."""
+def labelled(ax: Axes) -> list[Entry]:
+    """Returns the curves that belong in a legend, those of earlier plots included."""
     curves: list[Any] = [*ax.lines, *ax.containers]
     # Matplotlib gives such labels to what the user has not labelled.
-    entries = [x for x in curves if not re.match(r"$|_child|_nolegend|_container", x.get_label())]
-    if not entries:
-        return
-    figure: Any = ax.get_figure()
-    figure = figure.figure  # in a subfigure, the whole one
-    labels = [
-        textwrap.fill(str(each.get_label()), _LABEL_WIDTH, max_lines=_LABEL_LINES, placeholder="…")
-        for each in entries
-    ]
-    slot = ax.get_subplotspec()
-    room = slot.get_position(figure) if slot else ax.get_position()
-    height, width = room.height * figure.bbox.height, room.width * figure.bbox.width
-    for size in (8.5, 7.5, 6.5, 5.5):
-        columns = 1
-        for _ in range(2):  # once to measure, and once with enough columns
-            legend = ax.legend(
-                entries,
-                [""] * len(entries),  # set below, since Matplotlib drops a label such as "_a"
-                loc="upper left",
-                bbox_to_anchor=(1.01, 1),
-                ncols=columns,
-                fontsize=size,
-                frameon=False,
-                borderaxespad=0,
-                handlelength=2.6,
-                labelspacing=0.3,
-            )
-            for text, label in zip(legend.get_texts(), labels, strict=True):
-                text.set_text(label)
-            extent = legend.get_window_extent()
-            columns = max(columns, math.ceil(1.05 * columns * extent.height / height))
-        if may_grow or extent.width < 0.55 * width:
-            break
-    if may_grow:
-        figure.set_figwidth(figure.get_figwidth() + 0.8 * extent.width / figure.dpi)
-    elif figure.get_layout_engine() is None:  # or else the engine makes the room
-        share = np.clip(1 - 1.05 * extent.width / width, 0.2, 1)
-        ax.set_position((room.x0, room.y0, room.width * share, room.height))
-        ax.set_in_layout(True)  # so that a later tight_layout still counts it
+    unnamed = re.compile(r"$|_child|_nolegend|_container")
+    return [(x, str(x.get_label())) for x in curves if not unnamed.match(x.get_label())]

@@ -10,8 +10,8 @@ from gym_frozenq.locales import _
 PLOT_BLUE, PLOT_ORANGE, PLOT_GREY = "#1e80ba", "#d9730d", "#aab3c0"
 
 
-def axes_for(ax: Axes | None, size: tuple[float, float] = (7, 4)) -> Axes:
-    """Returns the given Axes, or else those of a new figure."""
+def axes_for(ax: Axes | None, size: tuple[float, float] = (7, 4), *, curves: int = 0) -> Axes:
+    """Returns the given Axes, or else those of a new figure with room to name some curves."""
     if isinstance(ax, Axes):
         return ax
     if ax is not None:
@@ -24,7 +24,8 @@ def axes_for(ax: Axes | None, size: tuple[float, float] = (7, 4)) -> Axes:
         )
     from matplotlib import pyplot
 
-    return pyplot.subplots(figsize=size, layout="constrained")[1]
+    width = size[0] + 2 * ((curves + 10) // 20)
+    return pyplot.subplots(figsize=(width, size[1]), layout="constrained")[1]
 
 
 def text_colour() -> Any:

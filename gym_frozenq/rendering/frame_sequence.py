@@ -13,7 +13,7 @@ from gym_frozenq.rendering.scales import Scales
 from gym_frozenq.rendering.scene import CellTables, Frame, Scene
 from gym_frozenq.rendering.views import Marks
 
-_SLIDE = 16 / 9
+SLIDE = 16 / 9
 
 
 class Picture(NamedTuple):
@@ -68,10 +68,12 @@ def _joined(frames: list[Frame]) -> Frame:
     return sheet
 
 
-def in_grid(count: int, width: int, height: int) -> tuple[list[tuple[int, int]], tuple[int, int]]:
-    """Places panels so that they are largest on a slide. Returns their corners, and the size."""
+def in_grid(
+    count: int, width: int, height: int, aspect: float = SLIDE
+) -> tuple[list[tuple[int, int]], tuple[int, int]]:
+    """Places panels so that they are largest on a page. Returns their corners, and the size."""
     columns = min(
-        range(1, count + 1), key=lambda n: max(n * width / _SLIDE, math.ceil(count / n) * height)
+        range(1, count + 1), key=lambda n: max(n * width / aspect, math.ceil(count / n) * height)
     )
     corners = [(number % columns * width, number // columns * height) for number in range(count)]
     return corners, (columns * width, math.ceil(count / columns) * height)

@@ -14,7 +14,7 @@ from gym_frozenq.rendering.cell_plan import corners_of
 from gym_frozenq.rendering.cells import Shading
 from gym_frozenq.rendering.colours import PLAIN_ICE, SEQUENTIAL, SNOW
 from gym_frozenq.rendering.foreground import Foreground
-from gym_frozenq.rendering.frame_sequence import Picture, in_grid
+from gym_frozenq.rendering.frame_sequence import SLIDE, Picture, in_grid
 from gym_frozenq.rendering.pen import Paint, Polygon
 from gym_frozenq.rendering.primitives import (
     BASELINE,
@@ -30,21 +30,22 @@ from gym_frozenq.rendering.primitives import (
 from gym_frozenq.rendering.scene import Scene
 
 _PIXELS_AN_INCH, _WIDEST_INCHES = 100, 12
+_READABLE_POINTS, _MOST_GROWTH = 7.5, 1.8
 _ALIGNMENTS = {FLUSH_LEFT: "left", CENTRED: "center", FLUSH_RIGHT: "right"}
 
 
 class VectorPicture:
-    """One picture, or several side by side.
+    """One picture, or several in a grid that suits a page whose width is `aspect` × its height.
 
     Attributes:
         inches: A good size for a figure that holds only this.
     """
 
-    def __init__(self, pictures: Sequence[Picture]) -> None:
+    def __init__(self, pictures: Sequence[Picture], aspect: float = SLIDE) -> None:
         self._pictures = pictures
         self._wholes = [Arrangement(scene) for scene, _ in pictures]
         first = self._wholes[0]
-        self._corners, self._size = in_grid(len(pictures), first.width, first.height)
+        self._corners, self._size = in_grid(len(pictures), first.width, first.height, aspect)
         per_inch = max(_PIXELS_AN_INCH, self._size[0] / _WIDEST_INCHES)
         self.inches = (self._size[0] / per_inch, self._size[1] / per_inch)
 
@@ -79,6 +80,11 @@ def _scene(
     for places, primitive in cells.details(every, colours, shading, scene.overlay.states):
         _piece(ax, primitive, corners[list(places)])
     lines = [primitive for row in whole.panels.rows(scene, shading) for primitive in row.primitives]
+    heading = [x for x in lines if isinstance(x, Label) and x.text and x.y < top]
+    if len(heading) == 1:  # a title with the line to itself has room to stay readable
+        lines.remove(title := heading[0])
+        growth = min(_MOST_GROWTH, (whole.width - 2 * title.x) / title.width)
+        _add(ax, _Text(title._replace(x=title.x + corner[0, 0], y=title.y + corner[0, 1]), growth))
     for primitive in (
         *whole.border(),
         *lines,
@@ -138,9 +144,12 @@ def _add(ax: Axes, artist: PathPatch | Text) -> None:
 
 
 class _Text(Text):
-    """Real text, which can be searched, but whose size follows the Axes as the shapes do."""
+    """Real text, which can be searched, but whose size follows the Axes as the shapes do.
 
-    def __init__(self, label: Label) -> None:
+    In a small picture it is made larger than that, up to `growth` times.
+    """
+
+    def __init__(self, label: Label, growth: float = 1.0) -> None:
         baseline = label.y + (BASELINE - LINE_HEIGHT / 2) * label.size
         style: dict[str, Any] = {
             "color": _shade(label.ink),
@@ -149,11 +158,13 @@ class _Text(Text):
             "weight": "bold" if label.bold else "normal",
         }
         super().__init__(label.x, baseline, label.text, parse_math=False, usetex=False, **style)
-        self._pixels = label.size
+        self._pixels, self._growth = label.size, growth
 
     def draw(self, renderer: Any) -> None:
         (start, _), (end, _) = self.get_transform().transform([(0, 0), (self._pixels, 0)])
         points = abs(end - start) / renderer.points_to_pixels(1)
         # Not set_fontsize, which would mark the figure as changed and have it drawn again.
-        self.get_fontproperties().set_size(max(1.0, points))
+        self.get_fontproperties().set_size(
+            max(1.0, points, min(_READABLE_POINTS, points * self._growth))
+        )
         super().draw(renderer)

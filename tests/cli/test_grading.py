@@ -288,7 +288,7 @@ def test_a_spanish_spreadsheet_gets_numbers_that_it_can_read():
         ("class --out grades.xlsx", "end the name in .csv"),
         ("class --discount 2", "from 0 to 1"),
         ("class --wind-strength 0.1", "no effect"),
-        ("class --env CartPole-v1", "lists its transitions"),
+        ("class --env CartPole-v1", "needs Discrete actions, and states"),
     ],
 )
 def test_a_wrong_command_writes_nothing(line, told, capsys):

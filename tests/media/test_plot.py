@@ -174,7 +174,7 @@ def test_an_endless_return_is_written_where_its_point_would_be(ax):
 def test_a_table_too_long_for_numbers_has_a_colour_key(ax):
     env = lake("Random16x16-v0")
     fq.plot.table(env, fq.solve(env), ax=ax)
-    assert [label.get_text() for label in ax.figure.axes[1].get_yticklabels()] == ["0", "1"]
+    assert [label.get_text() for label in ax.child_axes[0].get_yticklabels()] == ["0", "1"]
 
 
 def test_plots_suit_the_users_style():

@@ -38,7 +38,7 @@ class Run:
         settings: The same, as numbers and text.
         seed: Its seed.
         history: Its episodes and checkpoints.
-        evaluation: How its greedy policy fares at the end, on an env that has a `P`.
+        evaluation: How its greedy policy fares at the end, if that can be told.
         q: Its final table.
         error: Why it failed.
     """
@@ -50,6 +50,11 @@ class Run:
     evaluation: Evaluation | None = field(default=None, repr=False)
     q: Floats | None = field(default=None, repr=False, compare=False)
     error: str | None = None
+
+    @property
+    def seconds(self) -> float | None:
+        """How long it trained. It is None if it failed, or was stored before runs were timed."""
+        return self.history.seconds if self.history else None
 
     @property
     def label(self) -> str:

@@ -77,6 +77,7 @@ def store_run(folder: Path, number: int, run: Run) -> None:
         arrays = asdict(history.checkpoints) if history.checkpoints else {}
         arrays |= {name: getattr(history, name) for name in ("returns", "lengths", "endings")}
         arrays |= {} if run.q is None else {"q": run.q}
+        arrays |= {} if run.seconds is None else {"seconds": run.seconds}
         arrays["evaluation"] = json.dumps(run.evaluation and run.evaluation.as_plain())
     with writing(folder / RUNS / f"{number}.npz", is_update=True) as file:
         np.savez(file, **arrays)
@@ -101,7 +102,8 @@ def _run_from(arrays: dict[str, Any]) -> Run:
         # Format 1 does not say which checkpoints are exact. They all are if the last figures are.
         arrays.setdefault("exact", np.full(len(arrays["episodes"]), figures and evaluation.exact))
         marks = Checkpoints(*(arrays[each.name] for each in fields(Checkpoints)))
-    history = History(arrays["returns"], arrays["lengths"], arrays["endings"], marks)
+    seconds = float(arrays["seconds"]) if "seconds" in arrays else None
+    history = History(arrays["returns"], arrays["lengths"], arrays["endings"], marks, seconds)
     return Run({}, {}, 0, history, evaluation, arrays.get("q"))
 
 
