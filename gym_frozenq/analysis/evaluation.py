@@ -9,10 +9,10 @@ import numpy as np
 
 from gym_frozenq import checks
 from gym_frozenq.adapters.env_description import warn_of_another_lake
-from gym_frozenq.adapters.env_info import EnvInfo
+from gym_frozenq.adapters.env_info import EnvInfo, has_model
 from gym_frozenq.adapters.gym_internals import Env
+from gym_frozenq.adapters.model_free import estimate_to_play
 from gym_frozenq.adapters.opaque import OpaqueError
-from gym_frozenq.adapters.tables import estimate_of
 from gym_frozenq.analysis import ceilings
 from gym_frozenq.analysis.evaluation_result import Evaluation
 from gym_frozenq.analysis.markov_chain import (
@@ -23,7 +23,7 @@ from gym_frozenq.analysis.markov_chain import (
     WINS,
     MarkovChain,
 )
-from gym_frozenq.lake.outcomes import GOAL, TIMEOUT
+from gym_frozenq.lake.outcomes import GOAL, HOLE, TIMEOUT
 from gym_frozenq.mdp.estimate import CHANCES, Estimate
 from gym_frozenq.mdp.model import Model
 
@@ -32,17 +32,23 @@ _NEGLIGIBLE = 1e-5
 
 
 def evaluate(
-    env: Env, q: object, *, discount: float | None = None, live: bool = False
+    env: Env,
+    q: object,
+    *,
+    discount: float | None = None,
+    live: bool = False,
+    episodes: int | None = None,
 ) -> Evaluation:
     """Works out how a policy fares on the env as the agent meets it, wrappers included.
 
     Args:
-        env: Any env with a `P`. Unless `live` is true, it is left as it was.
+        env: Any env; without a `P`, it is sampled. Unless `live` is true, it is left as it was.
         q: An agent, a table, values, a policy or a network. A table takes its first best action.
         discount: The γ of `value`, and for looking ahead from V. By default the one that `q`
             was learnt with, or 0.99.
         live: Whether to play episodes on the env itself, side effects and all. It is for an env
             whose results depend on something that cannot be copied, such as a file or a network.
+        episodes: How many episodes to play, if the figures are sampled. By default up to 5,000.
 
     Raises:
         ValueError: Naming what cannot be copied, if the results depend on it and `live` is false.
@@ -54,7 +60,8 @@ def evaluate(
         0.740165
     """
     env_info, estimate, discount = read_arguments(env, q, discount, live)
-    return evaluate_estimate(env_info, estimate, estimate.discount_or(discount))
+    episodes = None if episodes is None else checks.integer("episodes", episodes, 2)
+    return evaluate_estimate(env_info, estimate, estimate.discount_or(discount), episodes=episodes)
 
 
 def read_arguments(
@@ -63,27 +70,32 @@ def read_arguments(
     """Checks and converts the arguments that `evaluate` and `diagnose` share."""
     discount = None if discount is None else checks.fraction("discount", discount)
     env_info = EnvInfo(env, is_live=live)
-    layout, inexact_reason = env_info.model.layout, env_info.model.inexact_reason
+    inexact_reason = env_info.inexact_reason
     if inexact_reason and inexact_reason.kind == "opaque":
         raise OpaqueError(inexact_reason.culprit)
-    estimate = estimate_of(q, env_info, discount)
-    warn_of_another_lake(estimate.map, layout.map)
+    estimate = estimate_to_play(q, env_info, discount)
+    warn_of_another_lake(estimate.map, env_info.model.layout.map if has_model(env) else None)
     return env_info, estimate, discount
 
 
-def uniform_policy(model: Model) -> Estimate:
+def uniform_policy(env: Model | EnvInfo) -> Estimate:
     """Returns the policy that takes every action equally often."""
-    shape = model.dynamics.n_states, model.dynamics.n_actions
+    shape = env.layout.n_states, len(env.layout.actions)
     row = np.full(shape[1], 1 / shape[1])
     return Estimate(CHANCES, np.broadcast_to(row, shape), is_baseline=True, act=lambda _: row)
 
 
 def evaluate_estimate(
-    env_info: EnvInfo, estimate: Estimate, discount: float, *, rewinds: bool = False
+    env_info: EnvInfo,
+    estimate: Estimate,
+    discount: float,
+    *,
+    rewinds: bool = False,
+    episodes: int | None = None,
 ) -> Evaluation:
-    """Does what `evaluate` does, for arguments that are already read. `rewinds` is `Sampler`'s."""
-    if env_info.model.inexact_reason or estimate.inexact_reason:
-        return _sampled(env_info, estimate, discount, rewinds)
+    """Does what `evaluate` does, for arguments that are read. The options are `Sampler`'s."""
+    if env_info.inexact_reason or estimate.inexact_reason:
+        return _sampled(env_info, estimate, discount, rewinds, episodes)
     return evaluate_chain(MarkovChain(env_info.model, estimate.policy()), discount)
 
 
@@ -117,24 +129,27 @@ def _ceilings(
     }
 
 
-def _sampled(env_info: EnvInfo, estimate: Estimate, discount: float, rewinds: bool) -> Evaluation:
+def _sampled(
+    env_info: EnvInfo, estimate: Estimate, discount: float, rewinds: bool, episodes: int | None
+) -> Evaluation:
     from gym_frozenq.analysis.sampling import Sampler
 
-    model, sampler = env_info.model, Sampler(env_info, estimate, rewinds=rewinds)
-    played = sampler.sample(discount)
+    model = env_info.model if has_model(env_info.env) else None
+    new_sampler = partial(Sampler, env_info, estimate, rewinds=rewinds, episodes=episodes)
+    played = new_sampler().sample(discount)
     count = len(played.outcomes)
     won, timed_out = played.outcomes == GOAL, played.outcomes == TIMEOUT
-    tells = model.tells_success or won.any()
+    tells = won.any() or (model.tells_success if model else HOLE in played.outcomes)
     shares = {"success": won, "hole": ~won & ~timed_out, "timeout": timed_out}
     means = {"mean_return": played.returns, "mean_length": played.lengths}
     # Two imagined episodes of each kind, so that a share of 0 or 1 does not pass for certain.
     spreads = {name: np.append(each, [0, 0, 1, 1]).std() for name, each in shares.items()}
     spreads |= {name: each.std(ddof=1) for name, each in means.items()}
-    best_success, later = _ceilings(model, discount)
+    best_success, later = _ceilings(model, discount) if model else (None, {})
     value: Callable[[], float] = played.values.mean
     if timed_out.any() and discount ** played.lengths[timed_out].min() > _NEGLIGIBLE:
         # The value ignores the time limit, so it needs episodes of its own.
-        value = partial(Sampler(env_info, estimate, rewinds=rewinds).value, discount)
+        value = partial(new_sampler().value, discount)
         if env_info.is_live or estimate.calling is not nullcontext:  # which may change meanwhile
             value = partial(float, value())
     return Evaluation(
@@ -146,8 +161,8 @@ def _sampled(env_info: EnvInfo, estimate: Estimate, discount: float, rewinds: bo
         best_success,
         discount,
         {**later, "value": value},
-        model.inexact_reason or estimate.inexact_reason,
+        env_info.inexact_reason or estimate.inexact_reason,
         count,
         tuple((name, float(_95_PERCENT * x / math.sqrt(count))) for name, x in spreads.items()),
-        is_lake=model.layout.is_lake,
+        is_lake=bool(model and model.layout.is_lake),
     )

@@ -91,7 +91,7 @@ class LakeVectorEnv(VectorEnv[Array, Array, Array]):
         self._next_state = dynamics.next_state.astype(np.int64).ravel()
         self._move = dynamics.move.astype(np.int64).ravel()
         self._prob, self._reward = dynamics.prob.ravel(), dynamics.reward.ravel()
-        goals = goal_cells(self.lake.desc)
+        goals = goal_cells(self.lake.desc, self.lake.physics.tile_table)
         self._ending = endings_by_map(dynamics.done, dynamics.next_state, goals).ravel()
         self._starts, self._start_cdf = start_choices(start)
 
@@ -105,16 +105,17 @@ class LakeVectorEnv(VectorEnv[Array, Array, Array]):
             raise ValueError(
                 _("options['reset_mask'] must be an array of {count} booleans", count=self.num_envs)
             )
-        if not mask.all() and ("map_seed" in options or not self._has_reset):
+        has_new_map = "desc" in options or "map_seed" in options
+        if not mask.all() and (has_new_map or not self._has_reset):
             raise ValueError(
-                _("the first reset, and any reset with a map_seed, must reset every copy")
+                _("the first reset, and any reset with a new map, must reset every copy")
             )
         if isinstance(seed, list | tuple | np.ndarray):
             given = [int(each) for each in seed if each is not None]
             seed = np.random.SeedSequence(given).generate_state(1)[0] if given else None
         super().reset(seed=None if seed is None else checks.integer("seed", seed))
-        if "map_seed" in options:
-            self.lake.change_map(options["map_seed"])
+        self.lake.apply_options({name: x for name, x in options.items() if name != "reset_mask"})
+        if has_new_map:
             self._read_lake()
         chosen = np.flatnonzero(mask)
         self._restart(self._states, chosen)

@@ -59,7 +59,7 @@ def animate(
     fps: float | None = None,
     every: int | None = None,
     seed: int = 0,
-    state: int | None = None,
+    state: Any = None,
     discount: float | None = None,
     cell_size: int | None = None,
     language: str | None = None,
@@ -72,14 +72,14 @@ def animate(
             each. Or one agent, table or policy, which walks one episode. Or a dict from labels to
             either, for panels side by side.
         path: The file, which ends in `.gif` or `.mp4`. An earlier one moves to a numbered name.
-        view: "q", "value", "policy", "visits" or "error".
+        view: "q", "value", "policy", "visits", "error" or "map".
         theme: "dark" or "light".
         scale: The lowest and the highest value on the colour scale.
         fps: Frames a second. By default it is 5 for a series and 4 for a walk.
         every: Draws the first of a series, every n-th after it, and the last. By default all are
             drawn, but from round 50 of planning on, each frame skips more rounds.
         seed: The seed of the walks. It is the same in every panel.
-        state: On Taxi, a state with the passenger and the destination to show for a series.
+        state: A state for a series to show, where they do not all fit in one picture, as on Taxi.
         discount: The γ for the "error" view, and for looking ahead from V.
         cell_size: A cell's side in pixels.
         language: "en" or "es".

@@ -10,7 +10,6 @@ from gym_frozenq.analysis.sampling import Episode, Player, longest_episode
 from gym_frozenq.lake.outcomes import GOAL, TERMINATED, TIMEOUT
 from gym_frozenq.locales import _
 from gym_frozenq.mdp.estimate import Estimate
-from gym_frozenq.mdp.model import Model
 from gym_frozenq.rendering.frame_sequence import FrameSequence
 from gym_frozenq.wrappers.overlay import QValueOverlay
 
@@ -22,21 +21,21 @@ _USUAL_FPS, _LONGEST_SECONDS = 4, 20
 
 def _rollout(
     env: Env,
-    model: Model,
+    env_info: EnvInfo,
     estimate: Estimate,
     seed: int,
     before_step: Callable[[int], None] | None = None,
 ) -> Episode:
     with estimate.calling():
-        player = Player(env, model, estimate, seed)
-        return player.rollout(longest_episode(model), seed=seed, before_step=before_step)
+        player = Player(env, env_info, estimate, seed)
+        return player.rollout(longest_episode(env_info), seed=seed, before_step=before_step)
 
 
 def _preview(env_info: EnvInfo, estimate: Estimate, seed: int) -> Episode:
     """Plays on a copy of the env. On any other copy, this seed gives the same episode."""
     copier = Copier()
     with copier.unknowns.running():
-        return _rollout(copier.copy(env_info.env), env_info.model, estimate, seed)
+        return _rollout(copier.copy(env_info.env), env_info, estimate, seed)
 
 
 def successful_seed(env_info: EnvInfo, estimate: Estimate) -> int:
@@ -71,6 +70,6 @@ def _draw(env_info: EnvInfo, given: QValueOverlay, seed: int, steps: range) -> F
         if step in steps:
             sequence.add(overlay.scene())
 
-    _rollout(overlay, env_info.model, overlay.q, seed, add_frame)
+    _rollout(overlay, env_info, overlay.q, seed, add_frame)
     sequence.add(overlay.scene())
     return sequence

@@ -19,7 +19,7 @@ from gym_frozenq.rendering.scales import checked_scale
 from gym_frozenq.rendering.scene import Frame, Overlay, Scene, Update
 from gym_frozenq.rendering.screens import png_bytes
 from gym_frozenq.rendering.text import overlay_text
-from gym_frozenq.rendering.views import VIEWS
+from gym_frozenq.rendering.views import MAP, VIEWS
 from gym_frozenq.wrappers.overlay_base import OverlayBase
 
 _LEFT_OUT = "a live table, which JSON does not hold"
@@ -62,7 +62,7 @@ class QValueOverlay(OverlayBase, gym.utils.RecordConstructorArgs):
         env: The env, with any wrappers.
         q: An agent, a table, values, a policy or a network, or a function of no arguments that
             returns one (or None, while there is none yet). It is read afresh for each frame.
-        view: "q", "value", "policy", "visits" or "error".
+        view: "q", "value", "policy", "visits", "error", or "map", which needs no `q`.
         language: "en" or "es".
         cell_size: A cell's side in pixels. By default the board is about 512 or 768 pixels across.
         discount: The γ for the "error" view, and for looking ahead from V. By default the
@@ -92,7 +92,7 @@ class QValueOverlay(OverlayBase, gym.utils.RecordConstructorArgs):
     def __init__(
         self,
         env: Env,
-        q: Any,
+        q: Any = None,
         *,
         view: str = "q",
         language: str | None = None,
@@ -128,7 +128,8 @@ class QValueOverlay(OverlayBase, gym.utils.RecordConstructorArgs):
         self.given_update: Update | None = None
 
         self._display = Display()
-        if not is_getter(self.q):  # a function may refer to a table that is not there yet
+        is_needless = self.q is None and view == MAP
+        if not (is_needless or is_getter(self.q)):  # a function's table may not be there yet
             estimate = estimate_of(self.q, self._scenes.env_info, self.discount)
             warn_of_another_lake(estimate.map, layout.map)
 
@@ -161,12 +162,12 @@ class QValueOverlay(OverlayBase, gym.utils.RecordConstructorArgs):
         return self._display.paint(self.scene())
 
     @in_its_language
-    def draw_still(self, episode: int | None = None, *, state: int | None = None) -> Frame:
+    def draw_still(self, episode: int | None = None, *, state: Any = None) -> Frame:
         """Returns what was learnt alone, with no walker and no step.
 
         Args:
             episode: A number for the title.
-            state: On Taxi, a state with the passenger and the destination to show.
+            state: A state to show, where they do not all fit in one picture, as on Taxi.
         """
         return self._display.paint(self.still_scene(episode, state))
 
@@ -191,15 +192,11 @@ class QValueOverlay(OverlayBase, gym.utils.RecordConstructorArgs):
         )
 
     @in_its_language
-    def still_scene(
-        self, episode: int | None = None, state: int | None = None, note: str = ""
-    ) -> Scene:
+    def still_scene(self, episode: int | None = None, state: Any = None, note: str = "") -> Scene:
         """Describes what `draw_still` draws, with a `note` beside the title."""
         title = self.title if episode is None else _("Episode {number}", number=episode)
-        overlay, last = self._look()._replace(title=title, note=note), self._scenes.layout.n_states
-        state = (
-            self.current_state() if state is None else checks.integer("state", state, 0, last - 1)
-        )
+        overlay, layout = self._look()._replace(title=title, note=note), self._scenes.layout
+        state = self.current_state() if state is None else layout.checked_state("state", state)
         scene = self._scenes.of(
             overlay, self._estimate(), state, self.count_visits(), self.discount
         )

@@ -12,7 +12,6 @@ from gym_frozenq.adapters.gym_internals import Env, family_of, first_of, in_rend
 from gym_frozenq.adapters.gym_wrappers import frame_collector, has_human_rendering
 from gym_frozenq.analysis.history import History
 from gym_frozenq.locales import _
-from gym_frozenq.mdp.layout import key_of
 from gym_frozenq.wrappers.episodes import EpisodeCounter, EpisodeWrapper
 from gym_frozenq.wrappers.scenes import LastStep, SceneBuilder
 
@@ -56,10 +55,8 @@ class OverlayBase(EpisodeWrapper, ABC):
         """Returns the state of the unwrapped env, or None before the first reset."""
         if self._has_state_attribute:
             return getattr(self._base, "s", None)
-        observation_map = self._scenes.last_layout.observation_map
-        if observation_map is None or self._observation is None:
-            return self._observation
-        return observation_map.states.get(key_of(self._observation))
+        seen = self._observation
+        return None if seen is None else self._scenes.last_layout.state_of(seen)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

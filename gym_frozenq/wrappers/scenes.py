@@ -1,6 +1,5 @@
 """Puts an estimate on an env's map, as a scene for the renderer."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,14 +8,14 @@ from numpy.typing import NDArray
 from gym_frozenq.adapters.env_info import EnvInfo, OutcomeNamer
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.analysis.solving import solve_model
-from gym_frozenq.analysis.value_range import expected_values, goal_reward_of
+from gym_frozenq.analysis.value_range import expected_values, physics_as_paid
 from gym_frozenq.lake.actions import NO_MOVE, move_between, move_of
 from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.lake.outcomes import HOLE
 from gym_frozenq.lake.physics import Physics
 from gym_frozenq.locales import _
 from gym_frozenq.mdp.estimate import CHANCES, Estimate
-from gym_frozenq.mdp.layout import Layout
+from gym_frozenq.mdp.layout import NO_CELL, Layout
 from gym_frozenq.rendering.scene import CellTables, Overlay, Scene, Step
 
 LastStep = tuple[Any, int, tuple[Any, ...]]  # the state before, the action, what `step` returned
@@ -32,6 +31,7 @@ class SceneBuilder:
     def __init__(self, env: Env) -> None:
         self._env, self._outcomes = env, OutcomeNamer(env)
         self._env_info: EnvInfo | None = None
+        self._base, self._desc = env.unwrapped, None
         self._optimal: dict[float, Floats] = {}
         self._shown: dict[Physics, Physics] = {}
         self._expected: dict[tuple[float, object], tuple[float, float]] = {}
@@ -39,9 +39,10 @@ class SceneBuilder:
 
     @property
     def env_info(self) -> EnvInfo:
-        """What is known of the env. It is kept until `forget` is called."""
-        if self._env_info is None:
-            self._env_info, self._optimal = EnvInfo(self._env), {}
+        """What is known of the env. It is kept until the env gets a new map, or `forget`."""
+        desc = getattr(self._base, "desc", None)
+        if self._env_info is None or desc is not self._desc:
+            self._env_info, self._desc, self._optimal = EnvInfo(self._env), desc, {}
         return self._env_info
 
     @property
@@ -72,12 +73,11 @@ class SceneBuilder:
                 known = CellTables._make(
                     x[beside] if isinstance(x, np.ndarray) else x for x in known
                 )
-        per_cell = layout.n_states // layout.desc.size or 1
         notes = filter(None, (overlay.note, layout.note(state)))
         overlay = overlay._replace(
             tables=known,
             note="    ".join(notes),
-            states=range(state % per_cell, layout.n_states, per_cell),
+            states=layout.tags_shown_with(state),
         )
         return Scene(
             layout.desc,
@@ -106,7 +106,8 @@ class SceneBuilder:
         shown = last[0] if last and step and not layout.live[state] else state
         scene = self.of(overlay._replace(step=step), estimate, shown, visits, discount)
         fell = step is not None and step.outcome == HOLE and layout.has_cells
-        return scene._replace(cell=None if state is None else layout.cell_of(state), fell=fell)
+        cell = NO_CELL if state is None else layout.cell_of(state)
+        return scene._replace(cell=None if cell == NO_CELL else cell, fell=fell)
 
     def _step(self, last: LastStep, state: Any) -> Step:
         layout, (origin, action, (__, reward, terminated, truncated, info)) = self.layout, last
@@ -120,7 +121,7 @@ class SceneBuilder:
         if layout.was_sent_back(float(reward)):
             event = _("fell and went back to the start")
         elif layout.scenery(state).numbered or (move == NO_MOVE and before != after):
-            event = _("landed in state {state}", state=state)
+            event = _("landed in state {state}", state=layout.name_of(state))
         is_over = terminated or truncated
         outcome = self._outcomes.name_in(state, terminated, info) if is_over else None
         return Step(before, action, move, outcome, event)
@@ -138,6 +139,7 @@ class SceneBuilder:
             v=estimate.values,
             chosen=estimate.actions if is_level else None,
             expected=self._expected_values(discount),
+            action_mask=self.layout.action_mask,
         )
         if view != "error":
             return known
@@ -153,9 +155,8 @@ class SceneBuilder:
         return self._expected[key]
 
     def _physics_shown(self, layout: Layout) -> Physics:
-        """Returns the lake's rules, with the prize on the flag as the wrappers or `P` make it."""
+        """Returns the lake's rules, with each tile's reward as the wrappers or `P` make it."""
         physics = layout.physics
         if layout.is_lake and physics not in self._shown:
-            rewards = (goal_reward_of(self.env_info), *physics.reward_schedule[1:])
-            self._shown = {physics: replace(physics, reward_schedule=rewards)}
+            self._shown = {physics: physics_as_paid(self.env_info)}
         return self._shown.get(physics, physics)
