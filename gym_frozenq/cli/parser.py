@@ -15,6 +15,7 @@ from gym_frozenq.rendering.colours import THEMES
 Add = Callable[..., Any]
 
 DEFAULT_OUT = Path("frozenq-out")
+DEFAULT_TIMEOUT = 60
 LAKE_FLAGS = (
     "is_slippery",
     "success_rate",
@@ -296,6 +297,20 @@ def build_parser() -> argparse.ArgumentParser:
         "--decimal",
         _("the decimal mark of your spreadsheet; by default point, or comma in Spanish"),
         choices=("point", "comma"),
+    )
+    add(
+        "--run",
+        _(
+            "also run the scripts and notebooks, and write a page of feedback for each; this is "
+            "no sandbox: they can do all that you can on this computer"
+        ),
+        action="store_true",
+    )
+    add(
+        "--timeout",
+        _("with --run, how long each may run; by default {seconds}", seconds=DEFAULT_TIMEOUT),
+        type=float,
+        metavar=_("SECONDS"),
     )
 
     add = command("run")

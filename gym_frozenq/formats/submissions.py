@@ -5,7 +5,7 @@ import math
 import os
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ GRADE_COLUMNS = (
     *("file", "holds", "success", "share", "findings", "notes", "error"),
     *("mean_return", "value", "best_success", "best_value"),
 )
+RUN_COLUMNS = ("rule", "fault")
 
 _LEFT_BY_SYSTEMS = re.compile(r"(?i)\..*|~\$.*|__macosx|__pycache__|thumbs\.db|desktop\.ini")
 _ARCHIVE = re.compile(r"(?i).*\.(zip|rar|7z|tar|gz|tgz)")
@@ -43,16 +44,20 @@ _COLUMN_TITLES = {
     "value": N_("value"),
     "best_success": N_("best_success"),
     "best_value": N_("best_value"),
+    "rule": N_("rule"),
+    "fault": N_("fault"),
 }
 
 
-def handed_in(paths: Sequence[Path]) -> dict[str, Path]:
-    """Returns each file once, under a name that tells it from the others."""
+def handed_in(paths: Sequence[Path], feedback: Path) -> dict[str, Path]:
+    """Returns each file once, under a name that tells it from the others. `feedback` is ours."""
     found: dict[str, Path] = {}
     for given in paths:
         # os.path, because Path.is_dir raises in a folder that we may not enter.
-        for path in _files_in(given) if os.path.isdir(given) else [given]:  # noqa: PTH112
-            if not _is_grades_file(path):
+        for path in files_in(given) if os.path.isdir(given) else [given]:  # noqa: PTH112
+            if not _is_grades_file(path) and not path.absolute().is_relative_to(
+                feedback.absolute()
+            ):
                 found.setdefault(os.path.abspath(path), path)  # noqa: PTH100 - links stay apart
     if not any(map(os.path.lexists, found)):
         raise ValueError(
@@ -66,7 +71,7 @@ def handed_in(paths: Sequence[Path]) -> dict[str, Path]:
     return {(x.relative_to(top) if top else x).as_posix(): x for x in found.values()}
 
 
-def _files_in(folder: Path) -> Iterator[Path]:
+def files_in(folder: Path) -> Iterator[Path]:
     """Yields the files in a folder and below it, and also links and empty or locked folders."""
     try:
         with os.scandir(folder) as listing:
@@ -77,7 +82,7 @@ def _files_in(folder: Path) -> Iterator[Path]:
     for entry in entries:
         if not _LEFT_BY_SYSTEMS.fullmatch(entry.name):
             path = folder / entry.name
-            inside = list(_files_in(path)) if entry.is_dir(follow_symlinks=False) else []
+            inside = list(files_in(path)) if entry.is_dir(follow_symlinks=False) else []
             yield from inside or [path]
 
 
@@ -93,18 +98,23 @@ def _is_grades_file(path: Path) -> bool:
             with path.open("rb") as file:
                 start = file.read(100).decode("utf-8-sig", "replace")
             first = re.split("[,;]", start.replace('"', ""))[:2]
-            return first in [_header(language)[:2] for language in LANGUAGES]
+            return first in [_header(GRADE_COLUMNS[:2], language) for language in LANGUAGES]
     return False
 
 
-def _header(language: str | None) -> list[str]:
+def _header(columns: Sequence[str], language: str | None = None) -> list[str]:
     with speaking(language):
-        return [_(_COLUMN_TITLES[name]) for name in GRADE_COLUMNS]
+        return [_(_COLUMN_TITLES[name]) for name in columns]
 
 
 def is_other_work(path: Path) -> bool:
     """Whether a file's name says that it is code, a document, a picture or a log."""
     return bool(_OTHER_WORK.fullmatch(path.name))
+
+
+def is_program(path: Path) -> bool:
+    """Whether a file's name says that it is a script or a notebook."""
+    return path.suffix.lower() in (".py", ".ipynb")
 
 
 def check_submission(path: Path, entries: int, *, is_named: bool) -> None:
@@ -131,12 +141,15 @@ def check_submission(path: Path, entries: int, *, is_named: bool) -> None:
         check_file_size(path, _ROOM_FOR_THE_REST + _BYTES_PER_ENTRY * entries)
 
 
-def write_grades(path: Path, rows: Iterable[Sequence[Any]], decimal: str) -> Path | None:
+def write_grades(
+    path: Path, columns: Sequence[str], cells: Iterable[Mapping[str, Any]], decimal: str
+) -> Path | None:
     """Writes the rows under a header. Returns where an earlier file went, if there was one."""
     separator = ";" if decimal == "," else ","
+    rows = ([row.get(name) for name in columns] for row in cells)
     # With no suffix, a spreadsheet would take a name such as 007 or 3-4 for a number or a date.
     named = ([name if _SUFFIX.search(name) else _as_path(name), *rest] for name, *rest in rows)
-    lines = (separator.join(_cell(x, decimal) for x in row) for row in [_header(None), *named])
+    lines = (separator.join(_cell(x, decimal) for x in row) for row in [_header(columns), *named])
     with writing(path) as file:
         file.write(codecs.BOM_UTF8)  # without it, Excel garbles accents
         file.write("".join(f"{line}\r\n" for line in lines).encode(errors="backslashreplace"))
