@@ -92,6 +92,8 @@ class _Supervisor:
         try:
             report = self._enrichment.report()
             entries = sorted(self._enrichment.entries, key=lambda entry: entry.number)
+            # In full, and with those that a call of `enrich` in the program has seen.
+            report = "\n\n".join("\n".join(entry.lines()) for entry in entries) or report
             learners = [_learnt_by(entry) for entry in entries if entry.q is not None]
             self._result.write_bytes(pickle.dumps(run._replace(learners=learners, report=report)))
         except Exception as error:
