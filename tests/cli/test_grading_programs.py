@@ -93,12 +93,8 @@ def test_a_program_gets_its_student_s_folder_or_the_neighbours_that_it_names(mon
     assert copied("ana/src/main.py", "first") == {"src/main.py", "map.txt"}
     assert copied("cy.py", "second") == {"cy.py", "agent.py", "lake.txt", "lib/a.py"}
     monkeypatch.setattr(workspace, "_MOST_BYTES", 5)
-    assert "was not run" in graded_only("class/cy.py").error.iloc[0]
-
-
-def graded_only(path):
-    assert main(["grade", path, "--run"]) == 0
-    return pd.read_csv("grades.csv")
+    assert main(["grade", "class/cy.py", "--run"]) == 0
+    assert "was not run" in pd.read_csv("grades.csv").error[0]
 
 
 @pytest.mark.slow
@@ -126,10 +122,16 @@ def test_each_program_gets_a_row_and_a_page():
 
 
 @pytest.mark.slow
-def test_the_teacher_s_env_decides_the_grade():
+def test_the_teacher_s_env_decides_the_grade(capsys):
     hand_in("firm.py", SETUP, TRAIN)
     hand_in("large.py", SETUP.replace("Lake-", "Lake8x8-"), TRAIN.replace("16", "64"))
+    hand_in("cy/main.py", "from util import *\n", TRAIN)
+    hand_in("cy/util.py", SETUP)
     rows = graded("--run")
+    assert "graded: 2. Could not be graded: 1. Code, documents and other files: 1" in (
+        capsys.readouterr().out
+    )
+    assert [x.name for x in Path("grades-feedback/cy").iterdir()] == ["main.py.html"]
     assert 0 < rows.success["firm.py"] < 0.1 and "is_slippery=False" in rows.notes["firm.py"]
     assert rows.success["large.py"] == "" and "does not fit" in rows.error["large.py"]
 

@@ -9,7 +9,7 @@ import numpy as np
 from gym_frozenq import checks
 from gym_frozenq.cli.common import discount_and_holds, env_of, print_paragraphs
 from gym_frozenq.cli.grade.feedback import write_feedback
-from gym_frozenq.cli.grade.grader import Grader
+from gym_frozenq.cli.grade.grader import Grade, Grader
 from gym_frozenq.cli.grade.processes import run_programs
 from gym_frozenq.cli.grade.summary import summary_of
 from gym_frozenq.cli.parser import DEFAULT_TIMEOUT
@@ -39,6 +39,7 @@ def grade_command(options: Namespace) -> int:
             else grader.grade_file(name, path, path in paths)
             for name, path in files.items()
         ]
+        grades = _setting_modules_aside(grades)
         written = _write_spreadsheet(options, list(map(grader.row, grades)))
         for grade in grades:
             if grade.run:
@@ -56,6 +57,17 @@ def _timeout_of(options: Namespace) -> float:
     if not options.run:
         raise ValueError(_("--timeout has no effect without --run; add that, or leave it out"))
     return checks.number("--timeout", options.timeout, 0.1, _LONGEST_TIMEOUT)
+
+
+def _setting_modules_aside(grades: list[Grade]) -> list[Grade]:
+    """A program that just ends, in or below the folder of one that learns, counts as other work."""
+    homes = {Path(each.name).parent for each in grades if each.learner} - {Path()}
+
+    def is_module(grade: Grade) -> bool:
+        is_idle = grade.run and not (grade.learner or grade.notes or grade.run.failure)
+        return bool(is_idle and homes.intersection(Path(grade.name).parents))
+
+    return [each._replace(run=None) if is_module(each) else each for each in grades]
 
 
 def _feedback_folder(spreadsheet: Path) -> Path:

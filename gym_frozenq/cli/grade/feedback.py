@@ -31,7 +31,8 @@ def write_feedback(folder: Path, grade: Grade, grader: Grader) -> None:
     """Writes a program's page into a folder, under the program's own path."""
     assert grade.run is not None
     notes = [note for key, note in grade.notes.items() if key != "crash"]
-    parts = [_paragraph(line) for line in (*_result(grade, grader), *notes)]
+    title = _("Your grade")
+    parts = [f"<h2>{title}</h2>", *map(_paragraph, [*_result(grade, grader), *notes])]
     parts.append(_picture(grade, grader))
     sections = {
         _("Errors"): "\n".join(grade.run.errors[:_MOST_ERRORS]),

@@ -14,7 +14,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import NoReturn
 
-from gym_frozenq.adapters.env_description import EnvSnapshot
+from gym_frozenq.adapters.env_description import EnvDescription, EnvSnapshot
 from gym_frozenq.cli.grade.program_run import Learnt, ProgramRun
 from gym_frozenq.formats.files import reason_of
 from gym_frozenq.inspector.callers import is_script
@@ -94,7 +94,7 @@ class _Supervisor:
             entries = sorted(self._enrichment.entries, key=lambda entry: entry.number)
             # In full, and with those that a call of `enrich` in the program has seen.
             report = "\n\n".join("\n".join(entry.lines()) for entry in entries) or report
-            learners = [_learnt_by(entry) for entry in entries if entry.q is not None]
+            learners = [_learnt_by(x) for x in entries if x.has_learnt or x.q is not None]
             self._result.write_bytes(pickle.dumps(run._replace(learners=learners, report=report)))
         except Exception as error:
             self._result.write_bytes(pickle.dumps(run._replace(failure=reason_of(error))))
@@ -106,7 +106,8 @@ def _learnt_by(entry: ReportEntry) -> Learnt:
     judgement, verdict = entry.judgement, entry.verdict
     # The program's own functions stay in this process.
     estimate = judgement.estimate and judgement.estimate._replace(act=None, calling=nullcontext)
-    origin, findings = EnvSnapshot.of(entry.env).describe(), list(map(str, judgement.findings))
+    origin = EnvSnapshot.of(entry.env).describe() if estimate else EnvDescription()
+    findings = list(map(str, judgement.findings))
     return Learnt(estimate, origin, judgement.discount, verdict.rule, verdict.fault, findings)
 
 
