@@ -146,7 +146,7 @@ def write_grades(
 ) -> Path | None:
     """Writes the rows under a header. Returns where an earlier file went, if there was one."""
     separator = ";" if decimal == "," else ","
-    rows = ([row.get(name) for name in columns] for row in cells)
+    rows: list[list[Any]] = [[row.get(name) for name in columns] for row in cells]
     # With no suffix, a spreadsheet would take a name such as 007 or 3-4 for a number or a date.
     named = ([name if _SUFFIX.search(name) else _as_path(name), *rest] for name, *rest in rows)
     lines = (separator.join(_cell(x, decimal) for x in row) for row in [_header(columns), *named])
