@@ -33,8 +33,6 @@ class DiagnosisContext:
         may_ignore_truncation: Whether the training loop may go on after `truncated`.
     """
 
-    has_faulty_update = False
-
     def __init__(
         self,
         env_info: EnvInfo,
