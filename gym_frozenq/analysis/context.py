@@ -161,11 +161,14 @@ class DiagnosisContext:
         return self.score(got), self.score(best)
 
     def train_on(self) -> str:
-        """Returns the remedy for unfinished learning, less what the script does already."""
+        """Returns the remedy for unfinished learning, with only the changes that can help."""
         changes = []
-        if not self.observed.has_falling_rate:
+        is_noisy = (self.model.dynamics.prob < 1).any()
+        if is_noisy and not self.observed.has_falling_rate:
             changes.append(_("a learning rate that falls"))
-        if self.known_discount is None or not _HIGH_DISCOUNT <= self.known_discount < 1:
+        if self.discount == 1 or (
+            self.discount < _HIGH_DISCOUNT and not self.reference.near_ceiling
+        ):
             changes.append(_("a discount near 0.99"))
         if not changes:
             return _("train for more episodes")

@@ -106,7 +106,7 @@ def _trap(context: DiagnosisContext, *, is_tied: bool) -> Finding | None:
 
     remedy = _("train for more episodes")
     if context.observed.has_fault:
-        remedy = _("correct the update first, and then run the script again")
+        remedy = _("correct the fault in your loop first, and then run the script again")
     elif context.has_values and not context.values[list(cells)].any():
         text += ". " + _(
             "All the values there are still 0, because the reward has not spread that far yet"

@@ -53,9 +53,12 @@ def _zero_table(context: DiagnosisContext) -> Finding:
         text = _("The table is all zeros, although the script reached the goal")
         remedy = _("check that the update writes into this table, on an episode's last step too")
         return Finding("zero_table", text, remedy)
+    remedy = _("break ties at random, start the table at the goal's reward, or explore for longer")
     if context.observed.breaks_ties_at_random:
+        remedy = _("train for more episodes")
+    if len(context.observed.returns) and context.model.success_reward:
         text = _("The table is all zeros, and the script never reached the goal")
-        return Finding("zero_table", text, _("train for more episodes"))
+        return Finding("zero_table", text, remedy)
     first = context.model.layout.actions[0]
     walk = _(" and walks {direction} forever", direction=action_label(first).lower())
     text = _(
@@ -63,7 +66,6 @@ def _zero_table(context: DiagnosisContext) -> Finding:
         "ever seen, or the update never wrote one into this table",
         walk="" if move_of(first) == NO_MOVE else walk,
     )
-    remedy = _("break ties at random, start the table at the goal's reward, or explore for longer")
     return Finding("zero_table", text, remedy)
 
 

@@ -63,13 +63,17 @@ class Judgement(NamedTuple):
         }
 
     def lines(self) -> list[str]:
-        """Returns it in words."""
+        """Returns it in words, all but the findings."""
         lines = [self._last_episodes()] if len(self.observed.returns) else []
         if self.gap and self.evaluation:  # without one, a finding explains the gap
             lines.append(self.gap.text())
+            if self.observed.is_learnt and not self.gap.is_close:
+                lines.append(
+                    _("Values learnt from episodes are noisy, the more so with a large α.")
+                )
         if self.evaluation and self.estimate:
             lines += self._policy(self.evaluation, self.estimate)
-        return lines + list(map(str, self.findings))
+        return lines
 
     def _last_success(self) -> float | None:
         endings, judged = self.observed.endings, self.evaluation
@@ -118,7 +122,7 @@ class Judgement(NamedTuple):
                     "episodes early."
                 )
             )
-        if falls_just_short(judged):
+        if judged.is_lake and falls_just_short(judged):
             lines.append(
                 _(
                     "Even an optimal table can get less than the best possible, which has no "

@@ -21,7 +21,7 @@ OPTIMAL, RANDOM, FOLLOWED, OTHER = "optimal", "random", "followed", "other"
 _TARGETS = {
     OPTIMAL: N_("the optimal values"),
     RANDOM: N_("the true values of the random policy"),
-    FOLLOWED: N_("the true values of the policy that the script followed"),
+    FOLLOWED: N_("the true values of the policy that its steps show"),
     OTHER: N_("the true values of a policy that is not optimal"),
 }
 _EQUAL, _CLOSE = 1e-4, 0.02  # of the largest true value
@@ -45,9 +45,14 @@ class ValueGap(NamedTuple):
     share: float
 
     @property
+    def is_close(self) -> bool:
+        """Whether the script's values are the true ones, or nearly."""
+        return self.share <= _CLOSE
+
+    @property
     def is_optimal(self) -> bool:
         """Whether the script's values are the optimal ones, or nearly."""
-        return self.target == OPTIMAL and self.share <= _CLOSE
+        return self.target == OPTIMAL and self.is_close
 
     def figures(self) -> dict[str, Any]:
         """Returns what `report.json` says of it."""
@@ -61,7 +66,7 @@ class ValueGap(NamedTuple):
         fields = {**self._asdict(), "target": _(_TARGETS[self.target])}
         if self.share <= _EQUAL:
             return _("These are {target}, for γ = {discount:g}.", **fields)
-        if self.share <= _CLOSE or self.target != OPTIMAL:
+        if self.is_close or self.target != OPTIMAL:
             return _(
                 "Compared with {target}, for γ = {discount:g}, the largest gap is in state "
                 "{state}: {value:.4g}, where the true value is {true_value:.4g}.",
@@ -89,7 +94,7 @@ def value_gap(context: DiagnosisContext) -> ValueGap | None:
         backed_up = context.rewards + context.discount * context.next_values
         nearest = abs(backed_up - context.values.max(axis=1, keepdims=True)).argmin(axis=1)
         gaps.append(_gap(context, OTHER, one_hot(nearest, n_actions)))
-    close = (each for each in gaps if each and each.share <= _CLOSE)
+    close = (each for each in gaps if each and each.is_close)
     if context.known_discount is None:  # a γ that was only fitted proves no gap
         return next(close, None)
     return next(close, gaps[1] if is_sampled and counts is not None else gaps[0])
@@ -126,7 +131,7 @@ def _discount_for(context: DiagnosisContext, policy: Floats) -> float:
 def planning_fault(context: DiagnosisContext, gap: ValueGap | None) -> Finding | None:
     """Finds planned values that count a future after the end, or that run away."""
     discount, dynamics = context.known_discount, context.model.dynamics
-    if discount is None or context.observed.is_learnt or (gap and gap.share <= _CLOSE):
+    if discount is None or context.observed.is_learnt or (gap and gap.is_close):
         return None
     values, live = context.values.max(axis=1), context.live
     tolerance = _SETTLED * abs(dynamics.reward).max()

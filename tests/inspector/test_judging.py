@@ -36,7 +36,7 @@ def logged(wins, of=100, **facts):
 
 
 def told(judgement):
-    return " ".join(judgement.lines())
+    return " ".join(map(str, [*judgement.lines(), *judgement.findings]))
 
 
 def kinds(judgement):
@@ -130,6 +130,13 @@ def test_advice_leaves_out_what_the_script_does_already():
     assert remedies(discount=0.99) == ["train for more episodes, with a learning rate that falls"]
     assert remedies(discount=0.99, has_falling_rate=True) == ["train for more episodes"]
     assert remedies(discount=0.99, has_fault=True) == []
+
+
+def test_firm_ice_needs_no_falling_rate_and_no_higher_discount():
+    q = fq.solve(firm(), 0.9).q
+    q[[1, 4], [1, 2]] = 0.7
+    (finding,) = judge(firm(), q, logged(0, discount=0.9)).findings
+    assert (finding.kind, finding.remedy) == ("unfinished", "train for more episodes")
 
 
 def test_an_env_with_no_model_gets_its_returns():
