@@ -73,9 +73,3 @@ def _reward_for_reaching(model: Model, letters: list[str], *, is_fall: bool) -> 
         return None
     is_known = rewards.min() == rewards.max() and model.inexact_reason is None
     return float(rewards[0]) if is_known else 0.0
-
-
-def goal_reward_of(env_info: EnvInfo) -> float:
-    """Returns what the agent gets for a lake's goal."""
-    physics = physics_as_paid(env_info)
-    return physics.tile_table["G"].reward_in(physics.reward_schedule)

@@ -203,7 +203,3 @@ class LakeEnv(TabularEnv):
         from gym_frozenq.rendering.text import lake_text
 
         return lake_text(self.desc, state, self.lastaction)
-
-    def change_map(self, map_seed: int) -> None:
-        """Draws another random map of the same size."""
-        self.desc = self._random_map(map_seed)

@@ -125,23 +125,23 @@ def _checked_tile(place: str, given: Any) -> Tile:
     return Tile(tile.name, reward, ends, blocks, breaks, starts, pays)
 
 
-def per_cell(desc: Grid, trait: Callable[[Tile], object], tiles: TileTable = TILES) -> NDArray[Any]:
+def per_cell(desc: Grid, trait: Callable[[Tile], object], tiles: TileTable) -> NDArray[Any]:
     """Returns a trait of each cell's tile, in state order."""
     by_code = np.full(256, trait(TILES["F"]))
     by_code[[ord(letter) for letter in tiles]] = [trait(tile) for tile in tiles.values()]
     return by_code.take(desc.ravel().view(np.uint8))
 
 
-def goal_cells(desc: Grid, tiles: TileTable = TILES) -> NDArray[np.bool_]:
+def goal_cells(desc: Grid, tiles: TileTable) -> NDArray[np.bool_]:
     """Returns, in state order, the cells on which an episode ends well."""
     return per_cell(desc, lambda tile: tile.wins, tiles)
 
 
-def start_cells(desc: Grid, tiles: TileTable = TILES) -> NDArray[np.bool_]:
+def start_cells(desc: Grid, tiles: TileTable) -> NDArray[np.bool_]:
     """Returns, in state order, the cells on which an episode may begin."""
     return per_cell(desc, lambda tile: tile.starts, tiles)
 
 
-def tile_at(desc: Grid, cell: int, tiles: TileTable = TILES) -> Tile:
+def tile_at(desc: Grid, cell: int, tiles: TileTable) -> Tile:
     """Returns one cell's tile."""
     return tiles[desc.flat[cell].decode()]

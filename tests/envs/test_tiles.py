@@ -73,7 +73,7 @@ def test_one_lake_its_copies_and_its_model_agree_on_any_map(seed):
     envs = gym.make_vec(env.spec, 3000)
     states, _ = envs.reset(seed=seed)
     assert {letters[s] for s in states} == set(letters) & set("SZ")
-    envs.action_space.seed(seed)
+    envs.action_space.seed(seed + 100)  # or the first actions would be the draws of the starts
     running, wins = np.ones(3000, bool), 0
     for _ in range(8):
         states, rewards, ended, _, info = envs.step(envs.action_space.sample())
