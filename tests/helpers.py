@@ -15,6 +15,7 @@ import gym_frozenq as fq
 
 ROOT = Path(__file__).parent.parent
 IDS = [env_id for env_id in gym.registry if env_id.startswith("FrozenQ/")]
+IDS.remove("FrozenQ/Procedural-v0")  # no table fits it
 CLASSROOM = ["SFFF", "FHFF", "FFFH", "FFFG"]
 STOCK_HAS_REWARDS = "reward_schedule" in inspect.signature(FrozenLakeEnv).parameters
 LEFT, DOWN, RIGHT, UP = range(4)

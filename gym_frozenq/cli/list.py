@@ -2,11 +2,13 @@
 
 from argparse import Namespace
 
-from gym_frozenq.envs.registry import LAKES
+from gym_frozenq.envs.registry import LAKES, PROCEDURAL_ID, PROCEDURAL_IDEA
 from gym_frozenq.locales import _
 
 
 def list_command(options: Namespace) -> int:
     """Runs `frozenq list`."""
-    print("\n".join(f"{env_id:<26}{_(entry.idea)}" for env_id, entry in LAKES.items()))
+    ideas = {env_id: entry.idea for env_id, entry in LAKES.items()}
+    for env_id, idea in {**ideas, PROCEDURAL_ID: PROCEDURAL_IDEA}.items():
+        print(f"{env_id:<26}{_(idea)}")
     return 0

@@ -90,23 +90,34 @@ LAKES = {
         _firm("FFFFFFFWG FFWFFFFWF SFWFFFFWF FFWFFFFFF FFFFFWFFF FFFFFFFFF"),
     ),
 }
+PROCEDURAL_ID = "FrozenQ/Procedural-v0"
+PROCEDURAL_IDEA = N_("A new map in each episode, for networks and language models")
+_ENTRY_POINTS = {
+    "entry_point": "gym_frozenq.envs.lake_env:LakeEnv",
+    "vector_entry_point": "gym_frozenq.envs.vector:LakeVectorEnv",
+}
 
 
-def register_lake(env_id: str, kwargs: dict[str, Any], **limits: Any) -> None:
-    """Adds one id to Gymnasium's registry."""
+def register_lake(env_id: str, kwargs: dict[str, Any], **spec: Any) -> None:
+    """Adds one id to Gymnasium's registry. `spec` has more arguments for `gym.register`."""
     gym.register(
         env_id,
-        entry_point="gym_frozenq.envs.lake_env:LakeEnv",
-        vector_entry_point="gym_frozenq.envs.vector:LakeVectorEnv",
         kwargs=LakeArguments(kwargs),
         # The env makes these checks itself, without two more calls in every step.
         order_enforce=False,
         disable_env_checker=True,
-        **limits,
+        **{**_ENTRY_POINTS, **spec},
     )
 
 
 def register_lakes() -> None:
-    """Adds all of `LAKES`."""
+    """Adds all of `LAKES`, and the procedural lake."""
     for env_id, (_, limit, threshold, kwargs) in LAKES.items():
         register_lake(env_id, kwargs, max_episode_steps=limit, reward_threshold=threshold)
+    register_lake(
+        PROCEDURAL_ID,
+        {},
+        entry_point="gym_frozenq.envs.procedural:ProceduralEnv",
+        vector_entry_point="gym_frozenq.envs.procedural_vector:ProceduralVectorEnv",
+        max_episode_steps=100,
+    )

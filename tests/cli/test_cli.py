@@ -145,7 +145,7 @@ def test_sweep(run):
 
 
 def test_list(run):
-    assert [line.split()[0] for line in run("list").splitlines()] == IDS
+    assert [line.split()[0] for line in run("list").splitlines()] == [*IDS, "FrozenQ/Procedural-v0"]
 
 
 def test_show_says_what_it_assumed_and_where_the_table_does_far_better(run):
