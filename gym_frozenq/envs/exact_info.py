@@ -19,7 +19,7 @@ class BestChances:
     """Follows one episode on one map, and counts the steps that are left."""
 
     def __init__(self, desc: Grid, physics: Physics, time_limit: int | None) -> None:
-        dynamics, goals = build_dynamics(desc, physics), goal_cells(desc)
+        dynamics, goals = build_dynamics(desc, physics), goal_cells(desc, physics.tile_table)
         self._left = time_limit or _STEPS_WITH_NO_LIMIT
         # With a reward of 1 for a success and no discount, a value is a chance.
         self._dynamics = replace(dynamics, reward=goals.take(dynamics.next_state).astype(float))
