@@ -23,7 +23,8 @@ for capital in (25, 50, 75):
 figure, (ax, below) = pyplot.subplots(2, sharex=True, layout="constrained")
 ax.plot(range(1, GOAL), solution.v[1:GOAL])
 ax.set(ylabel="Chance of winning")
-below.bar(range(1, GOAL), solution.policy[1:GOAL])  # many stakes tie, so the book's differ
-below.set(xlabel="Capital", ylabel="A best stake")
+is_best = solution.q[1:GOAL, 1:] > solution.v[1:GOAL, None] - 1e-9  # many stakes tie
+below.bar(range(1, GOAL), 1 + is_best.argmax(axis=1))
+below.set(xlabel="Capital", ylabel="Smallest best stake")
 figure.savefig("gambler.png")
 print("The plot is in gambler.png")

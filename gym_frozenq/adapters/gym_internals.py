@@ -92,7 +92,8 @@ def is_reporter(kind: type) -> bool:
     """Whether a class is a wrapper, ours or Gymnasium's, that only draws, checks or writes."""
     module = kind.__module__
     is_known = module.startswith("gymnasium.") and kind.__name__ in _REPORTERS
-    return (is_known or module.startswith("gym_frozenq.")) and issubclass(kind, gym.Wrapper)
+    is_ours = module.startswith("gym_frozenq.wrappers.")
+    return (is_known or is_ours) and issubclass(kind, gym.Wrapper)
 
 
 def passing_through(reporter: type, opaque: Callable[[object, str], object]) -> type:

@@ -37,7 +37,9 @@ def test_a_changed_lake_walks_as_stock_does_on_the_new_map(change, seed):
     rows = any_map(rng)
     env = fq.make_lake([row[::-1] for row in rows[::-1]])
     stock, actions = gym.make("FrozenLake-v1", desc=rows), rng.integers(4, size=30).tolist()
-    walk(env, actions)
+    for state in range(env.observation_space.n):  # so that every state's old rules are in use
+        env.reset(options={"state": state})
+        env.step(0)
     env.unwrapped.P[0][0] = [(1.0, 0, 99.0, False)]
     change(env, rows)
     assert [x[:3] for x in walk(env, actions)] == [x[:3] for x in walk(stock, actions)]
