@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cache
 from itertools import takewhile
 from types import FunctionType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import gymnasium as gym
 import numpy as np
@@ -29,9 +29,11 @@ if TYPE_CHECKING:
 Env = gym.Env[Any, Any]
 
 LAKE, CLIFF, TAXI, MDP = "lake", "cliff", "taxi", "mdp"
+_PROCEDURAL = "gym_frozenq.envs.procedural"
 # By module, so that telling them apart costs no import of Gymnasium's toy-text package.
 FAMILIES = {
     LakeEnv.__module__: LAKE,
+    _PROCEDURAL: LAKE,
     TabularEnv.__module__: MDP,
     "gym_frozenq.envs.mdp_env": MDP,
     "gymnasium.envs.toy_text.frozen_lake": LAKE,
@@ -60,6 +62,24 @@ def family_of(env: Env) -> str | None:
     """Returns `LAKE`, `CLIFF`, `TAXI` or `MDP` for those envs and their subclasses."""
     modules = (kind.__module__ for kind in type(env.unwrapped).__mro__)
     return next((FAMILIES[module] for module in modules if module in FAMILIES), None)
+
+
+def is_procedural(env: Env) -> bool:
+    """Whether this is the lake that has a new map in each episode."""
+    return any(kind.__module__ == _PROCEDURAL for kind in type(env.unwrapped).__mro__)
+
+
+def check_keeps_its_map(env: Env) -> None:
+    """Refuses the procedural lake, on behalf of a table or of one of our agents."""
+    if is_procedural(env):
+        raise ValueError(
+            _(
+                "a table, or an agent that learns one, cannot work on this lake: it has a row for "
+                "each cell, but the map changes in every episode, so what was learnt of a cell is "
+                "wrong in the next; use a network or a function of the observation, or a lake "
+                "that keeps its map, such as FrozenQ/Random8x8-v0"
+            )
+        )
 
 
 def is_watched(env: Env) -> bool:
@@ -235,8 +255,8 @@ def steps_left(timer: "gym.wrappers.TimeLimit[Any, Any]") -> int:
 def map_of(env: Env) -> Grid:
     """Returns a lake's map as the env understands it: to stock, any letter but S, H, G is ice."""
     lake: Any = env.unwrapped
-    if isinstance(lake, LakeEnv):
-        return lake.desc
+    if isinstance(lake, LakeEnv) or is_procedural(env):
+        return cast(Grid, lake.desc)
     desc = np.asarray(lake.desc, dtype="c")
     return np.frombuffer(desc.tobytes().translate(_STOCK_LETTERS), "S1").reshape(desc.shape)
 
@@ -271,8 +291,8 @@ def state_of(base: object, default: Any) -> Any:
 def physics_of(env: Env) -> Physics:
     """Returns the settings that a lake was made with."""
     lake: Any = env.unwrapped
-    if isinstance(lake, LakeEnv):
-        return lake.physics
+    if isinstance(lake, LakeEnv) or is_procedural(env):
+        return cast(Physics, lake.physics)
     given = lake.spec.kwargs if lake.spec else {}
     outcomes = max(len(lake.P[state][0]) for state in range(min(len(lake.P), 64)))
     return Physics(
@@ -284,6 +304,7 @@ def physics_of(env: Env) -> Physics:
 def listed_transitions(env: Env) -> Transitions:
     """Returns the transitions that the unwrapped env lists in its `P`."""
     base: Any = env.unwrapped
+    base = base.lake if is_procedural(env) else base
     if isinstance(base, TabularEnv):
         return base.dynamics()
     return from_p_table(base.P, *table_shape(base))
@@ -291,7 +312,8 @@ def listed_transitions(env: Env) -> Transitions:
 
 def lists_transitions(env: Env) -> bool:
     """Whether the unwrapped env has a `P`. Our envs are not asked, as they would build theirs."""
-    return isinstance(env.unwrapped, TabularEnv) or hasattr(env.unwrapped, "P")
+    base = env.unwrapped
+    return isinstance(base, TabularEnv) or is_procedural(env) or hasattr(base, "P")
 
 
 def declared_starts(env: Env) -> Any:
@@ -326,6 +348,7 @@ def check_env(env: object) -> None:
 def table_shape(env: Env) -> tuple[int, int]:
     """Returns states × actions, for an env in which both are discrete."""
     check_env(env)
+    check_keeps_its_map(env)
     states, actions = env.observation_space, env.action_space
     if not isinstance(states, gym.spaces.Discrete) or not isinstance(actions, gym.spaces.Discrete):
         raise ValueError(

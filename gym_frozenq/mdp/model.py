@@ -29,6 +29,7 @@ _REASONS = {
     "random_policy": N_("{culprit} chooses at random"),
     "opaque": N_("a result depends on {culprit}, which we cannot look into"),
     "no_model": N_("{culprit} does not list its transitions in P"),
+    "changing_maps": N_("we cannot follow {culprit} over maps that change"),
     "live": N_("live=True was given"),
 }
 
