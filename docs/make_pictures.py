@@ -12,7 +12,6 @@ from PIL import Image
 import gym_frozenq as fq
 from gym_frozenq.envs.registry import LAKES
 from gym_frozenq.formats.gif import GifWriter
-from gym_frozenq.rendering.views import VIEWS
 
 LEFT, PINK = 0, "#d6146e"
 
@@ -59,7 +58,8 @@ def learning_gif():
 
 
 def views(env, agent):
-    frames = [fq.QValueOverlay(env, agent, view=view).draw_still() for view in VIEWS if view != "q"]
+    names = ("value", "policy", "visits", "error")
+    frames = [fq.QValueOverlay(env, agent, view=view).draw_still() for view in names]
     return np.vstack([np.hstack(frames[:2]), np.hstack(frames[2:])])
 
 
@@ -121,12 +121,21 @@ def sweep():
     return fq.plot.runs(study, measure="success")
 
 
+def blackjack():
+    """The chart of examples/blackjack.py."""
+    env = gym.make("Blackjack-v1")
+    settings = {"epsilon": 0.5, "learning_rate": fq.ByVisits(1, 2), "discount": 1}
+    agent = trained(env, fq.QLearningAgent, 200_000, **settings)
+    return fq.plot.policy(env, agent, ax=pyplot.figure(figsize=(5, 5.5)).add_axes((0, 0, 1, 1)))
+
+
 save("views", views(*learning_gif()))
 for env_id in LAKES:
     env = gym.make(env_id)
     view = "policy" if "Random" in env_id else "q"
     save(env.spec.name, fq.QValueOverlay(env, fq.solve(env), view=view).draw_still())
-for name, draw in {"overlay": annotated_overlay, "handout": handout, "sweep": sweep}.items():
-    save_figure(name, draw())
+save_figure("overlay", annotated_overlay())
+for draw in (handout, sweep, blackjack):
+    save_figure(draw.__name__, draw())
 for name, ax in figures():
     save_figure(name, ax)

@@ -138,6 +138,15 @@ def _by_row(table: Any, parts: StateParts | None, seen: ObservationMap | None = 
     sizes, shape = parts.sizes, tuple(getattr(table, "shape", ()))
     if shape[: len(sizes)] == sizes and len(shape) <= len(sizes) + 1:
         return table.reshape(-1, *shape[len(sizes) :])
+    if len(shape) > 2:
+        raise ValueError(
+            _(
+                "the table has shape {shape}, but it needs an axis for each part of the state, "
+                "{sizes}, and then one for the actions",
+                shape=shape,
+                sizes=sizes,
+            )
+        )
     return table
 
 

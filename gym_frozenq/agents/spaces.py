@@ -10,7 +10,7 @@ import numpy as np
 
 from gym_frozenq import checks
 from gym_frozenq.adapters.env_info import EnvInfo
-from gym_frozenq.adapters.gym_internals import LAKE, family_of, first_of
+from gym_frozenq.adapters.gym_internals import LAKE, MDP, family_of, first_of
 from gym_frozenq.adapters.observation_spaces import table_axes
 from gym_frozenq.formats.tables.shape import Shape
 from gym_frozenq.lake.actions import Actions, numbered_actions
@@ -40,8 +40,8 @@ class Spaces:
     @classmethod
     def of(cls, env_info: EnvInfo) -> "Spaces":
         """Reads them from an env, whose states and actions must be countable."""
-        (states, n_actions), lake = table_axes(env_info.env), _lake_model(env_info)
-        names = lake.layout.actions if lake else numbered_actions(n_actions)
+        (states, n_actions), model = table_axes(env_info.env), _known_model(env_info)
+        names = model.layout.actions if model else numbered_actions(n_actions)
         return cls(states, first_of(env_info.env.action_space), names)
 
     def checked_state(self, obs: Any) -> int:
@@ -107,9 +107,9 @@ class Spaces:
 
 
 def best_reward_of(env_info: EnvInfo) -> float:
-    """Returns a lake's highest reward, but at least 0. On any other env it is 0."""
-    lake = _lake_model(env_info)
-    return max(0.0, float(lake.dynamics.reward.max())) if lake else 0.0
+    """Returns the highest reward of a lake or of our MDP, but at least 0. Elsewhere it is 0."""
+    model = _known_model(env_info)
+    return max(0.0, float(model.dynamics.reward.max())) if model else 0.0
 
 
 def initial_table(env_info: EnvInfo, spaces: Spaces, initial_q: object) -> Floats:
@@ -118,14 +118,14 @@ def initial_table(env_info: EnvInfo, spaces: Spaces, initial_q: object) -> Float
         table = np.full((spaces.n_states, spaces.n_actions), checks.number("initial_q", initial_q))
     else:
         table = np.array(_as_array(initial_q, env_info.layout.shape, spaces.states), order="C")
-    lake = _lake_model(env_info)
-    if lake and not lake.inexact_reason:
-        table[lake.layout.by_row(lake.absorbing)] = 0.0
+    model = _known_model(env_info)
+    if model and not model.inexact_reason:
+        table[model.layout.by_row(model.absorbing)] = 0.0
     return table
 
 
-def _lake_model(env_info: EnvInfo) -> Model | None:
-    return env_info.model if family_of(env_info.env) == LAKE else None
+def _known_model(env_info: EnvInfo) -> Model | None:
+    return env_info.model if family_of(env_info.env) in (LAKE, MDP) else None
 
 
 def _as_array(table: object, shape: Shape, states: StateParts) -> Floats:

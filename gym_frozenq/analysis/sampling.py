@@ -25,7 +25,6 @@ from gym_frozenq.lake.dynamics import Floats, cdf_of
 from gym_frozenq.locales import N_, _
 from gym_frozenq.mdp.estimate import VALUES, Estimate
 from gym_frozenq.mdp.layout import key_of
-from gym_frozenq.mdp.model import Model
 from gym_frozenq.progress import progress
 
 _MOST_EPISODES, _FEWEST_EPISODES, _STEP_BUDGET = 5000, 50, 150_000
@@ -52,11 +51,11 @@ class Sample(NamedTuple):
     lengths: Floats
 
 
-def longest_episode(env_info: Any, *, is_limited: bool = True) -> int:
+def longest_episode(env_info: EnvInfo, *, is_limited: bool = True) -> int:
     """Returns the step at which we give up on an episode."""
-    if isinstance(env_info, EnvInfo) and not has_model(env_info.env):
+    if not has_model(env_info.env):
         return max(_LEAST_STEPS, time_limit_of(env_info.env) or 0)
-    model: Model = getattr(env_info, "model", env_info)
+    model = env_info.model
     # A wrapper that the model does not describe may take the limit away.
     if is_limited and model.time_limit and not model.inexact_reason:
         return model.time_limit
@@ -116,8 +115,7 @@ def _actor(env_info: EnvInfo, estimate: Estimate, seed: int) -> Callable[[Any], 
 class Player:
     """Lets a policy act in the env of `env_info`, or in a copy. `seed` is for its own choices."""
 
-    def __init__(self, env: Env, env_info: Any, estimate: Estimate, seed: int = 0) -> None:
-        env_info = env_info if isinstance(env_info, EnvInfo) else EnvInfo(env)
+    def __init__(self, env: Env, env_info: EnvInfo, estimate: Estimate, seed: int = 0) -> None:
         self._env, self._act = env, _actor(env_info, estimate, seed)
         self._base, self._outcomes = env.unwrapped, OutcomeNamer(env)
 

@@ -68,7 +68,7 @@ def train_command(options: Namespace) -> int:
         EnvInfo(run.env),
         diagnose(run.env, run.agent) if has_model(run.env) else [],
     )
-    random = evaluate_estimate(env_info, uniform_policy(env_info.model), evaluation.discount)
+    random = evaluate_estimate(env_info, uniform_policy(env_info), evaluation.discount)
     episodes = run.agent.episodes
     if options.json:
         about = {"episodes": episodes, "stopped": stopped, "findings": list(map(str, findings))}

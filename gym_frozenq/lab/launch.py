@@ -25,7 +25,7 @@ def lab(
         env: Any env with discrete states and actions. The lab plays on a copy of it.
         agent: The agent that is to learn, or the name of an algorithm. By default, Q-learning.
         language: "en" or "es".
-        view: "q", "value", "policy", "visits" or "error".
+        view: "q", "value", "policy", "visits", "error" or "map".
         theme: "dark" or "light". By default the lab follows the notebook.
         seed: Seeds the env, and the agents that the lab makes.
 

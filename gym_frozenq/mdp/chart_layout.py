@@ -92,7 +92,12 @@ class ChartLayout(Layout):
 
     def title(self, places: dict[int, int]) -> str:
         """Returns a panel's title, from the value of each part that is no axis."""
-        return ", ".join(f"{self.part_name(x)} = {self.label(x, n)}" for x, n in places.items())
+        values = ", ".join(self.label(part, place) for part, place in places.items())
+        return f"{self.part_name(*places)} = {values}" if len(places) == 1 else values
+
+    def note(self, state: int) -> str:  # noqa: D102
+        names = list(map(self.part_name, self.grid.others))  # too long for each panel's title
+        return _("panels: {parts}", parts=", ".join(names)) if len(names) > 1 else ""
 
     @property
     def n_states(self) -> int:  # noqa: D102

@@ -116,7 +116,7 @@ def compare(env: Env, q: Any, *, language: str | None = None, ax: Axes | None = 
     env_info, estimate, __ = read_arguments(env, q, None)
     discount = estimate.discount_or(None)
     results = [
-        evaluate_estimate(env_info, x, discount) for x in (uniform_policy(env_info.model), estimate)
+        evaluate_estimate(env_info, x, discount) for x in (uniform_policy(env_info), estimate)
     ]
     by_return = any(x.success is None for x in results) or all(
         (x.success or 0) > 0.999 for x in results

@@ -34,7 +34,12 @@ class FrameSequence:
         marks = marks_of(scene)
         if scene.overlay and (tables := scene.overlay.tables):
             # The marks are all that is drawn, and on a large lake far smaller than the tables.
-            empty = CellTables(np.empty((0, 0)), kind=tables.kind, discount=tables.discount)
+            empty = CellTables(
+                np.empty((0, 0)),
+                kind=tables.kind,
+                discount=tables.discount,
+                looks_ahead=tables.looks_ahead,
+            )
             scene = scene._replace(overlay=scene.overlay._replace(tables=empty))
         self.scenes.append((scene, marks))
 

@@ -126,7 +126,7 @@ class Panels:
         names = [
             _("Action {number}", number=x)
             if x.isdecimal()
-            else f"{action_symbol(x)}: {action_label(x)}"
+            else f"{action_symbol(x, actions)}: {action_label(x)}"
             for x in actions
         ]
         codes = scale.codes(action_shades(len(actions))).tolist()

@@ -44,6 +44,8 @@ def solved_for(overlay: Overlay) -> str:
 
 def view_title(overlay: Overlay) -> str:
     """Says what the view shows."""
+    if overlay.tables and not overlay.tables.looks_ahead and overlay.view != "visits":
+        return _("Values V")
     return view_of(overlay.tables, overlay.view).titles[current_language()]
 
 
@@ -130,7 +132,7 @@ def _written_out(update: Update, actions: Actions) -> str:
     for name, text in (("was", blanks.get("old")), ("future", blanks.get("future"))):
         blanks[name] = f"({text})" if text and text[0] == "−" else str(text)
     for name, pair in (("pair", update[1:3]), ("next_pair", update.next_pair)):
-        blanks[name] = f"{pair[0]}, {action_symbol(actions[pair[1]])}" if pair else ""
+        blanks[name] = f"{pair[0]}, {action_symbol(actions[pair[1]], actions)}" if pair else ""
     for name in ("waiting", "planned", "counted"):
         if name in update.form:
             blanks[name] = _(_UPDATE_NOTES[name], count=numbers.get("count"))

@@ -46,6 +46,7 @@ class CellTables(NamedTuple):
         discount: The γ of `optimal`.
         expected: The lowest and the highest value that the env makes likely.
         action_mask: Each cell's own actions, where states have different ones.
+        looks_ahead: Whether `VALUES` come with a `q`. That takes the env's `P`.
     """
 
     q: NDArray[np.float64]
@@ -58,6 +59,7 @@ class CellTables(NamedTuple):
     discount: float | None = None
     expected: tuple[float, float] = (0.0, 0.0)
     action_mask: NDArray[np.bool_] | None = None
+    looks_ahead: bool = True
 
 
 class Step(NamedTuple):

@@ -34,7 +34,7 @@ def grid_text(scene: Scene) -> str:
     if scene.overlay and scene.overlay.tables and scene.overlay.view != MAP:
         size = ONE_NUMBER if n_cols <= _WIDEST_WITH_NUMBERS else SMALLEST_WITH_ARROWS
         marks = mark(scene.overlay, walkable, size, triangles=False)
-        symbols = [action_symbol(action) for action in scene.actions]
+        symbols = [action_symbol(action, scene.actions) for action in scene.actions]
         between = "," * any(symbol.isdecimal() for symbol in symbols)
         rows = [row.tobytes() for row in marks.best]
         by_row = {
@@ -89,6 +89,7 @@ def overlay_text(scene: Scene, state: int) -> str:
     ]
     tables = overlay.tables
     if tables and tables.kind == Q and overlay.view == "q" and scene.cell is not None:
-        values = zip(map(action_symbol, scene.actions), tables.q[scene.cell].tolist(), strict=True)
+        symbols = [action_symbol(action, scene.actions) for action in scene.actions]
+        values = zip(symbols, tables.q[scene.cell].tolist(), strict=True)
         lines.insert(2, f"Q({state}):" + "".join(f"  {a} {figure(v)}" for a, v in values))
     return printable("\n".join(line for line in lines if line) + "\n", sys.stdout)

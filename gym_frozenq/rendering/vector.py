@@ -31,6 +31,7 @@ from gym_frozenq.rendering.scene import Scene
 
 _PIXELS_AN_INCH, _WIDEST_INCHES = 100, 12
 _READABLE_POINTS, _MOST_GROWTH = 7.5, 1.8
+_THICKEST_LINE = 3
 _ALIGNMENTS = {FLUSH_LEFT: "left", CENTRED: "center", FLUSH_RIGHT: "right"}
 
 
@@ -70,7 +71,8 @@ def _scene(
     corners = corner + (left, top) + size * np.c_[every % columns, every // columns]
     codes = shading.codes() if shading else np.full((len(every), 1), PLAIN_ICE)
     colours = cells.colours(every, (shading.palette if shading else SEQUENTIAL)[codes])
-    _by_colour(ax, corners_of((0, 0, 1, 1)) * cells.inner, colours[:, -1], corners)
+    shown = cells.walkable if scene.scenery.chart else every  # paper will cover a chart's others
+    _by_colour(ax, corners_of((0, 0, 1, 1)) * cells.inner, colours[shown, -1], corners[shown])
     if codes.shape[1] > 1:
         live = cells.walkable
         for action, part in cells.plan.parts.items():
@@ -109,7 +111,8 @@ def _piece(ax: Axes, primitive: Primitive, offsets: Polygon) -> None:
             primitive.x + primitive.width,
             primitive.y + primitive.height,
         )
-        _fill(ax, primitive.colour, corners_of(box), offsets)
+        is_line = min(primitive.width, primitive.height) <= _THICKEST_LINE
+        _fill(ax, primitive.colour, corners_of(box), offsets, snap=not is_line)
     elif isinstance(primitive, Sticker):
         offsets = offsets + np.array([primitive.x, primitive.y])
         for paint, polygon in primitive.art.polygons:
@@ -123,9 +126,12 @@ def _piece(ax: Axes, primitive: Primitive, offsets: Polygon) -> None:
             _add(ax, _Text(primitive._replace(x=primitive.x + x, y=primitive.y + y)))
 
 
-def _fill(ax: Axes, paint: Paint, polygon: Polygon, offsets: Polygon) -> None:
+def _fill(ax: Axes, paint: Paint, polygon: Polygon, offsets: Polygon, snap: bool = False) -> None:
+    # Snapped to the pixels of a small picture, some thin lines and gaps would be lost.
     if len(offsets):
-        _add(ax, PathPatch(_path(polygon, offsets), facecolor=_shade(paint), linewidth=0))
+        _add(
+            ax, PathPatch(_path(polygon, offsets), facecolor=_shade(paint), linewidth=0, snap=snap)
+        )
 
 
 def _path(polygon: Polygon, offsets: Polygon) -> Path:
