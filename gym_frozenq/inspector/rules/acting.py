@@ -100,11 +100,10 @@ class Choices:
         return bool(is_seldom and favourite > 0.6 * tells.sum())
 
     def _explores_more(self) -> bool:
-        """Whether it leaves the greedy action more and more, until the table last changes."""
-        changes = self.steps.changes
-        in_training = (np.cumsum(changes[::-1])[::-1] > 0) | (not changes.any())
+        """Whether it leaves the greedy action more and more, outside its test episodes."""
         # An untried action that is still the best says nothing: UCB takes it, as greed does.
-        tells = in_training & (self.bests == 1) & (self.options > 1) & (self.best != self.best[0])
+        tells = (self.bests == 1) & (self.options > 1) & (self.best != self.best[0])
+        tells &= self.steps.is_learning
         # While the table is blank, only a script that takes the first of equals shows its ε.
         is_blank = self.is_blank & (self.bests == self.options) & (self.options > 1)
         return self._rises(tells) or self._rises(tells | is_blank)
@@ -117,7 +116,10 @@ class Choices:
         gaps = np.diff(np.sort(self.rows[which], axis=1)[:, -2:])[:, 0]
         late = slice(-len(epsilons) // 3, None)
         at_last = epsilons[late][gaps[late] >= np.median(gaps[:_FEWEST_CHOICES])]
-        if len(at_last) < 2 * _WINDOW:
+        # A fixed policy that is being evaluated repeats itself, and exploring does not.
+        states, actions = self.steps.state[which][late], self.steps.action[which][late]
+        repeats = np.diff(actions[np.argsort(states, kind="stable")]) == 0
+        if len(at_last) < 2 * _WINDOW or repeats.mean() > 0.7:
             return False
         levels = np.convolve(epsilons, np.ones(2 * _WINDOW) / (2 * _WINDOW), "valid")
         never_falls = (np.maximum.accumulate(levels) - levels).max() < 0.5

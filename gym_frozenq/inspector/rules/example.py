@@ -12,10 +12,10 @@ from gym_frozenq.locales import _
 class Example(NamedTuple):
     """A step's numbers. `future` is None on a last step, and `settings` are α and γ."""
 
-    state: int
+    state: str
     action: int
     reward: float
-    next_state: int
+    next_state: str
     future: float | None
     old: float
     new: float
@@ -24,18 +24,18 @@ class Example(NamedTuple):
     def lines(self) -> list[str]:
         """Returns it in words."""
         reward, old, new = map(_number, (self.reward, self.old, self.new))
-        fields = {"state": self.state, "action": self.action, "reward": reward}
         if self.future is None:
             step = _(
-                "  One step: action {action} in state {state} gave a reward of {reward}, and "
-                "the episode terminated.",
-                **fields,
+                "  One step: action {action} gave a reward of {reward}, and ended the episode.",
+                action=self.action,
+                reward=reward,
             )
         else:
             step = _(
-                "  One step: action {action} in state {state} gave a reward of {reward}, and led "
-                "to state {next_state}, whose best value is {future}.",
-                **fields,
+                "  One step: action {action} gave a reward of {reward}, and max Q[{next_state}] "
+                "was {future}.",
+                action=self.action,
+                reward=reward,
                 next_state=self.next_state,
                 future=_number(self.future),
             )
@@ -80,10 +80,11 @@ def example_step(steps: Steps, settings: tuple[float, float] | None) -> Example:
     score = 4 * is_plain + 2 * (size > 0.01) + (steps.old != 0) + (form.future != 0)
     n = int(score.argmax())
     return Example(
-        int(steps.state[n]),
+        # A row that only a change told is our own number, which the script does not know.
+        str(steps.state[n]) if steps.is_told[n] else "s",
         int(steps.action[n]),
         float(steps.reward[n]),
-        int(steps.next_state[n]),
+        str(steps.next_state[n]) if steps.is_told[n] else "s'",
         None if steps.is_end[n] else float(form.future[n]),
         float(steps.old[n]),
         float(steps.old[n] + steps.change[n]),

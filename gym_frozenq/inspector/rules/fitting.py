@@ -13,7 +13,14 @@ import numpy as np
 from gym_frozenq.inspector.rules import forms
 from gym_frozenq.inspector.rules.forms import EXPECTED_SARSA, SARSA, Candidate, Form, as_written
 from gym_frozenq.inspector.rules.rates import BY_VISITS, CONSTANT, FittedRate, fitted_rate
-from gym_frozenq.inspector.rules.recorder import ENDED, FELL, MOVED, REACHED_GOAL, STAYED, TIMED_OUT
+from gym_frozenq.inspector.rules.recorder import (
+    FELL,
+    MOVED,
+    REACHED_GOAL,
+    STAYED,
+    TERMINATED,
+    TIMED_OUT,
+)
 from gym_frozenq.inspector.rules.steps import Steps
 from gym_frozenq.lake.transitions import Floats, Mask
 
@@ -111,7 +118,7 @@ class _Trial:
     def _with_rewards(self, fault: str | None, future: Floats, rate: FittedRate) -> Iterator[Fit]:
         steps, errors, covered = self.steps, self.plain, self.moved
         added, unexplained = {MOVED: self.cost}, []
-        for kind in (STAYED, REACHED_GOAL, FELL, ENDED):
+        for kind in (STAYED, REACHED_GOAL, FELL, TERMINATED):
             these = steps.kind == kind
             if not these.any():
                 continue

@@ -72,6 +72,8 @@ def known_forms(steps: Steps) -> list[Form]:
 
 def candidates(steps: Steps, form: Form) -> Iterator[Candidate]:
     """Yields each γ and step cost with which every plain change has an α between 0 and 1."""
+    if form.fault == "discounted_reward" and steps.reward.all() and not np.ptp(steps.reward):
+        return  # it would be the very same as the right rule with a step cost
     guessed = [(discount, cost) for _, discount, cost in guesses(steps, form)]
     numbers = list(dict.fromkeys([*guessed, *((x, 0.0) for x in _USUAL_DISCOUNTS)]))
     if form.fault in ("discount_bracket", "discounted_reward"):

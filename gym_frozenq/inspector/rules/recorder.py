@@ -10,16 +10,16 @@ from numpy.typing import ArrayLike, NDArray
 
 Table = NDArray[Any]  # rows × actions, with NaN for an entry that does not exist yet
 
-# The kinds of step. An env with no goals and holes has ENDED. CUT is a script's own limit.
-MOVED, STAYED, FELL, REACHED_GOAL, ENDED, TIMED_OUT, CUT = range(7)
-_ENDINGS = {False: FELL, True: REACHED_GOAL, None: ENDED}
+# The kinds of step. An env with no goals and holes has TERMINATED. CUT is a script's own limit.
+MOVED, STAYED, FELL, REACHED_GOAL, TERMINATED, TIMED_OUT, CUT = range(7)
+_ENDINGS = {False: FELL, True: REACHED_GOAL, None: TERMINATED}
 
 _FIRST_BURST, _BURST, _SHORTEST_PAUSE = 300, 60, 240
 # Early changes say the most, and on firm ice there may be no others. So each extends its burst.
 _EARLY_CHANGES, _AFTER_A_CHANGE, _EARLY_STEPS = 600, 400, 6000
 _FIRST_ENDS, _ENDS_PER_BURST = 40, 2  # of each kind, read outside bursts
 _FREE_SECONDS, _SHARE_OF_TIME = 0.15, 0.04  # for reading a large or slow table
-_LARGE_TABLE = 10_000
+_LARGE = 10_000  # entries
 
 # The first seven fields of a `RecordedStep`, and its mask. A plain tuple is quicker to make.
 _OpenStep = tuple[int, int, int, int, float, int, int, list[bool] | None]
@@ -207,7 +207,7 @@ class Recorder:
         here = before[state].tolist() if 0 <= state < len(before) and not is_new else None
         ahead = before[next_state].tolist() if 0 <= next_state < len(before) else None
         if self._best is None:
-            self._best = before.item(before.argmax()) if before.size <= _LARGE_TABLE else math.nan
+            self._best = before.item(before.argmax()) if 0 < before.size <= _LARGE else math.nan
         row, column, new, best, written = -1, -1, math.nan, self._best, None
         if len(changed) == 1:
             row, column = divmod(int(changed[0]), before.shape[1])

@@ -5,7 +5,7 @@ from copy import copy
 import numpy as np
 from numpy.typing import NDArray
 
-from gym_frozenq.inspector.rules.recorder import ENDED, FELL, MOVED, STAYED, RecordedStep
+from gym_frozenq.inspector.rules.recorder import FELL, MOVED, STAYED, TERMINATED, RecordedStep
 from gym_frozenq.lake.transitions import Floats, Mask
 
 _ROUNDING = 4e-7  # enough for a table of 32-bit floats
@@ -15,6 +15,7 @@ class Steps:
     """One array for each field of `RecordedStep`. What is not known is -1 or NaN.
 
     Attributes:
+        is_told: Whether the observation told its state.
         follows: Whether the step before it was read too, in the same episode.
         allowed: The actions that the env allowed for this step. `next_allowed` is for the next.
         is_learning: Whether the table changed in its episode, which is then no test episode.
@@ -34,12 +35,13 @@ class Steps:
         self.follows = is_next & (np.diff(self.episode, prepend=-1) == 0)
         self.next_allowed = _rows(masks, actions) != 0
         self.allowed = np.roll(self.next_allowed, 1, axis=0) | ~self.follows[:, None]
+        self.is_told = self.state >= 0
         self._fill_in_states(before)
 
         index, is_single = np.arange(len(steps)), self.changes == 1
         self.kind[(self.kind == MOVED) & (self.state == self.next_state)] = STAYED
         self.is_ordinary: Mask = self.kind <= STAYED
-        self.is_end: Mask = (self.kind >= FELL) & (self.kind <= ENDED)
+        self.is_end: Mask = (self.kind >= FELL) & (self.kind <= TERMINATED)
         self.is_learning = np.isin(self.episode, self.episode[self.changes > 0])
         self.old = np.where(is_single, before[index, self.column], self.here[index, self.action])
         self.change = np.where(is_single, new - self.old, 0.0)
@@ -60,8 +62,8 @@ class Steps:
 
     def _fill_in_states(self, before: Floats) -> None:
         """The row that changed is the step's state, and the next state of the step before."""
-        told = (self.changes == 1) & np.isnan(self.here[:, 0])
-        self.state[told], self.here[told] = self.row[told], before[told]
+        is_shown = (self.changes == 1) & np.isnan(self.here[:, 0])
+        self.state[is_shown], self.here[is_shown] = self.row[is_shown], before[is_shown]
         (last,) = np.nonzero(self.follows[1:] & np.isnan(self.ahead[:-1, 0]))
         self.next_state[last] = self.state[last + 1]
         is_same = (self.state[last] == self.next_state[last])[:, None]

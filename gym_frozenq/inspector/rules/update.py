@@ -14,7 +14,7 @@ _FEWEST_CHANGES, _FEWEST_TO_ACCUSE, _FEWEST_WITH_REWARDS = 5, 8, 15
 _SHARE_OF_BULK = 0.05  # a script may clear or scale its whole table now and then
 
 
-class Update(NamedTuple):
+class UpdateReading(NamedTuple):
     """What was read off a table's changes.
 
     Attributes:
@@ -30,34 +30,38 @@ class Update(NamedTuple):
     example: Example | None = None
 
 
-def unchanged_table(steps: Steps, is_integer: bool) -> Update:
+def unchanged_table(steps: Steps, is_integer: bool) -> UpdateReading:
     """Returns what can be said of a table that never changed."""
     is_lost = (steps.reward != 0) & (steps.here == 0).all(axis=1)
     if not is_lost.any() or np.nan_to_num(steps.here).any():
-        return Update(doubt="unchanged")
+        return UpdateReading(doubt="unchanged")
     if is_integer:
-        return Update(fault="integer_table")
+        return UpdateReading(fault="integer_table")
     is_only_at_ends = is_lost.sum() >= _FEWEST_CHANGES and steps.is_end[is_lost].all()
-    return Update(doubt="rewards_lost" if is_only_at_ends else "unchanged")
+    return UpdateReading(doubt="rewards_lost" if is_only_at_ends else "unchanged")
 
 
-def read_update(steps: Steps, is_integer: bool, settings: tuple[float, float] | None) -> Update:
+def read_update(
+    steps: Steps, is_integer: bool, settings: tuple[float, float] | None
+) -> UpdateReading:
     """Returns the rule that the steps prove. `settings` are the script's α and γ, if known."""
     singles, is_bulk = (steps.changes == 1).sum(), steps.changes > 1
     if is_bulk.sum() > _SHARE_OF_BULK * singles + 1:
-        return Update(doubt="in_bulk" if steps.is_ordinary[is_bulk].mean() > 0.5 else "at_ends")
+        return UpdateReading(
+            doubt="in_bulk" if steps.is_ordinary[is_bulk].mean() > 0.5 else "at_ends"
+        )
     if singles < _FEWEST_CHANGES:
-        return Update(doubt="too_little")
+        return UpdateReading(doubt="too_little")
     changed = steps.only(steps.changes == 1)
     if (changed.row != changed.state).any() or (changed.column != changed.action).any():
         fault = _misplacement(steps)
-        return Update(fault=fault, doubt=None if fault else "other_entries")
+        return UpdateReading(fault=fault, doubt=None if fault else "other_entries")
     # Values near overflow have lost their digits, and a step that is not known has NaN.
     usable = steps.only(steps.is_learning & ~is_bulk & (steps.noise < 1e90))
     found = matching_rules(usable) if len(usable) else []
     right = [fit._replace(unexplained=()) for fit in found if not _is_wrong(fit)]
     if right and _skips_last_step(steps):
-        return Update(_best_of(right).fit, "last_step_skipped")
+        return UpdateReading(_best_of(right).fit, "last_step_skipped")
     update = _best_of(found)
     fit = update.fit
     if fit and fit.unexplained:
@@ -67,10 +71,10 @@ def read_update(steps: Steps, is_integer: bool, settings: tuple[float, float] | 
     if update.doubt != "no_rule":
         return update
     if is_integer and _is_cut(usable.only(usable.changes == 1)):
-        return Update(fault="integer_table")
+        return UpdateReading(fault="integer_table")
     ordinary = usable.only(usable.is_ordinary & np.isfinite(usable.best_next))
     if (ordinary.is_clear | (ordinary.best_next != ordinary.old)).sum() < _FEWEST_CHANGES:
-        return Update(doubt="too_little")
+        return UpdateReading(doubt="too_little")
     return update._replace(example=example_step(ordinary, settings))
 
 
@@ -137,10 +141,10 @@ def _is_credible(fit: Fit) -> bool:
     return fit.rate.pace < BY_VISITS or not (fit.fault and is_guessing)
 
 
-def _best_of(found: list[Fit]) -> Update:
+def _best_of(found: list[Fit]) -> UpdateReading:
     found = list(filter(_is_credible, found))
     if not found:
-        return Update(doubt="no_rule")
+        return UpdateReading(doubt="no_rule")
     # With free rewards a fault can mimic a right rule, and then the right rule stands.
     right = [_rank(fit)[:2] for fit in found if not _is_wrong(fit) and fit.discount > 0.5]
     found = [x for x in found if not (_is_wrong(x) and x.added and _rank(x)[:2] in right)]
@@ -151,9 +155,9 @@ def _best_of(found: list[Fit]) -> Update:
         key=lambda x: (_is_wrong(x), RULES.index(x.rule), x.is_masked, len(repr(x[2::2]))),
     )
     if _is_ambiguous(fit, equals, found) or _is_thin(fit):
-        return Update(doubt="too_little")
+        return UpdateReading(doubt="too_little")
     is_always_greedy = fit.rule == Q_LEARNING and any(x.rule == SARSA for x in equals)
-    return Update(fit, fit.fault, is_always_greedy=is_always_greedy)
+    return UpdateReading(fit, fit.fault, is_always_greedy=is_always_greedy)
 
 
 def _is_thin(fit: Fit) -> bool:

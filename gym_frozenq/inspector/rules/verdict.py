@@ -9,7 +9,7 @@ from gym_frozenq.inspector.rules.forms import Q_LEARNING
 from gym_frozenq.inspector.rules.rates import CONSTANT
 from gym_frozenq.inspector.rules.recorder import Recorder
 from gym_frozenq.inspector.rules.steps import Steps
-from gym_frozenq.inspector.rules.update import Update, read_update, unchanged_table
+from gym_frozenq.inspector.rules.update import UpdateReading, read_update, unchanged_table
 from gym_frozenq.inspector.rules.wording import ACTING_TEXTS, ADDED_NAMES, update_lines
 from gym_frozenq.locales import _
 
@@ -22,7 +22,7 @@ class Verdict:
         acting: The faults in how it chooses actions and runs episodes.
     """
 
-    update: Update = field(default_factory=Update)
+    update: UpdateReading = field(default_factory=UpdateReading)
     acting: tuple[str, ...] = ()
     keeps_to_mask: bool = False
     breaks_ties_at_random: bool = False
@@ -106,14 +106,14 @@ def verdict_of(
     """
     acting, ignores_truncation = episode_faults(recorder, has_chance), recorder.ignores_truncation
     if not recorder.steps:
-        update = Update(doubt="unseen" if has_changed else "unchanged")
+        update = UpdateReading(doubt="unseen" if has_changed else "unchanged")
         return Verdict(update, tuple(acting), ignores_truncation=ignores_truncation)
     steps = Steps(recorder.steps, recorder.actions)
     if steps.changes.any():
         settings = (learning_rate, discount) if learning_rate and discount else None
         update = read_update(steps, recorder.is_integer, settings)
     elif has_changed:
-        update = Update(doubt="unseen")
+        update = UpdateReading(doubt="unseen")
     else:
         update = unchanged_table(steps, recorder.is_integer)
     keeps_to_mask = is_within_mask(steps)

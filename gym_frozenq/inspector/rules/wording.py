@@ -3,8 +3,8 @@
 from gym_frozenq.inspector.rules.fitting import Fit
 from gym_frozenq.inspector.rules.forms import EXPECTED_SARSA, Q_LEARNING, SARSA
 from gym_frozenq.inspector.rules.rates import BY_VISITS, CONSTANT, FALLING
-from gym_frozenq.inspector.rules.recorder import ENDED, FELL, MOVED, REACHED_GOAL, STAYED
-from gym_frozenq.inspector.rules.update import Update
+from gym_frozenq.inspector.rules.recorder import FELL, MOVED, REACHED_GOAL, STAYED, TERMINATED
+from gym_frozenq.inspector.rules.update import UpdateReading
 from gym_frozenq.locales import N_, _
 from gym_frozenq.rendering.numerals import format_compact
 
@@ -15,7 +15,7 @@ ADDED_NAMES = {
     STAYED: "bump_reward",
     FELL: "hole_reward",
     REACHED_GOAL: "goal_reward",
-    ENDED: "end_reward",
+    TERMINATED: "end_reward",
 }
 
 _RIGHT = "Q[s, a] += α * (r + γ * {future} - Q[s, a])"
@@ -52,7 +52,7 @@ _ADDED_TEXTS = {
     STAYED: N_("Your code adds {amount} to the reward of a step that stays in place."),
     FELL: N_("Your code adds {amount} to the reward for falling into a hole."),
     REACHED_GOAL: N_("Your code adds {amount} to the reward for reaching the goal."),
-    ENDED: N_("Your code adds {amount} to the reward of an episode's last step."),
+    TERMINATED: N_("Your code adds {amount} to the reward of an episode's last step."),
 }
 _FAULTS = {
     "subtracted_twice": N_(
@@ -139,7 +139,6 @@ _REASONS = {
     "in_bulk": N_(
         "several entries change in one step, as they do with traces, planning or vector envs"
     ),
-    "at_ends": N_("several entries change when an episode ends, as they do in Monte Carlo methods"),
     "other_entries": N_(
         "other entries change than that of the latest step, as they do in n-step "
         "methods, or when another env trains the table"
@@ -147,7 +146,11 @@ _REASONS = {
     "too_little": N_("the table changed too little to be sure"),
     "no_rule": N_("it fits none of the rules that we know. That does not mean that it is wrong"),
 }
-_UNCHANGED = {
+_NOT_CHECKED = {
+    "at_ends": N_(
+        "Several entries change when an episode ends, as they do in Monte Carlo methods. We do "
+        "not check such an update."
+    ),
     "unchanged": N_("The table did not change here, so there is no update to check."),
     "rewards_lost": N_(
         "The table stayed at 0, although the last steps of some episodes gave a reward. If it "
@@ -156,7 +159,7 @@ _UNCHANGED = {
 }
 
 
-def update_lines(update: Update) -> list[str]:
+def update_lines(update: UpdateReading) -> list[str]:
     """Returns what was read of an update, in words."""
     fit, fault, doubt = update.fit, update.fault, update.doubt
     lines = _fit_lines(fit, fault) if fit else []
@@ -176,8 +179,8 @@ def update_lines(update: Update) -> list[str]:
         lines.append(
             _("On an episode's last step it does something else, which may be on purpose.")
         )
-    if doubt in _UNCHANGED:
-        lines.append(_(_UNCHANGED[doubt]))
+    if doubt in _NOT_CHECKED:
+        lines.append(_(_NOT_CHECKED[doubt]))
     elif doubt:
         reason = _(_REASONS[doubt])
         lines.append(_("We cannot tell which update this is, because {reason}.", reason=reason))

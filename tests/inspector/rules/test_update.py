@@ -275,12 +275,39 @@ def test_two_readings_that_fit_alike_name_nothing(update):
 
 
 def test_a_future_that_is_always_zero_does_not_tell_the_discount():
-    table = np.zeros((30, 2))
+    table = np.array([[5.0, 9.0], [-1.0, 0.0]])
     recorder = Recorder(lambda: table)
     for n in range(20):
-        recorder.step(n + 1, n, 0, n + 1, n + 1, False, False)
-        table[n, 0] += 0.25 * (n + 1)
+        recorder.step(n + 1, 0, 0, n % 3, 1, False, False)
+        table[0, 0] += 0.25 * (n % 3 - table[0, 0])
     assert verdict_of(recorder).rule is None
+
+
+def with_rates(rates, times_q=1):
+    """Visits five entries in turn, each time with the next α."""
+
+    def update(rate):
+        return lambda q, r, best: q + rate * (r + 0.8 * best - times_q * q)
+
+    return by_hand(*[(n % 5, 0, n * n % 7, 5 + n % 11, update(x)) for n, x in enumerate(rates)])
+
+
+def test_a_looser_test_of_the_rate_needs_more_changes():
+    falling = 0.5 * 0.98 ** np.arange(100)
+    by_entry = falling * (1 - np.arange(100) % 5 * 0.13)
+    assert [with_rates(x).rule for x in (falling[:20], by_entry[:50])] == [None, None]
+    assert [with_rates(x).rule for x in (falling[:30], by_entry)] == ["q-learning"] * 2
+
+
+def test_a_fault_needs_rates_that_follow_one_schedule():
+    turn, entry = np.divmod(np.arange(150), 5)
+    assert with_rates(0.4 * 0.95**turn * (1 - entry * 0.13), times_q=2).fault is None
+    assert with_rates(0.4 * 0.95 ** (turn + entry * 2), times_q=2).fault == "subtracted_twice"
+
+
+def test_own_rewards_do_not_hide_a_value_subtracted_twice():
+    own = {"setup": "R = rng.normal(size=(n, k))", "shape": "r = R[s, a]", "episodes": 50}
+    assert read(**own, **WRONG["subtracted_twice"]).rule is None
 
 
 def test_a_typo_with_no_name_gets_one_real_step():
@@ -289,8 +316,7 @@ def test_a_typo_with_no_name_gets_one_real_step():
 
     updates = [(n + 1, 1, 1, n + 2, minus) for n in range(12)]
     assert by_hand(*updates).lines()[1:] == [
-        "  One step: action 1 in state 3 gave a reward of 1, and led to state 4, whose best value "
-        "is 2.5.",
+        "  One step: action 1 gave a reward of 1, and max Q[4] was 2.5.",
         "  Your table: Q[3, 1] went from 0.375 to 0.03125.",
         "  Q-learning: 0.375 + α × (1 + γ × 2.5 − 0.375), which is between 0.375 and 3.5",
     ]
@@ -309,6 +335,7 @@ def test_a_last_step_of_another_kind_is_shown_and_not_accused():
     verdict = read(**CART_POLE, episodes=20, line=f"{LINE}; Q[s, a] *= not terminated")
     assert (verdict.rule, verdict.fault) == ("q-learning", None)
     assert "last step it does something else" in verdict.lines()[1]
+    assert verdict.lines()[3].startswith("  Your table: Q[s, ")
     assert verdict.lines()[3].endswith(" to 0.")
 
 
