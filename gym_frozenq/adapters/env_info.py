@@ -39,7 +39,8 @@ def has_model(env: Env) -> bool:
     base = env.unwrapped
     spaces = (base.observation_space, base.action_space, env.action_space)
     is_listed = gym_internals.lists_transitions(base)
-    return is_listed and all(isinstance(each, gym.spaces.Discrete) for each in spaces)
+    is_counted = all(isinstance(each, gym.spaces.Discrete) for each in spaces)
+    return is_listed and (is_counted or gym_internals.is_procedural(env))
 
 
 class EnvInfo:
@@ -62,7 +63,8 @@ class EnvInfo:
             for each in gym_internals.modifying_wrappers(self.env)
             if each is not self.env.unwrapped
         ]
-        if all(map(gym_internals.only_maps_rewards, wrappers)):
+        shows_the_state = not gym_internals.is_procedural(self.env)
+        if shows_the_state and all(map(gym_internals.only_maps_rewards, wrappers)):
             return self.bare_layout
         return self.model.layout
 
@@ -112,7 +114,11 @@ class EnvInfo:
     def model(self) -> Model:
         """The model of the whole stack, as it is now."""
         env, model = self.env, self.listed_model()
-        if gym_internals.modifying_wrappers(env):
+        if gym_internals.is_procedural(env):
+            from gym_frozenq.adapters.procedural_models import current_model
+
+            model = current_model(env, model)
+        elif gym_internals.modifying_wrappers(env):
             from gym_frozenq.adapters.probing import probed
 
             model = probed(env, model, lambda base: EnvInfo(base).listed_model())

@@ -38,11 +38,11 @@ def estimate_to_play(q: object, env_info: EnvInfo, discount: float | None = None
     if has_model(env) or not needs_calling(q):
         return estimate_of(q, env_info, discount)
     as_met = EnvInfo(env)
-    as_met.layout = _layout_of(_some_observations(env_info), env_info)
+    as_met.layout = _layout_of(some_observations(env_info), env_info)
     return estimate_of(q, as_met, discount)._replace(inexact_reason=env_info.inexact_reason)
 
 
-def _some_observations(env_info: EnvInfo) -> list[Any]:
+def some_observations(env_info: EnvInfo) -> list[Any]:
     """Takes a few random steps. A policy's answers there tell what kind of answers it gives."""
     copier, rng, seen = Copier(), random.Random(0), list[Any]()
     env = env_info.env if env_info.is_live else copier.copy(env_info.env)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from gymnasium import Space, spaces
 
-from gym_frozenq.adapters.gym_internals import Env, check_env
+from gym_frozenq.adapters.gym_internals import Env, check_env, check_keeps_its_map
 from gym_frozenq.locales import _
 from gym_frozenq.mdp.state_parts import StatePart, StateParts
 
@@ -38,6 +38,7 @@ def state_parts_of(space: Space[Any]) -> StateParts | None:
 def table_axes(env: Env) -> tuple[StateParts, int]:
     """Returns the rows of an env's table and its number of columns, or says why it has none."""
     check_env(env)
+    check_keeps_its_map(env)
     states, actions = env.observation_space, env.action_space
     parts = state_parts_of(states)
     if parts is None or not isinstance(actions, spaces.Discrete):

@@ -12,7 +12,7 @@ from gym_frozenq import checks
 from gym_frozenq.adapters import policies
 from gym_frozenq.adapters.code import is_table_not_made_yet
 from gym_frozenq.adapters.env_info import EnvInfo, has_model
-from gym_frozenq.adapters.gym_internals import Env, first_of
+from gym_frozenq.adapters.gym_internals import Env, check_keeps_its_map, first_of, is_procedural
 from gym_frozenq.formats.files import PathLike, as_path, naming
 from gym_frozenq.formats.tables.any_file import TableFile, read_table_file
 from gym_frozenq.formats.tables.containers import check_shape, contents_of
@@ -58,6 +58,12 @@ def needs_calling(q: object) -> bool:
     source = _called(q)
     source = _called(*vars(source).values()) if isinstance(source, Policy | Values) else source
     return policies.is_network(source) or (callable(source) and not hasattr(source, "q"))
+
+
+def check_fits_new_maps(q: object, env: Env) -> None:
+    """Refuses a table or an agent on an env whose map changes in every episode."""
+    if is_procedural(env) and not (isinstance(q, Estimate) or needs_calling(q)):
+        check_keeps_its_map(env)
 
 
 def estimate_of(q: object, env_info: EnvInfo, discount: float | None = None) -> Estimate:
