@@ -57,10 +57,10 @@ class TabularEnv(gym.Env[Any, Any], ABC):
         self.fell = False
         self._display = Display()
 
-    def _use_new_table(self, starts: list[int], start_probs: Floats) -> None:
+    def _use_new_table(self, starts: list[int], probs: Floats) -> None:
         """Forgets all that was worked out from the last table, and any edits to it."""
-        self._starts, self._start_probs = starts, start_probs
-        self._start_cdf: list[float] = cdf_of(start_probs).tolist()
+        self._starts, self._start_probs = starts, probs
+        self._start_cdf: list[float] = cdf_of(probs).tolist()
         self._choices: dict[Any, list[ActionOutcomes]] = {}
         # Once handed out, these two can be edited at any time, so from then on they rule.
         self._p: PTable | None = None
