@@ -53,8 +53,9 @@ def tile_letters(tiles: TileTable) -> list[str]:
 
 def tile_name(letter: str, tiles: TileTable) -> str:
     """Returns a tile's name for people."""
-    is_built_in = letter in _TILE_NAMES and tiles[letter] is TILES[letter]
-    return gettext(_TILE_NAMES[letter]) if is_built_in else tiles[letter].name
+    if tiles[letter] is not TILES.get(letter):  # a lake's own tiles may share a name
+        return f"{tiles[letter].name} ({letter})"
+    return gettext(_TILE_NAMES.get(letter, tiles[letter].name))
 
 
 class Editor:

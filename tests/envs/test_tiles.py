@@ -8,6 +8,7 @@ from helpers import ROOT, any_map, trained, walk
 from matplotlib.figure import Figure
 
 import gym_frozenq as fq
+from gym_frozenq.lab.controls import fixed_parts
 from gym_frozenq.lake.tiles import TILES
 from gym_frozenq.rendering.art import DRAWINGS, Drawing
 
@@ -119,6 +120,7 @@ def test_a_saved_agent_brings_its_tiles():
 
 def test_the_lab_paints_with_them():
     lab = fq.lab(world())
+    assert ("A", "exit (A)") in fixed_parts(lab)["tiles"]
     lab.set_tile(5, "A")
     lab.set_tile(2, "M")
     assert gym.make(lab.env.spec).unwrapped.P[2][1] == [(1, 5, 10, True)]
