@@ -50,7 +50,7 @@ class ControlledEnv:
         self._is_known = gym_internals.family_of(env) is not None
         self._state_names: list[str] | None = ["s"] if self._is_known else None
         self._start: int | None = None
-        self._is_placed = False
+        self._is_placed = self._is_old = False
         self._real_step, self._real_reset = self.base.step, self.base.reset
         vars(self.base).update(step=self._step_base, reset=self._reset_base)
         branches.follows_draws = False
@@ -82,15 +82,17 @@ class ControlledEnv:
             raise IndexError(self.state)
         return self.state
 
-    def _reset_base(self, **options: Any) -> tuple[Any, Any]:
+    def _reset_base(self, **options: Any) -> Any:
         self.branches.follows_draws = self._start is None
-        state, info = self._real_reset(**options)
+        result = self._real_reset(**options)
+        self._is_old = not isinstance(result, tuple)  # an env of the old gym, inside an adapter
+        state, info = (result, None) if self._is_old else result
         self.branches.follows_draws = False
         self._note_state(state)
         if self._start is not None:
             state, self._start = self._start, None  # a wrapper may reset again in mid-episode
             self._place(state)
-        return state, info
+        return state if self._is_old else (state, info)
 
     def _step_base(self, action: Any) -> Any:
         self._base_action, self.branches.follows_draws = action, True
@@ -100,7 +102,7 @@ class ControlledEnv:
                 lambda: [(x[0], x) for x in entries if x[0]]
             )
             self._place(state)
-            result: Any = state, reward, done, False, {}
+            result: Any = state, reward, done, *(() if self._is_old else (False,)), {}
         else:
             result = self._real_step(action)
         self.branches.follows_draws = False

@@ -13,6 +13,7 @@ _PURE = """
     gymnasium.utils.record_constructor gymnasium.utils.seeding gymnasium.wrappers
     gym_frozenq.agents gym_frozenq.analysis.planning gym_frozenq.analysis.solving gym_frozenq.envs
     gym_frozenq.adapters.env_info gym_frozenq.adapters.gym_internals gym_frozenq.adapters.tables
+    gym_frozenq.inspector.old_gym.classes gym_frozenq.inspector.old_gym.facades
     gym_frozenq.lake gym_frozenq.mdp gym_frozenq.wrappers.triggers
 """
 # The parts of those that touch files, the screen or the whole process, or that draw unseen.

@@ -225,7 +225,7 @@ def build_parser() -> argparse.ArgumentParser:
         if has_pictures:
             add(
                 "--view",
-                _("what the pictures show: q (the default), value, policy, visits or error"),
+                _("what the pictures show: q (the default), value, policy, visits, error or map"),
                 metavar=_("VIEW"),
             )
         for add_group in groups:

@@ -14,6 +14,7 @@ from helpers import frozenq, python
 
 import gym_frozenq as fq
 from gym_frozenq.inspector import old_gym
+from gym_frozenq.inspector.old_gym.classes import as_gymnasium
 from gym_frozenq.inspector.old_gym.hints import hint_for
 from gym_frozenq.inspector.old_gym.version import api_of
 
@@ -135,9 +136,47 @@ def test_a_program_can_register_and_subclass(import_gym):
 
 
 def test_a_discrete_env_has_exact_figures(import_gym):
-    env = corridor(import_gym())()._modern
+    env = as_gymnasium(corridor(import_gym())())
     judged = fq.evaluate(env, fq.solve(env))
     assert (judged.mean_return, judged.exact) == (-2, True)
+
+
+def test_a_program_s_own_old_classes_are_judged_with_their_own_code(import_gym):
+    gym = import_gym()
+
+    class Mirror(gym.ObservationWrapper):
+        def observation(self, state):
+            return 15 - state
+
+    class Costly(gym.envs.toy_text.FrozenLakeEnv):
+        def step(self, action):
+            state, reward, done, info = super().step(action)
+            return state, reward - 0.1, done, info
+
+    class Line(gym.Env):
+        action_space, observation_space = gym.spaces.Discrete(2), gym.spaces.Discrete(3)
+
+        def __init__(self):
+            self.P, self.isd = corridor(gym)().P, np.array([1, 0, 0])
+
+        def reset(self):
+            self.s = 0
+            return 0
+
+        def step(self, action):
+            _, self.s, reward, done = self.P[self.s][action][0]
+            return self.s, reward, done, {}
+
+    best = fq.solve(gymnasium.make("FrozenLake-v1", is_slippery=False)).q
+    cases = [
+        (Mirror(gym.make("FrozenLake-v0", is_slippery=False)), best[::-1], 1),
+        (Costly(is_slippery=False), best, 0.4),
+        (Line(), np.array([[0, 1.5]] * 3), -2),
+    ]
+    for env, q, mean_return in cases:
+        judged = fq.evaluate(as_gymnasium(env), q)
+        assert (judged.mean_return, judged.exact) == (pytest.approx(mean_return), True)
+        assert (env.reset() in (0, 15), len(env.step(1))) == (True, 4)
 
 
 def test_old_wrappers_stack_with_gymnasiums(import_gym):

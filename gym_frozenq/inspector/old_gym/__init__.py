@@ -7,13 +7,13 @@ from typing import Any
 from gym_frozenq import checks
 from gym_frozenq.adapters.gym_ids import accept_retired_ids
 from gym_frozenq.formats.streams import SafeStream
-from gym_frozenq.inspector.old_gym.classes import five_values
+from gym_frozenq.inspector.old_gym.classes import as_gymnasium, five_values
 from gym_frozenq.inspector.old_gym.hints import hint_for
 from gym_frozenq.inspector.old_gym.importing import replace_installed_gym, stand_in
 from gym_frozenq.inspector.old_gym.version import API_VERSION, GYM_APIS
 from gym_frozenq.locales import N_, _, speaking
 
-__all__ = ["five_values", "install", "print_advice", "uninstall"]
+__all__ = ["as_gymnasium", "five_values", "install", "print_advice", "uninstall"]
 
 
 class _Installation:

@@ -6,6 +6,7 @@ import traceback
 import gymnasium as gym
 
 from gym_frozenq.inspector.callers import is_script
+from gym_frozenq.inspector.old_gym.classes import has_info
 from gym_frozenq.inspector.old_gym.importing import is_standing_in
 from gym_frozenq.inspector.old_gym.version import API_VERSION
 from gym_frozenq.locales import _
@@ -62,7 +63,7 @@ def _holds_result_of_reset(error: Exception) -> bool:
     """Whether the code that failed has a variable of the form (observation, info)."""
     frames = [frame for frame, __ in traceback.walk_tb(error.__traceback__) if is_script(frame)]
     return any(
-        type(value) is tuple and len(value) == 2 and type(value[1]) is dict
+        has_info(value)
         for frame in frames
         for name, value in frame.f_locals.items()
         if not name.startswith("_")  # IPython keeps each cell's value under such a name

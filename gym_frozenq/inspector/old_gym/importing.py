@@ -13,7 +13,7 @@ from typing import Any
 import gymnasium as gym
 
 from gym_frozenq.inspector.callers import callers, is_script
-from gym_frozenq.inspector.old_gym.classes import old_attribute
+from gym_frozenq.inspector.old_gym.facades import old_attribute
 from gym_frozenq.inspector.old_gym.names import look_up
 from gym_frozenq.inspector.old_gym.version import API_VERSION
 from gym_frozenq.locales import N_
@@ -35,11 +35,10 @@ class _GymModule(ModuleType):
         modern, inner = import_module(_successor(self.__name__)), f"{self.__name__}.{name}"
         if name == "__all__":
             return getattr(modern, name, [each for each in vars(modern) if each[0] != "_"])
-        value = modern if inner in _MOVED else look_up(self.__name__, modern, name)
-        if isinstance(value, ModuleType):
-            with suppress(ImportError):  # it may be one that Gymnasium's module has imported
+        if not name.startswith("_") and isinstance(getattr(modern, name, modern), ModuleType):
+            with suppress(ImportError):  # it may be a module that Gymnasium's has imported
                 return import_module(inner)
-        return value
+        return look_up(self.__name__, modern, name)
 
 
 class _Finder(MetaPathFinder, Loader):

@@ -6,13 +6,12 @@ from types import ModuleType
 from typing import Any
 
 import gymnasium as gym
-import numpy as np
 from gymnasium.envs.registration import EnvSpec, load_env_creator
 from gymnasium.utils import seeding
 
 from gym_frozenq.adapters.gym_ids import spec_to_make
 from gym_frozenq.envs.discrete_env import DiscreteEnv
-from gym_frozenq.inspector.old_gym import classes
+from gym_frozenq.inspector.old_gym import classes, facades
 from gym_frozenq.inspector.old_gym.version import API_VERSION, FOUR_VALUES
 
 
@@ -23,11 +22,9 @@ class _Registry(dict[str, EnvSpec]):
     all = dict.values
 
 
-class _Monitor(classes.OldWrapper):
+def _monitor(env: Any, *_: Any, **__: Any) -> Any:
     """Records nothing: the run has a log and GIFs of its own."""
-
-    def __init__(self, env: Any, *_: Any, **__: Any) -> None:
-        super().__init__(env)
+    return env
 
 
 def _make(id: str, new_step_api: bool = False, **keywords: Any) -> Any:
@@ -37,14 +34,14 @@ def _make(id: str, new_step_api: bool = False, **keywords: Any) -> Any:
     if _is_gymnasiums(creator):
         # With no checkers in between, `.env` takes off the time limit and gives the env itself.
         bare = replace(spec, order_enforce=False, disable_env_checker=True)
-        env = classes.facade_of(gym.make(bare, **keywords))
+        env = facades.facade_of(gym.make(bare, **keywords))
     else:
         limit = keywords.pop("max_episode_steps", spec.max_episode_steps)
         keywords = {**spec.kwargs, **keywords}
         env = creator(**keywords)
         env.unwrapped.spec = replace(spec, kwargs=keywords)
         if limit:
-            env = classes.facade_class(gym.wrappers.TimeLimit)(env, limit)
+            env = facades.facade_class(gym.wrappers.TimeLimit)(env, limit)
     env.new_step_api = new_step_api
     return env
 
@@ -52,14 +49,9 @@ def _make(id: str, new_step_api: bool = False, **keywords: Any) -> Any:
 def _register(id: str, entry_point: Any = None, **keywords: Any) -> None:
     if isinstance(entry_point, str) and entry_point.startswith("gym."):
         entry_point = "gymnasium" + entry_point.removeprefix("gym")
-    elif isinstance(entry_point, type) and entry_point.__module__.startswith("gym."):
-        entry_point = getattr(entry_point, "_kind", entry_point)
+    elif isinstance(entry_point, type) and "_kind" in vars(entry_point):
+        entry_point = vars(entry_point)["_kind"]  # the class behind a facade
     gym.register(id, entry_point, **keywords)
-
-
-def _random_state(seed: int | None = None) -> tuple[np.random.RandomState, int]:
-    generator, used = seeding.np_random(seed)
-    return np.random.RandomState(generator.bit_generator), used
 
 
 def _set_level(level: int) -> None:
@@ -75,7 +67,7 @@ def _is_gymnasiums(thing: Any) -> bool:
 _DROPPED: dict[str, dict[str, Any]] = {
     "gym.envs.toy_text.discrete": {"DiscreteEnv": DiscreteEnv},
     "gym.logger": {"set_level": _set_level, "DEBUG": 10, "INFO": 20, "DISABLED": 50},
-    "gym.wrappers": {"Monitor": _Monitor},
+    "gym.wrappers": {"Monitor": _monitor},
 }
 _IN_FOUR_VALUES: dict[Callable[..., Any], Callable[..., Any]] = {
     gym.make: _make,
@@ -84,7 +76,7 @@ _IN_FOUR_VALUES: dict[Callable[..., Any], Callable[..., Any]] = {
     gym.ObservationWrapper: classes.OldObservationWrapper,
     gym.RewardWrapper: classes.OldRewardWrapper,
     gym.ActionWrapper: classes.OldActionWrapper,
-    seeding.np_random: _random_state,
+    seeding.np_random: classes.old_np_random,
 }
 
 
@@ -99,5 +91,5 @@ def look_up(module: str, modern: ModuleType, name: str) -> Any:
         return _Registry(value) if API_VERSION.current() == FOUR_VALUES else value
     replacement = next((old for new, old in _IN_FOUR_VALUES.items() if new is value), None)
     if (replacement or _is_gymnasiums(value)) and API_VERSION.current() == FOUR_VALUES:
-        return replacement or classes.facade_class(value)
+        return replacement or facades.facade_class(value)
     return value
