@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from gym_frozenq.adapters.env_info import EnvInfo
+from gym_frozenq.adapters.gym_internals import modifying_wrappers
 from gym_frozenq.analysis.evaluation import evaluate_chain, evaluate_estimate
 from gym_frozenq.analysis.evaluation_result import Evaluation
 from gym_frozenq.analysis.markov_chain import MarkovChain
@@ -134,7 +135,14 @@ class DiagnosisContext:
     @cached_property
     def script_lead(self) -> int:
         """1 if the script's last episodes clearly beat `evaluation`, -1 if they trail it, or 0."""
-        return self.observed.compare(self.evaluation.success, self.evaluation.mean_return)
+        judged, env = self.evaluation, self.env_info.env
+        if judged.success is not None and (lead := self.observed.lead_in_success(judged.success)):
+            return lead
+        # The script's returns are those of the unwrapped env, and ours are the wrappers'.
+        is_wrapped = any(each is not env.unwrapped for each in modifying_wrappers(env))
+        if is_wrapped or self.model.success_reward is not None:
+            return 0
+        return self.observed.lead_in_return(judged.mean_return)
 
     @cached_property
     def is_failing(self) -> bool:
@@ -164,7 +172,7 @@ class DiagnosisContext:
         """Returns the remedy for unfinished learning, with only the changes that can help."""
         changes = []
         is_noisy = (self.model.dynamics.prob < 1).any()
-        if is_noisy and not self.observed.has_falling_rate:
+        if is_noisy and (self.observed.has_constant_rate or not self.is_observed):
             changes.append(_("a learning rate that falls"))
         if self.discount == 1 or (
             self.discount < _HIGH_DISCOUNT and not self.reference.near_ceiling

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, SupportsFloat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from gym_frozenq.lake.outcomes import WON
 
 _STANDARD_ERRORS = 3
+_FEWEST_RETURNS = 20  # to tell their spread
 
 
 class Observed(NamedTuple):
@@ -27,7 +28,7 @@ class Observed(NamedTuple):
         ignores_truncation: Whether it stepped on after `truncated`.
         knows_update: Whether we could tell how it learns.
         has_fault: Whether its update has a fault that more training cannot mend.
-        has_falling_rate: Whether its α falls.
+        has_constant_rate: Whether its α is known to stay the same.
         adds_rewards: Whether it learns from other rewards than the env's.
     """
 
@@ -42,7 +43,7 @@ class Observed(NamedTuple):
     ignores_truncation: bool = False
     knows_update: bool = False
     has_fault: bool = False
-    has_falling_rate: bool = False
+    has_constant_rate: bool = False
     adds_rewards: bool = False
 
     @property
@@ -55,17 +56,18 @@ class Observed(NamedTuple):
         """The mean return of the last episodes."""
         return float(np.mean(self.returns))
 
-    def compare(self, success: float | None, mean_return: float) -> int:
-        """Returns 1 if the last episodes clearly beat a figure, -1 if they trail it, or else 0.
+    def lead_in_success(self, success: float) -> int:
+        """Returns 1 if the last episodes clearly beat a success, -1 if they trail it, or else 0."""
+        # One imagined episode of each kind, so that a share of 0 or 1 is not taken as certain.
+        wins = [*np.equal(self.endings, WON), 0, 1]
+        return self._lead(self.success - success, np.std(wins)) if len(self.endings) else 0
 
-        The success counts, where there is one.
-        """
-        if len(self.returns) < 2:
+    def lead_in_return(self, mean_return: float) -> int:
+        """Does the same for a mean return."""
+        if len(self.returns) < _FEWEST_RETURNS:
             return 0
-        if success is None:
-            gap, spread = self.mean_return - mean_return, float(np.std(self.returns, ddof=1))
-        else:
-            # One imagined episode of each kind, so that a share of 0 or 1 is not taken as certain.
-            gap, spread = self.success - success, np.std([*np.equal(self.endings, WON), 0, 1])
-        margin = _STANDARD_ERRORS * spread / math.sqrt(len(self.returns)) + 1e-6
+        return self._lead(self.mean_return - mean_return, np.std(self.returns, ddof=1))
+
+    def _lead(self, gap: float, spread: SupportsFloat) -> int:
+        margin = _STANDARD_ERRORS * float(spread) / math.sqrt(len(self.returns)) + 1e-6
         return int(gap > margin) - int(gap < -margin)

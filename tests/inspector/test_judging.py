@@ -95,6 +95,14 @@ def test_luck_is_no_disagreement_but_exploring_is_pointed_out():
     assert "last 100 episodes had a success of 24%." in told(judge(env, q, logged(24)))
 
 
+def test_returns_are_compared_too_unless_a_wrapper_changes_them():
+    env = gym.make(next(name for name in gym.registry if name.startswith("CliffWalking-")))
+    q, seen = fq.solve(env).q, Observed([-13.0, -120.0] * 20, [WON] * 40, 40, is_learnt=True)
+    assert judge(env, q, seen).script_lead == -1
+    scaled = gym.wrappers.TransformReward(env, lambda reward: reward / 100)
+    assert judge(scaled, q, seen._replace(returns=[-13.0] * 40)).script_lead == 0
+
+
 def test_a_trap_is_reported_unless_the_scripts_episodes_are_good():
     assert kinds(judge(firm(), pushing_at_a_wall(), logged(40))) == ["wall"]
     assert kinds(judge(firm(), pushing_at_a_wall(), logged(99))) == []
@@ -127,15 +135,15 @@ def test_advice_leaves_out_what_the_script_does_already():
     def remedies(**facts):
         return [each.remedy for each in judge(env, q, logged(20, **facts)).findings]
 
-    assert remedies(discount=0.99) == ["train for more episodes, with a learning rate that falls"]
-    assert remedies(discount=0.99, has_falling_rate=True) == ["train for more episodes"]
+    assert "a learning rate that falls" in remedies(discount=0.99, has_constant_rate=True)[0]
+    assert remedies(discount=0.99) == ["train for more episodes"]
     assert remedies(discount=0.99, has_fault=True) == []
 
 
 def test_firm_ice_needs_no_falling_rate_and_no_higher_discount():
     q = fq.solve(firm(), 0.9).q
     q[[1, 4], [1, 2]] = 0.7
-    (finding,) = judge(firm(), q, logged(0, discount=0.9)).findings
+    (finding,) = judge(firm(), q, logged(0, discount=0.9, has_constant_rate=True)).findings
     assert (finding.kind, finding.remedy) == ("unfinished", "train for more episodes")
 
 
