@@ -353,7 +353,7 @@ def table_shape(env: Env) -> tuple[int, int]:
     if not isinstance(states, gym.spaces.Discrete) or not isinstance(actions, gym.spaces.Discrete):
         raise ValueError(
             _(
-                "a Q-table needs Discrete states and actions, but this env has {states} "
+                "this needs Discrete states and actions, but this env has {states} "
                 "and {actions}; use an env such as FrozenQ/FrozenLake-v1 or Taxi, or wrap "
                 "this one so that each observation and action is one integer",
                 states=states,
