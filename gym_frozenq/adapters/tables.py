@@ -1,8 +1,6 @@
 """Makes an `Estimate` of whatever a user passes as `q`, or has saved in a file."""
 
 import numbers
-from collections.abc import Mapping
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -13,6 +11,7 @@ from gym_frozenq.adapters import policies
 from gym_frozenq.adapters.code import is_table_not_made_yet
 from gym_frozenq.adapters.env_info import EnvInfo, has_model
 from gym_frozenq.adapters.gym_internals import Env, check_keeps_its_map, first_of, is_procedural
+from gym_frozenq.adapters.table_rows import with_rows
 from gym_frozenq.formats.files import PathLike, as_path, naming
 from gym_frozenq.formats.tables.any_file import TableFile, read_table_file
 from gym_frozenq.formats.tables.containers import check_shape, contents_of
@@ -22,7 +21,7 @@ from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.lake.transitions import Mask
 from gym_frozenq.locales import _
 from gym_frozenq.mdp.estimate import ACTIONS, CHANCES, VALUES, Estimate, Policy, Q, Values, one_hot
-from gym_frozenq.mdp.layout import Layout, ObservationMap
+from gym_frozenq.mdp.layout import Layout
 from gym_frozenq.mdp.model import InexactReason
 from gym_frozenq.mdp.state_parts import StateParts
 from gym_frozenq.rendering.views import is_best
@@ -98,7 +97,7 @@ def estimate_of(q: object, env_info: EnvInfo, discount: float | None = None) -> 
         estimate = _estimate_of_code(code._replace(holds=holds or code.holds), env_info)
     else:
         table = _table_in(source)
-        contents = contents_of(_by_row(table, layout.parts, layout.observation_map), layout.shape)
+        contents = contents_of(with_rows(table, layout.parts, layout.observation_map), layout.shape)
         holds = holds or contents.holds or (None if table is source else "values")
         estimate = _ordered_by_state(
             _estimate_of_contents(contents._replace(holds=holds), layout.live_rows, env_info),
@@ -130,51 +129,6 @@ def _setting(source: Any, *names: str) -> float | None:
     return next(
         (float(x) for x in values if isinstance(x, numbers.Real) and 0 <= float(x) <= 1), None
     )
-
-
-def _by_row(table: Any, parts: StateParts | None, seen: ObservationMap | None = None) -> Any:
-    """Rewrites a table that is indexed by observations, so that it has a row for each."""
-    if isinstance(table, Mapping) and (parts or seen):
-        return {_row_key(key, parts, seen): entry for key, entry in table.items()}
-    if parts is None or len(parts.sizes) < 2:
-        return table
-    if isinstance(table, list):
-        with suppress(ValueError):  # ragged lists get the usual error later
-            table = np.array(table) if np.shape(table[:1])[1:2] == parts.sizes[1:2] else table
-    sizes, shape = parts.sizes, tuple(getattr(table, "shape", ()))
-    if shape[: len(sizes)] == sizes and len(shape) <= len(sizes) + 1:
-        return table.reshape(-1, *shape[len(sizes) :])
-    if len(shape) > 2:
-        raise ValueError(
-            _(
-                "the table has shape {shape}, but it needs an axis for each part of the state, "
-                "{sizes}, and then one for the actions",
-                shape=shape,
-                sizes=sizes,
-            )
-        )
-    return table
-
-
-def _row_key(key: Any, parts: StateParts | None, seen: ObservationMap | None) -> Any:
-    """Returns the row for an observation, or the row and the action for a key that has both."""
-
-    def row_of(observation: Any) -> int | None:
-        if parts is None:
-            return seen.state_of(observation) if seen else None
-        with suppress(TypeError, ValueError):  # a dict cannot be a key, but its items can
-            observation = dict(observation) if parts.keys and parts.keys[0] != 0 else observation
-        return parts.find(observation)
-
-    if (row := row_of(key)) is not None:
-        return row
-    if not isinstance(key, tuple | frozenset):
-        return key
-    *rest, action = key or [None]
-    for observation in (tuple(rest), *rest[: len(rest) == 1]):
-        if (row := row_of(observation)) is not None:
-            return row, action
-    return parts.row_of(key) if parts and parts.keys else key  # which says what is wrong with it
 
 
 def _ordered_by_state(estimate: Estimate, layout: Layout) -> Estimate:
@@ -326,7 +280,7 @@ def table_of(q: object, shape: Shape, parts: StateParts | None) -> Floats:
     source = _called(q)
     source = source.values if isinstance(source, Values) else source
     is_table = not (callable(source) or isinstance(source, Policy))
-    table = contents_of(_by_row(_table_in(source), parts), shape).numbers if is_table else None
+    table = contents_of(with_rows(_table_in(source), parts), shape).numbers if is_table else None
     if table is None or table.ndim != 2:
         raise ValueError(
             _(
@@ -364,7 +318,7 @@ def contents_of_file(
     if holds not in (None, Policy, Values):
         raise ValueError(_("holds must be Policy or Values, not {holds!r}", holds=holds))
     layout = env_info.layout
-    contents = contents_of(_by_row(file.table, layout.parts), layout.shape)
+    contents = contents_of(with_rows(file.table, layout.parts), layout.shape)
     stated = holds.__name__.lower() if holds else "values" if file.is_agent else file.holds
     live = layout.live_rows
     estimate = _estimate_of_contents(

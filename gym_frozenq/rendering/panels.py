@@ -95,7 +95,8 @@ class Panels:
             )
         elif shading and shading.scale:
             name = shading.marks.view.symbol + phrases.solved_for(overlay)
-            untried = _("never tried") * shading.marks.any_untried
+            grey = _("untried or not available") if shading.marks.is_masked else _("never tried")
+            untried = grey * shading.marks.any_untried
             legend = self._legend(name, shading.scale, untried)
         yield PanelLine(self._legend_top - 1, self._px(20), legend)
         for number, hint in enumerate(overlay.hints):

@@ -161,6 +161,7 @@ class Marks:
         may_log: Whether cells are too small for numbers, so that colours must tell all.
         expected: The lowest and the highest value that the env makes likely.
         fixed: The user's own ends for the colour scale.
+        is_masked: Whether `untried` also has the actions that a state lacks.
     """
 
     view: View
@@ -171,6 +172,7 @@ class Marks:
     may_log: bool = False
     expected: tuple[float, float] = (0.0, 0.0)
     fixed: tuple[float, float] | None = None
+    is_masked: bool = False
 
     @property
     def measure(self) -> str:
@@ -246,6 +248,7 @@ def mark(
         may_log=not has_room,
         expected=tables.expected,
         fixed=overlay.scale,
+        is_masked=tables.action_mask is not None and values.shape[1] > 1,
     )
 
 
