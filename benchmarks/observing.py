@@ -1,4 +1,4 @@
-"""What `frozenq run` costs a plain tutorial loop: python benchmarks/observing.py [ROUNDS]
+"""What `frozenq run` costs plain tutorial loops: python benchmarks/observing.py [ROUNDS]
 
 Each round runs the loop under `python` and then under `frozenq run`, in processes of their own.
 The script notes its process's CPU time at its last line, so start-up counts. The rest of the
@@ -12,26 +12,37 @@ import sys
 import tempfile
 from pathlib import Path
 
-MOST_RATIO, MOST_REPORT_SECONDS = 1.25, 3.0
+MOST_RATIO, MOST_REPORT_SECONDS = 1.25, 2.0
 LOOP = """
 import time
+from collections import defaultdict
 import gymnasium as gym
 import numpy as np
 
-env = gym.make("FrozenLake-v1", is_slippery={slippery})
-rng = np.random.default_rng(0)
-Q = np.zeros((16, 4))
+env = gym.make({made})
+rng, actions = np.random.default_rng(0), env.action_space.n
+Q = {table}
 env.reset(seed=0)
-for episode in range(20_000):
+for episode in range({episodes}):
+    if {is_new}:
+        env = gym.make({made})
     state, _ = env.reset()
-    epsilon, done = max(0.1, 1 - episode / 10_000), False
+    epsilon, done = max(0.1, 1 - 2 * episode / {episodes}), False
     while not done:
-        action = int(rng.integers(4)) if rng.random() < epsilon else np.argmax(Q[state])
+        action = int(rng.integers(actions)) if rng.random() < epsilon else np.argmax(Q[state])
         after, reward, terminated, truncated, _ = env.step(action)
-        Q[state, action] += 0.1 * (reward + 0.99 * np.max(Q[after]) - Q[state, action])
+        Q[state][action] += 0.1 * (reward + 0.99 * np.max(Q[after]) - Q[state][action])
         state, done = after, terminated or truncated
 print(time.process_time())
 """
+ARRAY, DICT = "np.zeros((16, 4))", "defaultdict(lambda: np.zeros(actions))"
+SLIPPERY, FIRM = '"FrozenLake-v1"', '"FrozenLake-v1", is_slippery=False'
+SCRIPTS = {
+    "slippery": LOOP.format(made=SLIPPERY, table=ARRAY, episodes=20_000, is_new=False),
+    "firm": LOOP.format(made=FIRM, table=ARRAY, episodes=20_000, is_new=False),
+    "env for each episode": LOOP.format(made=SLIPPERY, table=ARRAY, episodes=3000, is_new=True),
+    "Blackjack": LOOP.format(made='"Blackjack-v1"', table=DICT, episodes=30_000, is_new=False),
+}
 
 
 def seconds(folder, *command):
@@ -46,9 +57,9 @@ def seconds(folder, *command):
 
 def main(rounds=5):
     is_met = True
-    for slippery in (True, False):
+    for name, script in SCRIPTS.items():
         with tempfile.TemporaryDirectory() as folder:
-            Path(folder, "loop.py").write_text(LOOP.format(slippery=slippery))
+            Path(folder, "loop.py").write_text(script)
             pairs = [
                 (seconds(folder), seconds(folder, "-m", "gym_frozenq", "run"))
                 for _ in range(rounds)
@@ -57,7 +68,7 @@ def main(rounds=5):
         ratio, alone = statistics.median(ratios), statistics.median(x[0][0] for x in pairs)
         report = statistics.median(watched[1] for _, watched in pairs)
         print(
-            f"{'slippery' if slippery else 'firm':<9} plain {alone:.2f} s, observed {ratio:.2f} "
+            f"{name:<20} plain {alone:.2f} s, observed {ratio:.2f} "
             f"times that ({min(ratios):.2f} to {max(ratios):.2f}), closing report {report:.2f} s"
         )
         is_met &= ratio < MOST_RATIO and report <= MOST_REPORT_SECONDS

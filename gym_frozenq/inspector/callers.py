@@ -11,12 +11,16 @@ import gymnasium as gym
 from gym_frozenq.adapters.code import is_users
 from gym_frozenq.adapters.gym_internals import Env
 
-Site = tuple[int, ...]  # a line that steps, and the lines that called it
+# How many calls lie between us and the line that steps, that line, and the lines that called it
+Site = tuple[int, ...]
 
 _RUNNER = "gym_frozenq.inspector.running"
 _PLUMBING = ("gymnasium.", "gym_frozenq.inspector.", "importlib.")
-_PASSIVE = ("gym_frozenq.envs.", "gym_frozenq.wrappers.")
-_MOST_FRAMES, _FRAMES_OF_A_SITE = 12, 5
+_PASSIVE = tuple(
+    f"gym_frozenq.{name}"
+    for name in ("envs.", "wrappers.", "adapters.gym_ids", "inspector.hooks", "inspector.old_gym")
+)
+_MOST_FRAMES, _FRAMES_OF_A_SITE = 12, 4
 
 
 class Scope(NamedTuple):
@@ -33,15 +37,6 @@ class Scope(NamedTuple):
     code: CodeType | None = None
     function: str | None = None
     is_own: bool = True
-
-    def look_up(self, name: str) -> Any:
-        """Returns what a variable holds now, in the innermost running call of the function."""
-        if self.code is None:
-            return self.variables.get(name)
-        frame: FrameType | None = sys._getframe(1)
-        while frame and frame.f_code is not self.code:
-            frame = frame.f_back
-        return locals_of(frame).get(name) if frame else None
 
 
 def module_of(frame: FrameType) -> str:
@@ -73,15 +68,24 @@ def callers() -> Iterator[FrameType]:
         frame = frame.f_back
 
 
-def site_of_step() -> Site:
-    """Tells one loop of the script from another. This runs in every episode."""
-    frame: FrameType | None = sys._getframe(2)
-    while frame and (frame.f_code.co_name == "step" or module_of(frame).startswith(_PLUMBING)):
+def site_of_step(last: Site) -> Site:
+    """Tells one loop of the script from another. It is quick if the `last` one is still running."""
+    try:
+        frame: Any = sys._getframe(last[0])
+    except (IndexError, ValueError):  # there was none, or the stack is not as deep as it was
+        frame = None
+    if frame is not None and id(frame.f_code) == last[1]:
+        depth = last[0]
+    else:
+        frame, depth = sys._getframe(1), 1
+        while frame.f_back and (
+            frame.f_code.co_name == "step" or module_of(frame).startswith(_PLUMBING)
+        ):
+            frame, depth = frame.f_back, depth + 1
+    site: Site = depth, id(frame.f_code), frame.f_lasti
+    while frame.f_code.co_name != "<module>" and len(site) < 2 * _FRAMES_OF_A_SITE and frame.f_back:
         frame = frame.f_back
-    site: Site = ()
-    while frame and len(site) < 2 * _FRAMES_OF_A_SITE:
         site += (id(frame.f_code), frame.f_lasti)
-        frame = frame.f_back
     return site
 
 
@@ -96,6 +100,14 @@ def locals_of(frame: FrameType) -> dict[str, Any]:
         if "locals" not in code.co_names and "vars" not in code.co_names:
             snapshot.clear()
     return variables
+
+
+def local(code: CodeType, name: str) -> Any:
+    """Returns what a variable holds in the innermost running call of a function, or None."""
+    frame: FrameType | None = sys._getframe(1)
+    while frame and frame.f_code is not code:
+        frame = frame.f_back
+    return locals_of(frame).get(name) if frame else None
 
 
 def scopes_in_sight() -> list[Scope]:
@@ -130,10 +142,12 @@ def stepped_stack(base: Env) -> Env:
 
 def is_our_own_work() -> bool:
     """Whether the call comes from our analysis, such as a sweep, and not from the script."""
-    for frame in callers():
-        module = module_of(frame)
-        if is_script(frame):
+    frame: FrameType | None = sys._getframe(2)
+    # Not only up to the first frame of the script's: our analysis runs copies of its wrappers.
+    while frame and not (frame.f_code.co_name == "<module>" and is_script(frame)):
+        if (module := module_of(frame)) == _RUNNER:
             break
         if module.startswith("gym_frozenq.") and not module.startswith(_PASSIVE):
             return True
+        frame = frame.f_back
     return False

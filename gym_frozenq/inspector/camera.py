@@ -25,15 +25,15 @@ class Camera:
 
     def __init__(self, options: Options) -> None:
         self._options, self.language = options, options.language
-        self._episodes_left = _MOST_EPISODES if options.gifs else 0
+        self.episodes_left = _MOST_EPISODES if options.gifs else 0
         self._display = Display()
         self._film: Film | None = None
 
     def shots_wanted(self, loop: Loop, episode: int) -> int:
         """Returns how many frames of an episode to keep for a GIF, which is mostly 0."""
-        if not self._episodes_left or episode not in _FILMED or not loop.task.has_board:
+        if not self.episodes_left or episode not in _FILMED or not loop.task.has_board:
             return 0
-        self._episodes_left -= 1
+        self.episodes_left -= 1
         return min(_MOST_SHOTS, max(10, _MOST_NUMBERS // int(np.prod(loop.task.shape.table))))
 
     @in_its_language

@@ -43,7 +43,7 @@ class Enrichment:
         _in_force.append(self)
         hooks.install_hooks(self._observer.note)
         for env in envs:
-            self._observer.note(env, None)
+            self._observer.observe(env)
         atexit.register(self._at_exit)
 
     def _report(self) -> "Report":

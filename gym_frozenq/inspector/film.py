@@ -9,6 +9,7 @@ import numpy as np
 
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.adapters.tables import estimate_of
+from gym_frozenq.inspector.old_gym import as_gymnasium
 from gym_frozenq.inspector.options import Options
 from gym_frozenq.inspector.task import drawn_env
 from gym_frozenq.locales import _, in_its_language
@@ -49,7 +50,7 @@ class Film:
     def _scenes(self) -> "SceneBuilder":
         from gym_frozenq.wrappers.scenes import SceneBuilder  # the analysis is slow to import
 
-        return SceneBuilder(drawn_env(self.env))
+        return SceneBuilder(drawn_env(as_gymnasium(self.env)))
 
     @in_its_language
     def scene(self, shot: Shot) -> Scene:

@@ -64,11 +64,13 @@ def _on_step(original: Method, owner: type) -> Method:
 
 def _on_reset(original: Method, owner: type) -> Method:
     def reset(env: Any, /, *given: Any, **named: Any) -> Any:
-        result, is_new = original(env, *given, **named), id(env) not in WATCHES
-        for listener in _listeners if is_new else ():  # it was made before we began
-            listener(env, None)
-        if type(env) is owner or is_new:
-            _tell(env, "was_reset", env, result, named.get("seed"))
+        result = original(env, *given, **named)
+        if id(env) not in WATCHES:  # it was made before we began
+            for listener in _listeners:
+                listener(env, None)
+        elif type(env) is not owner:
+            return result
+        _tell(env, "was_reset", env, result, named.get("seed"))
         return result
 
     return reset

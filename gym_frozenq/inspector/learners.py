@@ -1,6 +1,6 @@
 """Decides which loop of the script an episode is from, and which learner that loop belongs to."""
 
-from weakref import WeakKeyDictionary, WeakValueDictionary
+from weakref import WeakValueDictionary
 
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.inspector.callers import Site
@@ -10,7 +10,7 @@ from gym_frozenq.inspector.learner import EndedEpisode, Learner
 from gym_frozenq.inspector.loop import Loop
 from gym_frozenq.inspector.options import Options
 from gym_frozenq.inspector.script_table import ScriptTable, object_key
-from gym_frozenq.inspector.task import Call, Task
+from gym_frozenq.inspector.task import Call, Task, recipe_key
 
 _MOST_KEPT, _MOST_LOOPS = 32, 64
 
@@ -33,15 +33,17 @@ class Learners:
         self.kept: list[Learner] = []
         self.episodes = 0
         self._running: Loop | None = None
+        self._site: Site = ()
         self._loops: dict[tuple[Site, Task], list[Loop]] = {}
         self._tasks: WeakValueDictionary[object, Task] = WeakValueDictionary()
-        self._owners: WeakKeyDictionary[Loop, Learner] = WeakKeyDictionary()
         self._waiting: dict[Loop, list[EndedEpisode]] = {}
 
     def task_of(self, env: Env, call: Call) -> Task:
         """Returns the same task for all envs that were made alike."""
-        task = Task(env, call)
-        return self._tasks.setdefault(task.key, task)
+        if (known := self._tasks.get(recipe := recipe_key(env, call))) is None:
+            task = Task(env, call)
+            known = self._tasks[recipe] = self._tasks.setdefault(task.key, task)
+        return known
 
     def look_around(self, env: Env, call: Call) -> Loop:
         """Returns what is in sight of the caller, as a loop that takes no steps."""
@@ -56,10 +58,12 @@ class Learners:
                 self._end_run(running, numbers)
             else:  # no table is wiped after a single episode, but traces are
                 running.table.is_trace, running.look_due = True, 0
-        loop = self._known_loop(site, task) or self._new_loop(site, task, env)
-        if loop is not self._running:
-            self.leave()
-            self._running = loop
+        loop = self._running
+        if not (loop and site is self._site and loop.task is task and loop.is_unchanged()):
+            loop = self._known_loop(site, task) or self._new_loop(site, task, env)
+            if loop is not self._running:
+                self.leave()
+            self._running, self._site = loop, site
         if loop.steps >= loop.look_due and not self.look(loop):
             self._end_run(loop)
             loop = self._running = self._new_loop(site, task, env)
@@ -68,7 +72,7 @@ class Learners:
         return loop
 
     def _known_loop(self, site: Site, task: Task) -> Loop | None:
-        loops = self._loops.get((site, task))
+        loops = self._loops.get((site[1:], task))
         if not loops:
             return None
         held = object_key(loops[-1].holds())
@@ -79,7 +83,7 @@ class Learners:
 
     def _new_loop(self, site: Site, task: Task, env: Env) -> Loop:
         self.leave()
-        loop, loops = Loop(task, env, self._options), self._loops.setdefault((site, task), [])
+        loop, loops = Loop(task, env, self._options), self._loops.setdefault((site[1:], task), [])
         if loops and _goes_on_in(loops[-1], loop):
             return loops[-1]
         loops.append(loop)
@@ -95,7 +99,7 @@ class Learners:
         is_same = loop.look()
         if loop.has_learnt:
             self._settle(loop)
-        if (learner := self._owners.get(loop)) and learner.loop is loop:
+        if (learner := self._owner(loop)) and learner.loop is loop:
             learner.offer_still()
         return is_same
 
@@ -126,8 +130,8 @@ class Learners:
 
     def record(self, loop: Loop, episode: EndedEpisode) -> None:
         """Passes an episode on to its learner, or keeps it until there is one."""
-        if learner := self._owners.get(loop):
-            learner.record(episode, loop)
+        if loop.learner:
+            self.all[loop.learner - 1].record(episode, loop)
         elif loop is self._running:
             self._waiting.setdefault(loop, []).append(episode)
         else:
@@ -149,15 +153,19 @@ class Learners:
         is_new = table.is_blank and nearest.place and table.place.distance < nearest.place.distance
         return table if is_new else nearest
 
+    def _owner(self, loop: Loop) -> Learner | None:
+        return self.all[loop.learner - 1] if loop.learner else None
+
     def _settle(self, loop: Loop) -> Learner:
-        learner = self._trained_by(loop) if loop.has_learnt else self._owners.get(loop)
-        learner = self._owners[loop] = learner or self._tested_by(loop) or self.add(loop)
+        learner = self._trained_by(loop) if loop.has_learnt else self._owner(loop)
+        learner = learner or self._tested_by(loop) or self.add(loop)
+        loop.learner = learner.number
         for episode in self._waiting.pop(loop, ()):
             learner.record(episode, loop)
         return learner
 
     def _trained_by(self, loop: Loop) -> Learner:
-        if (owner := self._owners.get(loop)) and owner.loop is loop:
+        if (owner := self._owner(loop)) and owner.loop is loop:
             return owner
         for other in self.kept:
             if other.task is not loop.task and _has(other, loop.table) and not other.is_finished:

@@ -26,6 +26,7 @@ class Loop:
 
     Attributes:
         env: The outermost wrapper that it stepped last.
+        learner: The number of its learner, once that is known.
         tables: All that it has in sight.
         table: The one of them that it most likely learns.
         recorder: What its single steps did to that table.
@@ -38,6 +39,7 @@ class Loop:
     def __init__(self, task: Task, env: Env, options: Options) -> None:
         self.task, self.env, self._options = task, env, options
         self.steps = self.episodes = self.look_due = self.followed_at = 0
+        self.learner: int | None = None
         self.tables: list[ScriptTable] = []
         self.table: ScriptTable | None = None
         self.recorder = Recorder(lambda: None)
@@ -107,6 +109,10 @@ class Loop:
         if self._looked_at is not None:
             self._compare()
         self._looked_at = None
+
+    def is_unchanged(self) -> bool:
+        """Whether the script still has the very same table in the same place."""
+        return self.table is None or self.holds() is self.table.thing
 
     def holds(self) -> Any:
         """Returns what the script now has in the place of the table."""

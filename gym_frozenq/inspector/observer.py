@@ -56,9 +56,12 @@ class Observer:
         """Takes note of an env that was built or reset, or of a new wrapper around one."""
         if isinstance(env, gym.vector.AsyncVectorEnv):
             self.unobserved[type(env).__name__] = _ELSEWHERE, ""
+        elif (self.learners.episodes and id(env.unwrapped) in WATCHES) or not is_our_own_work():
+            self.observe(env, call)
+
+    def observe(self, env: Any, call: Call | None = None) -> None:
+        """Gives an env a watch, unless it has one."""
         base = env.unwrapped
-        if not isinstance(base, gym.Env) or is_our_own_work():
-            return
         try:
             watch = WATCHES[id(base)] if id(base) in WATCHES else self._adopt(base)
             if watch and id(base) in self._latest:
@@ -72,6 +75,7 @@ class Observer:
         if (actions := getattr(base, "action_space", None)) is None:
             return None  # a subclass has yet to set it
         if not isinstance(actions, gym.spaces.Discrete):
+            self.unobserved.pop(type(base).__name__, None)  # it has an id by now
             self.unobserved[id_of(base)] = _NOT_DISCRETE, ""
             return None
         if not self.learners.episodes:
@@ -81,7 +85,7 @@ class Observer:
         hooks.watch_class_of(base)
         self.made += 1
         self._latest[id(base)] = base, watch
-        if len(self._latest) > _MOST_PLANNED_ON:
+        while len(self._latest) > (1 if self.learners.episodes else _MOST_PLANNED_ON):
             del self._latest[next(iter(self._latest))]
         self.returns.follow()
         if self._shell is None and (shell := running_shell()):
@@ -101,7 +105,10 @@ class Observer:
 
     def _look_for_plan(self, frame: FrameType | None = None) -> None:
         """Looks for what was planned on the env that a returning function holds, or the latest."""
-        held = {id(each) for each in locals_of(frame).values()} if frame else set()
+        variables = locals_of(frame) if frame else {}
+        if issubclass(type(variables.get("self")), gym.Env):
+            return  # it lays out its own map
+        held = set(map(id, variables.values()))
         latest = list(self._latest.values())
         owners = [each for each in latest if held and held & _parts_of(each[0])]
         for env, watch in owners if len(owners) == 1 else latest[-1:]:
@@ -119,8 +126,9 @@ class Observer:
             earlier = self._plans[loop.task].table if loop.task in self._plans else None
             if loop.table is None:
                 return
-            is_in_sight = earlier and any(x.identity == earlier.identity for x in tables)
-            if earlier and earlier.is_values >= loop.table.is_values + (not is_in_sight):
+            again = [x for x in tables if earlier and x.identity == earlier.identity]
+            if earlier and earlier.is_values >= loop.table.is_values + (not again):
+                earlier.place = again[0].place if again else earlier.place
                 return
         if loop.table or loop.problem:
             self._plans[loop.task] = loop
@@ -140,6 +148,7 @@ class Observer:
             learner = next(players, None) or self.learners.add(plan)
             is_unstepped = learner.loop is None or not learner.loop.steps
             if is_unstepped or not learner.name() or (plan.table and plan.table.is_values):
+                plan.env = learner.loop.env if learner.loop else plan.env  # as it was played
                 learner.loop = plan
 
     def has_plan(self) -> bool:
@@ -153,7 +162,7 @@ class Observer:
                 kind = thing if issubclass(type(thing), type) else type(thing)
                 modules = [each.__module__.partition(".")[0] for each in kind.__mro__]
                 if issubclass(kind, gym.Env) and thing is not kind:
-                    self.note(thing, None)  # it was made before we began, and is planned on
+                    self.observe(thing)  # it was made before we began, and is planned on
                 elif "gym" in modules and hasattr(kind, "unwrapped") and thing is not kind:
                     self.unobserved[type(thing.unwrapped).__name__] = _OLD_GYM, ""
                 elif not issubclass(kind, gym.Env) and _looks_like_env(kind):

@@ -135,4 +135,5 @@ class Report:
 
 
 def _has_picture(entry: ReportEntry) -> bool:
-    return entry.q is not None and not entry.problem and entry.learner.task.has_board
+    task = entry.learner.task
+    return entry.q is not None and not entry.problem and (task.has_board or task.has_chart)

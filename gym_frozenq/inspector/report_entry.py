@@ -12,6 +12,7 @@ from gym_frozenq.analysis.observed import Observed
 from gym_frozenq.inspector.judging import Judgement, judge
 from gym_frozenq.inspector.learner import Learner
 from gym_frozenq.inspector.loop import Loop
+from gym_frozenq.inspector.old_gym import as_gymnasium
 from gym_frozenq.inspector.options import Options
 from gym_frozenq.inspector.rules.verdict import Verdict, verdict_of
 from gym_frozenq.lake.outcomes import ENDED, GOAL, GOES_ON, HOLE, LOST, TERMINATED, WON
@@ -35,7 +36,8 @@ class ReportEntry:
         self.learner, self._options, loop = learner, options, learner.loop
         self.number, self.episodes = learner.number, learner.episodes
         self.episodes += sum(x.is_mid_episode_of(loop) for x in list(WATCHES.values()) if x)
-        self.has_learnt, self.env = learner.has_learnt, loop.env if loop else learner.task.env
+        self.has_learnt = learner.has_learnt
+        self.env: Env = as_gymnasium(loop.env if loop else learner.task.env)
         self.found, self.q = learner.name(), learner.learnt()
         self.problem: str | None = learner.problem or (loop.problem if loop else None)
         self.verdict, self.judgement = Verdict(), Judgement()
@@ -101,9 +103,8 @@ class ReportEntry:
             )
         elif not self.found:
             lines.append(nothing_found(self._options.q))
-        findings = list(map(str, self.judgement.findings))
-        results = [line for line in self.judgement.lines() if line not in findings]
-        lines += [*results, *self.verdict.lines(), *findings]
+        lines += self.judgement.lines()
+        lines += [*self.verdict.lines(), *map(str, self.judgement.findings)]
         return [self._title(), *(f"  {line}" for line in lines)]
 
     def _title(self) -> str:

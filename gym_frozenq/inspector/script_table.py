@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.tables import estimate_of, unwrap
 from gym_frozenq.inspector.callers import Scope
 from gym_frozenq.inspector.extract import (
@@ -19,7 +18,7 @@ from gym_frozenq.inspector.extract import (
     weights_of,
 )
 from gym_frozenq.inspector.search import Place, is_stack, place_named, walk_variables
-from gym_frozenq.inspector.task import Task, drawn_env
+from gym_frozenq.inspector.task import Task
 from gym_frozenq.locales import N_, _
 from gym_frozenq.locales import words as known_words
 from gym_frozenq.mdp.estimate import VALUES, Estimate, Policy, Values
@@ -81,6 +80,7 @@ class ScriptTable:
         """Takes another object for the same table, as after `Q = Q + change`."""
         self.thing, self.identity, shape = thing, object_key(thing), self._task.shape
         self._is_empty, self._at_end = _is_empty_dict(thing), b""
+        self._is_plain = type(thing) is np.ndarray and thing.shape == shape.table
         self.has_states = bool(shape.n_states) and (
             self.is_code or self._is_empty or numbers_of(thing, shape) is not None
         )
@@ -94,6 +94,8 @@ class ScriptTable:
 
     def read(self) -> Numbers:
         """Returns what it holds now, which may be the script's own array."""
+        if self._is_plain:
+            return self.thing  # type: ignore[no-any-return]
         numbers = _read(self.thing, self._task)
         return self.numbers if numbers is None else numbers
 
@@ -145,8 +147,9 @@ class ScriptTable:
         """Whether it has a number for each state and action, and these are not chances."""
         if self.numbers.ndim != 2:
             return False
-        row = self.numbers[:1]
-        return self.is_code or not (abs(row.sum() - 1) < 1e-6 and row.min() >= 0)
+        if self.is_code or self._words & _VALUE_WORDS or not self.numbers.size:
+            return True
+        return not (abs(self.numbers.sum(axis=1) - 1).max() < 1e-6 and self.numbers.min() >= 0)
 
     @property
     def is_values(self) -> bool:
@@ -176,22 +179,28 @@ class ScriptTable:
         """The table is what changes after the env's steps. Each later item only breaks a tie."""
         is_named = bool(self._words & _VALUE_WORDS)
         is_copy = bool(self._words & _COPY_WORDS)
+        is_listed = self.place is not None and self.place.path.endswith("]")  # as results are
         nearness = -self.place.distance if self.place else 0
         if not self.changes:
-            is_q = self.is_q or self.is_code
-            return False, is_agent(self.thing), is_q, nearness, not is_copy, self.is_blank, is_named
+            is_q, ties = self.is_q or self.is_code, (nearness, not is_copy, self.is_blank, is_named)
+            return False, is_agent(self.thing), is_q, not is_listed, *ties
         # Sums of returns change as often as their means do, but are larger.
         size = np.nanmax(abs(self.numbers), initial=0)
         kind = is_agent(self.thing), self.is_q or self.is_code, not is_copy, is_named
-        return True, *kind, self.changes, nearness, -size
+        return True, *kind, self.changes, not is_listed, nearness, -size
 
     def snapshot(self, numbers: Numbers | None = None) -> Any:
         """Returns it as a `q` that later learning does not change. None if it fits no board."""
-        if not self.has_states:
-            return None
-        if not self.is_code:
+        if self.has_states and not self.is_code:
             return self._labelled((self.read() if numbers is None else numbers).copy())
-        estimate = self.ask()
+        if not self.has_states and not (self._task.has_chart and self.is_q):
+            return None
+        try:
+            estimate = self.ask()
+        except ValueError:
+            if self.has_states:
+                raise
+            return None  # its states are the script's own
         arrays = estimate._asdict().items()
         copies: Any = {name: x.copy() for name, x in arrays if isinstance(x, np.ndarray)}
         return estimate._replace(**copies)
@@ -199,7 +208,7 @@ class ScriptTable:
     def ask(self) -> Estimate:
         """Asks a network or an agent about each state."""
         with redirect_stdout(None):  # its code may print
-            return estimate_of(self.thing, EnvInfo(drawn_env(self._task.env)))
+            return estimate_of(self.thing, self._task.env_info)
 
     def _labelled(self, numbers: Numbers) -> Any:
         if numbers.ndim == 2:

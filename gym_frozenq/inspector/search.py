@@ -14,7 +14,7 @@ import numpy as np
 from gym_frozenq.adapters.code import is_users
 from gym_frozenq.adapters.gym_internals import MODEL_ATTRIBUTES
 from gym_frozenq.formats.tables.shape import Shape
-from gym_frozenq.inspector.callers import Scope
+from gym_frozenq.inspector.callers import Scope, local
 from gym_frozenq.inspector.extract import NUMBER_TYPES, is_module
 
 Getter = Callable[[Any, Any], Any]
@@ -42,7 +42,10 @@ class Place(NamedTuple):
 
     def look_up(self) -> Any:
         """Returns what is there now, or None."""
-        thing = self.scope.look_up(self.name)
+        scope = self.scope
+        thing = (
+            scope.variables.get(self.name) if scope.code is None else local(scope.code, self.name)
+        )
         try:
             for get, key in self.links:
                 thing = get(thing, key)

@@ -2,6 +2,7 @@
 
 import inspect
 import reprlib
+import zlib
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -11,15 +12,18 @@ import numpy as np
 from gym_frozenq.adapters import gym_internals
 from gym_frozenq.adapters.env_info import EnvInfo, OutcomeNamer, has_model
 from gym_frozenq.adapters.gym_internals import Env
+from gym_frozenq.adapters.observation_spaces import is_blackjack
 from gym_frozenq.formats.tables.shape import Shape
 from gym_frozenq.lake.actions import numbered_actions
 from gym_frozenq.lake.outcomes import GOAL, HOLE, TERMINATED
+from gym_frozenq.lake.tiles import Tile
 
 Call = tuple[tuple[Any, ...], dict[str, Any]]  # the arguments with which a class was built
 
 _PLAIN = (bool, int, float, str, type(None))
+_MOST_NUMBERS = 16  # that are written out
 _SHORT = reprlib.Repr()
-_SHORT.maxlist = _SHORT.maxtuple = 16
+_SHORT.maxlist = _SHORT.maxtuple = 8
 
 
 class Task:
@@ -36,6 +40,7 @@ class Task:
         self.env, self.id = env, id_of(env.unwrapped)
         self.arguments = _changed_arguments(env, call)
         wrappers = tuple(type(each).__name__ for each in gym_internals.modifying_wrappers(env))
+        self.is_changed_by_wrappers = len(wrappers) > 0
         self.key = self.id, repr(sorted(self.arguments.items())), wrappers
         self._outcomes: dict[object, str] = {}
 
@@ -44,29 +49,47 @@ class Task:
         return f"{self.id} ({listed})" if listed else self.id
 
     @cached_property
+    def env_info(self) -> EnvInfo:
+        """The env as the script's agent meets it."""
+        return EnvInfo(drawn_env(self.env))
+
+    @cached_property
     def shape(self) -> Shape:
         """What its tables have to fit. It has no states if they cannot be counted."""
-        env: Any = drawn_env(self.env)
+        env: Any = self.env_info.env
         if has_model(env) or isinstance(env.observation_space, gym.spaces.Discrete):
-            return EnvInfo(env).layout.shape
+            return self.env_info.layout.shape
         return Shape(0, numbered_actions(int(env.action_space.n)))
 
     @cached_property
     def has_board(self) -> bool:
         """Whether we can draw it. Bins that a wrapper has numbered would make no picture."""
-        return isinstance(self.env.unwrapped.observation_space, gym.spaces.Discrete)
+        states = self.env.unwrapped.observation_space
+        return isinstance(states, gym.spaces.Discrete) and int(states.start) == 0
 
-    def outcome(self, base: Env, observation: Any, info: Any) -> str:
+    @cached_property
+    def has_chart(self) -> bool:
+        """Whether we can draw its tables, though not its episodes."""
+        return is_blackjack(self.env)
+
+    def outcome(self, base: Env, state: Any, info: Any) -> str:
         """Names how an episode of one of its envs terminated."""
         if type(info) is dict and "is_success" in info:
             return GOAL if info["is_success"] else HOLE
         if not self.has_board:
             return TERMINATED
-        desc, state = getattr(base, "desc", None), gym_internals.state_of(base, observation)
+        desc = getattr(base, "desc", None)
         key = state, desc.tobytes() if type(desc) is np.ndarray else None
         if key not in self._outcomes:
             self._outcomes[key] = OutcomeNamer(base).name_in(state, True, {})
         return self._outcomes[key]
+
+
+def recipe_key(env: Env, call: Call) -> object:
+    """Returns something quick to make, which is equal only for envs of one task."""
+    spec, kinds = env.unwrapped.spec, tuple(map(type, gym_internals.layers(env)))
+    arguments = repr(_plain(spec.kwargs if spec else call))
+    return kinds, spec and spec.id, arguments, gym_internals.time_limit_of(env)
 
 
 def id_of(base: Env) -> str:
@@ -109,6 +132,10 @@ def _parameters(initialiser: Any) -> tuple[dict[str, Any], list[str]]:
 
 def _plain(value: Any) -> Any:
     """Returns an argument as JSON can hold it. Of an object, that is only its class."""
+    if type(value) is Tile:
+        value = {k: x for k, x in value._asdict().items() if x != Tile._field_defaults.get(k)}
+    if isinstance(value, np.ndarray) and value.size > _MOST_NUMBERS and value.dtype.kind in "biuf":
+        return f"<array {value.shape} {zlib.crc32(value.tobytes()):08x}>"
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if type(value) in (list, tuple):

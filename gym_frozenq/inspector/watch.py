@@ -46,11 +46,12 @@ class Watch(EpisodeCounter):
         self.changer: int | None = None
         self.owes_frame = False
         self._loop: Loop | None = None
-        self._site: Site | None = None
+        self._site: Site = ()
         self._task: Task
         self._env: Callable[[], Any] = lambda: None
         self._timer: Any = None
         self._due = self._near_limit = self._shots_wanted = self._episode = 0
+        self._first_action = 0
         self._seed: Any = None
         self._last: Any = None
         self._shots: list[Shot] = []
@@ -102,9 +103,11 @@ class Watch(EpisodeCounter):
         if loop is None or self._last is None:
             return
         origin, __, (state, __, __, is_cut, __), outcome = self._last
-        __, reward, terminated, truncated, info = (
-            old_gym.five_values(result) if len(result) == 4 else result
-        )
+        if len(result) == 4:
+            result = old_gym.five_values(result)
+        seen, reward, terminated, truncated, info = result
+        if seen is not state and self._has_rows:
+            self._has_rows = bool(np.array_equal(seen, state))  # a wrapper may renumber them
         if loop.env is not self._env():
             loop.stop_recording()  # several envs take turns, so no change belongs to one step
         elif terminated or truncated or is_cut or loop.steps >= loop.recorder.due:
@@ -112,39 +115,42 @@ class Watch(EpisodeCounter):
                 origin = state = None
             mask = info.get("action_mask") if type(info) is dict else None
             is_goal = outcome == GOAL if outcome in (GOAL, HOLE) else None
-            ends = terminated, truncated or is_cut
-            loop.recorder.step(loop.steps, origin, action, reward, state, *ends, mask, is_goal)
+            column, ends = action - self._first_action, (terminated, truncated or is_cut)
+            loop.recorder.step(loop.steps, origin, column, reward, state, *ends, mask, is_goal)
         if not self._sees_all and self.changer is None:
             self._due = min(loop.recorder.due, loop.look_due + _LONG_EPISODE)
 
     def _begin(self, base: Any) -> Loop:
-        if (site := site_of_step()) != self._site or self._env() is None:
+        if (site := site_of_step(self._site)) != self._site or self._env() is None:
             self._site = site
             if (env := stepped_stack(base)) is not self._env():
                 self._follow(env)
-        loop = self._loop = self._learners.loop_at(site, self._task, self._env())
+        loop = self._loop = self._learners.loop_at(self._site, self._task, self._env())
         loop.recorder.reset(self._seed)
         # Only near its limit is the timer asked. A script may change that between episodes.
         self._near_limit = 0 if self._timer is None else gym_internals.steps_left(self._timer)
         self._episode = loop.episodes - 1
-        self._shots_wanted = self._camera.shots_wanted(loop, self._episode)
+        if self._camera.episodes_left or self._shots_wanted:
+            self._shots_wanted = self._camera.shots_wanted(loop, self._episode)
         is_drawn = base.render_mode in ("human", "rgb_array")
         self._sees_all = is_drawn or self._shots_wanted > 0 or loop.visits is not None
-        self._due = 0
+        self._due = 0 if self._sees_all or self.changer else loop.recorder.due
         return loop
 
     def _follow(self, env: Env) -> None:
         base, timer = env.unwrapped, gym_internals.timer_of(env)
         self._env, self._timer = weakref.ref(env), timer and weakref.proxy(timer)
         self._task = self._learners.task_of(env, self.call)
+        self._first_action = gym_internals.first_of(env.action_space)
         self._has_rows = self._task.has_board and drawn_env(env) is base
-        wrappers = [each for each in gym_internals.modifying_wrappers(env) if each is not base]
+        layers = gym_internals.modifying_wrappers(env) if self._task.is_changed_by_wrappers else []
+        wrappers = [each for each in layers if each is not base]
         self.changer = id(wrappers[-1]) if wrappers and hooks.watch_wrapper(wrappers[-1]) else None
 
     def _count_and_film(self, base: Any, loop: Loop) -> None:
         origin, action = self._last[:2]
         if loop.visits is not None and self._has_rows:
-            loop.visits[origin, action] += 1
+            loop.visits[origin, int(action) - self._first_action] += 1
         if len(self._shots) < self._shots_wanted and not self.is_over:
             shot = self._shot(base, loop)
             if not self._shots:
@@ -160,7 +166,7 @@ class Watch(EpisodeCounter):
     def render(self, base: Any) -> Any:
         """Does what the env's `render` does, with what the caller has learnt drawn on it."""
         self.owes_frame, env, loop = False, self._env() or base, self._loop
-        if not (loop and loop.table and loop.has_learnt and loop.holds() is loop.table.thing):
+        if not (loop and loop.has_learnt and loop.is_unchanged()):
             loop = self._learners.look_around(env, self.call)
             loop.visits = self._loop and self._loop.visits
         is_next = self._loop is not None and not self.length
@@ -176,7 +182,7 @@ class Watch(EpisodeCounter):
                 with_time_limit(envs.lake, envs.time_limit), self.call
             )
             self._task.id = envs.spec.id if envs.spec else self._task.id
-        self._loop = self._learners.loop_at(site_of_step(), self._task, self._task.env)
+        self._loop = self._learners.loop_at(site_of_step(()), self._task, self._task.env)
         self._loop.steps += 1
         (totals, lengths), ended = self._copies, terminated | truncated
         lengths += info["_move"] | ended  # the others have only started again
