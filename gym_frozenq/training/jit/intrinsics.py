@@ -15,7 +15,7 @@ from numba.extending import intrinsic, overload, register_jitable
 from gym_frozenq.agents.exploring import as_list, highest
 
 _MAX_UNROLLED = 64  # so that one integer has a bit for each
-_MAX_ONE_BY_ONE, _LANES = 16, 4  # a longer row is read in vectors of so many
+_MAX_ONE_BY_ONE, _LANES = 16, 8  # a longer row is read in vectors of so many
 _INT64 = ir.IntType(64)
 
 
