@@ -1,7 +1,7 @@
 """Evaluates a policy: exactly where the env has a model, and otherwise by sampling."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from functools import partial
 
@@ -10,9 +10,10 @@ import numpy as np
 from gym_frozenq import checks
 from gym_frozenq.adapters.env_description import warn_of_another_lake
 from gym_frozenq.adapters.env_info import EnvInfo, has_model
-from gym_frozenq.adapters.gym_internals import Env
+from gym_frozenq.adapters.gym_internals import Env, check_env, is_procedural
 from gym_frozenq.adapters.model_free import estimate_to_play
 from gym_frozenq.adapters.opaque import OpaqueError
+from gym_frozenq.adapters.tables import check_fits_new_maps
 from gym_frozenq.analysis import ceilings
 from gym_frozenq.analysis.evaluation_result import Evaluation
 from gym_frozenq.analysis.markov_chain import (
@@ -24,6 +25,7 @@ from gym_frozenq.analysis.markov_chain import (
     MarkovChain,
 )
 from gym_frozenq.lake.outcomes import GOAL, HOLE, TIMEOUT
+from gym_frozenq.locales import _
 from gym_frozenq.mdp.estimate import CHANCES, Estimate
 from gym_frozenq.mdp.model import Model
 
@@ -38,6 +40,7 @@ def evaluate(
     discount: float | None = None,
     live: bool = False,
     episodes: int | None = None,
+    maps: int | Sequence[int] | None = None,
 ) -> Evaluation:
     """Works out how a policy fares on the env as the agent meets it, wrappers included.
 
@@ -49,6 +52,8 @@ def evaluate(
         live: Whether to play episodes on the env itself, side effects and all. It is for an env
             whose results depend on something that cannot be copied, such as a file or a network.
         episodes: How many episodes to play, if the figures are sampled. By default up to 5,000.
+        maps: On `FrozenQ/Procedural-v0`, how many of its maps to take the mean of, or a list of
+            their seeds. By default 200, and never more than the env has.
 
     Raises:
         ValueError: Naming what cannot be copied, if the results depend on it and `live` is false.
@@ -59,9 +64,27 @@ def evaluate(
         >>> round(evaluate(env, fq.solve(env).q).success, 6)
         0.740165
     """
-    env_info, estimate, discount = read_arguments(env, q, discount, live)
+    check_env(env)
     episodes = None if episodes is None else checks.integer("episodes", episodes, 2)
+    if is_procedural(env):
+        return _on_many_maps(env, q, discount, live, episodes, maps)
+    if maps is not None:
+        raise ValueError(_("maps= is for FrozenQ/Procedural-v0; this env has only one map"))
+    env_info, estimate, discount = read_arguments(env, q, discount, live)
     return evaluate_estimate(env_info, estimate, estimate.discount_or(discount), episodes=episodes)
+
+
+def _on_many_maps(
+    env: Env, q: object, discount: float | None, live: bool, episodes: int | None, maps: object
+) -> Evaluation:
+    from gym_frozenq.analysis import many_maps
+
+    check_fits_new_maps(q, env)
+    discount = None if discount is None else checks.fraction("discount", discount)
+    with many_maps.read_on_maps(env, q, maps, discount, live) as (env_info, estimate, count):
+        discount = estimate.discount_or(discount)
+        evaluation = evaluate_estimate(env_info, estimate, discount, episodes=episodes)
+    return evaluation.over(count)
 
 
 def read_arguments(
@@ -70,6 +93,9 @@ def read_arguments(
     """Checks and converts the arguments that `evaluate` and `diagnose` share."""
     discount = None if discount is None else checks.fraction("discount", discount)
     env_info = EnvInfo(env, is_live=live)
+    if is_procedural(env):  # findings about one of its maps would mislead
+        check_fits_new_maps(q, env)
+        raise ValueError(_("this needs a lake that keeps its map; on this one, use evaluate"))
     inexact_reason = env_info.inexact_reason
     if inexact_reason and inexact_reason.kind == "opaque":
         raise OpaqueError(inexact_reason.culprit)
@@ -82,7 +108,7 @@ def uniform_policy(env: Model | EnvInfo) -> Estimate:
     """Returns the policy that takes every action equally often."""
     shape = env.layout.n_states, len(env.layout.actions)
     row = np.full(shape[1], 1 / shape[1])
-    return Estimate(CHANCES, np.broadcast_to(row, shape), is_baseline=True, act=lambda _: row)
+    return Estimate(CHANCES, np.broadcast_to(row, shape), is_baseline=True, act=lambda __: row)
 
 
 def evaluate_estimate(

@@ -1,11 +1,11 @@
 """The figures of an evaluation, and how they are put into words."""
 
 from collections.abc import Callable
-from dataclasses import InitVar, dataclass
+from dataclasses import InitVar, dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from gym_frozenq.locales import N_, _, in_its_language
+from gym_frozenq.locales import N_, _, in_its_language, ngettext
 from gym_frozenq.mdp.model import InexactReason
 from gym_frozenq.rendering.notebook import text_html
 
@@ -55,6 +55,7 @@ class Evaluation:
         margins: The sampling error of each figure, at 95% confidence.
         stake: Half the expected sum of |reward|: the scale on which two returns are compared.
         is_lake: Whether the env is a frozen lake.
+        maps: On `FrozenQ/Procedural-v0`, how many maps the figures are the mean of.
     """
 
     success: float | None
@@ -70,10 +71,15 @@ class Evaluation:
     margins: tuple[tuple[str, float], ...] = ()
     stake: float = 0.0
     is_lake: bool = True
+    maps: int | None = None
 
     def __post_init__(self, later: dict[str, Callable[[], float | None]]) -> None:
         # Each of these costs as much as all the rest, so it is worked out when first read.
         vars(self)["_later"] = later
+
+    def over(self, maps: int) -> "Evaluation":
+        """Returns the same figures as the mean of so many maps."""
+        return replace(self, later=vars(self)["_later"], maps=maps)
 
     def _work_out(self, name: str) -> float | None:
         later: dict[str, Callable[[], float | None]] = vars(self)["_later"]
@@ -153,6 +159,10 @@ class Evaluation:
 
     def _remarks(self) -> list[str]:
         remarks = []
+        if self.maps:
+            remarks.append(
+                ngettext("This is for {n} map.", "This is the mean of {n} maps.", self.maps)
+            )
         if self.doubt:
             cause, count = self.doubt.text(), self.sampled_episodes
             remarks.append(

@@ -6,14 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 from gym_frozenq import checks
 from gym_frozenq.adapters.env_info import EnvInfo
-from gym_frozenq.adapters.gym_internals import Env
+from gym_frozenq.adapters.gym_internals import Env, check_env
+from gym_frozenq.adapters.tables import check_fits_new_maps
 from gym_frozenq.analysis.planning import Round
 from gym_frozenq.formats.animations import check_fps
 from gym_frozenq.formats.files import MEGABYTE, PathLike, as_path
 from gym_frozenq.locales import _, in_its_language, ngettext
 from gym_frozenq.media.panels import estimate_for, is_series, panels_of
 from gym_frozenq.media.picture_files import check_names, write_sequences
-from gym_frozenq.media.rollouts import draw_rollouts
+from gym_frozenq.media.rollouts import draw_rollouts, on_one_map
 from gym_frozenq.rendering.frame_sequence import FrameSequence
 from gym_frozenq.rendering.notebook import file_html, text_html
 from gym_frozenq.wrappers.overlay import QValueOverlay
@@ -58,7 +59,7 @@ def animate(
     scale: tuple[float, float] | None = None,
     fps: float | None = None,
     every: int | None = None,
-    seed: int = 0,
+    seed: int | None = None,
     state: Any = None,
     discount: float | None = None,
     cell_size: int | None = None,
@@ -78,7 +79,8 @@ def animate(
         fps: Frames a second. By default it is 5 for a series and 4 for a walk.
         every: Draws the first of a series, every n-th after it, and the last. By default all are
             drawn, but from round 50 of planning on, each frame skips more rounds.
-        seed: The seed of the walks. It is the same in every panel.
+        seed: The seed of the walks. It is the same in every panel; by default 0. On
+            `FrozenQ/Procedural-v0` it also picks the map, which is by default the current one.
         state: A state for a series to show, where they do not all fit in one picture, as on Taxi.
         discount: The γ for the "error" view, and for looking ahead from V.
         cell_size: A cell's side in pixels.
@@ -87,8 +89,10 @@ def animate(
     Returns:
         The path of the file. As the value of a notebook's cell, it plays the animation.
     """
-    file, env_info = as_path(path), EnvInfo(env)
+    check_env(env)
+    file, seed = as_path(path), None if seed is None else checks.integer("seed", seed)
     check_names(None, file)
+    env_info = EnvInfo(env := on_one_map(env, seed))
     fps = None if fps is None else check_fps(fps)
     every = None if every is None else checks.integer("every", every, 1)
     panels = panels_of(estimates, env_info)
@@ -106,12 +110,13 @@ def animate(
     for overlay, (label, contents) in zip(overlays, panels, strict=True):
         overlay.title = label
         if is_walk:
+            check_fits_new_maps(contents, env)
             overlay.q = estimate_for(overlay, contents, env_info)
         else:
             series = contents if is_series(contents, env_info) else [contents]
             sequences.append(_draw_series(overlay, _thinned(series, every), env_info, state))
     if is_walk:
-        sequences, usual_fps = draw_rollouts(env_info, overlays, checks.integer("seed", seed))
+        sequences, usual_fps = draw_rollouts(env_info, overlays, seed or 0)
     write_sequences(file, sequences, fps or usual_fps)
     return AnimationPath(file)
 

@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Callable, Sequence
+from typing import cast
 
 from gym_frozenq.adapters.copying import Copier
 from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.analysis.sampling import Episode, Player, longest_episode
+from gym_frozenq.envs.procedural import ProceduralEnv
 from gym_frozenq.lake.outcomes import GOAL, TERMINATED, TIMEOUT
 from gym_frozenq.locales import _
 from gym_frozenq.mdp.estimate import Estimate
@@ -17,6 +19,18 @@ _TRIES = 20
 _LOOK = ("view", "cell_size", "discount", "hints", "theme", "scale")
 _MOST_FRAMES = 240
 _USUAL_FPS, _LONGEST_SECONDS = 4, 20
+
+
+def on_one_map(env: Env, seed: int | None) -> Env:
+    """Returns an env that keeps its map: of the procedural lake, a copy on the map of `seed`."""
+    if not isinstance(env.unwrapped, ProceduralEnv):
+        return env
+    twin = Copier().copy(env)
+    lake = cast(ProceduralEnv, twin.unwrapped)
+    if seed is not None:
+        lake.reset(seed=seed)
+    lake.only, lake.stream = lake.shown, None
+    return twin
 
 
 def _rollout(

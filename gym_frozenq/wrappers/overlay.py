@@ -9,7 +9,7 @@ from gym_frozenq import checks
 from gym_frozenq.adapters.env_description import warn_of_another_lake
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.adapters.gym_wrappers import collected_frames
-from gym_frozenq.adapters.tables import estimate_of, is_getter, unwrap
+from gym_frozenq.adapters.tables import check_fits_new_maps, estimate_of, is_getter, unwrap
 from gym_frozenq.locales import _, check_language, in_its_language, speaking
 from gym_frozenq.mdp.estimate import Estimate
 from gym_frozenq.rendering.arrangement import BoardPlace, cell_size_for
@@ -130,6 +130,7 @@ class QValueOverlay(OverlayBase, gym.utils.RecordConstructorArgs):
         self._display = Display()
         is_needless = self.q is None and view == MAP
         if not (is_needless or is_getter(self.q)):  # a function's table may not be there yet
+            check_fits_new_maps(self.q, env)
             estimate = estimate_of(self.q, self._scenes.env_info, self.discount)
             warn_of_another_lake(estimate.map, layout.map)
 

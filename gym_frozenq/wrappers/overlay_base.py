@@ -8,7 +8,13 @@ from typing import Any, SupportsFloat
 import numpy as np
 from numpy.typing import NDArray
 
-from gym_frozenq.adapters.gym_internals import Env, family_of, first_of, in_render_mode
+from gym_frozenq.adapters.gym_internals import (
+    Env,
+    family_of,
+    first_of,
+    in_render_mode,
+    is_procedural,
+)
 from gym_frozenq.adapters.gym_wrappers import frame_collector, has_human_rendering
 from gym_frozenq.analysis.history import History
 from gym_frozenq.locales import _
@@ -34,6 +40,7 @@ class OverlayBase(EpisodeWrapper, ABC):
         self._collector, self._counter = frame_collector(env), EpisodeCounter()
         self._draws_each_step = self._base.render_mode == "human" or self._collector is not None
         self._has_state_attribute = family_of(env) is not None
+        self._has_new_maps = is_procedural(env)
         self._first_action = first_of(env.action_space)
         self._n_actions = len(self._scenes.layout.actions)
         self._forget_visits()
@@ -67,7 +74,7 @@ class OverlayBase(EpisodeWrapper, ABC):
                 result = self.env.reset(seed=seed, options=options)
         else:
             result = self.env.reset(seed=seed, options=options)
-        if options and "map_seed" in options:
+        if self._has_new_maps or (options and "map_seed" in options):
             self._forget_visits()
         self._begin_episode(result[0])
         return result
