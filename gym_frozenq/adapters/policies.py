@@ -9,7 +9,7 @@ import pickle
 import random
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -18,7 +18,7 @@ import numpy as np
 from gym_frozenq.formats.tables.containers import contents_of
 from gym_frozenq.formats.tables.shape import Shape
 from gym_frozenq.locales import _
-from gym_frozenq.mdp.layout import Layout
+from gym_frozenq.mdp.layout import Layout, key_of
 
 Ask = Callable[[list[Any]], Any]  # observations in, one answer for each out
 
@@ -97,7 +97,7 @@ def as_code(source: Any, layout: Layout) -> Code | None:
 
 
 def _as_row(answer: Any, layout: Layout) -> Any:
-    if not isinstance(answer, Mapping):
+    if type(answer) is int or not isinstance(answer, Mapping):
         return answer
     return contents_of({0: answer}, Shape(1, layout.actions)).numbers[0]
 
@@ -110,6 +110,8 @@ def _in_batches(ask: Ask) -> Ask:
 
 def _plain(answer: Any) -> Any:
     """Takes a tensor, a distribution, or the first of a pair such as (action, value)."""
+    if type(answer) is int:  # the usual answer, for each of many thousand states
+        return answer
     if isinstance(answer, tuple) and answer and not all(map(np.isscalar, answer)):
         answer = answer[0]
     answer = getattr(answer, "probs", answer)
@@ -138,6 +140,8 @@ def _inputs(module: Any, observations: list[Any], layout: Layout) -> Iterator[An
         batch = batch[:, None]
     yield batch.to(weights.dtype)
     yield batch.long()
+    if batch.ndim > 2:
+        yield batch.flatten(1).to(weights.dtype)
 
 
 def _ask_module(module: Any, observations: list[Any], layout: Layout) -> Any:
@@ -169,9 +173,8 @@ def _ask_module(module: Any, observations: list[Any], layout: Layout) -> Any:
             )
     raise ValueError(
         _(
-            "{network} gives no row of {count} numbers for a one-hot vector or a "
-            "state's number ({fault}); pass a function that feeds it, such as lambda "
-            "obs: net(encode(obs))",
+            "{network} gives no row of {count} numbers for an observation ({fault}); pass a "
+            "function that feeds it, such as lambda obs: net(encode(obs))",
             network=type(module).__name__,
             count=len(layout.actions),
             fault=faults[0],
@@ -250,7 +253,14 @@ def _try_a_copy(function: Any, observations: list[Any]) -> tuple[bool | None, li
     branches = Branches(most_runs=1000)
     branches.follows_conditions = False
     copier, draws = Copier(branches), False
-    twin = copier.copy(function)
+    twin, branches.follows_draws = copier.copy(function), False
+    with suppress(Exception):  # most functions neither draw nor fail, and that is quick to see
+        with branches.running():
+            for seen in observations:
+                key_of(_plain(twin(seen)))  # which refuses an opaque one
+        if not (branches.has_drawn or branches.condition):
+            return False, list(copier.originals.values())
+    branches.follows_draws, branches.has_drawn = True, False
     for seen in observations:
         answers = {found for _, found in branches.outcomes(partial(answer, seen))}
         if len(answers) > 1 or branches.has_drawn:

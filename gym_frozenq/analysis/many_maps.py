@@ -109,13 +109,15 @@ def _read(
     size = model.layout.n_states
     observation_map = ObservationMap(list(islice(cycle(seen), size)), None, size)
     estimate = estimate_of(q, _MapsInfo(env, _seeing(model, observation_map)), discount)
+    if live:  # so that it is asked at every step, as it may look at more than the observation
+        estimate = estimate._replace(inexact_reason=whole.inexact_reason)
     return _MapsInfo(env, _seeing(whole, observation_map), is_live=live), estimate
 
 
 def _model_of(env: Env, lake: ProceduralEnv, maps: Maps) -> Model:
     desc = stacked(maps)
     layout = Layout(desc, LAKE_ACTIONS, lake.physics, is_lake=True)
-    start = start_cells(desc) / len(maps)
+    start = start_cells(desc, lake.physics.tile_table) / len(maps)
     listed = Model(layout, build_dynamics(desc, lake.physics), start, time_limit_of(env))
     return with_rewards_as_paid(env, listed)
 
