@@ -140,6 +140,7 @@ class SceneBuilder:
             chosen=estimate.actions if is_level else None,
             expected=self._expected_values(discount),
             action_mask=self.layout.action_mask,
+            looks_ahead=estimate.values is None or estimate.actions is not None,
         )
         if view != "error":
             return known
