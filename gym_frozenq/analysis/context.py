@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from gym_frozenq.adapters.env_info import EnvInfo
-from gym_frozenq.adapters.gym_internals import modifying_wrappers
 from gym_frozenq.analysis.evaluation import evaluate_chain, evaluate_estimate
 from gym_frozenq.analysis.evaluation_result import Evaluation
 from gym_frozenq.analysis.markov_chain import MarkovChain
@@ -135,12 +134,12 @@ class DiagnosisContext:
     @cached_property
     def script_lead(self) -> int:
         """1 if the script's last episodes clearly beat `evaluation`, -1 if they trail it, or 0."""
-        judged, env = self.evaluation, self.env_info.env
+        judged, rewards = self.evaluation, self.model.dynamics.reward
         if judged.success is not None and (lead := self.observed.lead_in_success(judged.success)):
             return lead
         # The script's returns are those of the unwrapped env, and ours are the wrappers'.
-        is_wrapped = any(each is not env.unwrapped for each in modifying_wrappers(env))
-        if is_wrapped or self.model.success_reward is not None:
+        are_alike = np.array_equal(rewards, self.env_info.listed_model().dynamics.reward)
+        if not are_alike or self.model.success_reward is not None:
             return 0
         return self.observed.lead_in_return(judged.mean_return)
 

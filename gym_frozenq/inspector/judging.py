@@ -186,9 +186,15 @@ def _finite(number: float) -> float | None:
 
 
 def _scores(judged: Evaluation) -> str:
-    if judged.success is None:
-        return _("a mean return of {mean:.4g}", mean=judged.mean_return)
-    return _("a success of {success:.0%}", success=judged.success)
+    """Names the figures that the script's own episodes can differ in."""
+    scores = []
+    if judged.success is not None:
+        scores.append(_("a success of {success:.0%}", success=judged.success))
+    if not math.isfinite(judged.mean_return):
+        scores.append(_("episodes that never end"))
+    elif not judged.is_lake:
+        scores.append(_("a mean return of {mean:.4g}", mean=judged.mean_return))
+    return _(" and ").join(scores)
 
 
 def _verdict(judged: Evaluation) -> str:
@@ -203,7 +209,9 @@ def _verdict(judged: Evaluation) -> str:
                 best=judged.best_success,
             )
         )
-    if not judged.is_lake and math.isfinite(mean):
+    if not math.isfinite(mean):
+        told.append(_("Some of its policy's episodes would never end."))
+    elif not judged.is_lake:
         best = judged.best_return
         told.append(
             _("Its mean return is {mean:.4g}.", mean=mean)

@@ -101,6 +101,8 @@ def test_returns_are_compared_too_unless_a_wrapper_changes_them():
     assert judge(env, q, seen).script_lead == -1
     scaled = gym.wrappers.TransformReward(env, lambda reward: reward / 100)
     assert judge(scaled, q, seen._replace(returns=[-13.0] * 40)).script_lead == 0
+    assert "episodes that never end" in told(judge(env, np.zeros((48, 4)), seen))
+    assert "would never end" in told(judge(env, np.zeros((48, 4)), Observed(is_learnt=True)))
 
 
 def test_a_trap_is_reported_unless_the_scripts_episodes_are_good():
