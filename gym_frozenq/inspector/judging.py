@@ -18,6 +18,7 @@ from gym_frozenq.analysis.observed import Observed
 from gym_frozenq.analysis.table_checks import undiscounted_ties
 from gym_frozenq.inspector.value_check import ValueGap, planning_fault, value_gap
 from gym_frozenq.lake.outcomes import LOST, WON
+from gym_frozenq.lake.transitions import Mask
 from gym_frozenq.locales import _, ngettext
 from gym_frozenq.mdp.estimate import VALUES, Estimate, Q, one_hot
 
@@ -137,7 +138,7 @@ def judge(env: Env, q: object, observed: Observed) -> Judgement:
     if q is None or not has_model(env):
         return Judgement(observed)
     env_info = EnvInfo(env)
-    estimate = _as_followed(estimate_of(q, env_info, observed.discount), env, observed)
+    estimate = _as_followed(estimate_of(q, env_info, observed.discount), env_info, observed)
     context = DiagnosisContext(env_info, estimate, observed.discount, observed=observed)
     was_stepped = observed.is_learnt or len(observed.returns)
     if estimate.kind == VALUES or (context.has_values and not was_stepped):
@@ -164,16 +165,22 @@ def _judge_values(context: DiagnosisContext, q: object) -> Judgement:
     )
 
 
-def _as_followed(estimate: Estimate, env: Env, observed: Observed) -> Estimate:
+def _action_mask(env_info: EnvInfo) -> Mask | None:
+    """Returns the allowed actions of every state, if the env can tell them without a visit."""
+    env, layout = env_info.env, env_info.layout
+    if family_of(env) != TAXI:
+        return layout.action_mask
+    return np.array(list(map(env.get_wrapper_attr("action_mask"), range(layout.n_states))), bool)
+
+
+def _as_followed(estimate: Estimate, env_info: EnvInfo, observed: Observed) -> Estimate:
     """Gives a Q-table the policy that the script was seen to make of it."""
-    # Only Taxi tells the mask of a state that the script has not visited.
-    is_masked = observed.keeps_to_mask and family_of(env) == TAXI
-    if estimate.kind != Q or not (is_masked or observed.breaks_ties_at_random):
+    mask = _action_mask(env_info) if observed.keeps_to_mask else None
+    if estimate.kind != Q or (mask is None and not observed.breaks_ties_at_random):
         return estimate
     table = np.nan_to_num(estimate.table, nan=np.inf)  # argmax takes NaN for the highest
-    if is_masked:
-        mask_of = env.get_wrapper_attr("action_mask")
-        table = np.where([mask_of(state) for state in range(len(table))], table, -np.inf)
+    if mask is not None:
+        table = np.where(mask, table, -np.inf)
     if observed.breaks_ties_at_random:
         is_best = table == table.max(axis=1, keepdims=True)
         return estimate._replace(chances=is_best / is_best.sum(axis=1, keepdims=True), act=None)

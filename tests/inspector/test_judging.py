@@ -155,3 +155,12 @@ def test_an_env_with_no_model_gets_its_returns():
     assert judgement.lines() == ["The script's last 2 episodes had a mean return of 260."]
     figures = json.loads(json.dumps(judgement.figures()))
     assert figures["last_episodes"] == {"count": 2, "success": None, "mean_return": 260}
+
+
+def test_an_mdp_whose_states_have_different_actions():
+    table = {
+        0: {0: [(1.0, 1, -5.0, True)], 1: [(1.0, 1, -1.0, True)]},
+        1: {action: [(1.0, 1, 0.0, True)] for action in range(3)},
+    }
+    q, seen = np.array([[-5.0, -1, 0], [0, 0, 0]]), Observed(is_learnt=True, keeps_to_mask=True)
+    assert judge(fq.make_mdp(table), q, seen).evaluation.mean_return == -1
