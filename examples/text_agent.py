@@ -45,4 +45,4 @@ print(f"Best possible: {best / MAPS:.1%}")
 print(f"Episodes won: {wins / MAPS:.1%}")
 print(f"Best minus regrets: {(best - sum(move[0] for move in moves)) / MAPS:.1%}")
 # This asks about every cell of every map, so it is only for a model whose answers are cheap.
-print(f"Exact success: {fq.evaluate(env, lambda text: int(ask(text)), maps=MAPS).success:.1%}")
+print(f"Exact success: {fq.evaluate(env, ask, maps=MAPS).success:.1%}")

@@ -148,7 +148,9 @@ def isolate(twin: object, attributes: dict[str, Any], unknowns: "Unknowns") -> N
     is_env = isinstance(twin, gym.Env) and not isinstance(twin, gym.Wrapper)
     if is_env or isinstance(twin, gym.Space):
         twin._np_random = unknowns.generator(np.random.Generator)  # type: ignore[attr-defined]
-        if is_env:
+        if isinstance(twin, gym.Env) and is_procedural(twin):
+            vars(twin)["_lake"] = None  # a new one paints for real, as pixel observations need
+        elif is_env:
             vars(twin)["render"] = Opaque(f"{type(twin).__name__}.render", unknowns)
         if attributes.get("render_mode") == "human":  # in which `step` itself would draw
             vars(twin)["render_mode"] = None

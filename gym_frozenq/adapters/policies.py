@@ -133,7 +133,9 @@ def _inputs(module: Any, observations: list[Any], layout: Layout) -> Iterator[An
     """Yields the usual ways to feed a network, for a batch of observations."""
     torch = sys.modules["torch"]
     weights = next(module.parameters(), torch.zeros(1))
-    batch = torch.as_tensor(np.array(observations), device=weights.device)
+    if (numbers := np.array(observations)).dtype.kind not in "biuf":
+        return
+    batch = torch.as_tensor(numbers, device=weights.device)
     if batch.ndim == 1:
         yield torch.nn.functional.one_hot(batch.long(), layout.shape.n_states).to(weights.dtype)
         yield batch.long()
@@ -177,7 +179,7 @@ def _ask_module(module: Any, observations: list[Any], layout: Layout) -> Any:
             "function that feeds it, such as lambda obs: net(encode(obs))",
             network=type(module).__name__,
             count=len(layout.actions),
-            fault=faults[0],
+            fault=faults[0] if faults else _("it is not an array of numbers"),
         )
     )
 

@@ -246,7 +246,7 @@ def _estimate_of_code(code: policies.Code, env_info: EnvInfo) -> Estimate:
         full = np.zeros((layout.n_states, *given.shape[1:]), given.dtype)
         full[states] = given
         contents = contents_of(full, by_state)
-        is_action = given.ndim == 1 and given.dtype.kind in "iub"
+        is_action = given.ndim == 1 and given.dtype.kind in "iubU"
         holds = contents.holds or ("policy" if is_action else code.holds)
         estimate = _estimate_of_contents(contents._replace(holds=holds), layout.live, env_info)
         likeliest = estimate.table.argmax(axis=1) if code.takes_likeliest else None

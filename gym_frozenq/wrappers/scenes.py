@@ -137,7 +137,7 @@ class SceneBuilder:
             visits if estimate.visits is None else estimate.visits,
             kind=estimate.kind,
             v=estimate.values,
-            chosen=estimate.actions if is_level else None,
+            chosen=estimate.actions if is_level or estimate.chances is not None else None,
             expected=self._expected_values(discount),
             action_mask=self.layout.action_mask,
             looks_ahead=estimate.values is None or estimate.actions is not None,

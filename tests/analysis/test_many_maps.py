@@ -72,6 +72,12 @@ def test_every_observation_gives_the_same_figures_and_so_do_maps_in_parts(monkey
     assert figures(fq.evaluate(make(**SLIPPERY), toward, maps=20)) == expected
 
 
+def test_an_answer_in_digits_is_an_action():
+    env = make(observation="text")
+    as_text, as_number = (fq.evaluate(env, x, maps=20) for x in (lambda _: "1", lambda _: 1))
+    assert as_text.success == as_number.success > 0
+
+
 def test_it_takes_no_more_maps_than_the_env_has_and_leaves_the_env_as_it_was():
     env, twin = make(maps=10), make(maps=10)
     env.reset(seed=0), twin.reset(seed=0)
@@ -140,6 +146,7 @@ def test_a_policy_is_shown_the_pixels_that_it_would_see():
     assert result.exact and figures(result) == figures(
         fq.evaluate(make(map_size=2), toward, maps=3)
     )
+    assert len(decode(fq.animate(env, lambda pixels: LEFT, "walk.gif", cell_size=48))[0]) > 1
 
 
 @pytest.mark.parametrize("wrapper", [Blinking, Late, Moved, Paying])
@@ -251,6 +258,8 @@ def test_a_network_is_called_in_batches():
         result = fq.evaluate(env, net, maps=100)
         assert result.exact and figures(result) == pytest.approx(figures(singly))
     assert len(sizes) < 30 and max(sizes) > 1000
+    with pytest.raises(ValueError, match="not an array of numbers"):
+        fq.evaluate(make(observation="text"), net)
 
 
 def run_example(name, capsys):
