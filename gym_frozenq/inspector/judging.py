@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gym_frozenq.adapters.env_info import EnvInfo, has_model
-from gym_frozenq.adapters.gym_internals import TAXI, Env, family_of
+from gym_frozenq.adapters.gym_internals import TAXI, Env, family_of, is_procedural
 from gym_frozenq.adapters.tables import estimate_of
 from gym_frozenq.analysis.context import DiagnosisContext
 from gym_frozenq.analysis.diagnosis import findings_of
@@ -135,7 +135,7 @@ class Judgement(NamedTuple):
 
 def judge(env: Env, q: object, observed: Observed) -> Judgement:
     """Judges `q`, which may be None, on the outermost env that the script stepped."""
-    if q is None or not has_model(env):
+    if q is None or not has_model(env) or is_procedural(env):  # its last map alone would mislead
         return Judgement(observed)
     env_info = EnvInfo(env)
     estimate = _as_followed(estimate_of(q, env_info, observed.discount), env_info, observed)
