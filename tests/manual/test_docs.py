@@ -150,7 +150,7 @@ def test_the_plain_gymnasium_example():
     assert (
         frozenq("run", ROOT / "examples/plain_gymnasium.py").stdout == "The start is worth 0.59\n"
     )
-    assert Path("frozenq-out/plain_gymnasium/frozenq-episode-1000.gif").exists()
+    assert Path("frozenq-out/plain_gymnasium/learning.gif").exists()
 
 
 @pytest.mark.slow
