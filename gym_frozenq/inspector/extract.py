@@ -132,7 +132,11 @@ def _plain_container(thing: Any, shape: Shape) -> object:
         return _plain_list(thing, shape)
     if is_a(thing, "torch", "Tensor") and thing.numel() <= math.prod(shape.table):
         return _plain_array(thing.detach().cpu().numpy(), shape)
-    return thing if is_a(thing, "pandas", "DataFrame") and thing.shape == shape.table else None
+    if not is_a(thing, "pandas", "DataFrame"):
+        return None
+    if list(thing.columns) == list(range(len(shape.actions))):  # it may grow, as a dict does
+        return _plain_dict(dict(zip(thing.index, thing.to_numpy(float), strict=True)), shape)
+    return thing if thing.shape == shape.table else None
 
 
 def _plain_array(array: Numbers, shape: Shape) -> Numbers | None:
@@ -158,5 +162,6 @@ def _plain_dict(mapping: dict[Any, Any], shape: Shape) -> dict[Any, Any] | None:
         return None
     key, entry = next(iter(dict.items(mapping)))
     is_key = issubclass(type(key), int | np.integer) or (type(key) is tuple and len(key) == 2)
+    is_key = is_key or (type(key) is str and key.isdecimal())
     is_entry = type(entry) in _ROWS or issubclass(type(entry), (*NUMBER_TYPES, dict))
     return dict(dict.items(mapping)) if is_key and is_entry else None

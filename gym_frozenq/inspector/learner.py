@@ -85,7 +85,8 @@ class Learner:
     def take_up(self, loop: Loop) -> None:
         """Takes note of a loop that has changed its table."""
         earlier = self.loop
-        if earlier and not earlier.has_learnt and earlier.env.unwrapped is not loop.env.unwrapped:
+        is_first = earlier and not earlier.has_learnt and loop.learner != self.number
+        if earlier and is_first and earlier.env.unwrapped is not loop.env.unwrapped:
             self.flush()  # the script only tried out another env first
             if log := self._logs.pop(False, None):
                 self._logs[True] = self._folder.rename_as_test_log(log, self.task.id, self.episodes)

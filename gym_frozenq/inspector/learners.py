@@ -59,12 +59,15 @@ class Learners:
             else:  # no table is wiped after a single episode, but traces are
                 running.table.is_trace, running.look_due = True, 0
         loop = self._running
-        if not (loop and site is self._site and loop.task is task and loop.is_unchanged()):
+        if not (loop and site == self._site and loop.is_unchanged() and loop.takes_in(task)):
             loop = self._known_loop(site, task) or self._new_loop(site, task, env)
             if loop is not self._running:
                 self.leave()
             self._running, self._site = loop, site
-        if loop.steps >= loop.look_due and not self.look(loop):
+        is_due = loop.steps >= loop.look_due
+        if loop.next_runs and not is_due:
+            is_due = any(each.has_left_blank() for each in loop.next_runs)
+        if is_due and not self.look(loop):
             self._end_run(loop)
             loop = self._running = self._new_loop(site, task, env)
         loop.env = env
@@ -82,10 +85,10 @@ class Learners:
         return None
 
     def _new_loop(self, site: Site, task: Task, env: Env) -> Loop:
-        self.leave()
         loop, loops = Loop(task, env, self._options), self._loops.setdefault((site[1:], task), [])
         if loops and _goes_on_in(loops[-1], loop):
             return loops[-1]
+        self.leave()
         loops.append(loop)
         del loops[:-_MOST_KEPT]
         if len(self._loops) > _MOST_LOOPS:
@@ -215,6 +218,5 @@ def _goes_on_in(loop: Loop, fresh: Loop) -> bool:
         return False
     if loop.episodes - loop.followed_at > 1 and not old.is_copied_in(new):
         return False
-    old.follow(new.thing)
-    loop.followed_at = loop.episodes
+    loop.follow(new.thing)
     return True

@@ -7,16 +7,18 @@ import numpy as np
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.checks import DISCOUNT_NAMES
 from gym_frozenq.inspector.callers import scopes_in_sight
+from gym_frozenq.inspector.extract import Numbers
 from gym_frozenq.inspector.options import Options
 from gym_frozenq.inspector.rules.recorder import Recorder
-from gym_frozenq.inspector.script_table import ScriptTable, given_table, tables_in
+from gym_frozenq.inspector.script_table import ScriptTable, given_table, object_key, tables_in
 from gym_frozenq.inspector.search import setting_in
 from gym_frozenq.inspector.task import Task
 
 _RATE_NAMES = ("alpha", "learning_rate", "lr")
 _LONGEST_GAP = 4000  # steps between two looks, unless the tables are slow to read
 _ENTRIES_PER_STEP = {True: 20, False: 0.1}  # that a look may cost, in an array and in anything else
-_MOST_TABLES, _ENTRIES_OF_A_NEW_RUN = 64, 8
+_MOST_TABLES = 64
+_CHANGES_OF_A_RUN = 3  # by then, the two tables of Double Q-learning have both changed
 
 
 class Loop:
@@ -29,6 +31,8 @@ class Loop:
         learner: The number of its learner, once that is known.
         tables: All that it has in sight.
         table: The one of them that it most likely learns.
+        next_runs: Unused tables beside that one. A loop over `runs[name]` moves on to them unseen.
+        varying: The arguments in which its envs differ from episode to episode.
         recorder: What its single steps did to that table.
         visits: How often it took each action in each state, where that is needed.
         look_due: The number of steps after which to look again.
@@ -41,12 +45,15 @@ class Loop:
         self.steps = self.episodes = self.look_due = self.followed_at = 0
         self.learner: int | None = None
         self.tables: list[ScriptTable] = []
+        self.next_runs: list[ScriptTable] = []
+        self.varying: set[str] = set()
         self.table: ScriptTable | None = None
         self.recorder = Recorder(lambda: None)
         self.visits: Any = None
         self.discount: float | None = None
         self.learning_rate: float | None = None
         self.problem: str | None = None
+        self._is_leaving = False
         self._looked_at: int | None = None
         self.look()
 
@@ -79,25 +86,40 @@ class Loop:
 
     def _compare(self) -> bool:
         episodes = None if self._looked_at is None else self.episodes - self._looked_at
-        self._looked_at, old, has_learnt = self.episodes, self.table, self.has_learnt
+        self._looked_at = self.episodes
         with np.errstate(all="ignore"):
-            changed = {each: each.look(episodes) for each in self.tables}
+            for each in self.tables:
+                each.look(episodes)
+            if any(each.changes for each in self.next_runs):
+                return False
             usable = [x for x in self.tables if self._options.q is not None or x.is_plausible()]
-            if old and has_learnt and not changed[old]:
-                # As in `for name in runs:`, where the script's names stay the same.
-                fresh = (x for x in usable if x.changes <= 2 and x.is_q)
-                if old.changes > 2 and any(changed[x] >= _ENTRIES_OF_A_NEW_RUN for x in fresh):
-                    return False
             self.use(max(usable, key=ScriptTable.rank, default=None))
+        table = self.table
+        if table and table.holder and table.changes > _CHANGES_OF_A_RUN:
+            self.next_runs = [x for x in usable if x.holder == table.holder and not x.changes]
         return True
 
     def use(self, table: ScriptTable | None) -> None:
         """Takes a table for the one that it learns."""
         if table is not self.table:
-            self.table, self.recorder = table, Recorder(table.read_q if table else lambda: None)
+            self.table, self.recorder = table, Recorder(self._read_q)
         is_prediction = table and table.has_states and table.numbers.ndim == 1
         if self.visits is None and (is_prediction or self._options.view == "visits"):
             self.visits = np.zeros(self.task.shape.table, np.int64)
+
+    def _read_q(self) -> Numbers | None:
+        """Within an episode, whatever takes the table's place is the same table."""
+        if self.table is None:
+            return None
+        if not self._is_leaving and (thing := self.holds()) is not None:
+            self.follow(thing)
+        return self.table.read_q()
+
+    def follow(self, thing: Any) -> None:
+        """Takes another object for the same table."""
+        if self.table and object_key(thing) != self.table.identity:
+            self.table.follow(thing)
+            self.followed_at = self.episodes
 
     def stop_recording(self) -> None:
         """Forgets the single steps, and reads no more of them."""
@@ -105,10 +127,22 @@ class Loop:
 
     def leave(self) -> None:
         """Notes what has changed by now, since what changes next may be another loop's work."""
-        self.recorder.close_step()
+        if not self.followed_at:  # or else the last update may have gone to a copy
+            self._is_leaving = True
+            self.recorder.close_step()
+            self._is_leaving = False
         if self._looked_at is not None:
             self._compare()
         self._looked_at = None
+
+    def takes_in(self, task: Task) -> bool:
+        """Whether an episode on a task is its own. It is if each has had another, such as a map."""
+        own = self.task
+        if task is not own and task.id == own.id and (self.varying or self.episodes == 1):
+            names = task.arguments.keys() | own.arguments.keys()
+            self.varying |= {x for x in names if task.arguments.get(x) != own.arguments.get(x)}
+            return bool(self.varying)
+        return task is own
 
     def is_unchanged(self) -> bool:
         """Whether the script still has the very same table in the same place."""

@@ -66,7 +66,7 @@ class Report:
         names = ("final.png", "final.gif", "learning.gif")
         still, walk, lapse = (self._folder.picture(entry.number, name) for name in names)
         assert still and walk and lapse and learner.loop
-        write_still(still, entry.env, entry.q, **look)
+        write_still(still, entry.env, _shown(entry), **look)
         entry.picture, visits = still, learner.loop.visits
         stills = [*learner.stills, (entry.episodes, entry.q)]
         shots = (Shot(q, entry.found, look["discount"], visits, number) for number, q in stills)
@@ -129,9 +129,14 @@ class Report:
     def html(self) -> str:
         """Returns the same words, and the final pictures."""
         shown = [each for each in self._told() if _has_picture(each)]
-        stills = (QValueOverlay(x.env, x.q, **self._look(x)).draw_still() for x in shown)
+        stills = (QValueOverlay(x.env, _shown(x), **self._look(x)).draw_still() for x in shown)
         pictures = (media_html(png_bytes(x), "image/png", _("What was learnt")) for x in stills)
         return text_html(self.text()) + "".join(pictures)
+
+
+def _shown(entry: ReportEntry) -> Any:
+    """Returns the table, with the policy that the script makes of it where that is known."""
+    return entry.judgement.estimate or entry.q
 
 
 def _has_picture(entry: ReportEntry) -> bool:

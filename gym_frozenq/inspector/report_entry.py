@@ -1,5 +1,6 @@
 """What the report says of one learner."""
 
+import reprlib
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,8 @@ from gym_frozenq.lake.outcomes import ENDED, GOAL, GOES_ON, HOLE, LOST, TERMINAT
 from gym_frozenq.locales import _, ngettext
 
 _ENDINGS = {GOAL: WON, HOLE: LOST, TERMINATED: ENDED}
+_SHORT = reprlib.Repr()
+_SHORT.maxlist, _SHORT.maxstring = 8, 50
 
 
 class ReportEntry:
@@ -39,6 +42,12 @@ class ReportEntry:
         self.has_learnt = learner.has_learnt
         self.env: Env = as_gymnasium(loop.env if loop else learner.task.env)
         self.found, self.q = learner.name(), learner.learnt()
+        self.arguments = learner.task.arguments
+        if loop and loop.varying:  # then there is no one env to judge it on
+            self.arguments, self.q = (
+                self.arguments | dict.fromkeys(sorted(loop.varying), "<various>"),
+                None,
+            )
         self.problem: str | None = learner.problem or (loop.problem if loop else None)
         self.verdict, self.judgement = Verdict(), Judgement()
         self.picture: Path | None = None
@@ -80,7 +89,7 @@ class ReportEntry:
         learner = self.learner
         return {
             "id": learner.task.id,
-            "arguments": learner.task.arguments,
+            "arguments": self.arguments,
             "script": self._options.script,
             "cell": learner.cell,
             "episodes": self.episodes,
@@ -111,11 +120,12 @@ class ReportEntry:
         learner, where = self.learner, [self._options.script] if self._options.script else []
         if learner.cell is not None:
             where.append(_("cell [{number}]", number=learner.cell))
+        listed = ", ".join(f"{name}={_SHORT.repr(x)}" for name, x in self.arguments.items())
         title = _(
             "Learner {number}{where}: {task}. Episodes: {episodes:,}.",
             number=self.number,
             where=f" ({', '.join(where)})" if where else "",
-            task=learner.task,
+            task=f"{learner.task.id} ({listed})" if listed else learner.task.id,
             episodes=self.episodes,
         )
         if not learner.tests:

@@ -11,6 +11,7 @@ from gym_frozenq.adapters.tables import estimate_of, unwrap
 from gym_frozenq.inspector.callers import Scope
 from gym_frozenq.inspector.extract import (
     Numbers,
+    is_a,
     is_agent,
     is_callable_module,
     numbers_of,
@@ -79,7 +80,7 @@ class ScriptTable:
     def follow(self, thing: Any) -> None:
         """Takes another object for the same table, as after `Q = Q + change`."""
         self.thing, self.identity, shape = thing, object_key(thing), self._task.shape
-        self._is_empty, self._at_end = _is_empty_dict(thing), b""
+        self._is_empty, self._at_end = _has_no_rows(thing), b""
         self._is_plain = type(thing) is np.ndarray and thing.shape == shape.table
         self.has_states = bool(shape.n_states) and (
             self.is_code or self._is_empty or numbers_of(thing, shape) is not None
@@ -104,17 +105,15 @@ class ScriptTable:
         numbers = self.read()
         return numbers if numbers.ndim == 2 else None
 
-    def look(self, episodes: int | None) -> int:
-        """Returns how many entries the last `episodes` changed. With None, it only reads."""
+    def look(self, episodes: int | None) -> None:
+        """Notes whether the last `episodes` have changed it. With None, it only reads."""
         before, self.numbers = self.numbers, self.read().copy()
         if self._is_empty:
             self.follow(self.thing)  # a dict shows its kind only once it has entries
-        count = 0 if episodes is None else _count_differences(before, self.numbers)
-        if count and episodes is not None:
+        if episodes is not None and _count_differences(before, self.numbers):
             self.changes += 1
             rise = np.nansum(self.numbers) - np.nansum(before)
             self._only_counts &= bool(rise >= episodes) and _are_whole(self.numbers)
-        return count
 
     def is_copied_in(self, other: "ScriptTable") -> bool:
         """Whether another table holds most of what this one has learnt."""
@@ -135,6 +134,16 @@ class ScriptTable:
         # That step's own update may have put one entry back.
         is_wiped = np.count_nonzero(then != self.thing) > 1
         return _read(then, self._task) if is_wiped else None
+
+    def has_left_blank(self) -> bool:
+        """Whether a small array is no longer as it was at first."""
+        return bool(self._blank) and self.thing.tobytes() != self._blank
+
+    @property
+    def holder(self) -> str:
+        """The path of the list, dict or array of which it is an item, or else ""."""
+        path = self.place.path if self.place else ""
+        return path.rpartition("[")[0] if path.endswith("]") else ""
 
     @property
     def is_blank(self) -> bool:
@@ -163,7 +172,8 @@ class ScriptTable:
             return self.is_code
         if words & (_VALUE_WORDS | _POLICY_WORDS):
             return not words & _TALLY_WORDS or not _are_whole(numbers)
-        if words & (_TALLY_WORDS | _OTHER_WORDS) or (self.changes and self._only_counts):
+        is_count = self.changes and self._only_counts and np.nanmax(numbers) > 1
+        if is_count or words & (_TALLY_WORDS | _OTHER_WORDS):
             return False
         if not self.has_states:  # any array could be such a table, until it changes like one
             return numbers.ndim == 2 and self.changes > 0
@@ -179,7 +189,7 @@ class ScriptTable:
         """The table is what changes after the env's steps. Each later item only breaks a tie."""
         is_named = bool(self._words & _VALUE_WORDS)
         is_copy = bool(self._words & _COPY_WORDS)
-        is_listed = self.place is not None and self.place.path.endswith("]")  # as results are
+        is_listed = bool(self.holder)  # as results are
         nearness = -self.place.distance if self.place else 0
         if not self.changes:
             is_q, ties = self.is_q or self.is_code, (nearness, not is_copy, self.is_blank, is_named)
@@ -256,7 +266,7 @@ def given_table(q: Any, scopes: list[Scope], task: Task) -> ScriptTable | None:
 
 
 def _candidate(thing: Any, place: Place, task: Task) -> ScriptTable | None:
-    is_unnamed = not words_in(place.path) & _VALUE_WORDS if _is_empty_dict(thing) else False
+    is_unnamed = not words_in(place.path) & _VALUE_WORDS if _has_no_rows(thing) else False
     numbers = None if is_unnamed and type(thing) is not defaultdict else _read(thing, task)
     if numbers is None:
         return None
@@ -280,12 +290,14 @@ def _read(thing: Any, task: Task) -> Numbers | None:
         return numbers
     if is_agent(thing) or is_callable_module(thing):
         return weights_of(thing)
-    if shape.n_states and _is_empty_dict(thing):
+    if shape.n_states and _has_no_rows(thing):
         return np.zeros(shape.table)
     return None if is_stack(thing, shape) else rows_of(thing, len(shape.actions))
 
 
-def _is_empty_dict(thing: Any) -> bool:
+def _has_no_rows(thing: Any) -> bool:
+    if is_a(thing, "pandas", "DataFrame"):
+        return not len(thing)
     return issubclass(type(thing), dict) and not dict.__len__(thing)
 
 

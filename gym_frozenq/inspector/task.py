@@ -1,7 +1,6 @@
 """A task: all the envs that were made alike."""
 
 import inspect
-import reprlib
 import zlib
 from functools import cached_property, lru_cache
 from typing import Any
@@ -22,8 +21,6 @@ Call = tuple[tuple[Any, ...], dict[str, Any]]  # the arguments with which a clas
 
 _PLAIN = (bool, int, float, str, type(None))
 _MOST_NUMBERS = 16  # that are written out
-_SHORT = reprlib.Repr()
-_SHORT.maxlist = _SHORT.maxtuple = 8
 
 
 class Task:
@@ -43,10 +40,6 @@ class Task:
         self.is_changed_by_wrappers = len(wrappers) > 0
         self.key = self.id, repr(sorted(self.arguments.items())), wrappers
         self._outcomes: dict[object, str] = {}
-
-    def __str__(self) -> str:
-        listed = ", ".join(f"{name}={_SHORT.repr(x)}" for name, x in self.arguments.items())
-        return f"{self.id} ({listed})" if listed else self.id
 
     @cached_property
     def env_info(self) -> EnvInfo:

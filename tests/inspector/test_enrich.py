@@ -371,7 +371,8 @@ def test_files_stay_bounded_and_every_episode_has_a_row():
         for limit in range(1, 61):
             env = gym.make("FrozenLake-v1", desc=["SG"], is_slippery=False, max_episode_steps=limit)
             walk(env, [2])
-    assert sum(len(fq.read_log(path)) for path in Path("out").rglob("*.csv")) == 60
+            walk(env, [2])
+    assert sum(len(fq.read_log(path)) for path in Path("out").rglob("*.csv")) == 120
     assert len(json.loads(Path("out/report.json").read_text())["envs"]) == 60
     assert len([each for each in Path("out").iterdir() if each.is_dir()]) == 9
     assert len(list(Path("out").rglob("*.gif"))) <= 30 + 2 * 9

@@ -94,6 +94,42 @@ def test_each_table_is_one_entry_with_its_own_episodes_and_rule(name):
     assert list(map(summary, entries(script))) == expected
 
 
+def test_a_loop_over_listed_tables_in_one_function_gives_an_entry_for_each():
+    script = """
+env, x = make(), {0.5: np.zeros((9, 4)), 0.3: np.zeros((9, 4))}
+for rate in x:
+    for _ in range(200):
+        s, done = env.reset()[0], False
+        while not done:
+            a = int(rng.integers(4))
+            after, r, done, _, _ = env.step(a)
+            x[rate][s, a] += rate * (r + 0.9 * x[rate][after].max() - x[rate][s, a])
+            s = after"""
+    first, second = entries(script)
+    assert [each["update"]["learning_rate"] for each in (first, second)] == [0.5, 0.3]
+    assert 200 <= first["episodes"] == 400 - second["episodes"] < 240
+
+
+def test_a_new_map_for_each_episode_is_one_entry_with_no_exact_figures():
+    script = """
+x = np.zeros((4, 4))
+for n in range(100): episode(gym.make("FrozenLake-v1", desc=["SF", "FHG"[n % 2] + "G"]), x)"""
+    (entry,) = entries(script)
+    assert (summary(entry), entry["success"]) == (HALF, None)
+    assert entry["arguments"] == {"desc": "<various>"}
+
+
+def test_a_table_that_is_replaced_in_each_step_is_followed():
+    script = """
+env, x = make(), np.zeros((9, 4))
+for _ in range(50):
+    s, done = env.reset()[0], False
+    while not done:
+        after, r, done, _, _ = env.step(a := int(rng.integers(4)))
+        x = x.copy(); x[s, a] = r + 0.9 * x[after].max(); s = after"""
+    assert list(map(summary, entries(script))) == [(50, ("q-learning", 1))]
+
+
 def test_test_envs_add_no_entry_and_have_a_log_of_their_own():
     script = """
 x, env = np.zeros((9, 4)), make()
