@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from gym_frozenq.adapters.gym_internals import Env
+from gym_frozenq.adapters.tables import is_getter, unwrap
 from gym_frozenq.checks import DISCOUNT_NAMES
 from gym_frozenq.inspector.callers import scopes_in_sight
 from gym_frozenq.inspector.extract import Numbers
@@ -53,7 +54,7 @@ class Loop:
         self.discount: float | None = None
         self.learning_rate: float | None = None
         self.problem: str | None = None
-        self._is_leaving = False
+        self._is_leaving, self._has_getter = False, is_getter(options.q)
         self._looked_at: int | None = None
         self.look()
 
@@ -152,13 +153,10 @@ class Loop:
         """Returns what the script now has in the place of the table."""
         if self.table is None:
             return None
-        if self.table.place:
-            return self.table.place.look_up()
-        return _given(self._options.q, self.table.thing)
-
-
-def _given(q: Any, before: Any) -> Any:
-    try:
-        return before if q is before else q()
-    except Exception:  # the next search will say why
-        return None
+        q, place = self._options.q, self.table.place
+        if q is None and place:
+            return place.look_up()
+        try:
+            return unwrap(place.look_up()) if place else q() if self._has_getter else q
+        except Exception:  # in the script's own function. The next search will say why.
+            return None

@@ -69,6 +69,8 @@ class Task:
         """Names how an episode of one of its envs terminated."""
         if type(info) is dict and "is_success" in info:
             return GOAL if info["is_success"] else HOLE
+        if gym_internals.is_procedural(base):  # whose observation is not its state
+            return str(info.get("outcome", TERMINATED))
         if not self.has_board:
             return TERMINATED
         desc = getattr(base, "desc", None)
