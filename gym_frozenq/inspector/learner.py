@@ -26,7 +26,7 @@ class Learner:
         number: Its place in the order of starting, from 1.
         loop: The loop that did most of the learning. Among very many learners, some let go of it.
         player: The latest other loop that only acted by its table.
-        episodes, tests: How many episodes it had, and how many more on envs that only tested it.
+        episodes, tests: How many episodes it had, and how many more that only tested it.
         last: The latest of both.
         goals: How many of both reached the goal.
         stills: The table at some of its episodes.
@@ -86,11 +86,11 @@ class Learner:
         """Takes note of a loop that has changed its table."""
         earlier = self.loop
         is_first = earlier and not earlier.has_learnt and loop.learner != self.number
-        if earlier and is_first and earlier.env.unwrapped is not loop.env.unwrapped:
-            self.flush()  # the script only tried out another env first
+        if earlier and is_first and (self.cell or earlier.env.unwrapped is not loop.env.unwrapped):
+            self.flush()  # what came before was only a try
             if log := self._logs.pop(False, None):
                 self._logs[True] = self._folder.rename_as_test_log(log, self.task.id, self.episodes)
-            self.tests, self.episodes = self.tests + self.episodes, 0
+            self.tests, self.episodes, self.cell = self.tests + self.episodes, 0, None
         if not earlier or not earlier.has_learnt or loop.steps > earlier.steps:
             self.loop = loop
 

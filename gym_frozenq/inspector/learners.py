@@ -169,13 +169,14 @@ class Learners:
 
     def _trained_by(self, loop: Loop) -> Learner:
         if (owner := self._owner(loop)) and owner.loop is loop:
+            owner.is_finished &= owner.cell is not None  # it may take turns with another task
             return owner
         for other in self.kept:
             if other.task is not loop.task and _has(other, loop.table) and not other.is_finished:
                 assert other.loop and other.loop.table
                 other.finish(other.loop.table.numbers)  # as it was when that loop was left
         unfinished = [each for each in self.on(loop.task) if not each.is_finished]
-        same = [x for x in unfinished if _has(x, loop.table) and x.cell is None]
+        same = [x for x in unfinished if _has(x, loop.table)]
         learner = next(iter(same + [x for x in unfinished if not x.name()]), None) or self.add(loop)
         learner.take_up(loop)
         return learner

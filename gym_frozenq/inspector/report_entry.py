@@ -17,7 +17,7 @@ from gym_frozenq.inspector.old_gym import as_gymnasium
 from gym_frozenq.inspector.options import Options
 from gym_frozenq.inspector.rules.verdict import Verdict, verdict_of
 from gym_frozenq.lake.outcomes import ENDED, GOAL, GOES_ON, HOLE, LOST, TERMINATED, WON
-from gym_frozenq.locales import _, ngettext
+from gym_frozenq.locales import _
 
 _ENDINGS = {GOAL: WON, HOLE: LOST, TERMINATED: ENDED}
 _SHORT = reprlib.Repr()
@@ -121,17 +121,17 @@ class ReportEntry:
         if learner.cell is not None:
             where.append(_("cell [{number}]", number=learner.cell))
         listed = ", ".join(f"{name}={_SHORT.repr(x)}" for name, x in self.arguments.items())
+        task = f"{learner.task.id} ({listed})" if listed else learner.task.id
+        place = f" ({', '.join(where)})" if where else ""
         title = _(
             "Learner {number}{where}: {task}. Episodes: {episodes:,}.",
             number=self.number,
-            where=f" ({', '.join(where)})" if where else "",
-            task=f"{learner.task.id} ({listed})" if listed else learner.task.id,
+            where=place,
+            task=task,
             episodes=self.episodes,
         )
-        if not learner.tests:
-            return title
-        tests = ngettext("And {n} on a test env.", "And {n} on test envs.", learner.tests)
-        return f"{title} {tests}"
+        tests = _("Test episodes: {count:,}.", count=learner.tests)
+        return f"{title} {tests}" if learner.tests else title
 
 
 def _is_flag(name: str) -> bool:

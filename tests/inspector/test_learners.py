@@ -110,6 +110,15 @@ for rate in x:
     assert 200 <= first["episodes"] == 400 - second["episodes"] < 240
 
 
+def test_a_table_that_takes_turns_on_two_tasks_is_judged_as_it_ends():
+    script = """
+x, envs = np.zeros((9, 4)), [make(), make(max_episode_steps=50)]
+for _ in range(30):
+    for env in envs:
+        for _ in range(10): episode(env, x)"""
+    assert [(each["episodes"], each["success"]) for each in entries(script)] == [(300, 1)] * 2
+
+
 def test_a_new_map_for_each_episode_is_one_entry_with_no_exact_figures():
     script = """
 x = np.zeros((4, 4))
@@ -258,6 +267,7 @@ def test_each_run_of_a_cell_is_judged_by_itself_and_the_latest_comes_first(again
     sources = [
         START + "env, x = make(), np.zeros((9, 4))",
         "import gym_frozenq as fq\nobserver = fq.enrich()",
+        "play(env, x)",
         train.format("np.argmax"),
         again + train.format("max"),
         "play(env, x)",
@@ -267,9 +277,10 @@ def test_each_run_of_a_cell_is_judged_by_itself_and_the_latest_comes_first(again
     (output,) = nbclient.NotebookClient(notebook, timeout=120).execute().cells[-1].outputs
     shown = output["data"]["text/html"]
     latest, earlier = shown.split("Learner ")[1:]
-    assert latest.startswith("2 (cell [4])") and "Episodes: 151." in latest
+    assert latest.startswith("2 (cell [5])") and "Episodes: 151." in latest
     assert "Your update is Q-learning with α = 0.5" in latest and "argmax" not in latest
-    assert earlier.startswith("1 (cell [3])") and "The future is argmax" in earlier
+    assert earlier.startswith("1 (cell [4])") and "The future is argmax" in earlier
+    assert "Episodes: 150. Test episodes: 1." in earlier
     assert shown.count("data:image/png") == 2 and "report.json" not in shown
     assert list(Path().iterdir()) == []
 
