@@ -139,6 +139,11 @@ class Observer:
         self.learners.leave()
         if not self.made:
             self._look_for_other_envs()
+        if self.options.q is not None and self.learners.episodes:
+            for learner in self.learners.kept:
+                if learner.loop and not learner.loop.table:
+                    learner.loop.look()  # the script may have made it since
+            return
         if any(each.has_learnt for each in self.learners.kept):
             return
         self._look_for_plan()
