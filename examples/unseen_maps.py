@@ -42,4 +42,4 @@ ax.set(xlabel="Maps in training", ylabel="Exact success (%)")
 figure.legend(loc="outside upper center", ncols=3, frameon=False)
 figure.savefig("unseen_maps.png", dpi=150)
 
-fq.animate(unseen, model, "unseen_maps.gif", seed=1)
+fq.animate(unseen, model, "unseen_maps.gif", seed=4)

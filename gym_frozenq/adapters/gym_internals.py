@@ -202,6 +202,12 @@ def only_maps_rewards(layer: Env) -> bool:
     return authors == (("gymnasium.core", "RewardWrapper"), ("gymnasium.core", "Wrapper"))
 
 
+def only_maps_observations(layer: Env) -> bool:
+    """Whether all that a wrapper does is to pass each one through its method `observation`."""
+    authors = {_author(layer, "step"), _author(layer, "reset")}
+    return authors == {("gymnasium.core", "ObservationWrapper")}
+
+
 def forget_specs(env: Env) -> None:
     """Makes `gym.make(env.spec)` give the unwrapped env as it is now."""
     for wrapper in list(layers(env))[:-1]:

@@ -72,7 +72,8 @@ def with_rewards_as_paid(env: Env, listed: Model) -> Model:
     wrappers = gym_internals.modifying_wrappers(env)
     of_rewards = list(filter(gym_internals.only_maps_rewards, wrappers))
     model = with_mapped_rewards(of_rewards, listed) if of_rewards else listed
-    others = [x for x in wrappers if x not in of_rewards and not _only_maps_observations(x)]
+    known = of_rewards + list(filter(gym_internals.only_maps_observations, wrappers))
+    others = [each for each in wrappers if each not in known]
     culprits = others if model else others + of_rewards
     return replace(
         model or listed,
@@ -95,9 +96,8 @@ def with_observations(env: Env, model: Model, batch: MapBatch) -> Model:
     else:
         seen, culprit = list(lake.observer.many(batch.backgrounds, which, states)), None
     if seen:
-        by_state = list(
-            map(dict(zip(live.tolist(), seen, strict=True)).get, range(layout.n_states))
-        )
+        of_live = dict(zip(live.tolist(), seen, strict=True))
+        by_state = [of_live.get(state) for state in range(layout.n_states)]
         layout = replace(layout, observation_map=ObservationMap(by_state, None, layout.n_states))
     reason = model.inexact_reason or (_reason(culprit) if culprit else None)
     return replace(model, layout=layout, inexact_reason=reason)
@@ -105,11 +105,6 @@ def with_observations(env: Env, model: Model, batch: MapBatch) -> Model:
 
 def _reason(culprit: Env) -> InexactReason:
     return InexactReason("changing_maps", type(culprit).__name__)
-
-
-def _only_maps_observations(layer: Env) -> bool:
-    kind, plain = type(layer), gym.ObservationWrapper
-    return (kind.step, kind.reset) == (plain.step, plain.reset)
 
 
 def _through_wrappers(
@@ -126,21 +121,21 @@ def _through_wrappers(
     space, twins = lake.observer.space, dict[Env, Any]()
     for layer in reversed(list(gym_internals.layers(env))):
         if layer not in modifying and isinstance(layer, gym.Wrapper):
-            names = _OF_A_WRAPPER | (
-                {"render"} if type(layer).render is gym.Wrapper.render else set()
-            )
+            keeps_frames = type(layer).render is gym.Wrapper.render
+            names = _OF_A_WRAPPER | {"render"} if keeps_frames else _OF_A_WRAPPER
             memory.copier.replace(layer, _StandIn(memory.copier.copy(layer.env), names, branches))
-        if _only_maps_observations(layer):
+        if gym_internals.only_maps_observations(layer):
             twins[layer] = memory.copier.copy(layer)
         elif layer.observation_space != space:
             return [], layer
         space = layer.observation_space
     memory.watch((), ())
     seen, culprit, shown = [], None, None
-    for number, lake.s in places:
-        if shown != (shown := number):
+    for number, state in places:
+        if number != shown:
             lake.show(batch.part([number]))
-        observation = lake.observer.one(batch.backgrounds[number], lake.s)
+        lake.s, lake.fell, shown = state, False, number
+        observation = lake.observer.one(batch.backgrounds[number], state)
         for layer, twin in twins.items():
             try:
                 with branches.running():

@@ -6,7 +6,7 @@ figures of that one lake are the means of the maps' own.
 
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from itertools import cycle, islice
 from typing import Any
@@ -27,7 +27,7 @@ from gym_frozenq.lake.map_family import Maps, Seeds, checked_seeds, stacked
 from gym_frozenq.lake.maps import MAX_CELLS
 from gym_frozenq.lake.tiles import start_cells
 from gym_frozenq.locales import _
-from gym_frozenq.mdp.estimate import CHANCES, Estimate
+from gym_frozenq.mdp.estimate import CHANCES, VALUES, Estimate
 from gym_frozenq.mdp.layout import Layout, ObservationMap
 from gym_frozenq.mdp.model import InexactReason, Model
 
@@ -81,37 +81,56 @@ def read_on_maps(
 def _read(
     env: Env, lake: ProceduralEnv, q: object, batch: MapBatch, discount: float | None, live: bool
 ) -> tuple[EnvInfo, Estimate]:
+    def ask(model: Model) -> Estimate:
+        try:
+            # The env is not on the map that is asked about, so a look at it would mislead.
+            with nullcontext() if live else lake.state_hidden():
+                return estimate_of(q, _MapsInfo(env, model), discount)
+        except AttributeError as error:
+            if error.obj is not lake or live:
+                raise
+            raise ValueError(
+                _("this policy reads the env, and not only its observation; pass live=True")
+            ) from error
+
     whole = _model_of(env, lake, batch.maps)
-    if live:
-        whole = replace(whole, inexact_reason=InexactReason("live", ""))
-    shapes = (env.observation_space.shape or (), lake.observation_space.shape or ())
-    numbers_per_map = batch.maps[0].size * max(map(math.prod, shapes))
-    count, policies = max(1, _NUMBERS_AT_ONCE // numbers_per_map), []
-    for first in () if whole.inexact_reason else range(0, len(batch.seeds), count):
-        part = batch.part(slice(first, first + count))
-        model = whole if count >= len(batch.seeds) else _model_of(env, lake, part.maps)
+    reason = InexactReason("live", "") if live else whole.inexact_reason
+    policies = []
+    for part in [] if reason else _parts(env, batch):
+        model = whole if part is batch else _model_of(env, lake, part.maps)
         model = with_observations(env, model, part)
-        if model.inexact_reason:
-            whole = replace(whole, inexact_reason=model.inexact_reason)
+        if reason := model.inexact_reason:
             break
-        estimate = estimate_of(q, _MapsInfo(env, model), discount)
+        estimate = ask(model)
         if estimate.inexact_reason:
-            return _MapsInfo(env, _seeing(whole, model.layout.observation_map)), estimate
+            return _MapsInfo(env, whole), estimate
         policies.append(estimate.policy())
-    if not whole.inexact_reason:
+    if not reason:
         policy = Estimate(CHANCES, np.concatenate(policies), discount=estimate.discount)
         return _MapsInfo(env, whole), policy
+
     # Real observations are enough to learn what kind of answers the policy gives.
-    model, seen = (
-        _model_of(env, lake, batch.maps[:1]),
+    seen, model = (
         some_observations(EnvInfo(env, is_live=live)),
+        _model_of(env, lake, batch.maps[:1]),
     )
     size = model.layout.n_states
     observation_map = ObservationMap(list(islice(cycle(seen), size)), None, size)
-    estimate = estimate_of(q, _MapsInfo(env, _seeing(model, observation_map)), discount)
-    if live:  # so that it is asked at every step, as it may look at more than the observation
-        estimate = estimate._replace(inexact_reason=whole.inexact_reason)
-    return _MapsInfo(env, _seeing(whole, observation_map), is_live=live), estimate
+    estimate = ask(replace(model, layout=replace(model.layout, observation_map=observation_map)))
+    if estimate.kind == VALUES:
+        raise ValueError(
+            _("values V choose an action only with the env's P; pass Q-values or a policy")
+        )
+    env_info = _MapsInfo(env, replace(whole, inexact_reason=reason), is_live=live)
+    return env_info, estimate._replace(inexact_reason=reason)
+
+
+def _parts(env: Env, batch: MapBatch) -> list[MapBatch]:
+    """Splits the maps, so that the observations of one part fit into memory."""
+    shapes = (env.observation_space.shape or (), env.unwrapped.observation_space.shape or ())
+    count = max(1, _NUMBERS_AT_ONCE // (batch.maps[0].size * max(map(math.prod, shapes))))
+    firsts = range(0, len(batch.seeds), count)
+    return [batch] if len(firsts) == 1 else [batch.part(slice(n, n + count)) for n in firsts]
 
 
 def _model_of(env: Env, lake: ProceduralEnv, maps: Maps) -> Model:
@@ -120,7 +139,3 @@ def _model_of(env: Env, lake: ProceduralEnv, maps: Maps) -> Model:
     start = start_cells(desc, lake.physics.tile_table) / len(maps)
     listed = Model(layout, build_dynamics(desc, lake.physics), start, time_limit_of(env))
     return with_rewards_as_paid(env, listed)
-
-
-def _seeing(model: Model, observation_map: ObservationMap | None) -> Model:
-    return replace(model, layout=replace(model.layout, observation_map=observation_map))

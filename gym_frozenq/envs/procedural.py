@@ -2,6 +2,8 @@
 
 import warnings
 from bisect import bisect_right
+from collections.abc import Iterator
+from contextlib import contextmanager
 from operator import index
 from typing import Any
 
@@ -144,6 +146,15 @@ class ProceduralEnv(gym.Env[Any, Any]):
         self._cells, self._background = batch.maps.tobytes(), batch.backgrounds[0]
         self._desc: Grid | None = None
         self._lake: LakeEnv | None = None
+
+    @contextmanager
+    def state_hidden(self) -> Iterator[None]:
+        """Makes reading the current map or state raise an `AttributeError`."""
+        hidden = {x: vars(self).pop(x) for x in ("s", "lastaction", "map_seed", "_desc", "_lake")}
+        try:
+            yield
+        finally:
+            vars(self).update(hidden)
 
     @property
     def desc(self) -> Grid:

@@ -181,6 +181,11 @@ def test_live_lets_a_policy_look_at_the_env():
         env, lambda obs: fq.solve(env).policy[env.unwrapped.s], live=True, episodes=10
     )
     assert result.success == 1
+    for look in "s", "desc", "P":
+        with pytest.raises(ValueError, match="pass live=True"):
+            fq.evaluate(env, lambda obs: getattr(env.unwrapped, look) is None, maps=2)  # noqa: B023
+    assert fq.evaluate(env, lambda obs: env.action_space.n - 1, maps=2).exact
+    assert env.step(0)[4]["map_seed"] == env.unwrapped.map_seed
 
 
 def test_tables_and_our_agents_are_refused_with_the_reason():
@@ -205,6 +210,7 @@ def test_other_mistakes_are_explained():
         (lambda: fq.evaluate(make(), toward, maps=0), "maps must be"),
         (lambda: fq.evaluate(make(), toward, maps=[]), "maps must be"),
         (lambda: fq.evaluate(make(), toward, maps=10**12), "at most"),
+        (lambda: fq.evaluate(Paying(make()), lambda obs: 0.5), "pass Q-values or a policy"),
         (lambda: fq.diagnose(make(), toward), "use evaluate"),
     ):
         with pytest.raises(ValueError, match=words):
