@@ -162,6 +162,11 @@ def test_any_other_wrapper_is_sampled_on_the_same_maps(wrapper):
     assert result.mean_return == pytest.approx(total / 20, abs=0.06)
 
 
+def test_a_wrapper_that_is_seldom_random_is_not_exact():
+    noisy = wrappers.TransformObservation(make(), lambda x: x * (random.random() > 1e-9), None)
+    assert not fq.evaluate(noisy, toward, maps=2, episodes=5).exact
+
+
 def test_stacked_frames_and_random_policies_are_sampled():
     exact = fq.evaluate(make(**SLIPPERY), toward, maps=3)
     stacked = wrappers.FrameStackObservation(make(**SLIPPERY), 2)
