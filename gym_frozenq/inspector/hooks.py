@@ -70,7 +70,11 @@ def _on_reset(original: Method, owner: type) -> Method:
                 listener(env, None)
         elif type(env) is not owner:
             return result
-        _tell(env, "was_reset", env, result, named.get("seed"))
+        if (watch := WATCHES.get(id(env))) is not None:
+            try:  # as in `_tell`, but without its call
+                watch.was_reset(env, result, named.get("seed"))
+            except Exception as error:
+                watch.fail(env, error)
         return result
 
     return reset

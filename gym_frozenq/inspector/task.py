@@ -39,6 +39,7 @@ class Task:
         wrappers = tuple(type(each).__name__ for each in gym_internals.modifying_wrappers(env))
         self.is_changed_by_wrappers = len(wrappers) > 0
         self.key = self.id, repr(sorted(self.arguments.items())), wrappers
+        self._is_procedural = gym_internals.is_procedural(env.unwrapped)
         self._outcomes: dict[object, str] = {}
 
     @cached_property
@@ -69,7 +70,7 @@ class Task:
         """Names how an episode of one of its envs terminated."""
         if type(info) is dict and "is_success" in info:
             return GOAL if info["is_success"] else HOLE
-        if gym_internals.is_procedural(base):  # whose observation is not its state
+        if self._is_procedural:  # whose observation is not its state
             return str(info.get("outcome", TERMINATED))
         if not self.has_board:
             return TERMINATED

@@ -1,5 +1,6 @@
 """Follows the episodes of one env. This runs in every step, so it does little."""
 
+import sys
 import weakref
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -19,6 +20,7 @@ from gym_frozenq.inspector.task import Call, Task, drawn_env
 from gym_frozenq.lake.outcomes import ABANDONED, GOAL, HOLE, TIMEOUT
 from gym_frozenq.wrappers.episodes import EpisodeCounter, EpisodeRow
 
+_IS_GOAL: dict[str | None, bool] = {GOAL: True, HOLE: False}
 _LONG_EPISODE = 500  # steps for which a look waits for the next episode
 
 
@@ -54,6 +56,7 @@ class Watch(EpisodeCounter):
         self._first_action = 0
         self._seed: Any = None
         self._last: Any = None
+        self._outcome: str | None = None
         self._shots: list[Shot] = []
         self._has_rows = self._sees_all = False
         self._copies: tuple[Any, Any] | None = None
@@ -72,18 +75,18 @@ class Watch(EpisodeCounter):
             result = old_gym.five_values(result)
         self.state, reward, terminated, truncated, info = result
         loop = self._loop if self.length and self._loop else self._begin(base)
-        loop.steps += 1
+        self._last = origin, action, result
         self.length += 1
         self.total += reward
-        if self.length >= self._near_limit and self._timer is not None and not truncated:
-            truncated = gym_internals.steps_left(self._timer) <= 1
+        loop.steps += 1
         if not (terminated or truncated or loop.steps >= self._due):
             return
-        outcome = TIMEOUT if truncated else None
+        if loop.steps >= self._near_limit and not truncated:
+            truncated = gym_internals.steps_left(self._timer) <= 1
+            self._last = origin, action, (self.state, reward, terminated, truncated, info)
+        self._outcome = outcome = TIMEOUT if truncated else None
         if terminated:
-            outcome = self._task.outcome(base, self.state, info)
-        result = self.state, reward, terminated, truncated, info
-        self._last = origin, action, result, outcome
+            self._outcome = outcome = self._task.outcome(base, self.state, info)
         if self._sees_all:
             self._count_and_film(base, loop)
         if self.changer is None:
@@ -96,29 +99,37 @@ class Watch(EpisodeCounter):
             self._learners.look(loop)
         if self.owes_frame:
             self.render(base)
+        if outcome:
+            self._due = 0  # any further step of this episode is worth seeing
+        else:
+            self._set_due(loop)
+
+    def _set_due(self, loop: Loop) -> None:
+        due = 0 if self._sees_all or self.changer else loop.recorder.due
+        self._due = due if due < self._near_limit else self._near_limit  # `min` is slow
 
     def met(self, action: Any, result: Any) -> None:
         """Shows the recorder a step as the script meets it, which a wrapper may have changed."""
         loop = self._loop
         if loop is None or self._last is None:
             return
-        origin, __, (state, __, __, is_cut, __), outcome = self._last
+        origin, state, outcome = self._last[0], self.state, self._outcome
         if len(result) == 4:
             result = old_gym.five_values(result)
         seen, reward, terminated, truncated, info = result
         if seen is not state and self._has_rows:
             self._has_rows = bool(np.array_equal(seen, state))  # a wrapper may renumber them
+        truncated = truncated or outcome == TIMEOUT
         if loop.env is not self._env():
             loop.stop_recording()  # several envs take turns, so no change belongs to one step
-        elif terminated or truncated or is_cut or loop.steps >= loop.recorder.due:
+        elif terminated or truncated or loop.steps >= loop.recorder.due:
             if not (self._has_rows and loop.table and loop.table.has_states):
                 origin = state = None
             mask = info.get("action_mask") if type(info) is dict else None
-            is_goal = outcome == GOAL if outcome in (GOAL, HOLE) else None
-            column, ends = action - self._first_action, (terminated, truncated or is_cut)
-            loop.recorder.step(loop.steps, origin, column, reward, state, *ends, mask, is_goal)
-        if not self._sees_all and self.changer is None:
-            self._due = min(loop.recorder.due, loop.look_due + _LONG_EPISODE)
+            column, is_goal = action - self._first_action, _IS_GOAL.get(outcome)
+            loop.recorder.step(
+                loop.steps, origin, column, reward, state, terminated, truncated, mask, is_goal
+            )
 
     def _begin(self, base: Any) -> Loop:
         if (site := site_of_step(self._site)) != self._site or self._env() is None:
@@ -128,13 +139,14 @@ class Watch(EpisodeCounter):
         loop = self._loop = self._learners.loop_at(self._site, self._task, self._env())
         loop.recorder.reset(self._seed)
         # Only near its limit is the timer asked. A script may change that between episodes.
-        self._near_limit = 0 if self._timer is None else gym_internals.steps_left(self._timer)
+        left = sys.maxsize if self._timer is None else gym_internals.steps_left(self._timer)
+        self._near_limit = loop.steps + left
         self._episode = loop.episodes - 1
         if self._camera.episodes_left or self._shots_wanted:
             self._shots_wanted = self._camera.shots_wanted(loop, self._episode)
-        is_drawn = base.render_mode in ("human", "rgb_array")
+        is_drawn = base.render_mode == "human"
         self._sees_all = is_drawn or self._shots_wanted > 0 or loop.visits is not None
-        self._due = 0 if self._sees_all or self.changer else loop.recorder.due
+        self._set_due(loop)
         return loop
 
     def _follow(self, env: Env) -> None:
