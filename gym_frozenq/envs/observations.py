@@ -62,14 +62,18 @@ class _LocalView(_Planes):
     def __init__(self, side: int, view_size: int) -> None:
         super().__init__(view_size)
         self._side, self._size, self._reach = side, view_size, view_size // 2
+        # Where the view from state 0 lies in a flat background. This is faster than a slice.
+        wide = side + view_size - 1
+        places = np.arange(len(_PLANE_CODES) * wide * wide).reshape(-1, wide, wide)
+        self._first_view = places[:, :view_size, :view_size].copy()
 
     def backgrounds(self, maps: Maps) -> Backgrounds:
         around = ((0, 0), (self._reach, self._reach), (self._reach, self._reach))
         return super().backgrounds(np.pad(maps, around, constant_values=WALL_CODE))
 
     def one(self, background: Any, state: int) -> Any:
-        row, column = divmod(state, self._side)
-        planes = background[:, row : row + self._size, column : column + self._size].copy()
+        shift = state + state // self._side * (self._size - 1)
+        planes = background.ravel()[shift:][self._first_view]
         planes[0, self._reach, self._reach] = 1
         return planes
 
