@@ -16,9 +16,9 @@ from gym_frozenq.inspector.rules.rates import BY_VISITS, CONSTANT, FittedRate, f
 from gym_frozenq.inspector.rules.recorder import (
     FELL,
     MOVED,
+    OTHER_END,
     REACHED_GOAL,
     STAYED,
-    TERMINATED,
     TIMED_OUT,
 )
 from gym_frozenq.inspector.rules.steps import Steps
@@ -118,7 +118,7 @@ class _Trial:
     def _with_rewards(self, fault: str | None, future: Floats, rate: FittedRate) -> Iterator[Fit]:
         steps, errors, covered = self.steps, self.plain, self.moved
         added, unexplained = {MOVED: self.cost}, []
-        for kind in (STAYED, REACHED_GOAL, FELL, TERMINATED):
+        for kind in (STAYED, REACHED_GOAL, FELL, OTHER_END):
             these = steps.kind == kind
             if not these.any():
                 continue

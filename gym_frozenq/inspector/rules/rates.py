@@ -40,8 +40,10 @@ def fitted_rate(
     rates, slack = change[tells] / errors[tells], 2 * noise[tells] / abs(errors[tells])
     is_sharp = slack < 0.02 * rates
     seen, low, high = int(is_sharp.sum()), rates - slack, rates + slack
-    # No schedule falls so far below all that it was seen to be, so this is an update left out.
-    if seen < _FEWEST[CONSTANT] or high.min() < 0.02 * rates[is_sharp].min():
+    if seen < _FEWEST[CONSTANT] or high.min() <= 0:
+        return None
+    # An α that has fallen would still change something, so this is an update left out.
+    if (high[rates == 0] < 0.02 * rates[rates > 0].min()).any():
         return None
     if low.max() <= high.min():
         rate = float(rates[slack.argmin()])

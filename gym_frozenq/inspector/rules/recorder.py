@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 
 Table = NDArray[Any]  # rows × actions, with NaN for an entry that does not exist yet
 
-# The kinds of step. An env with no goals and holes has TERMINATED. CUT is a script's own limit.
-MOVED, STAYED, FELL, REACHED_GOAL, TERMINATED, TIMED_OUT, CUT = range(7)
-_ENDINGS = {False: FELL, True: REACHED_GOAL, None: TERMINATED}
+# The kinds of step. An env with no goals and holes has OTHER_END. CUT is a script's own limit.
+MOVED, STAYED, FELL, REACHED_GOAL, OTHER_END, TIMED_OUT, CUT = range(7)
+_ENDINGS = {False: FELL, True: REACHED_GOAL, None: OTHER_END}
 
 _FIRST_BURST, _BURST, _SHORTEST_PAUSE = 300, 60, 240
 # Early changes say the most, and on firm ice there may be no others. So each extends its burst.
@@ -82,7 +82,7 @@ class Recorder:
         self._best: float | None = None
         self._open: _OpenStep | None = None
         self._burst_end = self._next_burst = self._changes = self._extra_steps = 0
-        self._since_end = 0
+        self._number = self._since_end = 0
         self._was_truncated = False
         self._ends_wanted = dict.fromkeys((*_ENDINGS.values(), TIMED_OUT), _FIRST_ENDS)
         self._started, self._spent, self._cost = perf_counter(), 0.0, math.inf
@@ -102,7 +102,7 @@ class Recorder:
         self.episodes += 1
         self.same_seeds += seed is not None and seed == self.seed
         self.seed, self._since_end, self._was_truncated = seed, 0, False
-        self.due = 0 if self._open else self._next_burst
+        self.due = 0 if self._open or self._number < self._burst_end else self._next_burst
 
     def step(
         self,
@@ -121,7 +121,7 @@ class Recorder:
         The states are row numbers, or None where the observation does not tell them.
         """
         self.ignores_truncation |= self._was_truncated and not self._since_end
-        self._was_truncated = bool(truncated)
+        self._number, self._was_truncated = number, bool(truncated)
         is_overrun = self._since_end > 0
         if is_overrun or terminated:
             self.ends += not is_overrun

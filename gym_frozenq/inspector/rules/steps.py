@@ -5,7 +5,7 @@ from copy import copy
 import numpy as np
 from numpy.typing import NDArray
 
-from gym_frozenq.inspector.rules.recorder import FELL, MOVED, STAYED, TERMINATED, RecordedStep
+from gym_frozenq.inspector.rules.recorder import FELL, MOVED, OTHER_END, STAYED, RecordedStep
 from gym_frozenq.lake.transitions import Floats, Mask
 
 _ROUNDING = 4e-7  # enough for a table of 32-bit floats
@@ -41,7 +41,7 @@ class Steps:
         index, is_single = np.arange(len(steps)), self.changes == 1
         self.kind[(self.kind == MOVED) & (self.state == self.next_state)] = STAYED
         self.is_ordinary: Mask = self.kind <= STAYED
-        self.is_end: Mask = (self.kind >= FELL) & (self.kind <= TERMINATED)
+        self.is_end: Mask = (self.kind >= FELL) & (self.kind <= OTHER_END)
         self.is_learning = np.isin(self.episode, self.episode[self.changes > 0])
         self.old = np.where(is_single, before[index, self.column], self.here[index, self.action])
         self.change = np.where(is_single, new - self.old, 0.0)

@@ -55,9 +55,9 @@ class Verdict:
         return bool(self.rule or self.update.fault or is_another_method)
 
     @property
-    def has_falling_rate(self) -> bool:
-        """Whether α falls."""
-        return bool(self.update.fit and self.update.fit.rate.pace != CONSTANT)
+    def has_constant_rate(self) -> bool:
+        """Whether α was seen to stay the same."""
+        return bool(self.update.fit and self.update.fit.rate.pace == CONSTANT)
 
     @property
     def adds_rewards(self) -> bool:
@@ -71,10 +71,10 @@ class Verdict:
         rates = fit and [float(f"{x:.4g}") for x in (fit.rate.highest, fit.rate.lowest)]
         return {
             "rule": self.rule,
-            "learning_rate": rates[0] if rates and not self.has_falling_rate else None,
+            "learning_rate": rates[0] if rates and self.has_constant_rate else None,
             "discount": self.discount,
             "fault": self.fault,
-            "falling_learning_rate": rates if self.has_falling_rate else None,
+            "falling_learning_rate": None if self.has_constant_rate else rates,
             "added_rewards": fit and {ADDED_NAMES[kind]: x for kind, x in fit.added.items()},
             "own_rewards": fit and fit.has_own_rewards,
             "masked": fit and fit.is_masked,

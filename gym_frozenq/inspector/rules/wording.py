@@ -3,7 +3,7 @@
 from gym_frozenq.inspector.rules.fitting import Fit
 from gym_frozenq.inspector.rules.forms import EXPECTED_SARSA, Q_LEARNING, SARSA
 from gym_frozenq.inspector.rules.rates import BY_VISITS, CONSTANT, FALLING
-from gym_frozenq.inspector.rules.recorder import FELL, MOVED, REACHED_GOAL, STAYED, TERMINATED
+from gym_frozenq.inspector.rules.recorder import FELL, MOVED, OTHER_END, REACHED_GOAL, STAYED
 from gym_frozenq.inspector.rules.update import UpdateReading
 from gym_frozenq.locales import N_, _
 from gym_frozenq.rendering.numerals import format_compact
@@ -15,7 +15,7 @@ ADDED_NAMES = {
     STAYED: "bump_reward",
     FELL: "hole_reward",
     REACHED_GOAL: "goal_reward",
-    TERMINATED: "end_reward",
+    OTHER_END: "end_reward",
 }
 
 _RIGHT = "Q[s, a] += α * (r + γ * {future} - Q[s, a])"
@@ -52,7 +52,7 @@ _ADDED_TEXTS = {
     STAYED: N_("Your code adds {amount} to the reward of a step that stays in place."),
     FELL: N_("Your code adds {amount} to the reward for falling into a hole."),
     REACHED_GOAL: N_("Your code adds {amount} to the reward for reaching the goal."),
-    TERMINATED: N_("Your code adds {amount} to the reward of an episode's last step."),
+    OTHER_END: N_("Your code adds {amount} to the reward of an episode's last step."),
 }
 _FAULTS = {
     "subtracted_twice": N_(

@@ -58,6 +58,7 @@ RIGHT = {
         {},
     ),
     "tests between": ({"is_test": "episode % 3 == 2"}, "q-learning", 0.3, {}),
+    "α drops at the end": ({"rate": "0.9 if episode < 60 else 1e-5"}, "q-learning", None, {}),
     "own limit": ({"cap": 6, "episodes": 300}, "q-learning", 0.3, {}),
     "odd discount": ({"g": 0.8765}, "q-learning", 0.3, {}),
     "ones": ({"table": "np.ones((n, k))"}, "q-learning", 0.3, {}),
