@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import gymnasium as gym
 
 from gym_frozenq.adapters.code import is_users
-from gym_frozenq.adapters.gym_internals import Env
+from gym_frozenq.adapters.gym_internals import WATCHES, Env
 
 # How many calls lie between us and the line that steps, that line, and the lines that called it
 Site = tuple[int, ...]
@@ -20,6 +20,7 @@ _PASSIVE = tuple(
     f"gym_frozenq.{name}"
     for name in ("envs.", "wrappers.", "adapters.gym_ids", "inspector.hooks", "inspector.old_gym")
 )
+_USERS_OF_LOCALS = {"locals", "vars", "exec", "eval"}
 _MOST_FRAMES, _FRAMES_OF_A_SITE = 12, 4
 
 
@@ -97,7 +98,7 @@ def locals_of(frame: FrameType) -> dict[str, Any]:
     # open. We empty it, unless the script may hold it too, or the frame is traced: Python copies a
     # traced frame's snapshot back into its variables.
     if sys.version_info < (3, 13) and is_function(frame) and frame.f_trace is None:
-        if "locals" not in code.co_names and "vars" not in code.co_names:
+        if _USERS_OF_LOCALS.isdisjoint(code.co_names):
             snapshot.clear()
     return variables
 
@@ -125,7 +126,7 @@ def scopes_in_sight() -> list[Scope]:
 
 
 def stepped_stack(base: Env) -> Env:
-    """Returns the outermost wrapper whose `step` is running, or else the env itself."""
+    """Returns the outermost wrapper whose `step` is running, or another observed env that is."""
     outermost = base
     frame: FrameType | None = sys._getframe(1)
     for _ in range(4 * _MOST_FRAMES):
@@ -134,7 +135,8 @@ def stepped_stack(base: Env) -> Env:
         code = frame.f_code
         if code.co_name == "step" and code.co_argcount:
             layer: Any = locals_of(frame).get(code.co_varnames[0])
-            if issubclass(type(layer), gym.Wrapper) and layer.unwrapped is base:
+            is_wrapper = issubclass(type(layer), gym.Wrapper) and layer.unwrapped is base
+            if is_wrapper or (layer is not base and WATCHES.get(id(layer))):
                 outermost = layer
         frame = frame.f_back
     return outermost

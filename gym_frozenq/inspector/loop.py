@@ -82,7 +82,8 @@ class Loop:
         cost = sum(
             x.numbers.size / _ENTRIES_PER_STEP[type(x.thing) is np.ndarray] for x in self.tables
         )
-        self.look_due = self.steps + 1 + min(self.steps // 3, max(_LONGEST_GAP, int(cost)))
+        gap = max(min(self.steps // 3, _LONGEST_GAP), min(4 * self.steps, int(cost)))
+        self.look_due = self.steps + 1 + gap
         return self._compare()
 
     def _compare(self) -> bool:

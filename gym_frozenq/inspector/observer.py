@@ -56,12 +56,12 @@ class Observer:
         """Takes note of an env that was built or reset, or of a new wrapper around one."""
         if isinstance(env, gym.vector.AsyncVectorEnv):
             self.unobserved[type(env).__name__] = _ELSEWHERE, ""
-        elif (self.learners.episodes and id(env.unwrapped) in WATCHES) or not is_our_own_work():
+        elif (self.learners.episodes and id(_base_of(env)) in WATCHES) or not is_our_own_work():
             self.observe(env, call)
 
     def observe(self, env: Any, call: Call | None = None) -> None:
         """Gives an env a watch, unless it has one."""
-        base = env.unwrapped
+        base = _base_of(env)
         try:
             watch = WATCHES[id(base)] if id(base) in WATCHES else self._adopt(base)
             if watch and id(base) in self._latest:
@@ -172,6 +172,11 @@ class Observer:
                     self.unobserved[type(thing.unwrapped).__name__] = _OLD_GYM, ""
                 elif not issubclass(kind, gym.Env) and _looks_like_env(kind):
                     self.unobserved[kind.__name__] = _NO_ENV, ""
+
+
+def _base_of(env: Env) -> Env:
+    """Not `unwrapped`, which may be the script's own code, and not ready to run."""
+    return env.unwrapped if isinstance(env, gym.Wrapper) else env
 
 
 def _forget(key: int) -> None:

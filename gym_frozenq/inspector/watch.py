@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gym_frozenq.adapters import gym_internals
-from gym_frozenq.adapters.gym_internals import Env, state_of
+from gym_frozenq.adapters.gym_internals import WATCHES, Env, state_of
 from gym_frozenq.adapters.gym_wrappers import with_time_limit
 from gym_frozenq.inspector import hooks, old_gym
 from gym_frozenq.inspector.callers import Site, site_of_step, stepped_stack
@@ -75,6 +75,8 @@ class Watch(EpisodeCounter):
             result = old_gym.five_values(result)
         self.state, reward, terminated, truncated, info = result
         loop = self._loop if self.length and self._loop else self._begin(base)
+        if loop is None:
+            return
         self._last = origin, action, result
         self.length += 1
         self.total += reward
@@ -131,10 +133,13 @@ class Watch(EpisodeCounter):
                 loop.steps, origin, column, reward, state, terminated, truncated, mask, is_goal
             )
 
-    def _begin(self, base: Any) -> Loop:
+    def _begin(self, base: Any) -> Loop | None:
         if (site := site_of_step(self._site)) != self._site or self._env() is None:
             self._site = site
-            if (env := stepped_stack(base)) is not self._env():
+            if (env := stepped_stack(base)).unwrapped is not base:
+                WATCHES[id(base)] = None  # it is only a part of the env that the script meets
+                return None
+            if env is not self._env():
                 self._follow(env)
         loop = self._loop = self._learners.loop_at(self._site, self._task, self._env())
         loop.recorder.reset(self._seed)

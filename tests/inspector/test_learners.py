@@ -198,6 +198,20 @@ def test_a_class_that_is_built_directly_is_observed():
     assert (entry["id"], entry["arguments"], summary(entry)) == ("Corridor", {"length": 5}, HALF)
 
 
+def test_an_env_inside_the_scripts_own_env_is_no_second_learner():
+    script = """
+class Mirror(gym.Env):
+    observation_space, action_space = gym.spaces.Discrete(9), gym.spaces.Discrete(4)
+    def __init__(self): self.inner = make()
+    def reset(self, seed=None): return 8 - self.inner.reset()[0], {}
+    def step(self, action):
+        seen, *rest = self.inner.step(action)
+        return 8 - seen, *rest
+env, x = Mirror(), np.zeros((9, 4))
+for _ in range(100): episode(env, x)"""
+    assert [(each["id"], summary(each)) for each in entries(script)] == [("Mirror", HALF)]
+
+
 def test_a_dataclass_env_keeps_its_own_init():
     with fq.enrich():
 
