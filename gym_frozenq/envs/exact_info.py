@@ -10,6 +10,7 @@ import gymnasium as gym
 from gym_frozenq.lake.dynamics import build_dynamics
 from gym_frozenq.lake.physics import Physics
 from gym_frozenq.lake.tiles import Grid, goal_cells
+from gym_frozenq.locales import _
 
 _STEPS_WITH_NO_LIMIT = 10_000
 _NEGLIGIBLE = 1e-14
@@ -45,7 +46,7 @@ class BestChances:
 def limit_of_this_reset(env: gym.Env[Any, Any]) -> int | None:
     """Returns the tightest time limit among the wrappers that are now resetting an env.
 
-    Gymnasium tells an env nothing of its `TimeLimit`, not even in its spec. But that wrapper's
+    Gymnasium tells an env nothing of its `TimeLimit`, not even in its own spec. But that wrapper's
     `reset` is among our callers.
     """
     frame: FrameType | None = sys._getframe(1)
@@ -53,6 +54,8 @@ def limit_of_this_reset(env: gym.Env[Any, Any]) -> int | None:
     while frame:
         caller = frame.f_locals.get("self") if frame.f_code.co_name == "reset" else None
         if isinstance(caller, gym.wrappers.TimeLimit) and caller.unwrapped is env:
-            limits.append(caller._max_episode_steps)
+            if not (caller.spec and caller.spec.max_episode_steps):
+                raise ValueError(_("exact_info reads the time limit from the spec; use gym.make"))
+            limits.append(caller.spec.max_episode_steps)
         frame = frame.f_back
     return min(limits, default=None)

@@ -151,7 +151,7 @@ def test_a_policy_is_shown_the_pixels_that_it_would_see():
 
 @pytest.mark.parametrize("wrapper", [Blinking, Late, Moved, Paying])
 def test_any_other_wrapper_is_sampled_on_the_same_maps(wrapper):
-    env, total = wrapper(make(max_episode_steps=8)), 0
+    env, total = wrapper(make(max_episode_steps=8, exact_info=True)), 0
     result = fq.evaluate(env, toward, maps=[3], episodes=20)
     for _ in range(20):
         planes, *_, done = *env.reset(options={"map_seed": 3}), False
@@ -246,7 +246,7 @@ def test_the_overlay_draws_each_new_map_as_it_draws_a_table_for_that_map():
 
 @pytest.mark.parametrize("seed", [None, 5])
 def test_animate_walks_on_the_current_map_or_on_that_of_its_seed(seed):
-    env, twin = make(split="test"), make(split="test")
+    env, twin = make(split="test", exact_info=True), make(split="test")
     env.reset(options={"map_seed": 1})
     twin.reset(**({"seed": seed} if seed else {"options": {"map_seed": 1}}))
     desc = twin.unwrapped.desc

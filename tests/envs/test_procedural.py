@@ -257,6 +257,8 @@ def test_mistakes_in_use_are_explained():
     for options in {"map_seed": -1}, {"map_seed": [1, 2]}, {"desc": ["STG"]}, {"desc": ["SFFFG"]}:
         with pytest.raises(ValueError, match=next(iter(options))):
             env.reset(options=options)
+    with pytest.raises(ValueError, match="reads the time limit"):
+        gym.wrappers.TimeLimit(type(env.unwrapped)(exact_info=True), 5).reset()
     with pytest.raises(AttributeError, match="the next reset"):
         env.unwrapped.desc = ["SG"]
 
