@@ -145,8 +145,8 @@ class _Uniform:
     def _parts(self, bounds: Any) -> Alternatives:
         low, high = self._span
         listed = [bounds] if isinstance(bounds, float | int) else np.ravel(bounds).tolist()
-        cuts = sorted((bound - self._offset) / self._scale for bound in listed)
-        spans = pairwise([low, *(cut for cut in cuts if low < cut < high), high])
+        points = sorted((bound - self._offset) / self._scale for bound in listed)
+        spans = pairwise([low, *(point for point in points if low < point < high), high])
         return [((b - a) / (high - low), [a, b]) for a, b in spans if b - a > _ROUNDING]
 
     def _compare(self, compare: Callable[[Any, Any], Any], other: Any) -> Any:

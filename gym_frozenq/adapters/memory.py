@@ -83,7 +83,7 @@ class Memory:
     """
 
     def __init__(self, unknowns: Unknowns) -> None:
-        self.copier = Copier(unknowns, self._telling_class)
+        self.copier = Copier(unknowns, self._watched_class)
         self.variables: list[Variable] = []
         self.discoveries = 0
         self._classes: dict[type, type] = {}
@@ -97,8 +97,8 @@ class Memory:
         self._is_untraceable = False
         self._index()
 
-    def _telling_class(self, kind: type) -> type:
-        def telling(method: Any, among: set[int] | None = None) -> Any:
+    def _watched_class(self, kind: type) -> type:
+        def watched(method: Any, among: set[int] | None = None) -> Any:
             def write(container: Any, /, *arguments: Any, **keywords: Any) -> Any:
                 if id(container) in self._unchanged and (among is None or id(container) in among):
                     self._note_owners(container)
@@ -115,9 +115,9 @@ class Memory:
             return defaultdict.__missing__(table, key)
 
         if kind not in self._classes:
-            methods = {x: telling(getattr(kind, x)) for x in _WRITING_METHODS if hasattr(kind, x)}
+            methods = {x: watched(getattr(kind, x)) for x in _WRITING_METHODS if hasattr(kind, x)}
             if kind is defaultdict:
-                methods |= {x: telling(getattr(kind, x), self._lacking_keys) for x in _KEY_READERS}
+                methods |= {x: watched(getattr(kind, x), self._lacking_keys) for x in _KEY_READERS}
                 methods["__missing__"] = missing
             self._classes[kind] = type(kind)(kind.__name__, (kind,), {**methods, "__slots__": ()})
         return self._classes[kind]

@@ -56,7 +56,7 @@ def probed(env: Env, listed: Model, read: Read) -> Model:
         if isinstance(cause := _proved(layer, listed, read, None), InexactReason):
             found = cause
             break
-    return _rough(env, listed, read, found)
+    return _rough_model(env, listed, read, found)
 
 
 def with_mapped_rewards(layers: list[Env], listed: Model) -> Model | None:
@@ -103,32 +103,32 @@ def _proved(env: Env, listed: Model, read: Read, outer_limit: int | None) -> Mod
         memory.watch(*gym_internals.caches_of(controlled.base))
         proof = Proof(controlled, memory)
         proof.run(outer_limit)
-        survey = _Survey(controlled, proof.outcomes, proof.observations)
-        if survey.has_gaps():
+        builder = _ModelBuilder(controlled, proof.outcomes, proof.observations)
+        if builder.has_gaps():
             twin = _controlled(env, Copier(_branches(listed)), listed, read)
-            survey = _Survey(twin, proof.outcomes, proof.observations)
+            builder = _ModelBuilder(twin, proof.outcomes, proof.observations)
             twin.base_actions = controlled.base_actions
-            survey.fill_gaps()
+            builder.fill_gaps()
     except DrawsError:
         return InexactReason("draws", name)
     except Exception:  # the user's code can fail on an opaque value with any error at all
         return InexactReason("memory", name)
-    model = survey.model(proof.starts, proof.time_limit or outer_limit)
+    model = builder.model(proof.starts, proof.time_limit or outer_limit)
     return replace(
         model, inexact_reason=InexactReason("no_starts", name) if proof.has_sampled_starts else None
     )
 
 
-def _rough(env: Env, listed: Model, read: Read, inexact_reason: InexactReason) -> Model:
+def _rough_model(env: Env, listed: Model, read: Read, inexact_reason: InexactReason) -> Model:
     """Returns what the first step of an episode does, which is enough to draw by."""
     if len(listed.dynamics.prob) > _MOST_FOR_A_ROUGH_MODEL:
         return _unprobed(env, listed, inexact_reason)
     branches = _branches(listed)
     try:
-        survey = _Survey(_controlled(env, Copier(branches), listed, read), {}, {})
+        builder = _ModelBuilder(_controlled(env, Copier(branches), listed, read), {}, {})
         with branches.running():
-            starts = survey.fill_gaps()
-        model = survey.model(starts, listed.time_limit)
+            starts = builder.fill_gaps()
+        model = builder.model(starts, listed.time_limit)
     except OpaqueError as error:
         return _unprobed(env, listed, InexactReason("opaque", error.name))
     except UntraceableError:
@@ -162,11 +162,14 @@ def _unprobed(env: Env, listed: Model, inexact_reason: InexactReason) -> Model:
         columns = (counts, old.next_state[entries], old.reward[entries], old.done[entries])
         old = Transitions(old.n_states, count, np.arange(pairs.size), *columns)
     return replace(
-        listed, layout=_seeing(layout, env, seen), dynamics=old, inexact_reason=inexact_reason
+        listed,
+        layout=_with_observations(layout, env, seen),
+        dynamics=old,
+        inexact_reason=inexact_reason,
     )
 
 
-class _Survey:
+class _ModelBuilder:
     """The outcomes and the observations of the states, as far as they are known."""
 
     def __init__(
@@ -251,10 +254,10 @@ class _Survey:
         mask = layout.action_mask
         is_kept = mask is not None and passed_on == list(range(len(layout.actions))) and is_renaming
         layout = replace(layout, actions=names, action_mask=mask if is_kept else None)
-        return _seeing(layout, env.env, seen)
+        return _with_observations(layout, env.env, seen)
 
 
-def _seeing(layout: Layout, env: Env, observations: list[Any]) -> Layout:
+def _with_observations(layout: Layout, env: Env, observations: list[Any]) -> Layout:
     space, size = env.observation_space, layout.n_states
     if not isinstance(space, gym.spaces.Discrete):
         return replace(layout, observation_map=ObservationMap(observations, None, size))

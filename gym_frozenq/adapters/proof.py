@@ -41,7 +41,7 @@ class DrawsError(Exception):
     """A step has made a draw that was not followed."""
 
 
-class _LearntError(Exception):
+class _RestartSearch(Exception):
     """Something new is known of a variable, and so the search has to begin again."""
 
 
@@ -127,7 +127,7 @@ class Proof:
             self.starts: list[tuple[float, int]] = []
             self.outcomes: dict[int, list[Distribution]] = {}
             self.observations: dict[int, Any] = {}
-            self._sights: dict[int, Any] = {}
+            self._obs_keys: dict[int, Any] = {}
             try:
                 self._search(longest)
                 if self._has_hidden_data:
@@ -136,7 +136,7 @@ class Proof:
                     self._is_concrete = True
                     self._search(1)
                 return self.memory.check_locked()
-            except _LearntError:
+            except _RestartSearch:
                 self._is_concrete = False
             except ValueError:  # perhaps from writing to a large array
                 if self.env.branches.needed or not self.memory.unlock_arrays():
@@ -160,7 +160,7 @@ class Proof:
         self._arrive(_BETWEEN_EPISODES, memory.first_values())
         for _ in range(_MOST_TIMES):
             self._can_be = {"same", "cut"} if self._time else {"same"}
-            for node in progress(self._waiting(), N_("Reading the env")):
+            for node in progress(self._queued_nodes(), N_("Reading the env")):
                 (self._try_reset if node.state == _BETWEEN_EPISODES else self._try_steps)(node)
             if "same" not in self._can_be:
                 limit = int(self._time) + 1
@@ -171,9 +171,11 @@ class Proof:
             self.comparisons = set()
         raise DependsOnOpaqueError
 
-    def _waiting(self) -> Iterator[_Node]:
+    def _queued_nodes(self) -> Iterator[_Node]:
         for node in self._queue:  # which grows meanwhile
-            if len(self._queue) > _MOST_COMBINATIONS * (len(self.outcomes) + len(self._sights) + 4):
+            if len(self._queue) > _MOST_COMBINATIONS * (
+                len(self.outcomes) + len(self._obs_keys) + 4
+            ):
                 raise DependsOnOpaqueError
             yield node
 
@@ -231,7 +233,7 @@ class Proof:
     def _read(self) -> list[Any]:
         values = self.memory.read()
         if self.memory.discoveries != self._discoveries:
-            raise _LearntError
+            raise _RestartSearch
         if OpaqueTruth in map(type, values):  # it may have met an `is True` already
             raise DependsOnOpaqueError
         return values
@@ -273,7 +275,7 @@ class Proof:
         key = (state, *map(_FLAGS.get, map(id, values)))
         if node := self._nodes.get(key):
             if summary != node.summary:
-                self._tell_apart(node, values, summary, mask)
+                self._on_mismatch(node, values, summary, mask)
         else:
             kept = values[:] if is_plain else self._duplicate(values, state)
             for number, value in enumerate(values):
@@ -289,10 +291,10 @@ class Proof:
     def _check_observation(self, state: int) -> None:
         seen = self.env.observation
         key = seen if type(seen) is int else key_of(seen)
-        if state not in self._sights:
-            self._sights[state] = key
+        if state not in self._obs_keys:
+            self._obs_keys[state] = key
             self.observations[state] = seen if key is seen else copy.deepcopy(seen)
-        elif self._sights[state] != key:
+        elif self._obs_keys[state] != key:
             raise DependsOnOpaqueError
 
     def _summary(self, number: int, value: Any, state: int) -> Any:
@@ -302,17 +304,17 @@ class Proof:
             self._has_hidden_data |= not isinstance(value, Opaque)
             self._make_opaque(number, state)
 
-    def _tell_apart(self, node: _Node, values: list[Any], summary: list[Any], mask: Any) -> None:
+    def _on_mismatch(self, node: _Node, values: list[Any], summary: list[Any], mask: Any) -> None:
         numbers = compress(range(len(mask)), mask)
         pairs = zip(numbers, summary, node.summary, strict=True)
         number = next(number for number, new, old in pairs if new != old)
         if type(values[number]) is int and node.state != _BETWEEN_EPISODES:
             self._clocks.add(number)
-            raise _LearntError
+            raise _RestartSearch
         self._has_hidden_data |= type(values[number]) not in SCALARS
         self._make_opaque(number, node.state)
 
     def _make_opaque(self, number: int, state: int) -> None:
         (self._opaque_at_reset if state == _BETWEEN_EPISODES else self._opaque).add(number)
         self._clocks -= self._opaque
-        raise _LearntError
+        raise _RestartSearch

@@ -107,10 +107,10 @@ def read_log(path: PathLike) -> Log:
 def pieces_of_log(path: Path) -> Iterator[Log]:
     """Yields a log in order, in pieces of a fixed size. There is always at least one."""
     with path.open(encoding="utf-8-sig", errors="replace") as file, naming(path):
-        yield from _Reader(file).pieces()
+        yield from _LogParser(file).pieces()
 
 
-class _Reader:
+class _LogParser:
     def __init__(self, file: TextIO) -> None:
         self._file, text = file, file.read(_PIECE)
         if "\0" in text[:1000]:
@@ -147,11 +147,11 @@ class _Reader:
             if end and not ('"' in text and text.count('"', 0, end) % 2):  # not in a quoted cell
                 whole, text = text[:end], text[end:]
                 lines = whole.split("\n")
-                yield self._quickly(whole, lines) or self._carefully(whole)
+                yield self._with_numpy(whole, lines) or self._with_csv(whole)
                 self._line += len(lines) - 1
-        yield self._carefully(text, is_last=True)
+        yield self._with_csv(text, is_last=True)
 
-    def _quickly(self, text: str, lines: list[str]) -> Log | None:
+    def _with_numpy(self, text: str, lines: list[str]) -> Log | None:
         """Reads rows just as programs write them, or returns None."""
         if '"' in text or self._separator != ",":
             return None
@@ -188,9 +188,9 @@ class _Reader:
                 _("it cannot be read as CSV ({reason})", reason=reason_of(error))
             ) from error
 
-    def _carefully(self, text: str, *, is_last: bool = False) -> Log:
+    def _with_csv(self, text: str, *, is_last: bool = False) -> Log:
         """Reads rows as people and spreadsheets save them, and names the line of any fault."""
-        if is_last and text.endswith("\n") and (quick := self._quickly(text, text.split("\n"))):
+        if is_last and text.endswith("\n") and (quick := self._with_numpy(text, text.split("\n"))):
             return quick
         rows, place = self._split(text), self._place
         if is_last and rows and self._is_cut(text, rows[-1][1]):
@@ -208,12 +208,12 @@ class _Reader:
                 )
         r, n, t = to_numbers(rows, [place[name] for name in LOG_COLUMNS[:3]], self._separator).T
         words = [cells[place["outcome"]] if "outcome" in place else "" for _, cells in rows]
-        codes = self._coded([word.removeprefix("'").strip().lower() for word in words])
+        codes = self._codes_of([word.removeprefix("'").strip().lower() for word in words])
         return self._piece(
             r, n, t, codes, {x: [cells[place[x]] for _, cells in rows] for x in self._others}
         )
 
-    def _coded(self, words: list[str]) -> NDArray[np.uint16]:
+    def _codes_of(self, words: list[str]) -> NDArray[np.uint16]:
         codes = [self._codes.setdefault(word, len(self._codes)) for word in words]
         if len(self._codes) > 60_000:
             raise ValueError(_("the column outcome must hold a few words, such as goal and hole"))
@@ -232,7 +232,7 @@ class _Reader:
         info = {name: [cell.removeprefix("'") for cell in cells] for name, cells in info.items()}
         if "is_success" in info:  # Stable-Baselines3's way to tell
             told = [_BY_SUCCESS_FLAG.get(flag.strip().lower(), "") for flag in info["is_success"]]
-            codes = np.where(codes == 0, self._coded(told), codes)
+            codes = np.where(codes == 0, self._codes_of(told), codes)
         return Log(
             returns, lengths.astype(np.int64), times, info, *self._about, codes, list(self._codes)
         )

@@ -96,7 +96,7 @@ class Editor:
     @property
     def is_edited(self) -> bool:
         """Whether the map or the ice differs from how it was at first."""
-        return not self._obstacle and not self._is(*self._first)
+        return not self._obstacle and not self._matches(*self._first)
 
     def letter_at(self, cell: int) -> str:
         """Returns the letter of a cell's tile."""
@@ -137,12 +137,12 @@ class Editor:
         assert isinstance(self.env.unwrapped, LakeEnv)
         return self.env.unwrapped
 
-    def _is(self, desc: Grid, physics: Physics) -> bool:
+    def _matches(self, desc: Grid, physics: Physics) -> bool:
         is_same_map = np.array_equal(gym_internals.map_of(self.env), desc)
         return is_same_map and gym_internals.physics_of(self.env) == physics
 
     def _rebuild(self, desc: Grid, physics: Physics) -> None:
-        if not self._is(desc, physics):
+        if not self._matches(desc, physics):
             lake: Any = self.env.unwrapped
             lake.physics, lake.spec = physics, _bare_lake(desc, physics, lake.render_mode).spec
             with warnings.catch_warnings():

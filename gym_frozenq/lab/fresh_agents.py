@@ -60,7 +60,7 @@ def with_same_settings(agent: object, env: Env, seed: int | None) -> TabularAgen
     return fresh
 
 
-def snapshot(agent: Any, env: Env) -> Any:
+def try_copy(agent: Any, env: Env) -> Any:
     """Returns a copy of an agent that still refers to the same env, or None if it refuses."""
     try:
         return copy_agent(agent, shared=[env])

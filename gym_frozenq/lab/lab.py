@@ -52,7 +52,7 @@ class Lab:
         self.earlier_agents: list[Any] = []
         with self._without_a_window():
             self.run_manager = RunManager(self.env, agent, seed, self.earlier_agents)
-        self._left_at, self._turns = self._position(), 0
+        self._last_env_state, self._turns = self._env_state(), 0
 
     @property
     def agent(self) -> Any:
@@ -208,12 +208,12 @@ class Lab:
         with self._lock, speaking(self.language), self._without_a_window():
             is_outermost, self._turns = not self._turns, self._turns + 1
             try:
-                if is_outermost and self._position() != self._left_at:
+                if is_outermost and self._env_state() != self._last_env_state:
                     self.run_manager.resume()
                 yield
             finally:
                 self._turns -= 1
-                self._left_at = self._position()
+                self._last_env_state = self._env_state()
                 self.agent_run.curve.is_stale |= changes
                 if changes:
                     self._notify_page()
@@ -248,7 +248,7 @@ class Lab:
         mode = self.env.unwrapped.render_mode
         return gym_internals.in_render_mode(self.env, "ansi" if mode == "human" else mode)
 
-    def _position(self) -> list[Any]:
+    def _env_state(self) -> list[Any]:
         """Returns the integers that the env and its wrappers hold, such as the state."""
         held = (each for layer in gym_internals.layers(self.env) for each in vars(layer).values())
         return [each for each in held if isinstance(each, int | np.integer)]

@@ -53,7 +53,7 @@ class RunManager:
         self.name = names.get(type(agent), type(agent).__name__)
         if type(agent) not in names:
             self.own_name = self.name
-            self._as_passed = fresh_agents.snapshot(agent, env), EnvInfo(env).layout
+            self._as_passed = fresh_agents.try_copy(agent, env), EnvInfo(env).layout
         self._switch_to(AgentRun(env, agent, seed))
 
     def labels(self) -> dict[str, str]:
@@ -121,7 +121,7 @@ class RunManager:
                 "The lake has changed. The agent keeps its values, but its visits and its "
                 "schedules start again, so that it can relearn."
             )
-            if lesson.has_learnt_since_edit and (kept := fresh_agents.snapshot(agent, self._env)):
+            if lesson.has_learnt_since_edit and (kept := fresh_agents.try_copy(agent, self._env)):
                 notice = f"{notice} {self._keep(kept)}"
         lesson.follow_lake()
         self.agent_run.curve.note_edit()
@@ -151,7 +151,7 @@ class RunManager:
                         name=self.name,
                     )
                 )
-            fresh, made_for = fresh_agents.snapshot(as_passed, self._env), first_lake
+            fresh, made_for = fresh_agents.try_copy(as_passed, self._env), first_lake
             fresh_agents.copy_rates(fresh, agent)
             notice = _("A copy of your agent starts, as it was when you passed it.")
         self._switch_to(AgentRun(self._env, fresh, self._seed, made_for))

@@ -27,7 +27,7 @@ _LOW_HALF = 2**64 - 1
 _log = logging.getLogger("gym_frozenq")
 
 
-class Undone(Exception):
+class RolledBack(Exception):
     """A user's compiled code failed, and its changes were undone. `__cause__` is the error."""
 
 
@@ -64,7 +64,7 @@ class CompiledLoop:
     def run(self, agent: TabularAgent, env_rng: np.random.Generator, at_most: int) -> History:
         """Runs at least one episode, in Python if need be, and stops at the end of one."""
         if self._fits(agent):
-            with suppress(Undone):
+            with suppress(RolledBack):
                 return self.attempt(agent, env_rng, at_most)
         return run_plain(private_copy(self._env, env_rng), agent, at_most)
 
@@ -78,8 +78,8 @@ class CompiledLoop:
         """Does what `attempt` does. If a user's code goes wrong, says so and returns None."""
         try:
             return self.attempt(agent, env_rng, at_most, report)
-        except Undone as undone:
-            error = summary(undone.__cause__ or undone)
+        except RolledBack as failure:
+            error = summary(failure.__cause__ or failure)
             _log.warning(
                 "%s",
                 _(
@@ -115,7 +115,7 @@ class CompiledLoop:
         """Runs at least one episode compiled. Ctrl-C waits until `report` has had them all.
 
         Raises:
-            Undone: If Python has to run these episodes.
+            RolledBack: If Python has to run these episodes.
         """
         count = min(at_most, EPISODES_PER_CALL)
         out, unfinished, done = _empty_results(count), np.zeros(3), 0
@@ -144,7 +144,7 @@ class CompiledLoop:
                     raise
                 done = 0
                 saved.restore()
-                raise Undone from error
+                raise RolledBack from error
             finally:
                 batch = History(*(x if done == count else x[:done].copy() for x in out))
                 if done:

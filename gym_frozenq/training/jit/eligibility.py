@@ -111,7 +111,7 @@ def env_obstacle(env: Env, *, insists: bool) -> str | None:
         return _("a window or `enrich` would miss the steps")
     if gym_internals.has_fickle_passenger(env):
         return _("the fickle passenger acts outside P")
-    if not gym_internals.is_unseeded(env) and not _is_usual(gym_internals.borrow_rng(env)):
+    if not gym_internals.is_unseeded(env) and not _is_pcg64(gym_internals.borrow_rng(env)):
         return _("the env's generator is not NumPy's default kind")
     return None
 
@@ -134,7 +134,7 @@ def _changes_to_episodes(layer: Any) -> set[str]:
     return changed
 
 
-def _is_usual(rng: np.random.Generator) -> bool:
+def _is_pcg64(rng: np.random.Generator) -> bool:
     return type(rng) is np.random.Generator and type(rng.bit_generator) is np.random.PCG64
 
 
@@ -158,7 +158,7 @@ def agent_obstacle(agent: object) -> str | None:
         return _("the agent's states or actions do not count from 0")
     if not all(map(patches.is_unchanged, agent.schedules.values())):
         return _("a schedule is not one of ours, or is patched")
-    if not (patches.is_unchanged(agent.draws) and _is_usual(agent.draws.lend())):
+    if not (patches.is_unchanged(agent.draws) and _is_pcg64(agent.draws.lend())):
         return _("the agent's generator is not the kind that it was made with")
     return None
 

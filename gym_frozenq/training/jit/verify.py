@@ -20,7 +20,7 @@ from gym_frozenq.agents.tabular import TabularAgent
 from gym_frozenq.analysis.history import History
 from gym_frozenq.locales import _
 from gym_frozenq.training.jit import eligibility
-from gym_frozenq.training.jit.compiled_loop import CompiledLoop, Undone
+from gym_frozenq.training.jit.compiled_loop import CompiledLoop, RolledBack
 from gym_frozenq.training.jit.errors import CompileError
 from gym_frozenq.training.jit.inspect_agent import AgentCode, is_helper, uses
 from gym_frozenq.training.jit.kernel_arrays import kernel_arrays
@@ -97,10 +97,10 @@ def _compare(loop: CompiledLoop, env: Env, agent_code: AgentCode) -> CompileErro
             if differing
             else None
         )
-    except Undone as undone:
+    except RolledBack as failure:
         cause = _(
             "compiled code fails in a trial ({error}) where Python does not",
-            error=eligibility.summary(undone.__cause__ or undone),
+            error=eligibility.summary(failure.__cause__ or failure),
         )
     inexact = list(_inexact_operations(agent_code))
     if cause:
