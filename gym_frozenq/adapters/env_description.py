@@ -188,15 +188,14 @@ def warn_of_another_lake(made_for: list[str] | None, given: list[str] | None) ->
 
 
 def _is_alike(model: Model, built: Transitions, is_plain: bool) -> bool:
-    """Compares by backing up random values, since outcomes may be listed in another order."""
+    """Whether an env with the `built` transitions would behave as the model does."""
     if (
         (model.inexact_reason and not is_plain)
         or model.layout.observation_map
         or (not is_plain and model.truncations.any())
     ):
         return False
-    if built is model.dynamics:
-        return True
-    values, live = np.random.default_rng(0).random(built.n_states), model.layout.live
-    ours, theirs = (each.backup(values, 1.0)[live] for each in (model.dynamics, built))
-    return ours.shape == theirs.shape and np.allclose(ours, theirs, rtol=1e-9, atol=1e-12)
+    ours = model.dynamics
+    if (ours.n_states, ours.n_actions) != (built.n_states, built.n_actions):
+        return False
+    return ours is built or not ours.differs_from(built)[model.layout.live].any()

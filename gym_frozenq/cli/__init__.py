@@ -12,7 +12,7 @@ import gymnasium as gym
 from gym_frozenq.cli.parser import parse
 from gym_frozenq.formats.files import reason_of
 from gym_frozenq.formats.streams import SafeStream
-from gym_frozenq.locales import N_, _, speaking
+from gym_frozenq.locales import _, speaking
 
 _USER_ERRORS = (ValueError, OSError, ImportError, gym.error.Error)
 
@@ -35,10 +35,10 @@ def _dispatch(options: Namespace) -> int | Callable[[], int]:
     command = getattr(import_module(f"gym_frozenq.cli.{name}"), f"{name}_command")
     try:
         with warnings.catch_warnings():
-            warnings.showwarning = lambda text, *__: _complain(N_("warning"), text)
+            warnings.showwarning = lambda text, *__: _complain(_("warning"), text)
             result: int | Callable[[], int] = command(options)
     except _USER_ERRORS as error:
-        _complain(N_("error"), _without_errno(error))
+        _complain(_("error"), _without_errno(error))
         return 2
     except KeyboardInterrupt as stop:
         with suppress(OSError):  # after SIGHUP there may be no terminal left to tell
@@ -48,7 +48,7 @@ def _dispatch(options: Namespace) -> int | Callable[[], int]:
 
 
 def _complain(kind: str, text: object) -> None:
-    print(f"frozenq: {_(kind)}: {' '.join(str(text).split())}", file=sys.stderr)
+    print(f"frozenq: {kind}: {' '.join(str(text).split())}", file=sys.stderr)
 
 
 def _without_errno(error: Exception) -> str:

@@ -2,7 +2,6 @@
 
 from argparse import Namespace
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import gymnasium as gym
@@ -41,15 +40,6 @@ from gym_frozenq.locales import N_, _
 from gym_frozenq.media import picture_files
 from gym_frozenq.rendering.text import grid_text
 
-_ENV_SOURCES = {
-    "given": N_("as given"),
-    "told": N_("as the file says"),
-    "assumed": N_("assumed from the table's size; for another, use --env, --map or --no-slippery"),
-    "ice_assumed": N_(
-        "the file does not say whether the ice slips, so slippery is assumed; to "
-        "change that, use --no-slippery"
-    ),
-}
 _CONTENTS = {
     "q": N_("The file holds Q-values."),
     "values": N_("The file holds values V, which act by looking one step ahead."),
@@ -62,9 +52,7 @@ def show_command(options: Namespace) -> int:
     """Runs `frozenq show`."""
     look, settings = picture_options(options), given_flags(options, LAKE_FLAGS)
     picture_files.check_names(options.png, options.gif)
-    q, env, discount, about = _open(
-        options.file, options.map or options.env, settings, **discount_and_holds(options)
-    )
+    q, env, discount, about = _open(options, settings)
     refuse_idle([env], settings, flag_of)
     evaluation = fq.evaluate(env, q, discount=discount)
     findings = fq.diagnose(env, q, discount=discount) if has_model(env) else []
@@ -103,39 +91,39 @@ class _Opened(NamedTuple):
     about: list[str]
 
 
-def _open(
-    path: Path,
-    source: Any,
-    settings: Mapping[str, Any],
-    *,
-    discount: float | None = None,
-    holds: type | None = None,
-) -> _Opened:
-    """Reads a file for the given env (an id or a map's path) or, if None, the one that it tells."""
-    file, agent = read_saved(path)
+def _open(options: Namespace, settings: Mapping[str, Any]) -> _Opened:
+    """Reads a file for the env that the flags give or, with none, the one that the file tells."""
+    path, source, given = options.file, options.map or options.env, discount_and_holds(options)
+    discount, (file, agent) = given["discount"], read_saved(path)
+    is_ice_assumed = "is_slippery" not in settings and source is None
     if source is not None:
-        env, why = make_quietly(source, settings), "given"
+        env, why = make_quietly(source, settings), _("as given")
     elif file.env_id or (agent and (agent.map or agent.origin.env or not _is_stock_size(agent))):
         with naming(path, _("the env that it names cannot be made; give it with --env or --map")):
             env = agent.origin.make(settings) if agent else _course_env(file, settings)
         is_lake = gym_internals.family_of(env) == gym_internals.LAKE
-        is_told = agent or not is_lake or "is_slippery" in {**(file.env_kwargs or {}), **settings}
-        why = "told" if is_told else "ice_assumed"
+        is_ice_assumed &= is_lake and not agent and "is_slippery" not in (file.env_kwargs or {})
+        why = _("as the file says")
+        if is_ice_assumed:
+            why = _(
+                "the file does not say whether the ice slips, so slippery is assumed; to "
+                "change that, use --no-slippery"
+            )
     else:
         with naming(path):
-            env, why = _assumed_env(file.table, settings), "assumed"
+            env = _assumed_env(file.table, settings)
+        why = _("assumed from the table's size; for another, use --env, --map or --no-slippery")
     env_info = EnvInfo(env)
     with naming(path):
-        q = learnt_in(file, agent, env_info, holds)
+        q = learnt_in(file, agent, env_info, given["holds"])
         estimate = estimate_of(q, env_info, discount)
     gamma_why = "given" if discount is not None else "default" if file.discount is None else "told"
     discount = file.discount if discount is None else discount
     about = [
-        f"{describe(env_info)} ({_(_ENV_SOURCES[why])})",
+        f"{describe(env_info)} ({why})",
         _(_CONTENTS[estimate.kind]),
         _(DISCOUNT_SOURCES[gamma_why], discount=estimate.discount_or(discount)),
     ]
-    is_ice_assumed = why.endswith("assumed") and "is_slippery" not in settings
     if env_info.layout.is_lake and is_ice_assumed:  # noqa: SIM102
         if success := success_on_other_ice(env, q, discount):
             is_slippery = env_info.layout.physics.is_slippery
@@ -169,10 +157,8 @@ def _is_stock_size(agent: QLearningAgent) -> bool:
 
 def _course_env(file: TableFile, settings: Mapping[str, Any]) -> Env:
     # Only envs that we know: an id such as "module:Env-v0" would import whatever it names.
-    env_id, kwargs = (
-        OUR_VERSION_OF.get(str(file.env_id), str(file.env_id)),
-        dict(file.env_kwargs or {}),
-    )
+    env_id = OUR_VERSION_OF.get(str(file.env_id), str(file.env_id))
+    kwargs = dict(file.env_kwargs or {})
     name = env_id.partition("-")[0]
     if name in ("Taxi", "CliffWalking"):
         env_id = str(newest_id(name))
@@ -184,7 +170,7 @@ def _course_env(file: TableFile, settings: Mapping[str, Any]) -> Env:
     return make_quietly(env_id, {**kwargs, **settings})
 
 
-def _assumed_env(table: Any, settings: Mapping[str, Any]) -> Env:
+def _assumed_env(table: object, settings: Mapping[str, Any]) -> Env:
     env_id = stock_env_that_fits(table) or DEFAULT_LAKE
     try:
         contents_of(table, EnvInfo(gym.make(env_id)).layout.shape)

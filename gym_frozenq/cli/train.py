@@ -64,10 +64,8 @@ def train_command(options: Namespace) -> int:
         stopped = _Training(run, look).train(progress=not options.json)
         evaluation = evaluate(run.env, run.agent)
         _write_pictures(run, evaluation, look)
-    env_info, findings = (
-        EnvInfo(run.env),
-        diagnose(run.env, run.agent) if has_model(run.env) else [],
-    )
+    env_info = EnvInfo(run.env)
+    findings = diagnose(run.env, run.agent) if has_model(run.env) else []
     random = evaluate_estimate(env_info, uniform_policy(env_info), evaluation.discount)
     episodes = run.agent.episodes
     if options.json:
@@ -75,23 +73,14 @@ def train_command(options: Namespace) -> int:
         baseline = {"random_success": random.success, "random_return": random.mean_return}
         print_json({**evaluation.figures(), **baseline, **about, "out": str(run.folder)})
         return 0
-    lines = [
-        (
-            ngettext(
-                "Trained for {n:,} episode. These figures are exact, not sampled.",
-                "Trained for {n:,} episodes. These figures are exact, not sampled.",
-                episodes,
-            )
-            if evaluation.exact
-            else ngettext("Trained for {n:,} episode.", "Trained for {n:,} episodes.", episodes)
-        )
-    ]
+    trained = ngettext("Trained for {n:,} episode.", "Trained for {n:,} episodes.", episodes)
+    if evaluation.exact:
+        trained += " " + _("These figures are exact, not sampled.")
     if stopped and stopped != "unknown":
-        lines.append(_(_WHY_IT_STOPPED[stopped], most=stopping.MOST_BUDGETS))
+        trained += "\n" + _(_WHY_IT_STOPPED[stopped], most=stopping.MOST_BUDGETS)
     advice = ""
-    if (
-        stopped in ("flat", "cap") or "unfinished" in [x.kind for x in findings]
-    ) and run.agent.name != "model-based":
+    is_unfinished = stopped in ("flat", "cap") or "unfinished" in [x.kind for x in findings]
+    if is_unfinished and run.agent.name != "model-based":
         advice = _(
             "The policy's value (its discounted return) is {value:.3g}, where "
             "{best_value:.3g} is possible. Try --agent model-based, which plans on the "
@@ -100,7 +89,7 @@ def train_command(options: Namespace) -> int:
             best_value=evaluation.best_value,
         )
     files = _("In {folder}: {names}", folder=run.folder, names=", ".join(FILES))
-    print_paragraphs("\n".join(lines), evaluation.text(random=random), *findings, advice, files)
+    print_paragraphs(trained, evaluation.text(random=random), *findings, advice, files)
     return 0
 
 

@@ -17,6 +17,7 @@ from gym_frozenq.formats.files import (
     PathLike,
     as_path,
     check_file_size,
+    check_format,
     check_suffix,
     naming,
     translating_os_errors,
@@ -99,17 +100,7 @@ def read_npz(path: Path) -> dict[str, NDArray[Any]]:
 def parse_agent_file(path: Path, arrays: dict[str, NDArray[Any]]) -> AgentFile:
     """Checks the arrays of an agent file."""
     with _naming_damage(path):
-        version = int(arrays["format_version"])
-        if version > AGENT_FORMAT:
-            raise FileError.of(
-                path,
-                _(
-                    "it is in format {version}, from a newer gym-frozenq than this one, which "
-                    "reads up to format {newest}; upgrade the package",
-                    version=version,
-                    newest=AGENT_FORMAT,
-                ),
-            )
+        check_format(path, int(arrays["format_version"]), AGENT_FORMAT)
         q, initial_q = (np.ascontiguousarray(arrays[name], float) for name in ("q", "initial_q"))
         visits = np.ascontiguousarray(arrays["visits"], np.int64)
         if q.ndim != 2 or not q.shape == visits.shape == initial_q.shape:

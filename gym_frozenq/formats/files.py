@@ -82,9 +82,9 @@ def reason_of(error: BaseException) -> str:
         return text
     if isinstance(error, OSError) and error.strerror:
         return gettext(_OS_ERRORS.get(errno.errorcode.get(error.errno or 0, ""), error.strerror))
-    return (current_language() == "en" and str(error)) or _(
-        "an error of type {kind}", kind=type(error).__name__
-    )
+    if current_language() == "en" and str(error):
+        return str(error)
+    return _("an error of type {kind}", kind=type(error).__name__)
 
 
 @contextmanager
@@ -142,6 +142,18 @@ def check_file_size(path: Path, limit: int) -> None:
         )
 
 
+def check_format(path: Path, version: int, newest: int) -> None:
+    """Refuses one of our files that a later release has written."""
+    if version > newest:
+        fault = _(
+            "it is in format {version}, from a newer gym-frozenq than this one, which "
+            "reads up to format {newest}; upgrade the package",
+            version=version,
+            newest=newest,
+        )
+        raise FileError.of(path, fault)
+
+
 @translating_os_errors()
 def read_text(path: Path, limit: int) -> str:
     """Reads a text file. Bytes that are not UTF-8 do no harm in a title or a comment."""
@@ -170,21 +182,15 @@ class FileInUse(PermissionError):
 
 
 @contextmanager
-def writing_to(
-    path: Path, *, kept_as: Path | None = None, unless: type[Exception] | tuple[()] = ()
-) -> Iterator[None]:
+def writing_to(path: Path, *, kept_as: Path | None = None) -> Iterator[None]:
     """Says which path could not be written, what to do about it, and where a whole draft is."""
     try:
         yield
     except FileInUse:
         raise
-    except unless:
-        raise
     except OSError as error:
-        kept, reason = (
-            _(". The finished file is kept as {kept_as}", kept_as=kept_as) if kept_as else "",
-            reason_of(error),
-        )
+        reason = reason_of(error)
+        kept = _(". The finished file is kept as {kept_as}", kept_as=kept_as) if kept_as else ""
         is_a_move = error.filename2 is not None
         # os.path, because Path.is_file raises in a folder that we may not enter.
         if isinstance(error, PermissionError) and (is_a_move or os.path.isfile(path)):  # noqa: PTH113

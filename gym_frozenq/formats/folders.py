@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -39,19 +39,18 @@ def working_in(folder: Path, kind: str, *, may_go_elsewhere: bool) -> Iterator[P
     """
     make_folder(folder)
     lock = FileLock(folder / f".{kind}.lock", timeout=0)
-    try:
-        with writing_to(folder, unless=Timeout):
-            lock.acquire()
-    except Timeout:
-        if not may_go_elsewhere:
-            raise ValueError(
-                _("another process is at work in {folder}; wait for it, or stop it", folder=folder)
-            ) from None
+    with writing_to(folder), suppress(Timeout):
+        lock.acquire()
+    if lock.is_locked:
+        try:
+            yield folder
+        finally:
+            lock.release()
+    elif may_go_elsewhere:
         inside = reserve_number(folder / kind, is_folder=True)
         with working_in(inside, kind, may_go_elsewhere=True) as elsewhere:
             yield elsewhere
-        return
-    try:
-        yield folder
-    finally:
-        lock.release()
+    else:
+        raise ValueError(
+            _("another process is at work in {folder}; wait for it, or stop it", folder=folder)
+        )

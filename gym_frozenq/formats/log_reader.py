@@ -18,6 +18,7 @@ from gym_frozenq.formats.files import (
     PathLike,
     as_path,
     check_file_size,
+    check_format,
     naming,
     reason_of,
     translating_os_errors,
@@ -107,11 +108,13 @@ def read_log(path: PathLike) -> Log:
 def pieces_of_log(path: Path) -> Iterator[Log]:
     """Yields a log in order, in pieces of a fixed size. There is always at least one."""
     with path.open(encoding="utf-8-sig", errors="replace") as file, naming(path):
-        yield from _LogParser(file).pieces()
+        yield from _LogParser(path, file).pieces()
 
 
 class _LogParser:
-    def __init__(self, file: TextIO) -> None:
+    """Reads the header at once. NumPy parses a piece if it can, since `csv` is far slower."""
+
+    def __init__(self, path: Path, file: TextIO) -> None:
         self._file, text = file, file.read(_PIECE)
         if "\0" in text[:1000]:
             raise ValueError(_("it is not UTF-8 text; save it as plain text or as CSV UTF-8"))
@@ -119,13 +122,7 @@ class _LogParser:
         if header is None:
             raise ValueError(_("it is not a monitor log: the header r,l,t is missing"))
         t_start, env_id, version = LogHeader.parse(text[: header.start()])
-        if version and version > LOG_FORMAT:
-            raise ValueError(
-                _(
-                    "it is in format {version}, from a newer gym-frozenq; upgrade the package",
-                    version=version,
-                )
-            )
+        check_format(path, version or LOG_FORMAT, LOG_FORMAT)
         self._about, self._separator = (t_start or 0.0, env_id), header[1]
         self._line, self._rest = text.count("\n", 0, header.end()), text[header.end() :]
         names = [name.strip().removeprefix("'") for name in self._split(header[0])[0][1]]

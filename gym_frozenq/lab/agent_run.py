@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from gym_frozenq import checks
-from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.agents.misnomers import OUR_NAMES
 from gym_frozenq.agents.schedules import ByVisits, Constant, Schedule
@@ -14,10 +13,8 @@ from gym_frozenq.agents.tabular import TabularAgent
 from gym_frozenq.lab.learning_curve import LearningCurve
 from gym_frozenq.lab.lesson import Lesson
 from gym_frozenq.lab.planning_lesson import PlanningLesson
-from gym_frozenq.lab.relearning import adapt, has_changed
 from gym_frozenq.locales import N_, _
 from gym_frozenq.mdp.estimate import Estimate, Q
-from gym_frozenq.mdp.layout import Layout
 from gym_frozenq.rendering.scene import Frame
 from gym_frozenq.wrappers.overlay import QValueOverlay
 
@@ -59,15 +56,7 @@ class AgentRun:
 
     lesson: Lesson | PlanningLesson
 
-    def __init__(
-        self, env: Env, agent: Any, seed: int | None, made_for: Layout | None = None
-    ) -> None:
-        if (
-            made_for
-            and isinstance(agent, TabularAgent)
-            and has_changed(made_for, EnvInfo(env).layout)
-        ):
-            adapt(agent, made_for, env)
+    def __init__(self, env: Env, agent: Any, seed: int | None) -> None:
         self.overlay = QValueOverlay(env, agent)
         self.lesson = Lesson(self.overlay, agent, seed)
         self.curve = LearningCurve()

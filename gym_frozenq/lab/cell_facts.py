@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gym_frozenq.adapters.env_info import EnvInfo, has_model
+from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.analysis.solving import Solution
 from gym_frozenq.lab.editing import tile_name
 from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.lake.outcomes import LOST, WON
 from gym_frozenq.lake.transitions import Mask
-from gym_frozenq.locales import N_, _
+from gym_frozenq.locales import _
 from gym_frozenq.mdp.estimate import VALUES, Estimate, Q
 from gym_frozenq.mdp.model import Model
 from gym_frozenq.rendering.numerals import figure, format_compact
@@ -52,9 +52,7 @@ def facts_of(
     if not layout.live[state]:
         return CellFacts(heading, _("No action is chosen here."), [], [])
 
-    model = (
-        env_info.model if has_model(env_info.env) and not env_info.model.inexact_reason else None
-    )
+    model = None if env_info.inexact_reason else env_info.model
     row_of_q, has_values = estimate.table[state], estimate.kind in (Q, VALUES)
     texts = []
     if has_values:
@@ -103,8 +101,8 @@ def _outcomes(model: Model, state: int, action: int) -> list[str]:
     texts = []
     likeliest_first = sorted(chances.items(), key=lambda each: (-round(each[1], 9), each[0]))
     for (target, reward, ending), chance in likeliest_first:
-        kind = {WON: N_("goal"), LOST: N_("hole")}.get(ending, N_("the end"))
-        notes = [_(kind)] * bool(ending) + [f"r = {format_compact(reward)}"] * bool(reward)
+        kind = {WON: _("goal"), LOST: _("hole")}.get(ending, _("the end"))
+        notes = [kind] * bool(ending) + [f"r = {format_compact(reward)}"] * bool(reward)
         percent = f"{chance:.0%}" if chance >= 0.005 else "< 1%"
         texts.append(f"{percent} → {target}" + (f" ({', '.join(notes)})" if notes else ""))
     return texts[:_MOST_OUTCOMES] + ["…"] * (len(texts) > _MOST_OUTCOMES)

@@ -9,7 +9,7 @@ from gym_frozenq.lab.lab import Lab
 from gym_frozenq.lab.pacing import SKIPPED, SPEEDS
 from gym_frozenq.lab.planning_lesson import PLANNERS
 from gym_frozenq.lake.actions import LAKE_ACTIONS, NO_MOVE, action_symbol, move_of
-from gym_frozenq.locales import N_, _
+from gym_frozenq.locales import _
 from gym_frozenq.rendering.phrases import action_in_words
 from gym_frozenq.rendering.views import VIEWS
 
@@ -21,39 +21,6 @@ STOPS: dict[str, list[float]] = {
     "epsilon": sorted([*_TWENTIETHS, 0.01, 0.02]),
     "discount": sorted([*_TWENTIETHS[:10:2], *_TWENTIETHS[10:], 0.97, 0.98, 0.99, 0.995, 0.999]),
     "slip": sorted({*_TWENTIETHS[:17], 2 / 3} - {0.65}),
-}
-
-_PAGE_WORDS = {
-    "title": N_("FrozenQ lab"),
-    "again": N_("Start again"),
-    "algorithm": N_("Algorithm"),
-    "view": N_("View"),
-    "lake": N_("The lake"),
-    "picture": N_("The lake, with what has been learnt"),
-    "keys": N_(
-        "Keys: the arrows walk, and Shift with an arrow points at a cell. On the "
-        "lake, Enter changes that cell and Space runs or pauses."
-    ),
-    "tiles": N_("A click makes"),
-    "walk": N_("Walk"),
-    "restore": N_("Restore the lake"),
-    "release": N_("Back to the schedule"),
-    "curve": N_("The curve of the greedy policy's score"),
-    "ceiling": N_("best possible now"),
-    "edit": N_("lake changed"),
-    "action": N_("Action"),
-    "visits": N_("Visits"),
-    "optimal": N_("Optimal"),
-    "leads_to": N_("Where it leads"),
-    "findings": N_("Findings"),
-    "no_findings": N_("There is nothing to report."),
-    "error": N_("The lab has paused because of this error:"),
-    "printed": N_("Printed output"),
-    "busy": N_(
-        "The lab is waiting for Python, which may be running a cell. After a "
-        "restart, run this cell again."
-    ),
-    "old": N_("before the lake changed"),
 }
 
 
@@ -72,7 +39,7 @@ def fixed_parts(lab: Lab) -> dict[str, Any]:
     tiles, actions = lab.env_info.layout.physics.tile_table, lab.env_info.layout.actions
     return {
         "language": lab.language,
-        "words": {name: _(text) for name, text in _PAGE_WORDS.items()},
+        "words": _page_words(),
         "algorithms": list(lab.run_manager.labels().items()),
         "views": [(name, view.titles[lab.language]) for name, view in VIEWS.items()],
         "tiles": [(letter, tile_name(letter, tiles)) for letter in tile_letters(tiles)],
@@ -80,6 +47,41 @@ def fixed_parts(lab: Lab) -> dict[str, Any]:
         "keys": keys_of(actions),
         "slips": [f"{each:.0%}" for each in STOPS["slip"]],
         "sliders": [(name, _(SLIDER_LABELS[name]), len(STOPS[name])) for name in STOPS],
+    }
+
+
+def _page_words() -> dict[str, str]:
+    return {
+        "title": _("FrozenQ lab"),
+        "again": _("Start again"),
+        "algorithm": _("Algorithm"),
+        "view": _("View"),
+        "lake": _("The lake"),
+        "picture": _("The lake, with what has been learnt"),
+        "keys": _(
+            "Keys: the arrows walk, and Shift with an arrow points at a cell. On the "
+            "lake, Enter changes that cell and Space runs or pauses."
+        ),
+        "tiles": _("A click makes"),
+        "walk": _("Walk"),
+        "restore": _("Restore the lake"),
+        "release": _("Back to the schedule"),
+        "curve": _("The curve of the greedy policy's score"),
+        "ceiling": _("best possible now"),
+        "edit": _("lake changed"),
+        "action": _("Action"),
+        "visits": _("Visits"),
+        "optimal": _("Optimal"),
+        "leads_to": _("Where it leads"),
+        "findings": _("Findings"),
+        "no_findings": _("There is nothing to report."),
+        "error": _("The lab has paused because of this error:"),
+        "printed": _("Printed output"),
+        "busy": _(
+            "The lab is waiting for Python, which may be running a cell. After a "
+            "restart, run this cell again."
+        ),
+        "old": _("before the lake changed"),
     }
 
 

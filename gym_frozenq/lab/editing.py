@@ -10,11 +10,10 @@ import numpy as np
 
 from gym_frozenq import checks
 from gym_frozenq.adapters import gym_internals
-from gym_frozenq.adapters.env_description import EnvDescription
 from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.envs.lake_env import LakeEnv
-from gym_frozenq.lab.relearning import differences
+from gym_frozenq.envs.making import make_quietly
 from gym_frozenq.lake.dynamics import build_dynamics
 from gym_frozenq.lake.maps import map_rows, parse_map
 from gym_frozenq.lake.physics import Physics
@@ -154,21 +153,17 @@ class Editor:
 def _bare_lake(desc: Grid, physics: Physics, render_mode: str | None) -> Env:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        return (
-            EnvDescription(map_rows(desc), physics.arguments())
-            .make({"render_mode": render_mode})
-            .unwrapped
-        )
+        return make_quietly(map_rows(desc), physics.arguments(), render_mode=render_mode).unwrapped
 
 
 def _obstacle_in(env: Env) -> str:
     """Says what an edit would destroy, since it builds the lake anew from its map."""
     base = env.unwrapped
+    no_lake = _("Tiles and the slip can be changed only on a FrozenLake with a start and a goal.")
     if gym_internals.family_of(env) != gym_internals.LAKE:
-        return _("Tiles and the slip can be changed only on a FrozenLake with a start and a goal.")
-    if type(
-        base
-    ).__module__ not in gym_internals.FAMILIES or base in gym_internals.modifying_wrappers(base):
+        return no_lake
+    is_subclass = type(base).__module__ not in gym_internals.FAMILIES
+    if is_subclass or gym_internals.modifying_wrappers(base):
         return _(
             "The tiles and the slip cannot be changed, because {kind} has code of its "
             "own that an edit could break. To edit, use a plain lake inside a wrapper.",
@@ -178,10 +173,10 @@ def _obstacle_in(env: Env) -> str:
     try:
         desc = parse_map(gym_internals.map_of(env), physics.tile_table)
     except ValueError:
-        return _("Tiles and the slip can be changed only on a FrozenLake with a start and a goal.")
+        return no_lake
     if not getattr(base, "is_as_built", False):
         built = build_dynamics(desc, physics)
-        if differences(built, EnvInfo(base).model.dynamics).any():
+        if built.differs_from(EnvInfo(base).model.dynamics).any():
             return _(
                 "The tiles and the slip cannot be changed, because an edit would undo your "
                 "changes to P."

@@ -68,8 +68,7 @@ def try_copy(agent: Any, env: Env) -> Any:
         return None
 
 
-def copy_rates(fresh: object, earlier: Any) -> None:
+def copy_rates(fresh: TabularAgent, earlier: Any) -> None:
     """Gives an agent another's α, ε, τ and γ."""
-    if isinstance(fresh, TabularAgent):
-        for name, rate in {**earlier.schedules, "discount": earlier.discount}.items():
-            setattr(fresh, name, rate)
+    for name, rate in {**earlier.schedules, "discount": earlier.discount}.items():
+        setattr(fresh, name, rate)

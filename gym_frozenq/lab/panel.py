@@ -217,20 +217,18 @@ class Panel:
         waits = [lab.pace.seconds_to_wait(lesson)]
         if has_model(lab.env) and not self._error:
             waits.append(lab.agent_run.curve.seconds_to_wait())
-        settled = (
-            ngettext(
+        notice = lab.notice
+        if lesson.is_finished:
+            notice = ngettext(
                 "Planning has finished, after {n} round. Change the lake or γ to plan again.",
                 "Planning has finished, after {n} rounds. Change the lake or γ to plan again.",
                 lesson.count,
             )
-            if lesson.is_finished
-            else ""
-        )
         return {
             "ask_again_in": min((each for each in waits if each is not None), default=None),
             "is_running": waits[0] is not None,
             "buttons": controls.buttons(lab),
-            "notice": settled or lab.notice,
+            "notice": notice,
             "refusal": self._refusal,
             "error": self._error,
         }

@@ -10,7 +10,7 @@ from gym_frozenq.agents.model_based import ModelBasedAgent
 from gym_frozenq.agents.tabular import TabularAgent
 from gym_frozenq.lake.dynamics import build_dynamics
 from gym_frozenq.lake.tiles import goal_cells, per_cell
-from gym_frozenq.lake.transitions import Mask, Transitions
+from gym_frozenq.lake.transitions import Mask
 from gym_frozenq.mdp.layout import Layout
 
 
@@ -44,13 +44,7 @@ def adapt(agent: TabularAgent, before: Layout, env: Env) -> None:
     np.maximum(agent.q, agent.initial_q, out=agent.q, where=worth_a_try)
 
     if isinstance(agent, CountingAgent):
-        _forget_outcomes(agent, now.by_row(differences(old, new)) | worth_a_try)
-
-
-def differences(one: Transitions, other: Transitions) -> Mask:
-    """Returns the actions whose outcomes differ, in whatever order those are listed."""
-    values = np.random.default_rng(0).random(one.n_states)
-    return ~np.isclose(one.backup(values, 1.0), other.backup(values, 1.0), rtol=0, atol=1e-12)
+        _forget_outcomes(agent, now.by_row(old.differs_from(new)) | worth_a_try)
 
 
 def _forget_outcomes(agent: CountingAgent, outdated: Mask) -> None:

@@ -4,7 +4,7 @@ from typing import Any
 
 from gym_frozenq import checks
 from gym_frozenq.adapters.env_info import EnvInfo
-from gym_frozenq.adapters.gym_internals import Env, table_shape
+from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.agents.catalogue import AGENTS, DEFAULT_AGENT, make_agent
 from gym_frozenq.agents.schedules import Schedule
 from gym_frozenq.agents.tabular import TabularAgent
@@ -19,8 +19,10 @@ from gym_frozenq.lab.agent_run import (
 from gym_frozenq.lab.editing import EditError, refusing
 from gym_frozenq.lab.lesson import Lesson
 from gym_frozenq.lab.planning_lesson import PLANNERS
+from gym_frozenq.lab.relearning import adapt, has_changed
 from gym_frozenq.locales import _, gettext
 from gym_frozenq.mdp.estimate import DEFAULT_DISCOUNT
+from gym_frozenq.training.loop import check_table_fits
 
 _CALLS = ("get_action", "update", "decay_epsilon")
 
@@ -53,31 +55,24 @@ class RunManager:
         self.name = names.get(type(agent), type(agent).__name__)
         if type(agent) not in names:
             self.own_name = self.name
-            self._as_passed = fresh_agents.try_copy(agent, env), EnvInfo(env).layout
+            self._as_passed = fresh_agents.try_copy(agent, env)
+            self._first_lake = EnvInfo(env).layout
         self._switch_to(AgentRun(env, agent, seed))
 
     def labels(self) -> dict[str, str]:
         """Returns each name that `choose` takes, with its words for the menu."""
-        own = (
-            {self.own_name: _("{own_name} (yours)", own_name=self.own_name)}
-            if self.own_name
-            else {}
-        )
-        return own | {
-            name: gettext(ALGORITHM_NAMES.get(name, name)) for name in (*AGENTS, *PLANNERS)
-        }
+        ours = {name: gettext(ALGORITHM_NAMES.get(name, name)) for name in (*AGENTS, *PLANNERS)}
+        if not self.own_name:
+            return ours
+        return {self.own_name: _("{own_name} (yours)", own_name=self.own_name), **ours}
 
     def choose(self, name: str) -> str:
         """Goes to another algorithm. A new agent takes the settings that the last one was given."""
         if checks.one_of("algorithm", name, list(self.labels())) == self.name:
             return ""
         settings = fresh_agents.chosen_settings(self._last_learner)
-        if self.name:
-            self._discount = next(
-                each
-                for each in (self.agent_run.rate("discount"), self._discount)
-                if each is not None
-            )
+        if self.name and (discount := self.agent_run.rate("discount")) is not None:
+            self._discount = discount
         is_known = name in self.agent_runs
         if is_known:
             agent_run = self.agent_runs[name]
@@ -92,13 +87,11 @@ class RunManager:
         self._switch_to(agent_run)
         notice = self.resume() if is_known else ""
         has_left_agent = left and left not in PLANNERS and self.agent_runs[left].lesson.count
-        return notice or (
-            _(
-                "The agent of {algorithm} is kept. Choose it in the menu to go on with it.",
-                algorithm=self.labels()[left],
-            )
-            if has_left_agent
-            else ""
+        if notice or not has_left_agent:
+            return notice
+        return _(
+            "The agent of {algorithm} is kept. Choose it in the menu to go on with it.",
+            algorithm=self.labels()[left],
         )
 
     def resume(self) -> str:
@@ -130,16 +123,12 @@ class RunManager:
     def start_again(self) -> str:
         """Replaces the agent in use by one that has learnt nothing, or plans from round 1."""
         old = self.agent_run
-        agent, made_for, notice = (
-            old.lesson.agent,
-            None,
-            _("A new agent starts, with the same settings."),
-        )
+        agent, notice = old.lesson.agent, _("A new agent starts, with the same settings.")
         if self.name in PLANNERS:
             self._switch_to(self._planning(self.name, agent.discount))
             return ""
         # A copy is the surest way to a new agent of a class that we do not know.
-        as_passed, first_lake = self._as_passed if self.name == self.own_name else (None, None)
+        as_passed = self._as_passed if self.name == self.own_name else None
         is_blank = as_passed is not None and not fresh_agents.has_learnt(as_passed)
         fresh = None if is_blank else fresh_agents.with_same_settings(agent, self._env, self._seed)
         if fresh is None:
@@ -151,10 +140,13 @@ class RunManager:
                         name=self.name,
                     )
                 )
-            fresh, made_for = fresh_agents.try_copy(as_passed, self._env), first_lake
-            fresh_agents.copy_rates(fresh, agent)
+            fresh = fresh_agents.try_copy(as_passed, self._env)
+            if isinstance(fresh, TabularAgent):
+                fresh_agents.copy_rates(fresh, agent)
+                if has_changed(self._first_lake, EnvInfo(self._env).layout):
+                    adapt(fresh, self._first_lake, self._env)
             notice = _("A copy of your agent starts, as it was when you passed it.")
-        self._switch_to(AgentRun(self._env, fresh, self._seed, made_for))
+        self._switch_to(AgentRun(self._env, fresh, self._seed))
         self.agent_run.paused_schedules = old.paused_schedules
         return f"{notice} {self._keep(agent)}"
 
@@ -205,13 +197,5 @@ def _check_agent(agent: Any, env: Env) -> None:
                 kind=type(agent).__name__,
             )
         )
-    if isinstance(agent, TabularAgent) and agent.q.shape != table_shape(env):
-        raise ValueError(
-            _(
-                "this agent was made for another lake: its table is {shape} and this env "
-                "needs {needed}; make one from this env: {kind}(env)",
-                shape=agent.q.shape,
-                needed=table_shape(env),
-                kind=type(agent).__name__,
-            )
-        )
+    if isinstance(agent, TabularAgent):
+        check_table_fits(agent, env)

@@ -9,22 +9,10 @@ from gym_frozenq.analysis.evaluation_result import Evaluation
 from gym_frozenq.lab.lab import Lab
 from gym_frozenq.lab.learning_curve import CurvePoint
 from gym_frozenq.lab.planning_lesson import PLANNERS
-from gym_frozenq.locales import N_, _
+from gym_frozenq.locales import _
 from gym_frozenq.rendering.numerals import figure
 
 _SHORTEST_AXIS = 10
-_OPTIMAL_SCORES = {
-    "success": N_(
-        "The optimal policy for γ = {discount:g} gets {score}. It seeks the most "
-        "discounted reward, not the most successes, and it does not know about a "
-        "time limit."
-    ),
-    "return": N_(
-        "The optimal policy for γ = {discount:g} gets {score}. It gives later "
-        "rewards less weight if γ is below 1, and it does not know about a time "
-        "limit."
-    ),
-}
 
 
 class Line(NamedTuple):
@@ -36,40 +24,27 @@ class Line(NamedTuple):
     is_old: bool
 
 
-_SCORE_LABELS = {  # by the figure, and whether it is exact
-    ("success", True): N_("is the greedy policy's exact success."),
-    ("success", False): N_("is the greedy policy's success, sampled and not exact."),
-    ("return", True): N_("is the greedy policy's exact mean return."),
-    ("return", False): N_("is the greedy policy's mean return, sampled and not exact."),
-}
-
-
 def describe_scores(lab: Lab, optimal: Evaluation | None, discount: float) -> dict[str, Any]:
     """Describes the latest measurement. `optimal` is how the optimal policy for that γ fares."""
     curve, is_planning = lab.agent_run.curve, lab.algorithm in PLANNERS
     now = curve.evaluation
     if now is None or not curve.points:
-        why = (
-            ""
-            if has_model(lab.env)
-            else _(
-                "This env does not list its transitions in P, so there is no curve and "
-                "there are no findings."
-            )
+        no_model = _(
+            "This env does not list its transitions in P, so there is no curve and "
+            "there are no findings."
         )
+        why = "" if has_model(lab.env) else no_model
         return {"score": "", "score_words": why, "optimum": "", "chart": None, "findings": []}
     __, score, ceiling, __ = curve.points[-1]
     is_success = now.success is not None
     write: Callable[[float], str] = "{:.1%}".format if is_success else figure
-    kind = "success" if is_success else "return"
-    words, optimum = [_(_SCORE_LABELS[kind, now.exact])], ""
+    words, optimum = [_score_label(now)], ""
     if ceiling is not None:
         words.append(_("The best possible is {score}.", score=write(ceiling)))
-        reached = (
-            None if optimal is None else optimal.success if is_success else optimal.mean_return
-        )
+    if ceiling is not None and optimal is not None:
+        reached = optimal.success if is_success else optimal.mean_return
         if reached is not None and write(reached) != write(ceiling):
-            optimum = _(_OPTIMAL_SCORES[kind], discount=discount, score=write(reached))
+            optimum = _why_below_the_best(write(reached), discount, is_success=is_success)
     if is_success and now.exact and lab.env_info.model.success_reward is None and now.best_return:
         words.append(
             _(
@@ -89,9 +64,35 @@ def describe_scores(lab: Lab, optimal: Evaluation | None, discount: float) -> di
         "score": write(score),
         "score_words": " ".join(words),
         "optimum": optimum,
-        "chart": {**drawn, "x_name": (_("Round") if is_planning else _("Episode"))},
+        "chart": {**drawn, "x_name": _("Round") if is_planning else _("Episode")},
         "findings": findings,
     }
+
+
+def _score_label(now: Evaluation) -> str:
+    if now.success is None and now.exact:
+        return _("is the greedy policy's exact mean return.")
+    if now.success is None:
+        return _("is the greedy policy's mean return, sampled and not exact.")
+    if now.exact:
+        return _("is the greedy policy's exact success.")
+    return _("is the greedy policy's success, sampled and not exact.")
+
+
+def _why_below_the_best(score: str, discount: float, *, is_success: bool) -> str:
+    if is_success:
+        return _(
+            "The optimal policy for γ = {discount:g} gets {score}. It seeks the most discounted "
+            "reward, not the most successes, and it does not know about a time limit.",
+            discount=discount,
+            score=score,
+        )
+    return _(
+        "The optimal policy for γ = {discount:g} gets {score}. It gives later rewards less "
+        "weight if γ is below 1, and it does not know about a time limit.",
+        discount=discount,
+        score=score,
+    )
 
 
 def _lines(lab: Lab) -> list[Line]:

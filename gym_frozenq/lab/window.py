@@ -9,22 +9,16 @@ from gym_frozenq.lab.editing import ICE_LETTER, EditError, Editor
 from gym_frozenq.lab.lesson import Lesson
 from gym_frozenq.lab.pacing import Pace
 from gym_frozenq.lake.actions import NO_MOVE, action_symbol, actions_by_word, move_of
-from gym_frozenq.locales import N_, _, in_its_language
+from gym_frozenq.locales import _, in_its_language
 from gym_frozenq.rendering.screens import Click, Window, has_screen
 from gym_frozenq.rendering.views import VIEWS
 from gym_frozenq.wrappers.overlay import QValueOverlay
 
 _FRAME_SECONDS = 1 / 30
-_INSTRUCTIONS = {
-    "watch": N_("Space pause    N one step    + faster    − slower    S skip 100 episodes"),
-    "play": N_("← ↓ → ↑ walk    R start again"),
-}
 
 
 class LessonWindow:
     """Shows a lesson and answers the user. Its subclasses decide when and how it steps."""
-
-    name: str
 
     def __init__(self, env: Env, agent: TabularAgent, seed: int | None, **look: Any) -> None:
         self.editor = Editor(env)
@@ -33,17 +27,12 @@ class LessonWindow:
         self.lesson, self.language = Lesson(self.overlay, agent, seed), self.overlay.language
         self.actions = EnvInfo(env).layout.actions
         self.is_open, self.is_stale = True, True
-        self._editing_hint = (
-            ""
-            if self.editor.obstacle
-            else _("Click a cell to change its tile    Right click for ice")
-        )
-        self._refusal = ""
+        self._can_edit, self._refusal = not self.editor.obstacle, ""
 
     def click(self, click: Click) -> None:
         """Gives a cell the next tile or, for the right button, makes it ice."""
         cell = self.overlay.board_place.cell_at(click.x, click.y)
-        if cell is None or not self._editing_hint:
+        if cell is None or not self._can_edit:
             return
         self.is_stale, self._refusal = True, ""
         try:
@@ -67,9 +56,16 @@ class LessonWindow:
     def tick(self) -> None:
         """Does what is due in one frame's time."""
 
-    def status(self) -> str:
-        """Returns what to show beside the keys."""
-        return ""
+    def hints(self) -> tuple[str, str]:
+        """Returns a line with the window's own keys, and a few words on what is going on."""
+        raise NotImplementedError
+
+    def _all_hints(self) -> tuple[str, ...]:
+        keys, status = self.hints()
+        lines = keys, _("V view    Q quit") + f"    {status}"
+        if not self._can_edit:
+            return lines
+        return *lines, self._refusal or _("Click a cell to change its tile    Right click for ice")
 
     @in_its_language
     def run(self) -> None:
@@ -82,11 +78,7 @@ class LessonWindow:
         try:
             while self.is_open and not window.was_dismissed():
                 if self.is_stale:
-                    self.overlay.hints = (
-                        _(_INSTRUCTIONS[self.name]),
-                        (_("V view    Q quit") + f"    {self.status()}"),
-                        *filter(None, [self._refusal or self._editing_hint]),
-                    )
+                    self.overlay.hints = self._all_hints()
                     frame, self.is_stale = self.overlay.draw_frame(), False
                 window.show(frame)
                 for pressed in window.presses():
@@ -99,8 +91,6 @@ class LessonWindow:
 
 class WatchWindow(LessonWindow):
     """The agent walks by itself."""
-
-    name = "watch"
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
@@ -123,15 +113,14 @@ class WatchWindow(LessonWindow):
     def tick(self) -> None:  # noqa: D102
         self.is_stale |= self.pace.play(self.lesson, _FRAME_SECONDS)
 
-    def status(self) -> str:  # noqa: D102
-        key = N_("{speed} steps a second") if self.pace.is_running else N_("paused")
-        return _(key, speed=self.pace.speed)
+    def hints(self) -> tuple[str, str]:  # noqa: D102
+        keys = _("Space pause    N one step    + faster    − slower    S skip 100 episodes")
+        speed = _("{speed} steps a second", speed=self.pace.speed)
+        return keys, speed if self.pace.is_running else _("paused")
 
 
 class PlayWindow(LessonWindow):
     """A person walks, and the agent learns from their moves."""
-
-    name = "play"
 
     def press(self, key: str) -> None:  # noqa: D102
         super().press(key)
@@ -145,10 +134,11 @@ class PlayWindow(LessonWindow):
         elif key == "r":
             self.lesson.start_again()
 
-    def status(self) -> str:  # noqa: D102
+    def hints(self) -> tuple[str, str]:  # noqa: D102
+        keys = _("← ↓ → ↑ walk    R start again")
         if self.lesson.is_over:
-            return _("press an arrow for the next episode")
+            return keys, _("press an arrow for the next episode")
         others = [
             action_symbol(name, self.actions) for name in self.actions if move_of(name) == NO_MOVE
         ]
-        return _("other actions: {keys}", keys=" ".join(others)) if others else ""
+        return keys, _("other actions: {keys}", keys=" ".join(others)) if others else ""

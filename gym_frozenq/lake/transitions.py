@@ -108,11 +108,11 @@ class Transitions:
         after = np.where(self.done, 0, values.take(self.next_state))
         return self.expected(self.reward + discount * after)
 
-    def actions_with(self, marked: Mask) -> Mask:
-        """Returns, for each state and action, whether one of its transitions is marked."""
-        found = np.zeros(self.n_states * self.n_actions, bool)
-        found[self.pair[marked]] = True
-        return found.reshape(self.n_states, self.n_actions)
+    def differs_from(self, other: "Transitions") -> Mask:
+        """Returns the actions whose outcomes differ, in whatever order those are listed."""
+        values = np.random.default_rng(0).random(self.n_states)
+        ours, theirs = self.backup(values, 1.0), other.backup(values, 1.0)
+        return ~np.isclose(ours, theirs, rtol=1e-9, atol=1e-12)
 
     def states_with(self, marked: Mask) -> Mask:
         """Returns the states in which a marked transition begins."""

@@ -30,11 +30,9 @@ def checkpoint_episodes(checkpoints: int | Iterable[int] | None, episodes: int) 
     """
     if isinstance(checkpoints, Iterable):
         return sorted({checks.integer(_("each checkpoint"), x, 0, episodes) for x in checkpoints})
-    count = (
-        0
-        if checkpoints is None
-        else checks.integer("checkpoints", checkpoints, 1, _MOST_CHECKPOINTS)
-    )
+    if checkpoints is None:
+        return []
+    count = checks.integer("checkpoints", checkpoints, 1, _MOST_CHECKPOINTS)
     return sorted({-(-episodes * number // count) for number in range(1, count + 1)})
 
 
@@ -47,8 +45,8 @@ def warn_of_no_evaluation(error: OpaqueError) -> None:
             "live=True afterwards",
             name=error.name,
         ),
-        stacklevel=1,
-    )  # so only once
+        stacklevel=1,  # so that it is shown only once
+    )
 
 
 class CheckpointEvaluator:

@@ -145,6 +145,21 @@ def suggest_compiling(kind: type) -> None:
         )
 
 
+def check_table_fits(agent: TabularAgent, env: Env) -> None:
+    """Refuses an agent whose table has another size than the env needs."""
+    states, n_actions = table_axes(env)
+    if agent.q.shape != (states.n_states, n_actions):
+        raise ValueError(
+            _(
+                "this agent was made for another lake: its table is {shape} and this env "
+                "needs {needed}; make one from this env: {kind}(env)",
+                shape=agent.q.shape,
+                needed=(states.n_states, n_actions),
+                kind=type(agent).__name__,
+            )
+        )
+
+
 class Trainer:
     """Trains one agent on one env. Both loops give the same result, so it can switch between them.
 
@@ -167,18 +182,8 @@ class Trainer:
 
     def _attach_agent(self) -> None:
         """Refuses an agent whose table does not fit. From now on, its file names this env."""
-        agent, (states, n_actions) = self.agent, table_axes(self.env)
-        shape = states.n_states, n_actions
-        if agent.q.shape != shape:
-            raise ValueError(
-                _(
-                    "this agent was made for another lake: its table is {shape} and this env "
-                    "needs {needed}; make one from this env: {kind}(env)",
-                    shape=agent.q.shape,
-                    needed=shape,
-                    kind=type(agent).__name__,
-                )
-            )
+        agent = self.agent
+        check_table_fits(agent, self.env)
         snapshot = EnvSnapshot.of(self.env)
         if not agent.trained_on.is_of(self.env):
             warn_of_another_lake(agent.map, snapshot.map)

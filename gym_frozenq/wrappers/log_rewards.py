@@ -67,23 +67,15 @@ class LogRewards(EpisodeWrapper, gym.utils.RecordConstructorArgs):
         is_lake = family_of(env) == LAKE
         columns = [key for key in dict.fromkeys(keywords) if not (is_lake and key == "outcome")]
         if clash := set(columns) & set(LOG_COLUMNS):
+            name = repr(clash.pop())
             raise ValueError(
-                _(
-                    "info_keywords cannot hold {name}: the log has that column",
-                    name=repr(clash.pop()),
-                )
+                _("info_keywords cannot hold {name}: the log has that column", name=name)
             )
         spec = env.unwrapped.spec
         writer = MonitorWriter(path, spec.id if spec else None, columns)
         if writer.moved_aside:
-            _log.warning(
-                "%s",
-                _(
-                    "The earlier {path} is now {earlier}",
-                    path=path,
-                    earlier=writer.moved_aside.name,
-                ),
-            )
+            earlier = writer.moved_aside.name
+            _log.warning(_("The earlier {path} is now {earlier}", path=path, earlier=earlier))
         self._episode_log, self._closes_at_exit = _EpisodeLog(writer, columns), False
 
     def __getstate__(self) -> dict[str, Any]:

@@ -157,7 +157,8 @@ class RecordGif(EpisodeWrapper, gym.utils.RecordConstructorArgs):
     def episodes_to_skip(self, at_most: int) -> int:
         """Returns how many of the coming episodes it does not need to see."""
         trigger, first = self.episode_trigger, self.episode_id + 1
-        asked = max(first, self._asked_ahead[1] * (self._asked_ahead[0] is trigger))
+        asked_trigger, first_unasked = self._asked_ahead
+        asked = max(first, first_unasked) if asked_trigger is trigger else first
         wanted = first_wanted(trigger, range(asked, max(asked, first + at_most)))
         if wanted is None:
             return 0
@@ -190,7 +191,6 @@ class RecordGif(EpisodeWrapper, gym.utils.RecordConstructorArgs):
         if writer.n_frames == self.max_frames:
             self._finish()
             _log.warning(
-                "%s",
                 _(
                     "{path} ends at the cap of {limit} frames; pass a larger max_frames to "
                     "record more",

@@ -29,6 +29,7 @@ from gym_frozenq.locales import _
 
 MAX_TABLE_BYTES = 256 * MEGABYTE
 _FENCE = re.compile(r"(?m)```\w*$")  # around a table that was copied from Markdown
+_PRINTED_DICT = re.compile(r"\s*{\s*(np\.|[\d('])")  # in JSON, a key has double quotes
 _COURSE_KEYS = {
     "map_name": "map_name",
     "desc": "desc",
@@ -82,11 +83,7 @@ def read_table_file(path: PathLike) -> TableFile:
         text = _FENCE.sub("", read_text(path, MAX_TABLE_BYTES))
         if text.lstrip().startswith("{") or path.suffix.lower() == ".json":
             with naming(path, _("it is not valid JSON")):
-                data = (
-                    _printed_dict(text)
-                    if re.match(r"\s*{\s*(np\.|[\d('])", text)
-                    else json.loads(text)
-                )
+                data = _printed_dict(text) if _PRINTED_DICT.match(text) else json.loads(text)
             return _from_data(data)
         return TableFile(Text(text))
 

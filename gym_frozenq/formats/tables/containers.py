@@ -27,13 +27,9 @@ from gym_frozenq.formats.tables.numbers_in_text import (
 from gym_frozenq.formats.tables.per_state import from_entries, per_state_in_text
 from gym_frozenq.formats.tables.shape import Contents, Shape, Sheet, Text
 from gym_frozenq.lake.dynamics import Floats
-from gym_frozenq.locales import N_, _, ngettext
+from gym_frozenq.locales import _, ngettext
 
 _SPARE_DIGITS, _DIGITS_PER_ENTRY = 500_000, 100
-_KEY_KINDS = {
-    "state": N_("the state"),
-    "action": N_("the action"),
-}
 
 
 def contents_of(source: Any, shape: Shape) -> Contents:
@@ -160,11 +156,8 @@ def check_shape(table: Floats, shape: Shape) -> Floats:
         cause = _("a row is missing or extra; check that the first and the last hold only numbers")
     elif table.ndim == 2 and table.shape[1] == actions:
         side = math.isqrt(len(table))
-        size = (
-            f"{side}x{side}"
-            if side * side == len(table)
-            else ngettext("{n} cell", "{n} cells", len(table))
-        )
+        cells = ngettext("{n} cell", "{n} cells", len(table))
+        size = f"{side}x{side}" if side * side == len(table) else cells
         cause = _(
             "it looks made for another lake ({size}); use the lake that it learnt on", size=size
         )
@@ -244,18 +237,14 @@ def _from_mapping(mapping: Mapping[Any, Any], shape: Shape) -> Contents:
             each if isinstance(each, Mapping) else dict(enumerate(each))
             for each in mapping.values()
         ]
-        values = np.stack(
-            [_numbers([each.get(state) for state in columns[0]]) for each in columns], 1
-        )
-        return _from_sheet(
-            Sheet(values, list(mapping), np.array(list(map(str, columns[0])))), shape
-        )
+        states = list(columns[0])
+        values = np.stack([_numbers([each.get(state) for state in states]) for each in columns], 1)
+        return _from_sheet(Sheet(values, list(mapping), np.array(list(map(str, states)))), shape)
     if shape.grid and _is_by_cell(mapping, shape.grid):
         by_state = {row * shape.grid[1] + col: entry for (row, col), entry in mapping.items()}
         return _from_mapping(by_state, shape)
-    counts_from_one = len(mapping) == shape.n_states and set(map(str, mapping)) == set(
-        map(str, range(1, shape.n_states + 1))
-    )
+    from_one = map(str, range(1, shape.n_states + 1))
+    counts_from_one = len(mapping) == shape.n_states and set(map(str, mapping)) == set(from_one)
     table, singles = np.zeros(shape.table), {}
     for key, entry in mapping.items():  # never mapping[key], which would grow a defaultdict
         pair = re.findall(r"\w+", key) if isinstance(key, str) else key
@@ -310,7 +299,7 @@ def _position(kind: str, key: object, shape: Shape) -> int:
         _(
             "the table has {kind} {key}, but this env's are 0 to {last}; it may be "
             "made for another lake",
-            kind=_(_KEY_KINDS[kind]),
+            kind=_("the action") if kind == "action" else _("the state"),
             key=reprlib.repr(key),
             last=count - 1,
         )

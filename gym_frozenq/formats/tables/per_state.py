@@ -51,7 +51,7 @@ def _number(entry: str, shape: Shape) -> float | None:
     action = named_action(entry[0] if is_tie else entry, shape.actions)
     if action is not None:
         return action
-    if entry.lower() in _BLANKS or entry.upper() in TILES:
+    if _is_blank(entry):
         return np.nan
     return float(entry) if re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", entry) else None
 
@@ -133,13 +133,13 @@ def _is_entries(cells: list[str], shape: Shape) -> bool:
 def _read(block: list[NumberedRow], holds: str | None, separator: str, shape: Shape) -> Contents:
     cells = [cell for _, row in block for cell in row]
     if any(re.search(r"\d[.,]\d", cell) for cell in cells):
-        block = [(n, [x if re.search(r"\d|inf", x) else _nan(x) for x in row]) for n, row in block]
-        return Contents(
-            to_numbers(block, list(range(len(block[0][1]))), separator).ravel(), None, holds
-        )
+        block = [(n, ["nan" if _is_blank(x) else x for x in row]) for n, row in block]
+        numbers = to_numbers(block, list(range(len(block[0][1]))), separator)
+        return Contents(numbers.ravel(), None, holds)
     read = from_entries(cells, shape)
     return read._replace(holds=read.holds or holds)
 
 
-def _nan(cell: str) -> str:
-    return "nan" if cell.lower() in _BLANKS or cell.upper() in TILES else cell
+def _is_blank(cell: str) -> bool:
+    """Whether a cell is empty, or holds a mark such as H for a state with no entry."""
+    return cell.lower() in _BLANKS or cell.upper() in TILES

@@ -6,10 +6,10 @@ The rest of the package uses only the names in this file.
 from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.agents.tabular import TabularAgent
-from gym_frozenq.locales import _
 from gym_frozenq.training.jit import eligibility, verify
 from gym_frozenq.training.jit.compiled_loop import EPISODES_PER_CALL, CompiledLoop
 from gym_frozenq.training.jit.eligibility import numba_fault, repays
+from gym_frozenq.training.jit.errors import not_possible
 from gym_frozenq.training.jit.inspect_agent import AgentCode
 from gym_frozenq.training.jit.kernel_arrays import kernel_arrays
 
@@ -29,9 +29,7 @@ def make_loop(env: Env, agent: TabularAgent, *, insists: bool) -> CompiledLoop |
     Raises:
         ValueError: If the user insists, and it is not possible.
     """
-    if obstacle := eligibility.env_obstacle(env, insists=insists) or eligibility.agent_obstacle(
-        agent
-    ):
+    if obstacle := eligibility.obstacle_in(env, agent, insists=insists):
         return _refused(obstacle, insists)
     agent_code = AgentCode(agent)
     if not (insists or agent_code.is_ours):
@@ -50,19 +48,15 @@ def make_loop(env: Env, agent: TabularAgent, *, insists: bool) -> CompiledLoop |
     try:
         return CompiledLoop(env, arrays, agent_code, uses_cache=False)
     except Exception as error:
-        obstacle = _(
-            "Numba is installed but cannot be used ({reason})", reason=eligibility.summary(error)
-        )
-        return _refused(obstacle, insists)
+        return _refused(eligibility.unusable(eligibility.summary(error)), insists)
 
 
 def _refused(obstacle: str, insists: bool) -> CompiledLoop | None:
     if insists:
-        raise ValueError(_("compiled=True is not possible: {obstacle}", obstacle=obstacle))
+        raise ValueError(not_possible(obstacle))
     return None
 
 
 def needs_asking(env: Env, agent: TabularAgent) -> bool:
     """Whether the agent has a user's code, which `compiled=True` would try to compile."""
-    obstacle = eligibility.env_obstacle(env, insists=True) or eligibility.agent_obstacle(agent)
-    return not obstacle and not AgentCode(agent).is_ours
+    return not (eligibility.obstacle_in(env, agent, insists=True) or AgentCode(agent).is_ours)

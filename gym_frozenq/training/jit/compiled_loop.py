@@ -12,6 +12,7 @@ from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.agents.schedules import RATES
 from gym_frozenq.agents.tabular import TabularAgent
 from gym_frozenq.analysis.history import History
+from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.locales import _
 from gym_frozenq.training.jit.eligibility import summary
 from gym_frozenq.training.jit.inspect_agent import AgentCode, Field
@@ -51,14 +52,9 @@ class CompiledLoop:
         program = program_for(agent_code)
         self._env, self._agent_code, self._self_type = env, agent_code, program.kind
         self._arrays, self._budget = arrays[2:], _FIRST_BUDGET
-        self._last_rates: tuple[Any, Any] = (None, None)
-        no_episodes = (
-            np.zeros(self._self_type.size, np.uint64),
-            self._arrays,
-            np.zeros(3),
-            0,
-            _empty_results(0),
-        )
+        self._last_rates: tuple[object, Floats] = (None, np.empty(0))
+        block = np.zeros(self._self_type.size, np.uint64)
+        no_episodes = block, self._arrays, np.zeros(3), 0, _empty_results(0)
         self._kernel = program.kernel(arrays.width, arrays.shares_cdf, uses_cache, no_episodes)
 
     def run(self, agent: TabularAgent, env_rng: np.random.Generator, at_most: int) -> History:
@@ -81,7 +77,6 @@ class CompiledLoop:
         except RolledBack as failure:
             error = summary(failure.__cause__ or failure)
             _log.warning(
-                "%s",
                 _(
                     "The compiled code met a problem ({error}), so training goes on as plain "
                     "Python from episode {episode}.",
@@ -121,11 +116,8 @@ class CompiledLoop:
         out, unfinished, done = _empty_results(count), np.zeros(3), 0
         with deferring_ctrl_c() as let_through:
             started = time.perf_counter()
-            saved = (
-                None
-                if self._agent_code.is_ours
-                else _Backup(agent, self._self_type.fields, env_rng)
-            )
+            is_ours, fields = self._agent_code.is_ours, self._self_type.fields
+            saved = None if is_ours else _Backup(agent, fields, env_rng)
             seconds = _SECONDS_PER_CALL + 20 * (time.perf_counter() - started)  # to repay a copy
             try:
                 done = self._call(agent, env_rng, unfinished, out)
@@ -151,7 +143,7 @@ class CompiledLoop:
                     report(batch)
         return batch
 
-    def _coming_rates(self, agent: TabularAgent, count: int) -> Any:
+    def _coming_rates(self, agent: TabularAgent, count: int) -> Floats:
         """Returns a row for each rate. The last answer is kept, since a sweep's runs ask alike."""
         question = [agent.schedules[name] for name in RATES], agent.episodes, count
         asked, rates = self._last_rates
@@ -163,11 +155,11 @@ class CompiledLoop:
         return rates
 
     def _call(
-        self, agent: TabularAgent, env_rng: np.random.Generator, unfinished: Any, out: Any
+        self, agent: TabularAgent, env_rng: np.random.Generator, unfinished: Floats, out: Any
     ) -> int:
         kind, generators = self._self_type, (agent.draws.lend(), env_rng)
         states = [each.bit_generator.state for each in generators]
-        extras = {
+        extras: dict[str, Any] = {
             "_coming_rates": self._coming_rates(agent, len(out[0]) + 1),
             "_first_episode": agent.episodes,
             "_last_episode": agent.episodes + len(out[0]),

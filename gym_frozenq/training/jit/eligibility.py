@@ -17,7 +17,7 @@ from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.agents.tabular import TabularAgent
 from gym_frozenq.locales import _
 from gym_frozenq.training.jit import patches
-from gym_frozenq.training.jit.errors import CompileError
+from gym_frozenq.training.jit.errors import CompileError, not_possible
 from gym_frozenq.training.jit.inspect_agent import AgentCode, uses
 from gym_frozenq.training.jit.replacements import NOTES
 from gym_frozenq.wrappers.episodes import EpisodeWrapper
@@ -36,14 +36,9 @@ _failure: str | None = None  # the first thing that went wrong with Numba in thi
 _failure_lock = threading.Lock()
 
 
-def is_loaded() -> bool:
-    """Whether Numba has been imported already, so that using it costs no more start-up time."""
-    return "gym_frozenq.training.jit.compile" in sys.modules
-
-
 def repays(episodes: int, seconds_each: float | None) -> bool:
     """Whether episodes are done sooner compiled, given the plain loop's pace if it is known."""
-    if is_loaded():
+    if "gym_frozenq.training.jit.compile" in sys.modules:  # Numba has started up already
         return episodes >= 50
     return seconds_each is not None and episodes * seconds_each > _START_UP_SECONDS
 
@@ -51,7 +46,7 @@ def repays(episodes: int, seconds_each: float | None) -> bool:
 def numba_fault(*, insists: bool = False) -> str | None:
     """Loads Numba, and says what is wrong with it. After a failure, only `insists` tries again."""
     if _failure and not insists:
-        return _("Numba is installed but cannot be used ({reason})", reason=_failure)
+        return unusable(_failure)
     try:
         from gym_frozenq.training.jit import compile
     except Exception as error:  # such as a NumPy that is newer than it allows
@@ -59,8 +54,13 @@ def numba_fault(*, insists: bool = False) -> str | None:
             return _("Numba is missing; install this package's `fast` extra")
         if not insists:
             give_up_on_numba(error)
-        return _("Numba is installed but cannot be used ({reason})", reason=error)
+        return unusable(str(error))
     return None if compile.is_usable() else _("NUMBA_DISABLE_JIT is set")
+
+
+def unusable(reason: str) -> str:
+    """Says that Numba has failed."""
+    return _("Numba is installed but cannot be used ({reason})", reason=reason)
 
 
 def give_up_on_numba(error: Exception) -> None:
@@ -70,7 +70,6 @@ def give_up_on_numba(error: Exception) -> None:
         if not _failure:
             _failure = summary(error)
             _log.warning(
-                "%s",
                 _(
                     "Numba failed ({error}), so training runs as plain Python. That is slower, "
                     "and gives the same results.",
@@ -84,6 +83,20 @@ def summary(error: BaseException) -> str:
     return ": ".join([type(error).__name__, *str(error).strip().splitlines()[:1]])
 
 
+def obstacle_in(env: Env, agent: TabularAgent, *, insists: bool) -> str | None:
+    """Says why training cannot be compiled, without looking at the agent's code."""
+    return env_obstacle(env, insists=insists) or _agent_obstacle(agent)
+
+
+def _patched(thing: object, name: str) -> str:
+    return _(
+        "{kind} has its own or a patched `{name}`, which compiled code would skip; "
+        "pass compiled=False",
+        kind=type(thing).__name__,
+        name=name,
+    )
+
+
 def env_obstacle(env: Env, *, insists: bool) -> str | None:
     """Says what in the env would miss the steps that the compiled loop takes without it.
 
@@ -91,16 +104,10 @@ def env_obstacle(env: Env, *, insists: bool) -> str | None:
     """
     *wrappers, base = layers = list(gym_internals.layers(env))
     for layer in layers:
-        name = type(layer).__name__
         if changed := _changes_to_episodes(layer):
-            return _(
-                "{kind} has its own or a patched `{name}`, which compiled code would skip; "
-                "pass compiled=False",
-                kind=name,
-                name=min(changed),
-            )
+            return _patched(layer, min(changed))
         if not (insists or patches.is_known(type(layer))):
-            return _("{name} has a step or a reset of its own", name=name)
+            return _("{name} has a step or a reset of its own", name=type(layer).__name__)
     if gym_internals.family_of(base) is None:
         return _("{name} has a step or a reset of its own", name=type(base).__name__)
     for wrapper in wrappers:
@@ -138,20 +145,14 @@ def _is_pcg64(rng: np.random.Generator) -> bool:
     return type(rng) is np.random.Generator and type(rng.bit_generator) is np.random.PCG64
 
 
-def agent_obstacle(agent: object) -> str | None:
-    """Says what, besides its code, keeps an agent from being compiled."""
+def _agent_obstacle(agent: object) -> str | None:
     if not isinstance(agent, TabularAgent):
         return _(
             "{kind} is not a subclass of QLearningAgent or another of our agents",
             kind=type(agent).__name__,
         )
     if implicit := [x for x in patches.IMPLICIT if _has_own(type(agent), x)]:
-        return _(
-            "{kind} has its own or a patched `{name}`, which compiled code would skip; "
-            "pass compiled=False",
-            kind=type(agent).__name__,
-            name=min(implicit),
-        )
+        return _patched(agent, min(implicit))
     if not np.isfinite(agent.q).all():
         return _("the table holds NaN or inf")
     if agent.spaces.first_state or agent.spaces.first_action:
@@ -174,13 +175,7 @@ def check_code(agent_code: AgentCode) -> None:
         skipped = attribute_names(original.__code__) - attribute_names(stand_in.__code__)
         for name in sorted(skipped & agent_code.changed):
             if patches.is_code(getattr(TabularAgent, name, None)):
-                cause = _(
-                    "{kind} has its own or a patched `{name}`, which compiled code would skip; "
-                    "pass compiled=False",
-                    kind=type(agent).__name__,
-                    name=name,
-                )
-                raise ValueError(_("compiled=True is not possible: {obstacle}", obstacle=cause))
+                raise ValueError(not_possible(_patched(agent, name)))
         stale |= skipped & _assigned_in(original.__code__)
     arrays = [
         x for name in agent_code.fields if type(x := getattr(agent, name, None)) is np.ndarray

@@ -8,6 +8,11 @@ from gym_frozenq.adapters.code import instructions
 from gym_frozenq.locales import _
 
 
+def not_possible(obstacle: str) -> str:
+    """Returns the message with which `compiled=True` is refused."""
+    return _("compiled=True is not possible: {obstacle}", obstacle=obstacle)
+
+
 class CompileError(ValueError):
     """Why an agent cannot be compiled, with the line that is the cause."""
 
@@ -22,7 +27,7 @@ class CompileError(ValueError):
             quoted=quoted,
             cause=cause,
         )
-        super().__init__(_("compiled=True is not possible: {obstacle}", obstacle=place))
+        super().__init__(not_possible(place))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return CompileError, self._parts

@@ -9,12 +9,12 @@ from inspect import ismethod
 from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
 
-import gymnasium as gym
 import numpy as np
 
 from gym_frozenq.adapters.code import instructions
 from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import Env
+from gym_frozenq.adapters.gym_wrappers import with_time_limit
 from gym_frozenq.agents.copies import copy_agent
 from gym_frozenq.agents.tabular import TabularAgent
 from gym_frozenq.analysis.history import History
@@ -74,51 +74,41 @@ def verified(env: Env, agent_code: AgentCode) -> AgentCode:
 
 
 def _short_copy(env: Env) -> Env:
-    return gym.wrappers.TimeLimit(private_copy(env, np.random.default_rng(0)), _LONGEST_EPISODE)
+    return with_time_limit(private_copy(env, np.random.default_rng(0)), _LONGEST_EPISODE)
 
 
 def _compare(loop: CompiledLoop, env: Env, agent_code: AgentCode) -> CompileError | None:
+    """Trains a copy of the agent in each loop. Returns the error to raise, if they may differ."""
     agent, rng = agent_code.agent, copy.deepcopy(env.np_random)
     names = [name for name in agent_code.fields if name not in EXTRA_FIELDS]
     codes = [each.__code__ for each in agent_code.users_functions()]
     reached = set[_Place]()
     with _tracing(reached, codes):
         expected = _outcome(agent, names, lambda twin, left: run_plain(env, twin, left))
+    inexact = list(_inexact_operations(agent_code))
+    code = (codes or [agent_code.functions[0].__code__])[0]
+    suspect = inexact[0][:2] if inexact else (code.co_filename, code.co_firstlineno)
     try:
         found = _outcome(agent, names, lambda twin, left: loop.attempt(twin, rng, left))
-        same = {x: np.array_equal(expected[x], found[x], equal_nan=True) for x in expected}
-        differing = [name.lstrip("_") for name, is_same in same.items() if not is_same]
-        cause = (
-            _(
+    except RolledBack as failure:
+        error = eligibility.summary(failure.__cause__ or failure)
+        cause = _("compiled code fails in a trial ({error}) where Python does not", error=error)
+        return CompileError(cause, *suspect)
+    for name in reversed(expected):
+        if not np.array_equal(expected[name], found[name], equal_nan=True):
+            cause = _(
                 "a trial gave other numbers than Python in `{name}`. Plain loops and math "
                 "functions are safe",
-                name=differing[-1],
+                name=name.lstrip("_"),
             )
-            if differing
-            else None
-        )
-    except RolledBack as failure:
+            return CompileError(cause, *suspect)
+    if untried := [place for place in inexact if place not in reached]:
         cause = _(
-            "compiled code fails in a trial ({error}) where Python does not",
-            error=eligibility.summary(failure.__cause__ or failure),
+            "this may round otherwise when compiled, and the trial never came to it. "
+            "Plain loops and math functions are safe"
         )
-    inexact = list(_inexact_operations(agent_code))
-    if cause:
-        code = (codes or [agent_code.functions[0].__code__])[0]
-        file, line = inexact[0][:2] if inexact else (code.co_filename, code.co_firstlineno)
-        return CompileError(cause, file, line)
-    untried = [place for place in inexact if place not in reached]
-    return (
-        CompileError(
-            _(
-                "this may round otherwise when compiled, and the trial never came to it. "
-                "Plain loops and math functions are safe"
-            ),
-            *untried[0][:2],
-        )
-        if untried
-        else None
-    )
+        return CompileError(cause, *untried[0][:2])
+    return None
 
 
 def _outcome(

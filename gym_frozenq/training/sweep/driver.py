@@ -2,10 +2,11 @@
 
 import logging
 import os
-from collections.abc import Generator, Iterable, Iterator, Mapping
+from collections.abc import Generator, Iterable, Mapping
 from concurrent.futures import Executor, Future, as_completed
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from gym_frozenq import checks
@@ -77,10 +78,8 @@ def sweep(
     if workers is not None and executor is not None:
         raise ValueError(_("workers can have no effect beside an executor; leave one of them out"))
     workers = None if workers is None else checks.integer("workers", workers, 1)
-    points, stops = (
-        SettingsGrid(env_id, grid or {}, env_kwargs or {}),
-        checkpoint_episodes(checkpoints, episodes),
-    )
+    points = SettingsGrid(env_id, grid or {}, env_kwargs or {})
+    stops = checkpoint_episodes(checkpoints, episodes)
     points.check()
     configs = [RunConfig(*points.split(x), episodes, stops, compiled) for x, __ in points.points]
     runs = [Run(params, named, seed) for params, named in points.points for seed in seeds]
@@ -115,13 +114,12 @@ def sweep(
             study.write_table(runs)
     whole = Sweep(runs, study.folder if study else None)
     if failures := whole.failures:
-        first = failures[0].error
         _log.warning(
             _(
                 "{failed} of {count} runs failed, the first with {first}",
                 failed=len(failures),
                 count=len(runs),
-                first=first,
+                first=failures[0].error,
             )
         )
     return whole
@@ -169,14 +167,14 @@ def _results(
         pool, stop = (executor, None) if executor else stack.enter_context(worker_pool(workers))
         futures: dict[Future[list[RunResult]], list[int]] = {}
         stack.callback(lambda: [each.cancel() for each in futures if not each.done()])
-        for numbers in _jobs(
-            missing, len(seeds), _EPISODES_PER_JOB // first.episodes if is_quick else 1
-        ):
-            config = configs[numbers[0] // len(seeds)]
+        per_job = max(1, _EPISODES_PER_JOB // first.episodes) if is_quick else 1
+        for point, group in groupby(missing, lambda number: number // len(seeds)):
+            config, runs = configs[point], list(group)
             config.is_long = is_long
-            futures[pool.submit(config.run, [seeds[n % len(seeds)] for n in numbers], stop)] = (
-                numbers
-            )
+            for start in range(0, len(runs), per_job):
+                numbers = runs[start : start + per_job]
+                job = pool.submit(config.run, [seeds[n % len(seeds)] for n in numbers], stop)
+                futures[job] = numbers
         for future in as_completed(list(futures)):
             numbers = futures.pop(future)
             try:
@@ -184,15 +182,3 @@ def _results(
             except Exception as error:  # the worker itself was lost
                 failure = RunResult(error=f"{type(error).__name__}: {error}")
                 yield from ((number, failure) for number in numbers)
-
-
-def _jobs(numbers: list[int], per_setting: int, size: int) -> Iterator[list[int]]:
-    """Groups the runs of each setting."""
-    job: list[int] = []
-    for number in numbers:
-        if job and (len(job) >= size or number // per_setting != job[0] // per_setting):
-            yield job
-            job = []
-        job.append(number)
-    if job:
-        yield job

@@ -147,14 +147,12 @@ class Sweep:
                     lowest=min(returns),
                     highest=max(returns),
                 )
-            lines.append(
-                _(
+            if errors:
+                line = _(
                     "{line}; {count} failed with {first}",
                     line=line,
                     count=len(errors),
                     first=errors[0],
                 )
-                if errors
-                else line
-            )
+            lines.append(line)
         return "\n".join(lines)

@@ -12,7 +12,7 @@ import numpy as np
 from gym_frozenq.adapters.libraries import version_of
 from gym_frozenq.analysis.evaluation_result import Evaluation
 from gym_frozenq.analysis.history import Checkpoints, History
-from gym_frozenq.formats.files import FileError, PathLike, as_path, naming
+from gym_frozenq.formats.files import FileError, PathLike, as_path, check_format, naming
 from gym_frozenq.formats.outputs import writing
 from gym_frozenq.locales import _
 from gym_frozenq.training.sweep.results import Run, Sweep
@@ -126,14 +126,7 @@ def read_sweep(folder: PathLike) -> Sweep:
                 "that sweep had as out"
             ),
         )
-    if plan.format > STUDY_FORMAT:
-        raise FileError.of(
-            folder,
-            _(
-                "it is in format {version}, from a newer gym-frozenq; upgrade the package",
-                version=plan.format,
-            ),
-        )
+    check_format(folder, plan.format, STUDY_FORMAT)
     if plan.format == 1:
         with naming(folder / TABLE):
             runs, total = named_by_table(_load_runs(folder), folder / TABLE)
