@@ -41,7 +41,7 @@ def fixed_parts(lab: Lab) -> dict[str, Any]:
         "language": lab.language,
         "words": _page_words(),
         "algorithms": list(lab.run_manager.labels().items()),
-        "views": [(name, view.titles[lab.language]) for name, view in VIEWS.items()],
+        "views": [(name, view.title()) for name, view in VIEWS.items()],
         "tiles": [(letter, tile_name(letter, tiles)) for letter in tile_letters(tiles)],
         "actions": [(action_in_words(x), action_symbol(x, actions)) for x in actions],
         "keys": keys_of(actions),

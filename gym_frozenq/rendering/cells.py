@@ -13,6 +13,7 @@ from gym_frozenq.rendering import art
 from gym_frozenq.rendering.cell_plan import HEADER, CellPlan
 from gym_frozenq.rendering.colours import (
     BLACK,
+    ICE,
     NIGHT,
     PLAIN_ICE,
     SAND,
@@ -101,8 +102,8 @@ class Cells:
         colours = np.empty((len(cells), shades.shape[1] + 1, 3), np.uint8)
         colours[:, :-1] = shades
         colours[:, -1] = shades[:, 0] if shades.shape[1] == 1 else SEQUENTIAL[PLAIN_ICE]
+        colours[~self.walkable[cells]] = SAND if self._listed else ICE  # these have no values
         if self._listed:
-            colours[~self.walkable[cells]] = SAND
             colours[cells >= self._listed] = self.theme.paper
         return colours
 

@@ -12,7 +12,7 @@ from gym_frozenq.lake.actions import (
     move_of,
 )
 from gym_frozenq.lake.physics import Physics
-from gym_frozenq.locales import N_, _, current_language
+from gym_frozenq.locales import N_, _
 from gym_frozenq.rendering.numerals import figure, format_compact
 from gym_frozenq.rendering.scene import Overlay, Scene, Update
 from gym_frozenq.rendering.views import MAP, view_of
@@ -46,7 +46,7 @@ def view_title(overlay: Overlay) -> str:
     """Says what the view shows."""
     if overlay.tables and not overlay.tables.looks_ahead and overlay.view != "visits":
         return _("Values V")
-    return view_of(overlay.tables, overlay.view).titles[current_language()]
+    return view_of(overlay.tables, overlay.view).title()
 
 
 def heading(overlay: Overlay, physics: Physics) -> tuple[str, str]:

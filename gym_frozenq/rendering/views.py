@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gym_frozenq.locales import N_, translations
+from gym_frozenq.locales import N_, current_language, translations
 from gym_frozenq.rendering.scene import ACTIONS, CHANCES, VALUES, CellTables, Overlay
 
 CellValues = NDArray[Any]
@@ -61,6 +61,10 @@ class View(NamedTuple):
     per_action: bool = True
     has_numbers: bool = True
     measure: str = ""
+
+    def title(self) -> str:
+        """Returns its title in the current language or, if it has none there, its first one."""
+        return self.titles.get(current_language()) or next(iter(self.titles.values()))
 
 
 def _error(learnt: CellValues, exact: CellValues) -> CellValues:
