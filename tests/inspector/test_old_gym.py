@@ -138,7 +138,7 @@ def test_a_program_can_register_and_subclass(import_gym):
 def test_a_discrete_env_has_exact_figures(import_gym):
     env = as_gymnasium(corridor(import_gym())())
     judged = fq.evaluate(env, fq.solve(env))
-    assert (judged.mean_return, judged.exact) == (-2, True)
+    assert (judged.mean_return, judged.exact, env.spec.id) == (-2, True, "Corridor")
 
 
 def test_a_program_s_own_old_classes_are_judged_with_their_own_code(import_gym):

@@ -1,11 +1,13 @@
 """Gives Gymnasium's own envs and wrappers the methods of gym 0.21."""
 
+import inspect
 import sys
 from functools import cache
 from typing import Any, ClassVar
 
 import gymnasium as gym
 import numpy as np
+from gymnasium.envs.registration import EnvSpec
 from gymnasium.utils import seeding
 
 from gym_frozenq.adapters.gym_internals import Env, in_render_mode
@@ -102,6 +104,16 @@ class Facade(Old):
 
 class EnvFacade(Facade):
     """The facade of an unwrapped env."""
+
+    def __new__(cls, *arguments: Any, **keywords: Any) -> Any:
+        """Lets the env behind a program's subclass go by that class's name and arguments."""
+        facade = super().__new__(cls)
+        if "_kind" not in vars(cls):
+            names = list(inspect.signature(cls.__init__).parameters.values())[1:]
+            listed = [each.name for each in names if each.kind is each.POSITIONAL_OR_KEYWORD]
+            given = dict(zip(listed, arguments, strict=False)) | keywords
+            facade.spec = EnvSpec(cls.__name__, kwargs=given)
+        return facade
 
     def __init__(self, *arguments: Any, **keywords: Any) -> None:
         self._modern.__init__(*arguments, **keywords)
