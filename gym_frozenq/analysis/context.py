@@ -30,6 +30,7 @@ class DiagnosisContext:
         values: The user's Q or V, with a row for each state.
         is_observed: Whether we saw the script run.
         observed: What we saw of it.
+        is_from_elsewhere: Whether the script only used the estimate here, and did not train it.
         may_ignore_truncation: Whether the training loop may go on after `truncated`.
     """
 
@@ -49,6 +50,7 @@ class DiagnosisContext:
         self.has_values = estimate.kind in (Q, VALUES) and not estimate.only_ranks
         self.values = estimate.table if estimate.values is None else estimate.values[:, None]
         self.is_observed, self.observed = observed is not None, observed or Observed()
+        self.is_from_elsewhere = observed is not None and not observed.is_learnt
         self.may_ignore_truncation = observed is None or observed.ignores_truncation
 
     @cached_property
@@ -159,7 +161,7 @@ class DiagnosisContext:
         """Names the figure in which the estimate falls short, with its size for some policy."""
         if self._lacks_success(self.evaluation):
             return _("a success of {success:.0%}", success=evaluation.success)
-        return _("a mean return of {mean_return:.3g}", mean_return=evaluation.mean_return)
+        return _("a mean return of {mean:.4g}", mean=evaluation.mean_return)
 
     def scores(self) -> tuple[str, str]:
         """Returns the estimate's `score`, and the best possible one."""
@@ -173,9 +175,8 @@ class DiagnosisContext:
         is_noisy = (self.model.dynamics.prob < 1).any()
         if is_noisy and (self.observed.has_constant_rate or not self.is_observed):
             changes.append(_("a learning rate that falls"))
-        if self.discount == 1 or (
-            self.discount < _HIGH_DISCOUNT and not self.reference.near_ceiling
-        ):
+        discount = self.known_discount if self.is_observed else self.discount
+        if discount is not None and discount < _HIGH_DISCOUNT and not self.reference.near_ceiling:
             changes.append(_("a discount near 0.99"))
         if not changes:
             return _("train for more episodes")

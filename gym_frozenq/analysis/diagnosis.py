@@ -107,6 +107,8 @@ def _trap(context: DiagnosisContext, *, is_tied: bool) -> Finding | None:
     remedy = _("train for more episodes")
     if context.observed.has_fault:
         remedy = _("correct the fault in your loop first, and then run the script again")
+    elif context.is_from_elsewhere:
+        remedy = _("it was not trained in these episodes, so check where and how it was made")
     elif context.has_values and not context.values[list(cells)].any():
         text += ". " + _(
             "All the values there are still 0, because the reward has not spread that far yet"
@@ -139,7 +141,7 @@ def _only_explores(context: DiagnosisContext) -> Finding | None:
 
 def _unfinished(context: DiagnosisContext) -> Finding | None:
     """Reports a poor policy that nothing else explains, and where it loses most."""
-    if context.observed.has_fault or not context.is_failing:
+    if context.observed.has_fault or context.is_from_elsewhere or not context.is_failing:
         return None
     chain, optimum = context.chain, context.optimum
     taken = (context.policy * optimum.q)[chain.states].sum(axis=1)

@@ -29,10 +29,11 @@ def nothing_learnt(context: DiagnosisContext) -> Finding | None:
         remedy = _("make it with floats, such as np.zeros((n_states, n_actions)), and train again")
         return Finding("integer_table", text, remedy)
     if is_empty and context.values.any():
-        return _misplaced(context)
+        # Where a script writes is read from its steps, and needs no guess.
+        return _no_reward(context) if context.observed.is_learnt else _misplaced(context)
     if is_empty and context.estimate.kind == Q:
         return _zero_table(context)
-    return None if is_sampled else _no_reward(context)
+    return _no_reward(context)
 
 
 def _misplaced(context: DiagnosisContext) -> Finding:
@@ -70,7 +71,9 @@ def _zero_table(context: DiagnosisContext) -> Finding:
 
 
 def _no_reward(context: DiagnosisContext) -> Finding | None:
-    if context.observed.goals or not _knows_no_goal(context) or not context.is_failing:
+    if context.model.inexact_reason or context.observed.goals or context.is_from_elsewhere:
+        return None
+    if not _knows_no_goal(context) or not context.is_failing:
         return None
     text = _(
         "No step into the goal has learnt a value. The likely cause is that the "
@@ -102,7 +105,8 @@ def impossible_value(context: DiagnosisContext) -> Finding | None:
         return None
     initial, values, dynamics = context.estimate.initial, context.values, context.model.dynamics
     impossible = (np.isnan(values) | (values == np.inf)).any(axis=1) & context.live
-    if dynamics.reward[~dynamics.done].max(initial=0) <= 0:
+    # A script that we saw learn may have started high, or have rewards of its own.
+    if dynamics.reward[~dynamics.done].max(initial=0) <= 0 and not context.observed.is_learnt:
         most = max(dynamics.reward.max(), 0 if initial is None else initial.max(), 0)
         states = context.chain.states
         impossible[states] |= values[states].max(axis=1) > 1.1 * most + 0.1

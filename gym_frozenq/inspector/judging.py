@@ -68,10 +68,8 @@ class Judgement(NamedTuple):
         lines = [self._last_episodes()] if len(self.observed.returns) else []
         if self.gap and self.evaluation:  # without one, a finding explains the gap
             lines.append(self.gap.text())
-            if self.observed.is_learnt and not self.gap.is_close:
-                lines.append(
-                    _("Values learnt from episodes are noisy, the more so with a large α.")
-                )
+            if self.gap.is_sampled and not self.gap.is_close:
+                lines.append(_("Values that are learnt from episodes are only estimates."))
         if self.evaluation and self.estimate:
             lines += self._policy(self.evaluation, self.estimate)
         return lines
@@ -88,7 +86,7 @@ class Judgement(NamedTuple):
         if success is None or not math.isclose(success, seen.mean_return):
             scores.append(_("a mean return of {mean:.4g}", mean=seen.mean_return))
         return ngettext(
-            "The script's {n} episode had {scores}.",
+            "The script played {n} episode, which had {scores}.",
             "The script's last {n} episodes had {scores}.",
             len(seen.returns),
             scores=_(" and ").join(scores),

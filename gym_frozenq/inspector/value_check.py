@@ -35,6 +35,8 @@ class ValueGap(NamedTuple):
     Attributes:
         target: Whose values the true ones are, as a key of `_TARGETS`.
         share: The gap, as a share of the largest true value.
+        mean_gap: That over all states.
+        is_sampled: Whether the script learnt its values from episodes.
     """
 
     target: str
@@ -43,6 +45,8 @@ class ValueGap(NamedTuple):
     value: float
     true_value: float
     share: float
+    mean_gap: float
+    is_sampled: bool
 
     @property
     def is_close(self) -> bool:
@@ -56,17 +60,16 @@ class ValueGap(NamedTuple):
 
     def figures(self) -> dict[str, Any]:
         """Returns what `report.json` says of it."""
-        finite = {
-            name: x for name, x in self._asdict().items() if name == "target" or np.isfinite(x)
-        }
-        return {name: finite.get(name) for name in self._fields if name != "share"}
+        value = self.value if np.isfinite(self.value) else None
+        names = ("target", "discount", "state", "true_value")
+        return {**{name: getattr(self, name) for name in names}, "value": value}
 
     def text(self) -> str:
         """Returns it in words."""
         fields = {**self._asdict(), "target": _(_TARGETS[self.target])}
         if self.share <= _EQUAL:
             return _("These are {target}, for γ = {discount:g}.", **fields)
-        if self.is_close or self.target != OPTIMAL:
+        if self.is_close or self.is_sampled:
             return _(
                 "Compared with {target}, for γ = {discount:g}, the largest gap is in state "
                 "{state}: {value:.4g}, where the true value is {true_value:.4g}.",
@@ -81,7 +84,7 @@ class ValueGap(NamedTuple):
 
 
 def value_gap(context: DiagnosisContext) -> ValueGap | None:
-    """Compares the values with the true ones that they are closest to, or else with the optimum."""
+    """Compares values with the nearest true ones, and a plan that fits none with the optimum."""
     n_actions, counts = context.policy.shape[1], context.observed.action_counts
     is_sampled = context.observed.is_learnt
     gaps = [_gap(context, OPTIMAL, context.policy)]
@@ -97,7 +100,8 @@ def value_gap(context: DiagnosisContext) -> ValueGap | None:
     close = (each for each in gaps if each and each.is_close)
     if context.known_discount is None:  # a γ that was only fitted proves no gap
         return next(close, None)
-    return next(close, gaps[1] if is_sampled and counts is not None else gaps[0])
+    nearest_gap = min(filter(None, gaps), key=lambda each: each.mean_gap, default=None)
+    return next(close, nearest_gap if is_sampled else gaps[0])
 
 
 def _gap(context: DiagnosisContext, target: str, policy: Floats) -> ValueGap | None:
@@ -113,9 +117,10 @@ def _gap(context: DiagnosisContext, target: str, policy: Floats) -> ValueGap | N
     states = np.flatnonzero(context.live)
     if not len(states) or not np.isfinite(true[states]).all():
         return None
-    state = int(states[abs(values - true)[states].argmax()])
-    share = abs(values[state] - true[state]) / max(abs(true[states]).max(), 1e-12)
-    return ValueGap(target, discount, state, float(values[state]), float(true[state]), share)
+    gaps = abs(values - true)[states]
+    state, share = int(states[gaps.argmax()]), gaps.max() / max(abs(true[states]).max(), 1e-12)
+    pair = float(values[state]), float(true[state])
+    return ValueGap(target, discount, state, *pair, share, gaps.mean(), context.observed.is_learnt)
 
 
 def _discount_for(context: DiagnosisContext, policy: Floats) -> float:

@@ -164,3 +164,17 @@ def test_an_mdp_whose_states_have_different_actions():
     }
     q, seen = np.array([[-5.0, -1, 0], [0, 0, 0]]), Observed(is_learnt=True, keeps_to_mask=True)
     assert judge(fq.make_mdp(table), q, seen).evaluation.mean_return == -1
+
+
+def test_a_table_that_was_only_tested_gets_no_advice_on_training():
+    tested = logged(0, 3)._replace(is_learnt=False)
+    assert kinds(judge(gym.make("FrozenLake-v1"), fq.solve(firm()).q, tested)) == []
+    (wall,) = judge(firm(), pushing_at_a_wall(), tested).findings
+    assert ("not trained in these" in wall.remedy, "not finished" in wall.evidence) == (True, False)
+
+
+def test_no_cause_is_guessed_for_odd_values_of_an_update_that_was_not_named():
+    in_a_hole = np.zeros((16, 4))
+    in_a_hole[5] = -1
+    assert kinds(judge(firm(), in_a_hole, logged(0))) == ["no_reward"]
+    assert kinds(judge(firm(), 100 * fq.solve(firm()).q, logged(90))) == []

@@ -114,3 +114,10 @@ def test_a_discount_of_1_is_a_finding_only_where_it_harms_the_policy():
     for is_slippery, expected in ((True, []), (False, ["undiscounted"])):
         env = gym.make("FrozenLake-v1", is_slippery=is_slippery)
         assert kinds(judged(env, planned(env, 1), 1.0)) == expected
+
+
+def test_values_planned_on_a_model_from_random_steps_are_compared_with_the_optimum():
+    env = gym.make("FrozenLake-v1")
+    rough = planned(env, 0.99) * np.random.default_rng(0).uniform(0.9, 1.1, 16)
+    judgement = judged(env, rough, 0.99, is_learnt=True, action_counts=np.ones((16, 4), int))
+    assert judgement.lines()[0].startswith("Compared with the optimal values")
