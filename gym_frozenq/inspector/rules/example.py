@@ -67,8 +67,11 @@ class Example(NamedTuple):
         )
 
 
-def example_step(steps: Steps, settings: tuple[float, float] | None) -> Example:
+def example_step(steps: Steps, settings: tuple[float, float] | None) -> Example | None:
     """Returns a step that is plainly not Q-learning's, and has as few zeros as may be."""
+    steps = steps.only(np.isfinite(steps.old + np.where(steps.is_end, 0.0, steps.best_next)))
+    if not len(steps):
+        return None
     form = Form(Q_LEARNING, np.where(steps.is_end, 0.0, steps.best_next))
     if settings:
         misses = abs(steps.change - settings[0] * form.errors(steps, settings[1]))

@@ -24,7 +24,7 @@ from gym_frozenq.inspector.rules.recorder import (
 from gym_frozenq.inspector.rules.steps import Steps
 from gym_frozenq.lake.transitions import Floats, Mask
 
-_FEWEST_REPEATS = 30
+_FEWEST_REPEATS, _FEWEST_GUESSED = 30, 8
 
 
 class Fit(NamedTuple):
@@ -91,8 +91,9 @@ class _Trial:
             return
         yield from self._with_rewards(form.fault, np.where(steps.is_end, 0.0, form.future), rate)
         counted = np.where(steps.is_end, self._future_at_ends(), form.future)
-        ends = set(steps.kind[steps.is_end & (counted != 0)].tolist())
-        if ends and np.isfinite(counted[steps.is_end]).all():
+        is_counted = steps.is_end & (abs(counted) > 100 * steps.noise)
+        ends = set(steps.kind[is_counted].tolist())
+        if is_counted.sum() >= (1 if steps.is_told.all() else _FEWEST_GUESSED):
             for fit in self._with_rewards(form.fault or "future_after_end", counted, rate):
                 # With a free choice of all their rewards, any future at all could be made to fit.
                 has_plain_end = any(fit.added.get(kind, 0) in (0, self.cost) for kind in ends)
@@ -107,13 +108,15 @@ class _Trial:
         return np.asarray(np.interp(steps.number, steps.number[known], rates))
 
     def _future_at_ends(self) -> Floats:
-        rows = self.steps.ahead
-        if self.form.rule != SARSA:
-            return self.form.future
-        # No step shows the action that SARSA chose after the end, so the nearest one counts.
-        wanted = self.steps.change / self._near_rates()
-        misses = [abs(self._errors(column) - wanted) for column in rows.T]
-        return np.asarray(rows[np.arange(len(rows)), np.argmin(misses, axis=0)])
+        """Where no step shows the last state, or SARSA's action in it, the nearest value counts."""
+        steps, future = self.steps, self.form.future.copy()
+        without, with_1 = (self._errors(np.full(len(steps), x)) for x in (0.0, 1.0))
+        wanted = (steps.change / self._near_rates() - without) / (with_1 - without)
+        for n in np.flatnonzero(steps.is_end & np.isnan(future)):
+            values = steps.ahead[n] if self.form.rule == SARSA else steps.values[n]
+            if values is not None:
+                future[n] = values[np.nan_to_num(abs(values - wanted[n]), nan=np.inf).argmin()]
+        return future
 
     def _with_rewards(self, fault: str | None, future: Floats, rate: FittedRate) -> Iterator[Fit]:
         steps, errors, covered = self.steps, self.plain, self.moved

@@ -19,7 +19,7 @@ _FIRST_BURST, _BURST, _SHORTEST_PAUSE = 300, 60, 240
 _EARLY_CHANGES, _AFTER_A_CHANGE, _EARLY_STEPS = 600, 400, 6000
 _FIRST_ENDS, _ENDS_PER_BURST = 40, 2  # of each kind, read outside bursts
 _FREE_SECONDS, _SHARE_OF_TIME = 0.15, 0.04  # for reading a large or slow table
-_LARGE = 10_000  # entries
+_LARGE, _MOST_VALUES = 10_000, 300_000  # entries
 
 # The first seven fields of a `RecordedStep`, and its mask. A plain tuple is quicker to make.
 _OpenStep = tuple[int, int, int, int, float, int, int, list[bool] | None]
@@ -36,6 +36,7 @@ class RecordedStep(NamedTuple):
         ahead: The row of `next_state`.
         written: The row that changed.
         mask: The actions that the env allows in `next_state`.
+        values: Each row's maximum, on some last steps whose `next_state` is not known.
     """
 
     number: int
@@ -55,6 +56,7 @@ class RecordedStep(NamedTuple):
     ahead: list[float] | None
     written: list[float] | None
     mask: list[bool] | None
+    values: Table | None
 
 
 class Recorder:
@@ -79,6 +81,7 @@ class Recorder:
         self.ignores_truncation = False
         self._read_table = read_table
         self._before: Table = np.empty((0, 0))
+        self._values_left = _MOST_VALUES
         self._best: float | None = None
         self._open: _OpenStep | None = None
         self._burst_end = self._next_burst = self._changes = self._extra_steps = 0
@@ -209,7 +212,11 @@ class Recorder:
         if self._best is None:
             self._best = before.item(before.argmax()) if 0 < before.size <= _LARGE else math.nan
         row, column, new, best, written = -1, -1, math.nan, self._best, None
+        values = None
         if len(changed) == 1:
+            if ahead is None and kind in _ENDINGS.values() and self._values_left > 0:
+                values = np.fmax.reduce(before, axis=1)
+                self._values_left -= len(values)
             row, column = divmod(int(changed[0]), before.shape[1])
             new, written = table.item(row, column), before[row].tolist()
             before[row, column] = new
@@ -223,7 +230,7 @@ class Recorder:
                 self._burst_end = end
         taken = number, episode, state, action, reward, next_state, kind, next_action
         change = len(changed), row, column, new, best
-        self.steps.append(RecordedStep._make((*taken, *change, here, ahead, written, mask)))
+        self.steps.append(RecordedStep._make((*taken, *change, here, ahead, written, mask, values)))
 
     def _changed_entries(self, table: Table, state: int, action: int) -> tuple[Table, bool]:
         """Returns the flat indices that changed, and whether the step's own entry is new.

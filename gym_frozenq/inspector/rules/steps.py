@@ -26,11 +26,12 @@ class Steps:
     """
 
     def __init__(self, steps: list[RecordedStep], actions: int) -> None:
-        *columns, here, ahead, written, masks = zip(*steps, strict=True)
+        *columns, here, ahead, written, masks, values = zip(*steps, strict=True)
         self.number, self.episode, self.state, self.action, self.reward = map(np.array, columns[:5])
         self.next_state, self.kind, self.next_action, self.changes = map(np.array, columns[5:9])
         self.row, self.column, new, self.best_anywhere = map(np.array, columns[9:])
         self.here, self.ahead, before = (_rows(x, actions) for x in (here, ahead, written))
+        self.values = np.fromiter(values, object)
         is_next = np.diff(self.number, prepend=-1) == 1
         self.follows = is_next & (np.diff(self.episode, prepend=-1) == 0)
         self.next_allowed = _rows(masks, actions) != 0

@@ -8,6 +8,7 @@ from gym_frozenq.inspector.rules.example import Example, example_step
 from gym_frozenq.inspector.rules.fitting import Fit, matching_rules
 from gym_frozenq.inspector.rules.forms import Q_LEARNING, RULES, SARSA
 from gym_frozenq.inspector.rules.rates import BY_ENTRY, BY_VISITS, CONSTANT
+from gym_frozenq.inspector.rules.recorder import MOVED
 from gym_frozenq.inspector.rules.steps import Steps
 
 _FEWEST_CHANGES, _FEWEST_TO_ACCUSE, _FEWEST_WITH_REWARDS = 5, 8, 15
@@ -21,6 +22,7 @@ class UpdateReading(NamedTuple):
         doubt: Why the rule is not known.
         is_always_greedy: Whether SARSA would have made the very same changes as Q-learning.
         example: A step that we cannot explain.
+        has_other_settings: Whether the fit's α and γ are not those of the script's variables.
     """
 
     fit: Fit | None = None
@@ -28,17 +30,15 @@ class UpdateReading(NamedTuple):
     doubt: str | None = None
     is_always_greedy: bool = False
     example: Example | None = None
+    has_other_settings: bool = False
 
 
 def unchanged_table(steps: Steps, is_integer: bool) -> UpdateReading:
     """Returns what can be said of a table that never changed."""
     is_lost = (steps.reward != 0) & (steps.here == 0).all(axis=1)
-    if not is_lost.any() or np.nan_to_num(steps.here).any():
-        return UpdateReading(doubt="unchanged")
-    if is_integer:
+    if is_integer and is_lost.any() and not np.nan_to_num(steps.here).any():
         return UpdateReading(fault="integer_table")
-    is_only_at_ends = is_lost.sum() >= _FEWEST_CHANGES and steps.is_end[is_lost].all()
-    return UpdateReading(doubt="rewards_lost" if is_only_at_ends else "unchanged")
+    return UpdateReading(doubt="unchanged")
 
 
 def read_update(
@@ -59,23 +59,38 @@ def read_update(
     # Values near overflow have lost their digits, and a step that is not known has NaN.
     usable = steps.only(steps.is_learning & ~is_bulk & (steps.noise < 1e90))
     found = matching_rules(usable) if len(usable) else []
-    right = [fit._replace(unexplained=()) for fit in found if not _is_wrong(fit)]
-    if right and _skips_last_step(steps):
+    right = [x._replace(unexplained=()) for x in found if not (_is_wrong(x) or x.has_own_rewards)]
+    idle = _idle_ends(steps.only(steps.is_learning)) if right else usable.only(slice(0))
+    if _has_lost_rewards(idle):
         return UpdateReading(_best_of(right).fit, "last_step_skipped")
-    update = _best_of(found)
-    fit = update.fit
-    if fit and fit.unexplained:
-        ends = usable.only(np.isin(usable.kind, fit.unexplained))
-        settings = (fit.rate.lowest, fit.discount) if fit.rate.pace == CONSTANT else None
-        return update._replace(example=example_step(ends, settings))
+    update = _best_of(
+        [x._replace(unexplained=tuple(idle.kind)) for x in right] if len(idle) else found
+    )
+    if update.fit:
+        return _with_example(update, update.fit, usable, settings)
     if update.doubt != "no_rule":
         return update
     if is_integer and _is_cut(usable.only(usable.changes == 1)):
         return UpdateReading(fault="integer_table")
-    ordinary = usable.only(usable.is_ordinary & np.isfinite(usable.best_next))
+    ordinary = usable.only(usable.is_ordinary & np.isfinite(usable.best_next + usable.old))
     if (ordinary.is_clear | (ordinary.best_next != ordinary.old)).sum() < _FEWEST_CHANGES:
         return UpdateReading(doubt="too_little")
     return update._replace(example=example_step(ordinary, settings))
+
+
+def _with_example(
+    update: UpdateReading, fit: Fit, steps: Steps, settings: tuple[float, float] | None
+) -> UpdateReading:
+    """Adds a real step where the rule leaves something open."""
+    numbers = (fit.rate.lowest, fit.discount) if fit.rate.pace == CONSTANT else None
+    if fit.unexplained:
+        ends = steps.only(np.isin(steps.kind, fit.unexplained))
+        return update._replace(example=example_step(ends, numbers))
+    # A misplaced bracket can be the very same as a right rule with other numbers and rewards.
+    is_in_doubt = (fit.added or fit.has_own_rewards) and not fit.fault
+    if is_in_doubt and numbers and settings and not np.allclose(numbers, settings, rtol=0.01):
+        return update._replace(example=example_step(steps, settings), has_other_settings=True)
+    return update
 
 
 def _misplacement(steps: Steps) -> str | None:
@@ -97,19 +112,18 @@ def _misplacement(steps: Steps) -> str | None:
     return "state_not_advanced" if len(at_start) >= _FEWEST_CHANGES and all(at_start) else None
 
 
-def _skips_last_step(steps: Steps) -> bool:
-    """Whether no terminated step changed the table, although many had something to teach it."""
-    if steps.changes[steps.is_end].any():
-        return False
-    ends = steps.only(steps.is_end & steps.is_learning)
-    # An entry that stays 0 after a cost is also what a script gets if it waives that cost.
-    is_lost = (abs(ends.reward - ends.old) > 1000 * ends.noise) & (
-        (ends.reward > 0) | (ends.old != 0)
-    )
-    if np.isnan(ends.old).all():  # the state is not known, but the other steps always change it
-        is_busy = steps.changes[steps.is_ordinary & steps.is_learning].mean() > 0.9
-        return bool(is_busy and (ends.reward > 0).sum() >= _FEWEST_TO_ACCUSE)
-    return bool(is_lost.sum() >= _FEWEST_CHANGES)
+def _idle_ends(steps: Steps) -> Steps:
+    """Returns the last steps that had something to teach, if no last step changed the table."""
+    is_idle = abs(steps.reward - steps.old) > 1000 * steps.noise
+    if steps.changes[steps.is_ordinary].mean() > 0.9:  # then an unknown entry would change too
+        is_idle |= np.isnan(steps.old) & (steps.reward != 0)
+    return steps.only(is_idle & steps.is_end & (not steps.changes[steps.is_end].any()))
+
+
+def _has_lost_rewards(idle: Steps) -> bool:
+    """An entry that stays 0 after a cost proves nothing, since the script may waive that cost."""
+    fewest = _FEWEST_TO_ACCUSE if np.isnan(idle.old).any() else _FEWEST_CHANGES
+    return bool(((idle.reward > 0) | (abs(idle.old) > 0)).sum() >= fewest)
 
 
 def _is_cut(steps: Steps) -> bool:
@@ -134,10 +148,10 @@ def _rank(fit: Fit) -> tuple[int, bool, bool, int]:
 
 
 def _is_credible(fit: Fit) -> bool:
-    """A loose test of α leaves room for one guess, or for none. γ = 0.45 may be a fault too."""
+    """A loose test of α leaves room for one guess, or for none."""
     is_guessing = bool(fit.added or fit.unexplained)
     if fit.rate.pace == BY_ENTRY:
-        return not (fit.fault or is_guessing) and fit.discount > 0.5
+        return not (fit.fault or is_guessing)
     return fit.rate.pace < BY_VISITS or not (fit.fault and is_guessing)
 
 
@@ -147,7 +161,9 @@ def _best_of(found: list[Fit]) -> UpdateReading:
         return UpdateReading(doubt="no_rule")
     # With free rewards a fault can mimic a right rule, and then the right rule stands.
     right = [_rank(fit)[:2] for fit in found if not _is_wrong(fit) and fit.discount > 0.5]
-    found = [x for x in found if not (_is_wrong(x) and x.added and _rank(x)[:2] in right)]
+    free = [x for x in found if _is_wrong(x) and (x.added or x.unexplained)]
+    mimics = [x for x in free if _rank(x)[:2] in right]
+    found = [x for x in found if x not in mimics]
     best = min(map(_rank, found))
     equals = [fit for fit in found if _rank(fit) == best]
     fit = min(
@@ -168,12 +184,14 @@ def _is_thin(fit: Fit) -> bool:
 
 def _is_ambiguous(fit: Fit, equals: list[Fit], found: list[Fit]) -> bool:
     """Whether another γ, or another fault, explains the steps as well."""
-    if fit.has_own_rewards:
-        return fit.discount <= 0.5  # or Q is subtracted twice, with twice these rewards
+    if fit.discount <= 0.5 and (fit.has_own_rewards or fit.rate.pace == BY_ENTRY):
+        return True  # or Q is subtracted twice, and γ is twice this
     if fit.added:
         # Once the script is known to add rewards, a reading in which it adds more is as likely.
         equals = equals + [
-            x for x in found if _rank(x)[:2] == _rank(fit)[:2] and x.fault == fit.fault
+            x
+            for x in found
+            if _rank(x)[:2] == _rank(fit)[:2] and (x.fault == fit.fault or MOVED in fit.added)
         ]
     return any(
         abs(x.discount - fit.discount) > 0.002

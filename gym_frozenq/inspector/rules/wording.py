@@ -97,7 +97,7 @@ _FAULTS = {
     ),
     "future_after_end": N_(
         "A future is counted after the episode has terminated. The rows of those "
-        "states are not 0, so holes and the goal get a value that they never earn."
+        "states are not 0, so the last step gets a value that it never earns."
     ),
     "future_dropped_at_timeout": N_(
         "The future is dropped when the time runs out, although that state is as "
@@ -152,10 +152,6 @@ _NOT_CHECKED = {
         "not check such an update."
     ),
     "unchanged": N_("The table did not change here, so there is no update to check."),
-    "rewards_lost": N_(
-        "The table stayed at 0, although the last steps of some episodes gave a reward. If it "
-        "should learn here, check that the loop updates it before it leaves the episode."
-    ),
 }
 
 
@@ -179,6 +175,8 @@ def update_lines(update: UpdateReading) -> list[str]:
         lines.append(
             _("On an episode's last step it does something else, which may be on purpose.")
         )
+    if update.has_other_settings:
+        lines.append(_("Your script's variables have another α or γ, so check the brackets."))
     if doubt in _NOT_CHECKED:
         lines.append(_(_NOT_CHECKED[doubt]))
     elif doubt:

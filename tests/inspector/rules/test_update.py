@@ -180,6 +180,8 @@ def test_each_fault_is_named(fault):
         ("current_row_max", {"ends": "terminated"}),
         ("future_after_end", {"table": "np.ones((n, k))"}),
         ("future_after_end", SARSA),
+        ("future_after_end", {**BLACKJACK, "table": "defaultdict(lambda: np.zeros(k))"}),
+        ("future_after_end", {**CART_POLE, "episodes": 20}),
         ("integer_table", {"env_id": TAXI, "made": {}, "episodes": 6}),
     ],
 )
@@ -228,9 +230,18 @@ def test_a_rule_that_skips_some_steps_is_not_called_right():
     assert (verdict.rule, verdict.fault) == (None, None)
 
 
-def test_a_table_that_stays_at_zero_is_told_of_the_rewards_that_it_lost():
-    verdict = read(line=f"if not terminated: {LINE}")
-    assert verdict.fault is None and "before it leaves the episode" in verdict.lines()[0]
+def test_a_last_cost_that_is_never_learnt_is_shown_and_not_accused():
+    verdict = read(env_id=CLIFF, made={}, episodes=8, line=f"if not terminated: {LINE}")
+    assert (verdict.rule, verdict.fault, verdict.adds_rewards) == ("q-learning", None, False)
+    assert verdict.lines()[3] == "  Your table: Q[35, 2] stayed at 0."
+
+
+@pytest.mark.parametrize(("rate", "is_doubted"), [(0.3, True), (1, False)])
+def test_a_bracket_that_reads_as_other_rewards_is_set_beside_the_script_s_numbers(rate, is_doubted):
+    recorder = record(line="Q[s, a] += rate * r + g * future - Q[s, a]", episodes=60)
+    verdict = verdict_of(recorder, learning_rate=rate, discount=0.9)
+    assert (verdict.figures()["learning_rate"], verdict.fault) == (1, None)
+    assert ("check the brackets" in " ".join(verdict.lines())) == is_doubted
 
 
 def by_hand(*updates):
