@@ -2,6 +2,7 @@
 
 import math
 import sys
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -95,6 +96,8 @@ def _rows_of_dict(mapping: dict[Any, Any], n_actions: int) -> Numbers | None:
     if type(entry) in _ROWS and len(entry) == n_actions and _is_number(entry[0]):
         return np.array(list(rows)).astype(float, copy=False).reshape(len(rows), n_actions)
     if issubclass(type(entry), dict) and all(map(_is_number, dict.values(entry))):
+        if type(entry) is Counter or not set().union(*map(dict.keys, rows)) <= set(actions):
+            return None  # it counts next states, say
         return np.array([[dict.get(row, a, np.nan) for a in actions] for row in rows], float)
     if not _is_number(entry):
         return None
@@ -164,4 +167,5 @@ def _plain_dict(mapping: dict[Any, Any], shape: Shape) -> dict[Any, Any] | None:
     is_key = issubclass(type(key), int | np.integer) or (type(key) is tuple and len(key) == 2)
     is_key = is_key or (type(key) is str and key.isdecimal())
     is_entry = type(entry) in _ROWS or issubclass(type(entry), (*NUMBER_TYPES, dict))
+    is_entry = is_entry and type(entry) is not Counter
     return dict(dict.items(mapping)) if is_key and is_entry else None

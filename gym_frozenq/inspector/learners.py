@@ -2,6 +2,8 @@
 
 from weakref import WeakValueDictionary
 
+import numpy as np
+
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.inspector.callers import Site
 from gym_frozenq.inspector.extract import Numbers
@@ -140,6 +142,11 @@ class Learners:
         else:
             self._settle(loop).record(episode, loop)
 
+    def trainer_of(self, learner: Learner) -> Learner | None:
+        """Returns the learner on another task whose table this one only played, if any."""
+        table = learner.loop.table if learner.loop and not learner.has_learnt else None
+        return next((x for x in reversed(self.kept) if x.has_learnt and _holds(x, table)), None)
+
     def on(self, task: Task) -> list[Learner]:
         """Returns the learners on a task, the latest first."""
         return [each for each in reversed(self.kept) if each.task is task]
@@ -184,7 +191,7 @@ class Learners:
     def _tested_by(self, loop: Loop) -> Learner | None:
         table, learners = self.table_used_by(loop), self.on(loop.task)
         owners = [x for x in learners if _has(x, table)]
-        is_untrained = table is not None and table.is_q and table.is_blank
+        is_untrained = table is not None and table.is_blank
         if owners and (not is_untrained or not owners[0].is_finished):
             return owners[0]
         if is_untrained or not learners or (table and not any(x.has_learnt for x in learners)):
@@ -209,6 +216,14 @@ class Learners:
 def _has(learner: Learner, table: ScriptTable | None) -> bool:
     own = learner.loop.table if learner.loop else None
     return own is not None and table is not None and own.identity == table.identity
+
+
+def _holds(learner: Learner, table: ScriptTable | None) -> bool:
+    """Whether a learner has a table, or the same numbers, as when it was saved and loaded."""
+    own = learner.loop.table if learner.loop else None
+    if own is None or table is None or table.is_blank:
+        return False
+    return _has(learner, table) or np.array_equal(own.read(), table.read(), equal_nan=True)
 
 
 def _goes_on_in(loop: Loop, fresh: Loop) -> bool:

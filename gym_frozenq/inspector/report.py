@@ -40,7 +40,10 @@ class Report:
         learners = observer.learners.all
         for learner in learners:
             learner.flush()
-        self.entries = [ReportEntry(each, self._options) for each in learners]
+        self.entries = [
+            ReportEntry(each, observer.learners.trainer_of(each), self._options)
+            for each in learners
+        ]
         if any(each.cell is not None for each in learners):
             # The cell that is still running has no number yet.
             self.entries.sort(key=lambda x: -(x.learner.cell or (np.inf if x.found else 0)))
@@ -116,7 +119,8 @@ class Report:
             parts.append(
                 _(
                     "No env was made, so there is nothing to show. We observe Gymnasium envs "
-                    "with Discrete actions, in the main process."
+                    "with Discrete actions, in the main process. If the script starts another "
+                    "script, run that one."
                 )
             )
         if self._folder.error:

@@ -1,6 +1,5 @@
 """What the report says of one learner."""
 
-import reprlib
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -20,8 +19,7 @@ from gym_frozenq.lake.outcomes import ENDED, GOAL, GOES_ON, HOLE, LOST, TERMINAT
 from gym_frozenq.locales import _
 
 _ENDINGS = {GOAL: WON, HOLE: LOST, TERMINATED: ENDED}
-_SHORT = reprlib.Repr()
-_SHORT.maxlist, _SHORT.maxstring = 8, 50
+_LONGEST_ARGUMENT = 80
 
 
 class ReportEntry:
@@ -35,11 +33,11 @@ class ReportEntry:
         picture: Its `final.png`, once that is written.
     """
 
-    def __init__(self, learner: Learner, options: Options) -> None:
+    def __init__(self, learner: Learner, trainer: Learner | None, options: Options) -> None:
         self.learner, self._options, loop = learner, options, learner.loop
         self.number, self.episodes = learner.number, learner.episodes
         self.episodes += sum(x.is_mid_episode_of(loop) for x in list(WATCHES.values()) if x)
-        self.has_learnt = learner.has_learnt
+        self.has_learnt, self._trainer = learner.has_learnt, trainer
         self.env: Env = as_gymnasium(loop.env if loop else learner.task.env)
         self.found, self.q = learner.name(), learner.learnt()
         self.arguments = learner.task.arguments
@@ -58,7 +56,7 @@ class ReportEntry:
                 self.problem = str(error)
 
     def _judge(self, loop: Loop) -> None:
-        if loop.steps and loop.table and loop.table.is_q:
+        if loop.steps and loop.table and loop.table.is_q and not self._trainer:
             self.verdict = verdict_of(
                 loop.recorder,
                 has_changed=loop.has_learnt,
@@ -67,6 +65,7 @@ class ReportEntry:
                 discount=loop.discount,
             )
         verdict, last, player = self.verdict, self.learner.last, self.learner.player
+        player = loop if self._trainer else player
         if player and player.table and loop.table and player.table.identity == loop.table.identity:
             is_random = verdict_of(player.recorder).breaks_ties_at_random
             verdict = replace(
@@ -83,6 +82,8 @@ class ReportEntry:
         )
         self.judgement = Judgement(observed)  # which stays if the table cannot be used
         self.judgement = judge(self.env, self.q, observed)
+        if self._trainer:  # the findings would blame a training that was for another task
+            self.judgement = self.judgement._replace(findings=())
 
     def figures(self) -> dict[str, Any]:
         """Returns its part of `report.json`."""
@@ -112,6 +113,9 @@ class ReportEntry:
             )
         elif not self.found:
             lines.append(nothing_found(self._options.q))
+        if self._trainer:
+            number = self._trainer.number
+            lines.append(_("Learner {number} trained it, and here it only played.", number=number))
         lines += self.judgement.lines()
         lines += [*self.verdict.lines(), *map(str, self.judgement.findings)]
         return [self._title(), *(f"  {line}" for line in lines)]
@@ -120,7 +124,7 @@ class ReportEntry:
         learner, where = self.learner, [self._options.script] if self._options.script else []
         if learner.cell is not None:
             where.append(_("cell [{number}]", number=learner.cell))
-        listed = ", ".join(f"{name}={_SHORT.repr(x)}" for name, x in self.arguments.items())
+        listed = ", ".join(f"{name}={_shortened(repr(x))}" for name, x in self.arguments.items())
         task = f"{learner.task.id} ({listed})" if listed else learner.task.id
         place = f" ({', '.join(where)})" if where else ""
         title = _(
@@ -132,6 +136,10 @@ class ReportEntry:
         )
         tests = _("Test episodes: {count:,}.", count=learner.tests)
         return f"{title} {tests}" if learner.tests else title
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST_ARGUMENT else f"{text[: _LONGEST_ARGUMENT - 3]}..."
 
 
 def _is_flag(name: str) -> bool:

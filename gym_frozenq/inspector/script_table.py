@@ -1,7 +1,6 @@
 """One thing that a script may be learning, and the rule that chooses among such things."""
 
 import re
-from collections import defaultdict
 from contextlib import redirect_stdout
 from typing import Any
 
@@ -266,9 +265,9 @@ def given_table(q: Any, scopes: list[Scope], task: Task) -> ScriptTable | None:
 
 
 def _candidate(thing: Any, place: Place, task: Task) -> ScriptTable | None:
-    is_unnamed = not words_in(place.path) & _VALUE_WORDS if _has_no_rows(thing) else False
-    numbers = None if is_unnamed and type(thing) is not defaultdict else _read(thing, task)
-    if numbers is None:
+    if _has_no_rows(thing) and not words_in(place.path) & _VALUE_WORDS:
+        return None
+    if (numbers := _read(thing, task)) is None:
         return None
     table = ScriptTable(thing, place, task, numbers)
     if is_callable_module(thing):

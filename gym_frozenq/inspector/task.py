@@ -20,7 +20,7 @@ from gym_frozenq.lake.tiles import Tile
 Call = tuple[tuple[Any, ...], dict[str, Any]]  # the arguments with which a class was built
 
 _PLAIN = (bool, int, float, str, type(None))
-_MOST_NUMBERS = 16  # that are written out
+_MOST_NUMBERS, _LONGEST = 16, 1000  # of an argument that is written out
 
 
 class Task:
@@ -107,12 +107,16 @@ def _changed_arguments(env: Env, call: Call) -> dict[str, Any]:
     defaults, names = _parameters(type(base).__init__)
     given = dict(zip(names, positional, strict=False)) | named
     registered = gym.registry.get(base.spec.id) if base.spec else None
-    if base.spec and registered:
-        given, defaults = dict(base.spec.kwargs), defaults | registered.kwargs
+    if base.spec:
+        given = dict(base.spec.kwargs)
+    if registered:
+        defaults = defaults | registered.kwargs
     given["max_episode_steps"] = gym_internals.time_limit_of(env)
     defaults = defaults | {"max_episode_steps": registered and registered.max_episode_steps}
     return {
         name: plain
+        if len(text := repr(plain)) <= _LONGEST
+        else _digest(type(value).__name__, text.encode())
         for name, value in given.items()
         if name != "render_mode" and (plain := _plain(value)) != _plain(defaults.get(name))
     }
@@ -126,12 +130,16 @@ def _parameters(initialiser: Any) -> tuple[dict[str, Any], list[str]]:
     return defaults, [each.name for each in listed]
 
 
+def _digest(kind: str, data: bytes) -> str:
+    return f"<{kind} {zlib.crc32(data):08x}>"
+
+
 def _plain(value: Any) -> Any:
     """Returns an argument as JSON can hold it. Of an object, that is only its class."""
     if type(value) is Tile:
         value = {k: x for k, x in value._asdict().items() if x != Tile._field_defaults.get(k)}
     if isinstance(value, np.ndarray) and value.size > _MOST_NUMBERS and value.dtype.kind in "biuf":
-        return f"<array {value.shape} {zlib.crc32(value.tobytes()):08x}>"
+        return _digest(f"array {value.shape}", value.tobytes())
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if type(value) in (list, tuple):

@@ -152,7 +152,7 @@ play(make(), x.copy())"""
     assert [len(fq.read_log(x)) for x in ("monitor.csv", "test.monitor.csv")] == [100, 6]
 
 
-def test_another_task_is_another_entry_and_names_what_differs():
+def test_another_task_is_another_entry_and_names_what_differs(capsys):
     script = """
 x, env = np.zeros((16, 4)), gym.make("FrozenLake-v1", is_slippery=False, map_name="4x4")
 for _ in range(400): episode(env, x)
@@ -161,6 +161,28 @@ play(gym.make("FrozenLake-v1", max_episode_steps=7), x)"""
     assert (firm["arguments"], firm["success"]) == ({"is_slippery": False}, 1)
     assert slippery["arguments"] == {"max_episode_steps": 7}
     assert 0 < slippery["success"] < 0.1 and slippery["episodes"] == 1
+    assert slippery["findings"] == []
+    assert "Learner 1 trained it, and here it only played." in capsys.readouterr().err
+
+
+def test_a_model_of_the_env_is_no_table_and_each_run_of_its_planner_is_one_learner():
+    script = """
+from collections import Counter
+def explore(env, seen, episodes):
+    for _ in range(episodes):
+        s, done = env.reset()[0], False
+        while not done:
+            after, _, done, _, _ = env.step(a := int(rng.integers(4)))
+            seen[s, a][after] += 1; s = after
+def run():
+    env, seen, V = make(), defaultdict(Counter), np.zeros(9)
+    explore(env, seen, 40)
+    for _ in range(6):
+        explore(env, seen, 10)
+        for (s, a), ways in seen.items():
+            V[s] = max(V[s], *((after == 8) + 0.9 * V[after] for after in ways))
+for _ in range(2): run()"""
+    assert [(x["found"], x["episodes"]) for x in entries(script)] == [("V in run()", 100)] * 2
 
 
 @pytest.mark.parametrize(
