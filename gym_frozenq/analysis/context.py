@@ -63,7 +63,10 @@ class DiagnosisContext:
         """The evaluation of the estimate's policy."""
         discount = self.estimate.discount_or(self.known_discount)
         if self.model.inexact_reason or self.estimate.inexact_reason:
-            return evaluate_estimate(self.env_info, self.estimate, discount)
+            # A closing report must not keep the user waiting, so it samples fewer episodes.
+            few = max(100, min(1000, 100_000 // (self.model.time_limit or 1000)))
+            episodes = few if self.is_observed else None
+            return evaluate_estimate(self.env_info, self.estimate, discount, episodes=episodes)
         return evaluate_chain(self.chain, discount)
 
     def evaluation_of(self, policy: Floats) -> Evaluation:

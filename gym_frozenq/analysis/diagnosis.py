@@ -85,6 +85,8 @@ def _trap(context: DiagnosisContext, *, is_tied: bool) -> Finding | None:
     stuck = chain.occupancy[1] * chain.trapped
     if stuck.sum() < _OFTEN_STUCK or not context.is_failing:
         return None
+    if context.evaluation.success is None and context.reference.timeout > 1 - _OFTEN_STUCK:
+        return None  # the task is not meant to end
     likeliest = np.arange(len(stuck)) == stuck.argmax()
     trap = bfs_on_edges(likeliest, chain.tails, chain.heads) != UNREACHED
     cells = tuple(chain.states[trap].tolist())

@@ -248,3 +248,9 @@ def test_a_report_shows_one_optimum_or_says_why_there_are_two():
     q[0, DOWN] = q[8, DOWN] = q[16, DOWN] = q[17, RIGHT] = q[18, RIGHT] = 0.5
     (finding,) = fq.diagnose(env, q)
     assert re.findall(r"\d+%", str(finding))[1:] == ["91%"]
+
+
+def test_a_task_that_never_ends_has_no_traps():
+    grow, cut = [[0.1, 0.9, 0], [0.1, 0, 0.9], [0.1, 0, 0.9]], [[1, 0, 0]] * 3
+    forest = fq.make_mdp([grow, cut], [[0, 0], [0, 1], [4, 2]])
+    assert kinds(forest, fq.Policy([1, 1, 1])) == ["unfinished"]
