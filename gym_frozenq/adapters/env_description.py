@@ -110,8 +110,8 @@ class EnvSnapshot:
 
     def has_old_map(self) -> bool:
         """Whether the env is one of our lakes, and has been given another map since."""
-        lake = self.lake
-        return lake is not None and isinstance(self.env, LakeEnv) and self.env.desc is not lake.desc
+        lake, base = self.lake, self.env.unwrapped
+        return lake is not None and isinstance(base, LakeEnv) and base.desc is not lake.desc
 
     def is_of(self, env: Env) -> bool:
         """Whether it was taken of this very env, whatever map that has by now."""
