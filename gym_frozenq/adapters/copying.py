@@ -36,7 +36,7 @@ from typing import Any, TypeVar
 import gymnasium as gym
 import numpy as np
 
-from gym_frozenq.adapters import gym_internals
+from gym_frozenq.adapters import gym_copies, gym_internals
 from gym_frozenq.adapters.code import attribute_names, dotted_names, global_names, is_users
 from gym_frozenq.adapters.contents import (
     CONTAINERS,
@@ -244,10 +244,10 @@ class Copier:
         if hasattr(value, "__dict__") or slots_of(value):
             self._keep(value, twin, is_holder=True)
             hidden, attributes = (
-                gym_internals.reporters_attributes(type(value)),
+                gym_copies.reporters_attributes(type(value)),
                 own_attributes(value),
             )
-            gym_internals.isolate(twin, attributes, self.unknowns)
+            gym_copies.isolate(twin, attributes, self.unknowns)
             for name, each in attributes.items():
                 label = f"{full_name(type(value))}.{name}"
                 part = Opaque(label, self.unknowns) if name in hidden else self.copy(each)
@@ -334,9 +334,7 @@ class Copier:
         if watched := gym_internals.unwatched(real):
             return self.copy(watched)
         if real is gym.make:
-            return self._library(
-                real, lambda *x, **y: gym_internals.make_isolated(self.copy, *x, **y)
-            )
+            return self._library(real, lambda *x, **y: gym_copies.make_isolated(self.copy, *x, **y))
         code, scope = real.__code__, real.__globals__
         is_copied = self.is_copied(scope.get("__name__", ""))
         # A library's decorator can hold the user's function in its closure.
@@ -368,8 +366,8 @@ class Copier:
         return twin
 
     def _class(self, real: Any) -> Any:
-        if gym_internals.is_reporter(real):
-            return self._library(real, gym_internals.passing_through(real, self._opaque))
+        if gym_copies.is_reporter(real):
+            return self._library(real, gym_copies.passing_through(real, self._opaque))
         if issubclass(real, gym.Env) and not is_pure(full_name(real)):
             self._packages.add(real.__module__.partition(".")[0])
         if not self.is_copied(real.__module__):

@@ -1,19 +1,15 @@
 """What we know of Gymnasium's insides: its stack of wrappers, and its toy-text envs."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
-from functools import cache
 from itertools import takewhile
-from types import FunctionType
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 import gymnasium as gym
 import numpy as np
 from gymnasium.envs.registration import load_env_creator
 
-from gym_frozenq.adapters.code import attribute_names
 from gym_frozenq.envs.lake_env import LakeEnv
 from gym_frozenq.envs.tabular_env import TabularEnv
 from gym_frozenq.lake.physics import Physics
@@ -22,9 +18,6 @@ from gym_frozenq.lake.transitions import Transitions
 from gym_frozenq.locales import _
 from gym_frozenq.mdp.layout import Layout
 from gym_frozenq.mdp.p_table import from_p_table
-
-if TYPE_CHECKING:
-    from gym_frozenq.adapters.opaque import Unknowns
 
 Env = gym.Env[Any, Any]
 
@@ -43,7 +36,7 @@ FAMILIES = {
 # Other libraries' wrappers that leave each step's result as it is, but for a time limit.
 _BOOKKEEPERS = {"Wrapper", "TimeLimit", "OrderEnforcing", "RecordEpisodeStatistics", "Autoreset"}
 _BOOKKEEPERS |= {"Monitor"}
-_REPORTERS = {"PassiveEnvChecker", "RenderCollection", "RecordVideo", "HumanRendering"}
+REPORTERS = {"PassiveEnvChecker", "RenderCollection", "RecordVideo", "HumanRendering"}
 MODEL_ATTRIBUTES = ("P", "initial_state_distrib", "isd")  # `isd` is the old gym's name
 _STOCK_LETTERS = bytes(code if code in b"SHG" else ord("F") for code in range(256))
 
@@ -108,65 +101,6 @@ def _is_made_of(layer: Env, names: set[str], *packages: str) -> bool:
     )
 
 
-def is_reporter(kind: type) -> bool:
-    """Whether a class is a wrapper, ours or Gymnasium's, that only draws, checks or writes."""
-    module = kind.__module__
-    is_known = module.startswith("gymnasium.") and kind.__name__ in _REPORTERS
-    is_ours = module.startswith("gym_frozenq.wrappers.")
-    return (is_known or is_ours) and issubclass(kind, gym.Wrapper)
-
-
-def passing_through(reporter: type, opaque: Callable[[object, str], object]) -> type:
-    """Returns what stands for a reporter's class in a copy: a wrapper that does nothing."""
-    own = set(dir(reporter)) - set(dir(gym.Wrapper))
-    hidden = {x: opaque(None, f"{reporter.__name__}.{x}") for x in own if not x.startswith("_")}
-    hidden["__init__"] = lambda self, env, *_, **__: gym.Wrapper.__init__(self, env)
-    return type(reporter.__name__, (gym.Wrapper,), hidden)
-
-
-@cache
-def _attributes_of(reporter: type) -> set[str]:
-    methods = [each for each in vars(reporter).values() if isinstance(each, FunctionType)]
-    used = set().union(*(attribute_names(each.__code__) for each in methods))
-    initialiser = unwatched(gym.Wrapper.__init__) or gym.Wrapper.__init__
-    return used - attribute_names(initialiser.__code__)
-
-
-def reporters_attributes(kind: type) -> set[str]:
-    """Returns the attributes that go stale in a copy, since reporters do nothing there."""
-    return set().union(*map(_attributes_of, filter(is_reporter, kind.__mro__)))
-
-
-def isolate(twin: object, attributes: dict[str, Any], unknowns: "Unknowns") -> None:
-    """Keeps the copy of an env off the screen, and gives it and its spaces a generator.
-
-    It is given whether or not they have drawn yet, so that every copy draws alike. What this sets
-    is taken out of the `attributes` that are still to be copied.
-    """
-    from gym_frozenq.adapters.opaque import Opaque  # only now: training alone makes no copy
-
-    is_env = isinstance(twin, gym.Env) and not isinstance(twin, gym.Wrapper)
-    if is_env or isinstance(twin, gym.Space):
-        twin._np_random = unknowns.generator(np.random.Generator)  # type: ignore[attr-defined]
-        if isinstance(twin, gym.Env) and is_procedural(twin):
-            vars(twin)["_lake"] = None  # a new one paints for real, as pixel observations need
-        elif is_env:
-            vars(twin)["render"] = Opaque(f"{type(twin).__name__}.render", unknowns)
-        if attributes.get("render_mode") == "human":  # in which `step` itself would draw
-            vars(twin)["render_mode"] = None
-        for name in vars(twin):
-            attributes.pop(name, None)
-
-
-def caches_of(base: Env) -> tuple[list[tuple[object, str]], list[Any]]:
-    """Empties the caches in the copy of an env. Returns them, and the arrays that never change."""
-    if not isinstance(base, TabularEnv):
-        return [], []
-    base._choices, base._p_as_cached = {}, {}
-    constants = list(base._dynamics) if isinstance(base, LakeEnv) else []
-    return [(base, "_choices"), (base, "_p_as_cached")], constants
-
-
 def recipe_of(env_id: str) -> tuple[object, ...]:
     """Returns all that `gym.make` builds an id from."""
     spec = gym.registry[env_id]
@@ -178,21 +112,11 @@ def _creator(entry_point: Any) -> Any:
     return load_env_creator(entry_point) if isinstance(entry_point, str) else entry_point
 
 
-def make_isolated(copy: Callable[[Any], Any], id: Any, **options: Any) -> Env:
-    """Stands for `gym.make` in a copy. It makes the env from the copy of its class."""
-    spec = gym.spec(id.rpartition(":")[2]) if isinstance(id, str) else id
-    spec = replace(spec, entry_point=copy(_creator(spec.entry_point)), additional_wrappers=())
-    options.pop("render_mode", None)
-    env = gym.make(spec, **{**options, "disable_env_checker": True})
-    env.unwrapped.np_random = copy(np.random.default_rng)()
-    return env
-
-
 def modifying_wrappers(env: Env) -> list[Env]:
     """Returns the layers that may make the env differ from its `P`, from the inside out."""
     base, *wrappers = reversed(list(layers(env)))
     found = [] if _is_made_of(base, set(), *FAMILIES) else [base]
-    passive = _BOOKKEEPERS | _REPORTERS
+    passive = _BOOKKEEPERS | REPORTERS
     return found + [x for x in wrappers if not _is_made_of(x, passive, "gym_frozenq.wrappers.")]
 
 

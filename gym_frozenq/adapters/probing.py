@@ -16,6 +16,7 @@ from gym_frozenq.adapters.branching import Branches
 from gym_frozenq.adapters.code import attribute_names
 from gym_frozenq.adapters.controlled_env import ControlledEnv, StepResult
 from gym_frozenq.adapters.copying import Copier
+from gym_frozenq.adapters.gym_copies import caches_of
 from gym_frozenq.adapters.gym_internals import Env
 from gym_frozenq.adapters.memory import Memory, UntraceableError
 from gym_frozenq.adapters.opaque import Opaque, OpaqueError
@@ -100,7 +101,7 @@ def _proved(env: Env, listed: Model, read: Read, outer_limit: int | None) -> Mod
             "P" in attribute_names(x) for x in codes
         ):
             controlled.base.P = memory.copier.copy(controlled.base.P)  # or it would seem to change
-        memory.watch(*gym_internals.caches_of(controlled.base))
+        memory.watch(*caches_of(controlled.base))
         proof = Proof(controlled, memory)
         proof.run(outer_limit)
         builder = _ModelBuilder(controlled, proof.outcomes, proof.observations)

@@ -12,13 +12,8 @@ from numpy.typing import NDArray
 
 from gym_frozenq.adapters.copying import Copier
 from gym_frozenq.adapters.env_info import EnvInfo, OutcomeNamer, has_model
-from gym_frozenq.adapters.gym_internals import (
-    Env,
-    caches_of,
-    first_of,
-    time_limit_of,
-    without_time_limits,
-)
+from gym_frozenq.adapters.gym_copies import caches_of
+from gym_frozenq.adapters.gym_internals import Env, first_of, time_limit_of, without_time_limits
 from gym_frozenq.adapters.memory import Memory, UntraceableError
 from gym_frozenq.adapters.opaque import Unknowns
 from gym_frozenq.lake.dynamics import Floats, cdf_of
