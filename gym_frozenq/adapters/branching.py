@@ -279,9 +279,8 @@ class _Generator:
 
     def __getattr__(self, name: str) -> Any:
         branches, real = self._branches, getattr(self._real, name)
-        follow = (_PYTHON_DRAWS if isinstance(self._real, random.Random) else _NUMPY_DRAWS).get(
-            name
-        )
+        followed = _PYTHON_DRAWS if isinstance(self._real, random.Random) else _NUMPY_DRAWS
+        follow = followed.get(name)
 
         def draw(*arguments: Any, **keywords: Any) -> Any:
             if follow and branches.may_follow_a_draw():

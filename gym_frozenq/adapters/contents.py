@@ -13,24 +13,10 @@ from typing import Any
 
 import numpy as np
 
-SCALARS = frozenset(
-    {
-        type(None),
-        type(...),
-        type(NotImplemented),
-        bool,
-        int,
-        float,
-        complex,
-        str,
-        bytes,
-        range,
-        slice,
-        Decimal,
-        Fraction,
-    }
-    | set(np.sctypeDict.values()) - {np.void, np.object_}
-)
+_NUMBERS = {bool, int, float, complex, Decimal, Fraction}
+_NUMPY_SCALARS = set(np.sctypeDict.values()) - {np.void, np.object_}
+_SINGLETONS = {type(None), type(...), type(NotImplemented)}
+SCALARS = frozenset({str, bytes, range, slice, *_NUMBERS, *_NUMPY_SCALARS, *_SINGLETONS})
 CONTAINERS = (defaultdict, OrderedDict, dict, list, set, deque, bytearray, array)
 _PARTS: dict[type, tuple[str, ...]] = {
     MethodType: ("__func__", "__self__"),

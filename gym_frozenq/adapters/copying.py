@@ -36,7 +36,7 @@ from typing import Any, TypeVar
 import gymnasium as gym
 import numpy as np
 
-from gym_frozenq.adapters import gym_copies, gym_internals
+from gym_frozenq.adapters import gym_copies
 from gym_frozenq.adapters.code import attribute_names, dotted_names, global_names, is_users
 from gym_frozenq.adapters.contents import (
     CONTAINERS,
@@ -45,6 +45,7 @@ from gym_frozenq.adapters.contents import (
     set_attribute,
     slots_of,
 )
+from gym_frozenq.adapters.gym_internals import unwatched
 from gym_frozenq.adapters.libraries import full_name, is_pure
 from gym_frozenq.adapters.opaque import Opaque, Unknowns, accepting_opaque, name_of, writing_opaque
 
@@ -66,6 +67,7 @@ _STAND_INS: dict[object, Callable[..., Any]] = {
 # Objects that never change, by the module of their type: type hints, patterns, `itemgetter(0)`.
 _FIXED = ("typing", "typing_extensions", "types", "dataclasses", "re", "operator", "enum")
 _DESCRIPTORS = ("method_descriptor", "wrapper_descriptor", "_tuplegetter", "code", "object")
+_BOUND_METHODS = (MethodType, BuiltinMethodType, MethodWrapperType)
 _AT_CREATION = ("__module__", "__qualname__", "__slots__", "__orig_bases__")
 _LEFT_OUT = (*_AT_CREATION, "_abc_impl", "__del__", "__annotate_func__", "__annotations__")
 # The names before a `.dump` that is not an array's
@@ -179,9 +181,7 @@ class Copier:
     def _built_in(self, value: Any) -> Any:
         """Copies what can be called, and is neither a Python function nor a class."""
         kind = type(value)
-        owner = (
-            value.__self__ if kind in (MethodType, BuiltinMethodType, MethodWrapperType) else None
-        )
+        owner = value.__self__ if kind in _BOUND_METHODS else None
         if kind is MethodType and not isinstance(owner, GENERATORS):
             owner = self.copy(owner)
             if isinstance(owner, Opaque):
@@ -201,8 +201,7 @@ class Copier:
             return getattr(self.copy(GLOBAL_GENERATORS[0]), value.__name__, self._opaque(value))
         if full_name(value).startswith("_heapq."):  # it writes to a list behind the list's back
             return self._library(value, lambda heap, *more: value(heap.__iadd__(()), *more))
-        is_fixed = kind.__module__ in _FIXED or kind.__name__ in _DESCRIPTORS
-        return self._library(value, value if is_fixed else None)
+        return self._library(value, value if _never_changes(kind) else None)
 
     def _other(self, value: Any) -> Any:
         kind = type(value)
@@ -221,8 +220,7 @@ class Copier:
         if isinstance(value, Enum):
             owner = self.copy(kind)
             return owner if isinstance(owner, Opaque) else owner(self.copy(value.value))
-        is_fixed = kind.__module__ in _FIXED or kind.__name__ in _DESCRIPTORS
-        if (is_fixed and kind is not SimpleNamespace) or isinstance(value, np.dtype):
+        if (_never_changes(kind) and kind is not SimpleNamespace) or isinstance(value, np.dtype):
             self.names[id(value)] = "" if kind.__module__ == "dataclasses" else repr(value)
             return value
         return self._instance(value)
@@ -243,10 +241,8 @@ class Copier:
                 return self._opaque(value)
         if hasattr(value, "__dict__") or slots_of(value):
             self._keep(value, twin, is_holder=True)
-            hidden, attributes = (
-                gym_copies.reporters_attributes(type(value)),
-                own_attributes(value),
-            )
+            hidden = gym_copies.reporters_attributes(type(value))
+            attributes = own_attributes(value)
             gym_copies.isolate(twin, attributes, self.unknowns)
             for name, each in attributes.items():
                 label = f"{full_name(type(value))}.{name}"
@@ -331,8 +327,8 @@ class Copier:
         return module if parts else self.import_module(name.partition(".")[0])
 
     def _function(self, real: FunctionType) -> Any:
-        if watched := gym_internals.unwatched(real):
-            return self.copy(watched)
+        if (original := unwatched(real)) is not real:
+            return self.copy(original)
         if real is gym.make:
             return self._library(real, lambda *x, **y: gym_copies.make_isolated(self.copy, *x, **y))
         code, scope = real.__code__, real.__globals__
@@ -408,9 +404,7 @@ class Copier:
             name: method
             for name, method in methods.items()
             if type(code := getattr(method, "__func__", method)) is FunctionType
-            if not (
-                name.startswith("__") or is_pure(full_name(gym_internals.unwatched(code) or code))
-            )
+            if not (name.startswith("__") or is_pure(full_name(unwatched(code))))
         }
         self._library(real, real)
         if not impure:
@@ -419,6 +413,10 @@ class Copier:
         for name, method in impure.items():
             setattr(twin, name, self.copy(method))
         return twin
+
+
+def _never_changes(kind: type) -> bool:
+    return kind.__module__ in _FIXED or kind.__name__ in _DESCRIPTORS
 
 
 def _saves_an_array(code: CodeType) -> bool:

@@ -11,10 +11,10 @@ from typing import Any
 
 import gymnasium as gym
 
-from gym_frozenq.adapters import gym_internals
 from gym_frozenq.adapters.code import attribute_names, dotted_names, outside_values
 from gym_frozenq.adapters.contents import SCALARS, own_attributes, parts_of
 from gym_frozenq.adapters.copying import GENERATORS, GLOBAL_GENERATORS, Copier
+from gym_frozenq.adapters.gym_wrappers import resolved_spec
 from gym_frozenq.adapters.libraries import full_name, is_pure, version_of
 from gym_frozenq.adapters.opaque import Opaque, OpaqueError, name_of
 
@@ -64,14 +64,10 @@ class _Describer:
 
     def describe(self, value: Any) -> Any:
         copier, kind = self._copier, type(value)
+        if kind is str and (spec := gym.registry.get(value)) and id(spec) not in self._numbers:
+            self._numbers[id(spec)] = 0, None  # an id stands for its env
+            return value, self.describe(copier.copy(resolved_spec(spec)))
         if kind in SCALARS:
-            if (
-                kind is str
-                and value in gym.registry
-                and id(gym.registry[value]) not in self._numbers
-            ):
-                self._numbers[id(gym.registry[value])] = 0, None  # an id stands for its env
-                return value, self.describe(copier.copy(gym_internals.recipe_of(value)))
             return repr(value)
         if isinstance(value, Opaque):
             if f"{name_of(value)}.".startswith(_ONLY_OUTPUT) or name_of(value).endswith(".render"):
@@ -136,16 +132,15 @@ class _Describer:
                 value = getattr(value, attributes.pop(0), None)
             yield value
             if isinstance(value, type) and attributes:  # such as `QLearningAgent.load`
-                yield (
-                    method if isinstance(method := _method(value, attributes[0]), Opaque) else None
-                )
+                yield _opaque_method(value, attributes[0])
             if isinstance(value, ModuleType):  # it may be used under another name
                 yield from (getattr(value, each, None) for each in sorted(attribute_names(code)))
 
 
-def _method(kind: type, name: str) -> object:
+def _opaque_method(kind: type, name: str) -> Opaque | None:
     found = getattr_static(kind, name, None)
-    return found.__func__ if isinstance(found, classmethod) else found
+    method = found.__func__ if isinstance(found, classmethod) else found
+    return method if isinstance(method, Opaque) else None
 
 
 def _state_of(generator: Any) -> bytes:

@@ -58,11 +58,8 @@ class EnvInfo:
         """The layout, as the agent meets it. Any env that a table can fit has one."""
         if not has_model(self.env):
             return _layout_of_spaces(self.env)
-        wrappers = [
-            each
-            for each in gym_internals.modifying_wrappers(self.env)
-            if each is not self.env.unwrapped
-        ]
+        base = self.env.unwrapped
+        wrappers = [x for x in gym_internals.modifying_wrappers(self.env) if x is not base]
         shows_the_state = not gym_internals.is_procedural(self.env)
         if shows_the_state and all(map(gym_internals.only_maps_rewards, wrappers)):
             return self.bare_layout
@@ -124,11 +121,8 @@ class EnvInfo:
             model = probed(env, model, lambda base: EnvInfo(base).listed_model())
             model = _with_rows_for_parts(env, model)
         if self.is_live:
-            return replace(
-                model,
-                layout=_with_a_real_observation(env, model),
-                inexact_reason=InexactReason("live", ""),
-            )
+            layout = _with_a_real_observation(env, model)
+            return replace(model, layout=layout, inexact_reason=InexactReason("live", ""))
         if gym_internals.has_fickle_passenger(env):
             return replace(
                 model, inexact_reason=InexactReason("fickle", type(env.unwrapped).__name__)

@@ -37,8 +37,7 @@ def passing_through(reporter: type, opaque: Callable[[object, str], object]) -> 
 def _attributes_of(reporter: type) -> set[str]:
     methods = [each for each in vars(reporter).values() if isinstance(each, FunctionType)]
     used = set().union(*(attribute_names(each.__code__) for each in methods))
-    initialiser = unwatched(gym.Wrapper.__init__) or gym.Wrapper.__init__
-    return used - attribute_names(initialiser.__code__)
+    return used - attribute_names(unwatched(gym.Wrapper.__init__).__code__)
 
 
 def reporters_attributes(kind: type) -> set[str]:

@@ -8,7 +8,6 @@ from typing import Any, cast
 
 import gymnasium as gym
 import numpy as np
-from gymnasium.envs.registration import load_env_creator
 
 from gym_frozenq.envs.lake_env import LakeEnv
 from gym_frozenq.envs.tabular_env import TabularEnv
@@ -81,14 +80,13 @@ def is_watched(env: Env) -> bool:
 
 
 def unwatched(function: object) -> Any:
-    """Returns the method behind one of the hooks with which `enrich` looks on, or else None."""
-    return getattr(function, "watched_method", None)
+    """Returns the method behind one of the hooks with which `enrich` looks on, or `function`."""
+    return getattr(function, "watched_method", function)
 
 
 def _author(layer: Env, method: str) -> tuple[str, str]:
     """Returns the module and the class in which a layer's method is written."""
-    function = getattr(layer, method)  # not through vars(layer), which would slow every step
-    function = unwatched(function) or function
+    function = unwatched(getattr(layer, method))  # vars(layer) would slow every later step
     module = getattr(function, "__globals__", {}).get("__name__", "")
     return module, getattr(function, "__qualname__", "").partition(".")[0]
 
@@ -99,17 +97,6 @@ def _is_made_of(layer: Env, names: set[str], *packages: str) -> bool:
         or (module.startswith(("gymnasium.", "stable_baselines3.")) and name in names)
         for module, name in (_author(layer, "step"), _author(layer, "reset"))
     )
-
-
-def recipe_of(env_id: str) -> tuple[object, ...]:
-    """Returns all that `gym.make` builds an id from."""
-    spec = gym.registry[env_id]
-    wrappers = [(_creator(x.entry_point), x.kwargs) for x in spec.additional_wrappers]
-    return _creator(spec.entry_point), spec.kwargs, spec.max_episode_steps, wrappers
-
-
-def _creator(entry_point: Any) -> Any:
-    return load_env_creator(entry_point) if isinstance(entry_point, str) else entry_point
 
 
 def modifying_wrappers(env: Env) -> list[Env]:
@@ -293,6 +280,11 @@ def table_shape(env: Env) -> tuple[int, int]:
             )
         )
     return int(states.n), int(actions.n)
+
+
+def size_of(space: gym.Space[Any]) -> int:
+    """Returns how many values a `Discrete` space has."""
+    return int(cast("gym.spaces.Discrete[Any]", space).n)
 
 
 def first_of(space: gym.Space[Any]) -> int:

@@ -28,10 +28,7 @@ def _idle_settings(env: Env) -> dict[str, str]:
     family, spec = gym_internals.family_of(env), env.unwrapped.spec
     if family == gym_internals.LAKE:
         return gym_internals.physics_of(env).idle_settings(gym_internals.map_of(env))
+    if family != gym_internals.TAXI or spec is None:
+        return {}
     needs = {"rainy_probability": "is_rainy", "fickle_probability": "fickle_passenger"}
-    given = (
-        spec.kwargs
-        if spec and family == gym_internals.TAXI
-        else dict.fromkeys(needs.values(), True)
-    )
-    return {name: f"{need}=True" for name, need in needs.items() if not given.get(need)}
+    return {name: f"{need}=True" for name, need in needs.items() if not spec.kwargs.get(need)}

@@ -223,10 +223,8 @@ class Memory:
         others = self._arrays = [pair for pair in self._arrays if pair[0] is not changed]
         self._is_untraceable |= any(np.shares_memory(changed, each) for each, _ in others)
         if id(changed) in self._unchanged and not changed.dtype.hasobject:
-            now, changed[...] = (
-                changed.copy(),
-                np.frombuffer(data, changed.dtype).reshape(changed.shape),
-            )
+            now = changed.copy()
+            changed[...] = np.frombuffer(data, changed.dtype).reshape(changed.shape)
             self._note_owners(changed)
             changed[...] = now
         self._is_untraceable |= id(changed) in self._unchanged

@@ -10,7 +10,7 @@ import numpy as np
 
 from gym_frozenq.adapters.copying import Copier
 from gym_frozenq.adapters.env_info import EnvInfo, has_model
-from gym_frozenq.adapters.gym_internals import first_of
+from gym_frozenq.adapters.gym_internals import first_of, size_of
 from gym_frozenq.adapters.observation_spaces import state_parts_of
 from gym_frozenq.adapters.tables import estimate_of, needs_calling
 from gym_frozenq.lake.actions import numbered_actions
@@ -46,7 +46,7 @@ def some_observations(env_info: EnvInfo) -> list[Any]:
     """Takes a few random steps. A policy's answers there tell what kind of answers it gives."""
     copier, rng, seen = Copier(), random.Random(0), list[Any]()
     env = env_info.env if env_info.is_live else copier.copy(env_info.env)
-    first, count = first_of(env.action_space), int(getattr(env.action_space, "n"))  # noqa: B009
+    first, count = first_of(env.action_space), size_of(env.action_space)
     with copier.unknowns.running():
         while len(seen) < _TRIAL_STEPS:
             observation, ends = env.reset()[0], [False]
@@ -64,6 +64,6 @@ def _layout_of(observations: list[Any], env_info: EnvInfo) -> Layout:
         live, whole = np.zeros(parts.n_states, bool), env_info.layout
         live[list(map(parts.row_of, observations))] = True
         return replace(ListLayout.of(live, whole.actions), observation_map=whole.observation_map)
-    actions = numbered_actions(int(getattr(env.action_space, "n")))  # noqa: B009
+    actions = numbered_actions(size_of(env.action_space))
     seen = ObservationMap(observations, None, len(observations))
     return replace(ListLayout.of(np.ones(seen.n_rows, bool), actions), observation_map=seen)

@@ -55,9 +55,8 @@ def _is_instance(thing: object, module: str, name: str) -> bool:
 
 def is_network(thing: object) -> bool:
     """Whether this is a PyTorch module or a Stable-Baselines3 model."""
-    return _is_instance(thing, "torch.nn", "Module") or _is_instance(
-        thing, "stable_baselines3.common.base_class", "BaseAlgorithm"
-    )
+    is_baselines = _is_instance(thing, "stable_baselines3.common.base_class", "BaseAlgorithm")
+    return is_baselines or _is_instance(thing, "torch.nn", "Module")
 
 
 def takes_no_arguments(function: Any) -> bool:
@@ -80,9 +79,8 @@ def as_code(source: Any, layout: Layout) -> Code | None:
     policy: Any = source if hasattr(source, "obs_to_tensor") else getattr(source, "policy", None)
     if hasattr(policy, "obs_to_tensor"):
         has_q, rows = hasattr(policy, "q_net"), getattr(policy.observation_space, "n", None)
-        if rows not in (None, layout.shape.n_states) or policy.action_space.n != len(
-            layout.actions
-        ):
+        n_states, n_actions = layout.shape.table
+        if rows not in (None, n_states) or policy.action_space.n != n_actions:
             raise ValueError(
                 _(
                     "this model was made for another env, with {observations} and {actions}; "

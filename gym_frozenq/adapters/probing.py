@@ -17,7 +17,7 @@ from gym_frozenq.adapters.code import attribute_names
 from gym_frozenq.adapters.controlled_env import ControlledEnv, StepResult
 from gym_frozenq.adapters.copying import Copier
 from gym_frozenq.adapters.gym_copies import caches_of
-from gym_frozenq.adapters.gym_internals import Env
+from gym_frozenq.adapters.gym_internals import Env, first_of, size_of
 from gym_frozenq.adapters.memory import Memory, UntraceableError
 from gym_frozenq.adapters.opaque import Opaque, OpaqueError
 from gym_frozenq.adapters.proof import Distribution, DrawsError, Proof
@@ -42,11 +42,8 @@ def probed(env: Env, listed: Model, read: Read) -> Model:
     """
     *inner, outermost = layers = gym_internals.modifying_wrappers(env)
     is_alone = outermost is env.unwrapped
-    if (
-        model := as_listed(outermost, listed, read)
-        if is_alone
-        else with_mapped_rewards(layers, listed)
-    ):
+    model = as_listed(outermost, listed, read) if is_alone else with_mapped_rewards(layers, listed)
+    if model:
         return model
     if len(listed.dynamics.prob) > MOST_TRANSITIONS:
         return _unprobed(env, listed, InexactReason("large", type(outermost).__name__))
@@ -97,9 +94,8 @@ def _proved(env: Env, listed: Model, read: Read, outer_limit: int | None) -> Mod
     try:
         controlled = _controlled(env, memory.copier, listed, read)
         codes = (x.__code__ for x in memory.copier.holders if isinstance(x, FunctionType))
-        if getattr(controlled.base, "is_as_built", 0) and any(
-            "P" in attribute_names(x) for x in codes
-        ):
+        reads_p = any("P" in attribute_names(code) for code in codes)
+        if reads_p and getattr(controlled.base, "is_as_built", False):
             controlled.base.P = memory.copier.copy(controlled.base.P)  # or it would seem to change
         memory.watch(*caches_of(controlled.base))
         proof = Proof(controlled, memory)
@@ -115,15 +111,15 @@ def _proved(env: Env, listed: Model, read: Read, outer_limit: int | None) -> Mod
     except Exception:  # the user's code can fail on an opaque value with any error at all
         return InexactReason("memory", name)
     model = builder.model(proof.starts, proof.time_limit or outer_limit)
-    return replace(
-        model, inexact_reason=InexactReason("no_starts", name) if proof.has_sampled_starts else None
-    )
+    if proof.has_sampled_starts:
+        return replace(model, inexact_reason=InexactReason("no_starts", name))
+    return model
 
 
-def _rough_model(env: Env, listed: Model, read: Read, inexact_reason: InexactReason) -> Model:
+def _rough_model(env: Env, listed: Model, read: Read, reason: InexactReason) -> Model:
     """Returns what the first step of an episode does, which is enough to draw by."""
     if len(listed.dynamics.prob) > _MOST_FOR_A_ROUGH_MODEL:
-        return _unprobed(env, listed, inexact_reason)
+        return _unprobed(env, listed, reason)
     branches = _branches(listed)
     try:
         builder = _ModelBuilder(_controlled(env, Copier(branches), listed, read), {}, {})
@@ -133,27 +129,19 @@ def _rough_model(env: Env, listed: Model, read: Read, inexact_reason: InexactRea
     except OpaqueError as error:
         return _unprobed(env, listed, InexactReason("opaque", error.name))
     except UntraceableError:
-        return _unprobed(env, listed, inexact_reason)
+        return _unprobed(env, listed, reason)
     except Exception as error:  # sampling will raise it again, if it is not of our own making
-        return _unprobed(
-            env, listed, InexactReason("broken", f"{inexact_reason.culprit} ({error!r})")
-        )
-    return replace(
-        model,
-        inexact_reason=InexactReason("opaque", branches.condition)
-        if branches.condition
-        else inexact_reason,
-    )
+        return _unprobed(env, listed, InexactReason("broken", f"{reason.culprit} ({error!r})"))
+    if branches.condition:
+        reason = InexactReason("opaque", branches.condition)
+    return replace(model, inexact_reason=reason)
 
 
-def _unprobed(env: Env, listed: Model, inexact_reason: InexactReason) -> Model:
+def _unprobed(env: Env, listed: Model, reason: InexactReason) -> Model:
     """Returns a model with the stack's spaces and as much of `P` as fits them."""
-    count, layout, old = int(getattr(env.action_space, "n")), listed.layout, listed.dynamics  # noqa: B009
+    count, layout, old = size_of(env.action_space), listed.layout, listed.dynamics
     rows = int(getattr(env.observation_space, "n", layout.n_states))
-    seen = [
-        gym_internals.first_of(env.observation_space) + state % rows
-        for state in range(layout.n_states)
-    ]
+    seen = [first_of(env.observation_space) + state % rows for state in range(layout.n_states)]
     if count != old.n_actions:
         layout = replace(layout, actions=numbered_actions(count), action_mask=None)
         pairs = np.add.outer(
@@ -162,12 +150,8 @@ def _unprobed(env: Env, listed: Model, inexact_reason: InexactReason) -> Model:
         entries, counts = old.first[pairs.ravel()], np.ones(pairs.size)
         columns = (counts, old.next_state[entries], old.reward[entries], old.done[entries])
         old = Transitions(old.n_states, count, np.arange(pairs.size), *columns)
-    return replace(
-        listed,
-        layout=_with_observations(layout, env, seen),
-        dynamics=old,
-        inexact_reason=inexact_reason,
-    )
+    layout = _with_observations(layout, env, seen)
+    return replace(listed, layout=layout, dynamics=old, inexact_reason=reason)
 
 
 class _ModelBuilder:
@@ -260,15 +244,12 @@ class _ModelBuilder:
 
 def _with_observations(layout: Layout, env: Env, observations: list[Any]) -> Layout:
     space, size = env.observation_space, layout.n_states
-    if not isinstance(space, gym.spaces.Discrete):
+    # A wrapper may have changed the observations, and not their space.
+    are_integers = all(isinstance(each, int | np.integer) for each in observations)
+    if not (isinstance(space, gym.spaces.Discrete) and are_integers):
         return replace(layout, observation_map=ObservationMap(observations, None, size))
-    if not all(isinstance(each, int | np.integer) for each in observations):
-        return replace(
-            layout, observation_map=ObservationMap(observations, None, size)
-        )  # its space was not updated
-    rows = np.clip(np.array(observations) - space.start, 0, space.n - 1)
     if space.n == size and observations == list(range(size)):
         return layout
-    return replace(
-        layout, observation_map=ObservationMap(observations, rows, int(space.n), int(space.start))
-    )
+    rows = np.clip(np.array(observations) - space.start, 0, space.n - 1)
+    seen = ObservationMap(observations, rows, int(space.n), int(space.start))
+    return replace(layout, observation_map=seen)

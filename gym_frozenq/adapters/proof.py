@@ -159,6 +159,7 @@ class Proof:
         self._time: float = 0
         self._arrive(_BETWEEN_EPISODES, memory.first_values())
         for _ in range(_MOST_TIMES):
+            # At a later time, steps must give the same results, or the same ones cut short.
             self._can_be = {"same", "cut"} if self._time else {"same"}
             for node in progress(self._queued_nodes(), N_("Reading the env")):
                 (self._try_reset if node.state == _BETWEEN_EPISODES else self._try_steps)(node)

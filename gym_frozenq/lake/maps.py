@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gym_frozenq.lake.tiles import TILES, Grid, Tile, TileTable
+from gym_frozenq.lake.tiles import TILES, Grid, TileTable
 from gym_frozenq.locales import _, gettext
 
 MAX_CELLS = 2048 * 2048
@@ -104,7 +104,7 @@ def parse_map(desc: Any, tiles: TileTable = TILES) -> Grid:
     not_a_tile = re.compile(f"[^{''.join(tiles)}]")
     for row_number, row in enumerate(rows, start=1):
         if unknown := not_a_tile.search(row):
-            known = ", ".join(f"{letter} ({_name_of(tiles[letter])})" for letter in tiles)
+            known = ", ".join(f"{letter} ({gettext(tiles[letter].name)})" for letter in tiles)
             raise ValueError(
                 _(
                     "row {row}, column {column} of the map has the unknown letter {letter!r}; "
@@ -134,7 +134,7 @@ def parse_map(desc: Any, tiles: TileTable = TILES) -> Grid:
                 _(
                     "tiles leaves the lake with no {tile}; give your tile another letter than "
                     "{letter}",
-                    tile=_name_of(TILES[usual]),
+                    tile=gettext(TILES[usual].name),
                     letter=usual,
                 )
             )
@@ -143,17 +143,13 @@ def parse_map(desc: Any, tiles: TileTable = TILES) -> Grid:
                 _(
                     "the map has no {tile}; put the letter {letter} on one of its {rows} x "
                     "{columns} tiles",
-                    tile=_name_of(TILES[usual]),
+                    tile=gettext(TILES[usual].name),
                     letter=wanted[0],
                     rows=len(rows),
                     columns=width,
                 )
             )
     return np.frombuffer(text.encode(), dtype="S1").reshape(len(rows), width).copy()
-
-
-def _name_of(tile: Tile) -> str:
-    return gettext(tile.name)
 
 
 def map_rows(desc: Grid) -> list[str]:

@@ -18,11 +18,6 @@ from gym_frozenq.rendering.scene import Overlay, Scene, Update
 from gym_frozenq.rendering.views import MAP, view_of
 
 _MOST_DECIMALS = 5  # with more, the longest lines would not fit under the smallest lake
-_MOVES = {
-    "moved": N_("moved {action}"),
-    "slipped": N_("slipped {action}"),
-    "blown": N_("blown {action}"),
-}
 _ENDINGS = {
     "goal": N_("reached the goal"),
     "hole": N_("fell in"),
@@ -90,8 +85,12 @@ def caption(overlay: Overlay, scene: Scene) -> str:
         told.append(event)
     elif move != NO_MOVE:
         way = next((each for each in scene.actions if move_of(each) == move), LAKE_ACTIONS[move])
-        verb = "moved" if way == chosen else "blown" if move == scene.physics.gust else "slipped"
-        told.append(_(_MOVES[verb], action=action_in_words(way)))
+        if way == chosen:
+            told.append(_("moved {action}", action=action_in_words(way)))
+        elif move == scene.physics.gust:
+            told.append(_("blown {action}", action=action_in_words(way)))
+        else:
+            told.append(_("slipped {action}", action=action_in_words(way)))
     elif move_of(chosen) != NO_MOVE:
         told.append(_("stayed put"))
     return ", ".join(told) + (f": {_(_ENDINGS[outcome])}" if outcome else "")
@@ -133,9 +132,9 @@ def _written_out(update: Update, actions: Actions) -> str:
         blanks[name] = f"({text})" if text and text[0] == "−" else str(text)
     for name, pair in (("pair", update[1:3]), ("next_pair", update.next_pair)):
         blanks[name] = f"{pair[0]}, {action_symbol(actions[pair[1]], actions)}" if pair else ""
-    for name in ("waiting", "planned", "counted"):
+    for name, note in _UPDATE_NOTES.items():
         if name in update.form:
-            blanks[name] = _(_UPDATE_NOTES[name], count=numbers.get("count"))
+            blanks[name] = _(note, count=numbers.get("count"))
     return update.form.format(**blanks)
 
 

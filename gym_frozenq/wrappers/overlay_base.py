@@ -100,10 +100,8 @@ class OverlayBase(EpisodeWrapper, ABC):
             self._begin_episode(result[0])
             return result
         if self._agent:
-            self._previous_update, self._latest_update = (
-                self._latest_update,
-                self._agent.latest_step,
-            )
+            self._previous_update = self._latest_update
+            self._latest_update = self._agent.latest_step
         self._observation, counter = result[0], self._counter
         counter.length += 1
         counter.total += float(result[1])

@@ -66,28 +66,26 @@ class SceneBuilder:
         """Returns the scene with no walker. On Taxi, `state` chooses passenger and destination."""
         layout = self.layout
         state = int(layout.live.argmax() if state is None or not layout.live[state] else state)
-        known = None
+        tables = None
         if estimate is not None:
-            known = self._knowledge(estimate, visits, overlay.view, estimate.discount_or(discount))
+            tables = self._cell_tables(
+                estimate, visits, overlay.view, estimate.discount_or(discount)
+            )
             if (beside := layout.states_shown_with(state)) is not None:
-                known = CellTables._make(
-                    x[beside] if isinstance(x, np.ndarray) else x for x in known
+                tables = CellTables._make(
+                    x[beside] if isinstance(x, np.ndarray) else x for x in tables
                 )
         notes = filter(None, (overlay.note, layout.note(state)))
         overlay = overlay._replace(
-            tables=known,
-            note="    ".join(notes),
-            states=layout.tags_shown_with(state),
+            tables=tables, note="    ".join(notes), states=layout.tags_shown_with(state)
         )
         return Scene(
             layout.desc,
             self._physics_shown(layout),
-            None,
-            False,
-            overlay,
-            None,
-            layout.actions,
-            layout.scenery(state),
+            cell=None,
+            overlay=overlay,
+            actions=layout.actions,
+            scenery=layout.scenery(state),
         )
 
     def of_walk(
@@ -126,27 +124,27 @@ class SceneBuilder:
         outcome = self._outcomes.name_in(state, terminated, info) if is_over else None
         return Step(before, action, move, outcome, event)
 
-    def _knowledge(
+    def _cell_tables(
         self, estimate: Estimate, visits: NDArray[np.int64], view: str, discount: float
     ) -> CellTables:
         # Without a discount every safe move ties, and only a solution's own policy shows the way.
-        is_level = estimate.kind == CHANCES or (estimate.discount == 1 and estimate.values is None)
-        known = CellTables(
+        has_ties = estimate.kind == CHANCES or (estimate.discount == 1 and estimate.values is None)
+        tables = CellTables(
             estimate.table,
             estimate.untried,
             visits if estimate.visits is None else estimate.visits,
             kind=estimate.kind,
             v=estimate.values,
-            chosen=estimate.actions if is_level or estimate.chances is not None else None,
+            chosen=estimate.actions if has_ties or estimate.chances is not None else None,
             expected=self._expected_values(discount),
             action_mask=self.layout.action_mask,
             looks_ahead=estimate.values is None or estimate.actions is not None,
         )
         if view != "error":
-            return known
+            return tables
         if discount not in self._optimal:
             self._optimal = {discount: solve_model(self.env_info.model, discount).q}
-        return known._replace(optimal=self._optimal[discount], discount=discount)
+        return tables._replace(optimal=self._optimal[discount], discount=discount)
 
     def _expected_values(self, discount: float) -> tuple[float, float]:
         # Kept through `forget`: solving for each episode would cost more than drawing it.

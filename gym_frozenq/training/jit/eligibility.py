@@ -135,7 +135,7 @@ def _changes_to_episodes(layer: Any) -> set[str]:
         if is_property or name in patches.IMPLICIT or patches.is_code(getattr(known, name, None)):
             changed.add(name)
     for method in (getattr(kind, name) for name in {"step", "reset"} - changed):
-        for name, value in uses(getattr(method, "watched_method", method)).items():
+        for name, value in uses(gym_internals.unwatched(method)).items():
             if isinstance(value, FunctionType) and is_users(patches.defining_module(value)):
                 changed.add(name)
     return changed

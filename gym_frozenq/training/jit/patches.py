@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 from types import FunctionType, GetSetDescriptorType, MemberDescriptorType, MethodType
 from typing import Generic
 
+from gym_frozenq.adapters.gym_internals import unwatched
 from gym_frozenq.agents.misnomers import Misnomer
 from gym_frozenq.agents.schedules import Schedule
 
@@ -47,7 +48,7 @@ def is_original(member: object, qualname: str) -> bool:
         member = member.__func__
     elif isinstance(member, cached_property):
         member = member.func
-    member = getattr(member, "watched_method", member)  # `enrich` only looks on
+    member = unwatched(member)  # `enrich` only looks on
     return (
         isinstance(member, FunctionType)
         and defining_module(member).startswith(_KNOWN_PACKAGES)
