@@ -44,7 +44,7 @@ class ControlledEnv:
         self.base: Any = env.unwrapped
         self.state = self._base_action = 0
         self.observation: Any = None
-        self.n_actions = int(getattr(env.action_space, "n"))  # noqa: B009
+        self.n_actions = gym_internals.size_of(env.action_space)
         self.base_actions: list[set[int]] = [set() for _ in range(self.n_actions)]
         self._first_action, self._desc = gym_internals.first_of(env.action_space), self._map()
         self._is_known = gym_internals.family_of(env) is not None

@@ -40,16 +40,6 @@ _SETTING_HELP = {
     "trace_decay": N_("how slowly a trace fades; by default 0.5"),
     "planning_steps": N_("how many imagined steps follow each real one; by default 5"),
 }
-_COMMAND_HELP = {
-    "train": N_("train an agent, and write it with its log, GIFs and curves"),
-    "show": N_("draw and judge a saved agent, table or policy"),
-    "grade": N_("judge many students' files on one env, and write a spreadsheet"),
-    "run": N_("run a script or notebook unchanged; draw, judge and check what it learns"),
-    "watch": N_("watch an agent learn in a window"),
-    "play": N_("walk the lake yourself while Q learns"),
-    "sweep": N_("train on many seeds; a flag given several values compares them"),
-    "list": N_("list the lakes"),
-}
 
 
 class _Formatter(argparse.HelpFormatter):
@@ -70,7 +60,7 @@ class _Parser(argparse.ArgumentParser):
             complaint=_translated(complaint),
             command=self.prog,
         )
-        self.exit(2, ("frozenq: " + _("error") + f": {told}\n"))
+        self.exit(2, "frozenq: " + _("error") + f": {told}\n")
 
 
 _ARGPARSE_ERRORS = (
@@ -154,7 +144,7 @@ def _add_options(parser: argparse.ArgumentParser) -> Add:
     # With no default, so that a command does not undo `frozenq --language es COMMAND`.
     add(
         "--language",
-        _("the language of all text: en (English, the default) or es (Spanish)"),
+        _("the language of all text; by default en"),
         choices=LANGUAGES,
         default=argparse.SUPPRESS,
     )
@@ -218,11 +208,13 @@ def build_parser() -> argparse.ArgumentParser:
         "--version", _("show the version and exit"), action="version", version=__version__
     )
 
-    def command(name: str, *groups: Any, has_pictures: bool = True, **many: Any) -> Add:
-        summary = _(_COMMAND_HELP[name])
+    theme_help = _("the pictures' background; by default dark, but light in a PDF or an SVG")
+    holds_help = _("what a file holds if it could be a policy or values")
+
+    def command(name: str, summary: str, *groups: Add, has_view: bool = True, **many: Any) -> Add:
         added = commands.add_parser(name, help=summary, description=summary)
         add = _add_options(added)
-        if has_pictures:
+        if has_view:
             add(
                 "--view",
                 _("what the pictures show: q (the default), value, policy, visits, error or map"),
@@ -232,7 +224,8 @@ def build_parser() -> argparse.ArgumentParser:
             add_group(added, **many)
         return add
 
-    add = command("train", _add_lake, _add_agent)
+    summary = _("train an agent, and write it with its log, GIFs and curves")
+    add = command("train", summary, _add_lake, _add_agent)
     add("--episodes", _("how many; by default, until it has learnt or stops improving"), **_COUNT)
     add("--seed", _("the same seed gives the same run; by default 0"), **_COUNT)
     add(
@@ -241,15 +234,12 @@ def build_parser() -> argparse.ArgumentParser:
         default=DEFAULT_OUT,
         **_path(_("DIR")),
     )
-    add(
-        "--theme",
-        _("the pictures' background; by default dark, but light in a PDF or an SVG"),
-        choices=tuple(THEMES),
-    )
+    add("--theme", theme_help, choices=tuple(THEMES))
     add("--resume", _("go on with the run in --out"), action="store_true")
     add("--json", _("print the result as JSON"), action="store_true")
 
-    add = command("show", _add_lake)
+    summary = _("draw and judge a saved agent, table or policy")
+    add = command("show", summary, _add_lake)
     add("file", _("a saved agent, a table, a policy or values"), **_path(_("FILE")))
     add(
         "--png",
@@ -261,20 +251,13 @@ def build_parser() -> argparse.ArgumentParser:
         _("write a greedy episode; a name that ends in .mp4 makes a video"),
         **_path(_("FILE")),
     )
-    add(
-        "--theme",
-        _("the pictures' background; by default dark, but light in a PDF or an SVG"),
-        choices=tuple(THEMES),
-    )
+    add("--theme", theme_help, choices=tuple(THEMES))
     add("--discount", _("by default the file's own, or else 0.99"), type=float, metavar="GAMMA")
-    add(
-        "--holds",
-        _("what a file holds if it could be a policy or values"),
-        choices=("policy", "values"),
-    )
+    add("--holds", holds_help, choices=("policy", "values"))
     add("--json", _("print the result as JSON"), action="store_true")
 
-    add = command("grade", _add_lake, has_pictures=False)
+    summary = _("judge many students' files on one env, and write a spreadsheet")
+    add = command("grade", summary, _add_lake, has_view=False)
     add("paths", _("the students' files, or folders that hold them"), nargs="+", **_path(_("PATH")))
     add(
         "--out",
@@ -288,11 +271,7 @@ def build_parser() -> argparse.ArgumentParser:
         type=float,
         metavar="GAMMA",
     )
-    add(
-        "--holds",
-        _("what a file holds if it could be a policy or values"),
-        choices=("policy", "values"),
-    )
+    add("--holds", holds_help, choices=("policy", "values"))
     add(
         "--decimal",
         _("the decimal mark of your spreadsheet; by default point, or comma in Spanish"),
@@ -313,7 +292,8 @@ def build_parser() -> argparse.ArgumentParser:
         metavar=_("SECONDS"),
     )
 
-    add = command("run")
+    summary = _("run a script or notebook unchanged; draw, judge and check what it learns")
+    add = command("run", summary)
     add("--q", _("the script's variable to draw; by default we look for it"), metavar=_("NAME"))
     add(
         "--out",
@@ -336,12 +316,14 @@ def build_parser() -> argparse.ArgumentParser:
     )
     rest.required = False  # argparse would list them as missing, along with the script
 
-    for name in ("watch", "play"):
-        command(name, _add_lake, _add_agent)(
-            "--seed", _("the same seed gives the same run"), **_COUNT
-        )
+    watch, play = _("watch an agent learn in a window"), _("walk the lake yourself while Q learns")
+    for name, summary in (("watch", watch), ("play", play)):
+        add = command(name, summary, _add_lake, _add_agent)
+        add("--seed", _("the same seed gives the same run"), **_COUNT)
 
-    add = command("sweep", _add_lake, _add_agent, has_pictures=False, nargs="+", action="extend")
+    summary = _("train on many seeds; a flag given several values compares them")
+    groups = _add_lake, _add_agent
+    add = command("sweep", summary, *groups, has_view=False, nargs="+", action="extend")
     add("--episodes", _("how many in each run; by default, enough for the largest lake"), **_COUNT)
     add(
         "--seeds", _("how many seeds, counted from 0; by default %(default)s"), default=20, **_COUNT
@@ -355,5 +337,5 @@ def build_parser() -> argparse.ArgumentParser:
         **_path(_("DIR")),
     )
 
-    command("list", has_pictures=False)
+    command("list", _("list the lakes"), has_view=False)
     return parser
