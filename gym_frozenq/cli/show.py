@@ -85,7 +85,7 @@ def show_command(options: Namespace) -> int:
 class _Opened(NamedTuple):
     """What a file holds, its env, its γ if that is known, and lines that say which and why."""
 
-    q: Any
+    q: object
     env: Env
     discount: float | None
     about: list[str]

@@ -8,9 +8,9 @@ from gym_frozenq.locales import N_
 
 
 class RegisteredLake(NamedTuple):
-    """One registered lake. Its `idea` is the key of its description in the catalogues."""
+    """One registered lake. `frozenq list` shows its `description`."""
 
-    idea: str
+    description: str
     time_limit: int
     reward_threshold: float
     kwargs: dict[str, Any]
@@ -91,7 +91,7 @@ LAKES = {
     ),
 }
 PROCEDURAL_ID = "FrozenQ/Procedural-v0"
-PROCEDURAL_IDEA = N_("A new map in each episode, for networks and language models")
+PROCEDURAL_DESCRIPTION = N_("A new map in each episode, for networks and language models")
 _ENTRY_POINTS = {
     "entry_point": "gym_frozenq.envs.lake_env:LakeEnv",
     "vector_entry_point": "gym_frozenq.envs.vector:LakeVectorEnv",

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -142,7 +142,7 @@ class Editor:
 
     def _rebuild(self, desc: Grid, physics: Physics) -> None:
         if not self._matches(desc, physics):
-            lake: Any = self.env.unwrapped
+            lake = cast(LakeEnv, self.env.unwrapped)
             lake.physics, lake.spec = physics, _bare_lake(desc, physics, lake.render_mode).spec
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")  # a goal that is cut off is among the findings

@@ -92,8 +92,8 @@ class LessonWindow:
 class WatchWindow(LessonWindow):
     """The agent walks by itself."""
 
-    def __init__(self, *arguments: Any, **options: Any) -> None:
-        super().__init__(*arguments, **options)
+    def __init__(self, env: Env, agent: TabularAgent, seed: int | None, **look: Any) -> None:
+        super().__init__(env, agent, seed, **look)
         self.pace = Pace(4, is_running=True)
 
     def press(self, key: str) -> None:  # noqa: D102

@@ -21,7 +21,7 @@ _REASONS = {
         "what {culprit} returns depends on more than the state, the action and the "
         "outcome, as it does with a memory of earlier steps"
     ),
-    "starts": N_("{culprit} chooses the start by itself"),
+    "starts": N_("{culprit} chooses the start by itself"),  # only in stored studies
     "no_starts": N_("{culprit} chooses the start with draws that we cannot follow"),
     "fickle": N_("the fickle passenger of {culprit} changes the destination outside P"),
     "broken": N_("stepping through each transition failed in {culprit}"),
@@ -35,7 +35,7 @@ _REASONS = {
 
 
 class InexactReason(NamedTuple):
-    """Why figures cannot be exact: a kind from the catalogues, and the code that is the cause."""
+    """Why figures cannot be exact: a kind of reason, and the code that is the cause."""
 
     kind: str
     culprit: str
