@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from babel.messages.mofile import write_mo
-from babel.messages.pofile import read_po
+from babel.messages.pofile import PoFileError, read_po
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 
@@ -13,5 +13,10 @@ class CompileMessages(BuildHookInterface):
     def initialize(self, version: str, build_data: dict) -> None:
         """Runs before the wheel's files are collected."""
         for path in Path(self.root, "gym_frozenq/locales").rglob("*.po"):
-            with path.open("rb") as source, path.with_suffix(".mo").open("wb") as target:
-                write_mo(target, read_po(source, abort_invalid=True))
+            try:  # before the .mo is opened, so that a fault leaves the last good one
+                with path.open("rb") as source:
+                    catalogue = read_po(source, abort_invalid=True)
+            except PoFileError as error:
+                raise ValueError(f"{path}, line {error.lineno + 1}: {error}") from None
+            with path.with_suffix(".mo").open("wb") as target:
+                write_mo(target, catalogue)
