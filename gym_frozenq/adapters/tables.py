@@ -11,7 +11,7 @@ from gym_frozenq.adapters import policies
 from gym_frozenq.adapters.code import is_table_not_made_yet
 from gym_frozenq.adapters.env_info import EnvInfo, has_model
 from gym_frozenq.adapters.gym_internals import Env, check_keeps_its_map, first_of, is_procedural
-from gym_frozenq.adapters.table_rows import with_rows
+from gym_frozenq.adapters.table_rows import fitted, with_rows
 from gym_frozenq.formats.files import PathLike, as_path, naming
 from gym_frozenq.formats.tables.any_file import TableFile, read_table_file
 from gym_frozenq.formats.tables.containers import check_shape, contents_of
@@ -91,13 +91,16 @@ def estimate_of(q: object, env_info: EnvInfo, discount: float | None = None) -> 
         raise ValueError(_("q is None; pass an agent, a table, a policy or values"))
     if hasattr(source, "as_estimate") and not holds:
         estimate: Estimate = source.as_estimate()
+        layout = fitted(estimate, layout)
         check_shape(estimate.table, layout.shape)
         return _ordered_by_state(estimate, layout)
     if code := policies.as_code(source, layout):
         estimate = _estimate_of_code(code._replace(holds=holds or code.holds), env_info)
     else:
         table = _table_in(source)
-        contents = contents_of(with_rows(table, layout.parts, layout.observation_map), layout.shape)
+        layout = fitted(table, layout)
+        rows = with_rows(table, layout.parts, layout.observation_map, layout.row_names)
+        contents = contents_of(rows, layout.shape)
         holds = holds or contents.holds or (None if table is source else "values")
         estimate = _ordered_by_state(
             _estimate_of_contents(contents._replace(holds=holds), layout.live_rows, env_info),

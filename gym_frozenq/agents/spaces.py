@@ -2,6 +2,7 @@
 
 import numbers
 import reprlib
+import warnings
 from dataclasses import dataclass
 from operator import index
 from typing import Any
@@ -104,6 +105,18 @@ class Spaces:
     def checked_table(self, table: object) -> Floats:
         """Returns a user's table, in any form that we read, as an array of states × actions."""
         return _as_array(table, Shape(self.n_states, self.action_names), self.states)
+
+
+def warn_if_changed_in_place(obs: object) -> None:
+    """Warns of an observation that is no longer what it was when the env returned it."""
+    if isinstance(obs, np.ndarray | dict | list):
+        warnings.warn(
+            _(
+                "obs and next_obs are the same object, so the agent cannot see where the step "
+                "began. Make the env's reset and step return a copy, such as self.position.copy()."
+            ),
+            stacklevel=3,
+        )
 
 
 def best_reward_of(env_info: EnvInfo) -> float:

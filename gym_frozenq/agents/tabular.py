@@ -21,7 +21,12 @@ from gym_frozenq.agents.schedules import (
     Schedule,
     as_schedule,
 )
-from gym_frozenq.agents.spaces import Spaces, best_reward_of, initial_table
+from gym_frozenq.agents.spaces import (
+    Spaces,
+    best_reward_of,
+    initial_table,
+    warn_if_changed_in_place,
+)
 from gym_frozenq.envs.draws import Draws
 from gym_frozenq.lake.dynamics import Floats
 from gym_frozenq.locales import _
@@ -230,6 +235,8 @@ class TabularAgent:
         Pass `terminated` alone. An episode that was only cut short still had a future.
         """
         s, a, terminated, next_s = self.spaces.checked_step(obs, action, terminated, next_obs)
+        if obs is next_obs and s != self.state != NO_STATE:
+            warn_if_changed_in_place(obs)
         reward, old, self.latest_terms = float(reward), self._values[s, a], None
         self._learn_and_count(s, a, reward, terminated, next_s)
         self.latest_step = s, a, reward, terminated, next_s, old, self._values[s, a]
@@ -341,6 +348,7 @@ class TabularAgent:
             epsilon=None if self._temperature and not self._epsilon else self._epsilon,
             update=self.last_update,
             map=self.map,
+            is_by_parts=bool(self.spaces.states.keys),
         )
 
     def save(self, path: "PathLike", *, is_update: bool = False) -> None:

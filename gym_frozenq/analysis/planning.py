@@ -79,7 +79,14 @@ class Round:
     def as_estimate(self) -> Estimate:
         """Returns it in the form that evaluation and drawing read."""
         values = self.v if self._kind == VALUES else None
-        return Estimate(self._kind, self.q, values, self.policy, self.discount)
+        return Estimate(
+            self._kind,
+            self.q,
+            values,
+            self.policy,
+            self.discount,
+            is_by_parts=self._labels.is_by_parts,
+        )
 
 
 class Rounds(Generator[Round, None, None]):

@@ -55,7 +55,13 @@ class Solution:
 
     def as_estimate(self) -> Estimate:
         """Returns it in the form that evaluation and drawing read."""
-        return Estimate(Q, self.q, actions=self.policy, discount=self.discount)
+        return Estimate(
+            Q,
+            self.q,
+            actions=self.policy,
+            discount=self.discount,
+            is_by_parts=self._labels.is_by_parts,
+        )
 
 
 def solve(env: Env, discount: float = DEFAULT_DISCOUNT) -> Solution:

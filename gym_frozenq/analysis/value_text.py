@@ -17,11 +17,13 @@ _MOST_ROWS, _MOST_COLUMNS = 12, 12
 
 
 class Labels(NamedTuple):
-    """The names of the actions, and the map if a table has one row for each of its cells."""
+    """The names of a table's columns and rows, and the map if each row is one of its cells."""
 
     actions: Actions = ()
     desc: Grid | None = None
     live: Mask | None = None
+    rows: tuple[str, ...] = ()
+    is_by_parts: bool = False
 
     @classmethod
     def of(cls, layout: Layout) -> "Labels":
@@ -29,23 +31,28 @@ class Labels(NamedTuple):
         is_by_cell = layout.has_cells and (
             layout.observation_map is None or layout.observation_map.rows is None
         )
-        return cls(layout.actions, layout.desc, layout.live) if is_by_cell else cls(layout.actions)
+        desc, live = layout.desc if is_by_cell else None, layout.live_rows
+        return cls(layout.actions, desc, live, layout.row_names, layout.parts is not None)
 
 
 def value_text(v: Floats, policy: Indices, labels: Labels) -> str:
     """Returns each state's value and action. Of a large env it shows the beginning."""
     v, policy, desc, live = np.ravel(v), np.ravel(policy), labels.desc, labels.live
+    if live is not None and len(live) == len(v):
+        policy = np.where(live, policy, NO_CHOICE)
     if desc is None or live is None or desc.size != len(v):
         states = np.arange(min(len(v), _MOST_ROWS))
         names, values = dict(enumerate(action_words(labels.actions))), _numbers(v[states])
         names[NO_CHOICE] = "·"
         rows = [[_("state"), "V", _("action")]]
-        rows += [[str(s), values[s], names.get(policy[s], str(policy[s]))] for s in states]
+        firsts = labels.rows or states
+        rows += [[str(firsts[s]), values[s], names.get(policy[s], str(policy[s]))] for s in states]
     else:
         states = np.arange(len(v)).reshape(desc.shape)[:_MOST_ROWS, :_MOST_COLUMNS]
         symbols = [*(action_symbol(each, labels.actions) for each in labels.actions), "·"]
+        # An ending that is no tile of a lake has ice under it.
         cells = [
-            f"{value} {symbols[policy[s]]}" if live[s] else desc.flat[s].decode()
+            f"{value} {symbols[policy[s]]}" if live[s] else desc.flat[s].decode().replace("F", "·")
             for s, value in zip(states.ravel().tolist(), _numbers(v[states.ravel()]), strict=True)
         ]
         rows = np.reshape(cells, states.shape).tolist()

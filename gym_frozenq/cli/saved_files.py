@@ -59,7 +59,7 @@ def describe(env_info: EnvInfo) -> str:
     if not layout.is_lake:
         spec = env_info.env.unwrapped.spec
         given = spec.kwargs.items() if spec else ()
-        unsaid = ("render_mode", "transitions", "start")  # the last two are an MDP's arrays
+        unsaid = ("render_mode", "transitions", "start", "state_names")  # an MDP's are long
         named = [f"{name}={x}" for name, x in given if name not in unsaid and x is not None]
         name = spec.id if spec else type(env_info.env.unwrapped).__name__
         return _("Env: {settings}", settings=", ".join([name, *named, *parts]))

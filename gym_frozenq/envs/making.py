@@ -1,5 +1,6 @@
 """Makes an env from any map, from tables, or from an id."""
 
+import numbers
 import os
 import re
 import warnings
@@ -16,9 +17,12 @@ from gym_frozenq.lake.maps import map_rows, parse_map
 from gym_frozenq.lake.routes import fitting_limit
 from gym_frozenq.lake.tiles import TILES, checked_tiles
 from gym_frozenq.locales import _
-from gym_frozenq.mdp.mdp_tables import read_arrays, read_p, read_start
+from gym_frozenq.mdp.mdp_arrays import read_arrays
+from gym_frozenq.mdp.mdp_tables import name_of_key, read_p, read_shape, read_start
 
 _CUSTOM, MDP_ID = "FrozenQ/Custom-v0", "FrozenQ/MDP-v0"
+# JSON can hold lists and not arrays, but Gymnasium takes long to copy a long list.
+_MOST_LISTED = 10_000
 
 
 def make_lake(desc_or_path: Any, **kwargs: Any) -> gym.Env[int, int]:
@@ -34,7 +38,9 @@ def make_lake(desc_or_path: Any, **kwargs: Any) -> gym.Env[int, int]:
         >>> make_lake(["SFT", "WFG"], wind="left").spec.max_episode_steps
         100
     """
-    tiles = TILES | checked_tiles(kwargs.get("tiles"))
+    if own_tiles := checked_tiles(kwargs.get("tiles")):
+        kwargs["tiles"] = own_tiles  # with plain numbers, for `spec.to_json`
+    tiles = TILES | own_tiles
     if _is_path(desc_or_path):
         from gym_frozenq.formats.map_files import read_map
 
@@ -56,6 +62,7 @@ def make_mdp(
     start: Any = None,
     shape: tuple[int, int] | None = None,
     action_names: Sequence[str] | None = None,
+    state_names: Sequence[str] | None = None,
     **kwargs: Any,
 ) -> gym.Env[int, int]:
     """Makes an env from tables: `make_mdp(P)`, or `make_mdp(T, R)` as in pymdptoolbox.
@@ -65,11 +72,13 @@ def make_mdp(
     Args:
         P: `P[state][action]` lists tuples of (chance, next state, reward, terminated), of which
             the last may be left out. With `R`, it is an array of actions × states × states.
-        R: The rewards, as states × actions, one for each state, or in the shape of `T`.
+        R: The rewards, as states × actions, one for each state, or in the shape of `T`. In
+            the first form, -inf marks an action that its state does not have.
         start: A state, a dict of states and their chances, or a chance for each state. By
             default it is the first state that is not terminal.
         shape: The rows and columns of a grid on which to draw the states.
         action_names: What to call the actions. Names such as "left" are drawn as arrows.
+        state_names: What to call the states. By default the keys of `P`, if they are not numbers.
         **kwargs: Those of `gym.make`. The time limit is 10 steps for each state, and at least 100.
 
     Example:
@@ -77,20 +86,24 @@ def make_mdp(
         >>> coin.unwrapped.P[0][0]
         [(0.5, 0, 0.0, False), (0.5, 1, 1.0, True)]
     """
-    table = read_p(P) if R is None else read_arrays(P, R)
+    table = read_p(P, shape) if R is None else read_arrays(P, R)
     if action_names is None and list(table.actions) != list(range(len(table.actions))):
         action_names = list(map(str, table.actions))
     if kwargs.get("max_episode_steps") is None:
         kwargs["max_episode_steps"] = max(100, 10 * len(table.states))
+    if state_names is None and not all(isinstance(each, numbers.Real) for each in table.states):
+        state_names = list(map(name_of_key, table.states))
+    rows = table.checked_rows()
     register_mdp()
     return make_env(
         MDP_ID,
-        transitions=table.checked_rows(),
+        transitions=rows.tolist() if len(rows) <= _MOST_LISTED else rows,
         n_states=len(table.states),
         n_actions=len(table.actions),
-        start=None if start is None else read_start(start, table.states),
-        shape=shape,
+        start=None if start is None else read_start(start, table.states).tolist(),
+        shape=None if shape is None else read_shape(shape),
         action_names=action_names,
+        state_names=state_names,
         **kwargs,
     )
 

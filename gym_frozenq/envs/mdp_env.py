@@ -19,7 +19,7 @@ from gym_frozenq.lake.actions import (
 from gym_frozenq.lake.dynamics import cdf_of
 from gym_frozenq.lake.transitions import Mask, Transitions
 from gym_frozenq.locales import _
-from gym_frozenq.mdp.mdp_tables import MdpTable, read_start, transitions_of
+from gym_frozenq.mdp.mdp_tables import MdpTable, name_of_key, read_shape, read_start, transitions_of
 from gym_frozenq.mdp.numbered_layout import direction_names, live_states, numbered_layout
 from gym_frozenq.mdp.p_table import PTable, to_p_table
 from gym_frozenq.rendering.scene import Scene
@@ -31,10 +31,11 @@ class MdpEnv(TabularEnv):
     Args:
         transitions: What `MdpTable.checked_rows` gives.
         n_states, n_actions: How many there are.
-        start, shape, action_names, render_mode: As for `make_mdp`.
+        start, shape, action_names, render_mode, state_names: As for `make_mdp`.
 
     Attributes:
         action_mask: Each state's own actions, as states × actions.
+        state_names: The name of each state, if they have names.
         layout: Where pictures show the states, and what they call the actions.
     """
 
@@ -47,6 +48,7 @@ class MdpEnv(TabularEnv):
         shape: Sequence[int] | None = None,
         action_names: Sequence[str] | None = None,
         render_mode: str | None = None,
+        state_names: Sequence[str] | None = None,
     ) -> None:
         super().__init__(render_mode, n_states, n_actions)
         table = MdpTable(np.asarray(transitions, float), range(n_states), range(n_actions))
@@ -55,15 +57,18 @@ class MdpEnv(TabularEnv):
         is_over = self._dynamics.absorbing()
         probs = read_start(int(is_over.argmin()) if start is None else start, range(n_states))
         self._use_new_table(np.flatnonzero(probs).tolist(), probs[probs > 0])
-        grid = None if shape is None else _checked_shape(shape, n_states)
+        grid = None if shape is None else read_shape(shape, n_states)
         if action_names is not None:
             names = _checked_names(action_names, n_actions)
         else:
             names = (
                 direction_names(self._dynamics, grid[1]) if grid else numbered_actions(n_actions)
             )
+        self.state_names = (
+            () if state_names is None else _checked_state_names(state_names, n_states)
+        )
         self.layout = numbered_layout(
-            live_states(self._dynamics, probs), names, grid, self.action_mask
+            live_states(self._dynamics, probs), names, grid, self.action_mask, self.state_names
         )
 
     def reset(
@@ -119,19 +124,17 @@ def _with_mask(info: dict[str, Any], action_mask: Mask | None, state: int) -> di
     return info
 
 
-def _checked_shape(shape: Any, n_states: int) -> tuple[int, int]:
-    if np.shape(shape) == (2,):
-        rows, columns = (checks.integer("shape", each, 1) for each in shape)
-        if rows * columns == n_states:
-            return rows, columns
-    raise ValueError(
-        _(
-            "shape must be (rows, columns), with a cell for each of the {count} states, "
-            "not {shape}",
-            count=n_states,
-            shape=reprlib.repr(shape),
+def _checked_state_names(given: Any, n_states: int) -> tuple[str, ...]:
+    names = tuple(map(name_of_key, given)) if np.iterable(given) else ()
+    if not len(names) == len(set(names)) == n_states:
+        raise ValueError(
+            _(
+                "state_names must be a list of {count} different names, not {names}",
+                count=n_states,
+                names=reprlib.repr(given),
+            )
         )
-    )
+    return names
 
 
 def _checked_names(given: Any, n_actions: int) -> Actions:

@@ -68,6 +68,7 @@ class Estimate(NamedTuple):
         inexact_reason: Why `table` is only a sample, as for a function that chooses at random.
         calling: Returns the context manager to be inside while `act` calls the user's code.
         chances: The chance of each action in each state, where the user draws among the best.
+        is_by_parts: Whether it was made where observations have parts, with a row for each.
     """
 
     kind: str
@@ -88,6 +89,7 @@ class Estimate(NamedTuple):
     inexact_reason: InexactReason | None = None
     calling: Callable[[], AbstractContextManager[None]] = nullcontext
     chances: Floats | None = None
+    is_by_parts: bool = False
 
     @property
     def is_greedy(self) -> bool:

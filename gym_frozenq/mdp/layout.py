@@ -83,6 +83,7 @@ class Layout:
     observation_map: ObservationMap | None = None
     is_lake: bool = False
     action_mask: Mask | None = None  # each state's own actions, where states have different ones
+    state_names: tuple[str, ...] = ()  # what the user calls each state, if not by its number
     has_cells: ClassVar[bool] = True  # whether a state can be named by its row and column
 
     @property
@@ -123,7 +124,7 @@ class Layout:
 
     def name_of(self, state: int) -> str:
         """Returns what a caption calls a state."""
-        return str(state)
+        return self.state_names[state] if self.state_names else str(state)
 
     def scenery(self, state: int) -> Scenery:
         """Returns what a picture of `state` shows besides the tiles."""
@@ -146,6 +147,11 @@ class Layout:
     def parts(self) -> StateParts | None:
         """The parts of the agent's observations, if they have any."""
         return self.observation_map.parts if self.observation_map else None
+
+    @property
+    def row_names(self) -> tuple[str, ...]:
+        """What the user calls each row of a table, if the rows are states that have names."""
+        return () if self.observation_map else self.state_names
 
     @cached_property
     def shape(self) -> Shape:

@@ -1,4 +1,4 @@
-"""Reads a user's MDP, from `P` or from arrays, into one table with a row for each transition."""
+"""A user's MDP as one table with a row for each transition, and how that is read from `P`."""
 
 import numbers
 import reprlib
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gym_frozenq import checks
-from gym_frozenq.lake.routes import Indices, ranges
+from gym_frozenq.lake.routes import ranges
 from gym_frozenq.lake.transitions import Floats, Mask, Transitions
 from gym_frozenq.locales import _
 
@@ -35,7 +35,7 @@ class MdpTable(NamedTuple):
     def checked_rows(self) -> Floats:
         """Returns the rows that can happen, in order, with "terminated" filled in."""
         n_states, n_actions = len(self.states), len(self.actions)
-        _check_size(max(len(self.rows), n_states * n_actions))
+        check_mdp_size(max(len(self.rows), n_states * n_actions))
         if not len(self.rows):
             raise ValueError(_("this MDP has no transitions; give at least one state an action"))
         state, action, prob, __, reward, __ = self.rows.T
@@ -66,7 +66,8 @@ class MdpTable(NamedTuple):
         return self.place.format(state=self.states[state], action=self.actions[action])
 
 
-def _check_size(count: int) -> None:
+def check_mdp_size(count: int) -> None:
+    """Refuses an MDP with so many transitions, or states × actions, if that is too many."""
     if count > MAX_TRANSITIONS:
         raise ValueError(
             _(
@@ -98,7 +99,7 @@ def transitions_of(rows: Floats, n_states: int, n_actions: int) -> tuple[Transit
     firsts[terminal * n_actions] = len(rows) + np.arange(len(terminal))
     pairs = np.arange(counts.size).reshape(is_own.shape)
     source = np.where(is_own, pairs, pairs[:, :1] + is_own.argmax(axis=1, keepdims=True)).ravel()
-    _check_size(int(counts[source].sum()))
+    check_mdp_size(int(counts[source].sum()))
     entries, ones = ranges(firsts[source], counts[source]), np.ones(len(terminal))
     is_own[terminal] = True
     return Transitions(
@@ -112,10 +113,14 @@ def transitions_of(rows: Floats, n_states: int, n_actions: int) -> tuple[Transit
     ), is_own
 
 
-def read_p(table: Any) -> MdpTable:
-    """Reads `P[state][action]`, in dicts or in lists. Keys that are names are numbered in order."""
+def read_p(table: Any, shape: Any = None) -> MdpTable:
+    """Reads `P[state][action]`, in dicts or in lists. Keys that are names are numbered in order.
+
+    With a `shape`, states that are pairs of integers are the cells of that grid.
+    """
     by_state = {state: _items(row, f"P[{state!r}]") for state, row in _items(table, "P").items()}
-    states = _numbered(by_state)
+    is_grid = shape is not None and all(map(_is_cell, by_state))
+    states = _numbered(_cells(by_state, read_shape(shape)) if is_grid else by_state)
     actions = _numbered(action for row in by_state.values() for action in row)
     rows = []
     for state, row in by_state.items():
@@ -157,11 +162,53 @@ def _numbered(keys: Iterable[Hashable]) -> dict[Hashable, int]:
     """Integers from 0 up keep their numbers, gaps included. Other numbers count from the lowest."""
     names: list[Any] = list(dict.fromkeys(keys))
     if all(isinstance(each, numbers.Integral) and int(each) >= 0 for each in names):
-        _check_size(int(max(names, default=0)))
+        check_mdp_size(int(max(names, default=0)))
         names = list(range(max(names, default=-1) + 1))
     elif all(isinstance(each, numbers.Real) for each in names):
         names.sort()
     return {name: number for number, name in enumerate(names)}
+
+
+def name_of_key(key: object) -> str:
+    """Writes a key of `P`, in the same way whether its numbers are Python's or NumPy's."""
+    return f"({', '.join(map(name_of_key, key))})" if isinstance(key, tuple) else str(key)
+
+
+def _is_cell(state: object) -> bool:
+    return isinstance(state, tuple) and [isinstance(x, numbers.Integral) for x in state] == [1, 1]
+
+
+def _cells(states: Iterable[Any], shape: tuple[int, int]) -> Iterable[Hashable]:
+    for row, column in states:
+        if not (0 <= row < shape[0] and 0 <= column < shape[1]):
+            raise ValueError(
+                _(
+                    "the state ({row}, {column}) is outside a grid of the shape {shape}; write "
+                    "each state as (row, column), counted from 0, or leave shape out",
+                    row=row,
+                    column=column,
+                    shape=shape,
+                )
+            )
+    check_mdp_size(shape[0] * shape[1])
+    return np.ndindex(shape)
+
+
+def read_shape(shape: Any, n_states: int | None = None) -> tuple[int, int]:
+    """Reads `shape=`, which must have a cell for each state if their number is given."""
+    if np.shape(shape) != (2,):
+        raise ValueError(_("shape must be (rows, columns), not {shape}", shape=reprlib.repr(shape)))
+    rows, columns = (checks.integer("shape", each, 1) for each in shape)
+    if n_states not in (None, rows * columns):
+        raise ValueError(
+            _(
+                "shape must be (rows, columns), with a cell for each of the {count} states, "
+                "not {shape}",
+                count=n_states,
+                shape=(rows, columns),
+            )
+        )
+    return rows, columns
 
 
 def _outcome(given: Any, place: str) -> tuple[float, Hashable, float, float]:
@@ -182,96 +229,14 @@ def _outcome(given: Any, place: str) -> tuple[float, Hashable, float, float]:
     )
 
 
-def read_arrays(transitions: Any, rewards: Any) -> MdpTable:
-    """Reads pymdptoolbox's form. A row of zeros is an action that its state does not have."""
-    chances = _as_array(transitions, "T")
-    shape = _shape_of(chances)
-    if len(shape) != 3 or shape[1] != shape[2]:
-        is_by_state = len(shape) == 3 and shape[0] == shape[2]
-        hint = _("; if it is states × actions × states, pass np.transpose(T, (1, 0, 2))")
-        if len(shape) == 3 and shape[0] == shape[1]:
-            hint = _("; if it is states × states × actions, pass np.transpose(T, (2, 0, 1))")
-        elif not is_by_state:
-            hint = ""
-        raise ValueError(
-            _(
-                "T has the shape {shape}, and must be actions × states × states{hint}",
-                shape=shape,
-                hint=hint,
-            )
-        )
-    n_actions, n_states, __ = shape
-    paid, parts = _as_array(rewards, "R"), []
-    if (given := _shape_of(paid)) not in ((n_states, n_actions), (n_states,), shape):
-        raise ValueError(
-            _(
-                "R has the shape {given}, and must be states × actions, {needed}{hint}",
-                given=given,
-                needed=(n_states, n_actions),
-                hint=_("; pass np.transpose(R)") * (given == (n_actions, n_states)),
-            )
-        )
-    count = 0
-    for action, matrix in enumerate(chances):
-        state, next_state = matrix.nonzero()
-        _check_size(count := count + len(state))
-        if len(given) == 3:
-            reward = _entries(paid[action], state, next_state)
-        else:
-            reward = paid[state, action] if len(given) == 2 else paid[state]
-        prob = _entries(matrix, state, next_state)
-        parts.append(np.broadcast_arrays(state, action, prob, next_state, reward, np.nan))
-    rows = np.concatenate(parts, axis=1).T
-    if len(given) < 3:
-        _refuse_lost_rewards(paid, rows)
-    return MdpTable(rows, range(n_states), range(n_actions), "T[{action}][{state}]")
-
-
-def _refuse_lost_rewards(rewards: Floats, rows: Floats) -> None:
-    is_lost = (rewards != 0).reshape(len(rewards), -1).any(axis=1)
-    is_lost[rows[:, _STATE].astype(np.intp)] = False
-    if is_lost.any():
-        raise ValueError(
-            _(
-                "R[{state}] would never be paid, because T[action][{state}] is all zeros for "
-                "every action; let that state lead to a terminal one, or pay on the way into it",
-                state=is_lost.argmax(),
-            )
-        )
-
-
-def _as_array(given: Any, name: str) -> Any:
-    """Returns an array or, so that a large MDP stays small, a list of SciPy's sparse matrices."""
-    try:
-        if hasattr(given, "toarray"):
-            return given.toarray()
-        if len(given) and all(hasattr(each, "tocsr") for each in given):
-            (__,) = {each.shape for each in given}
-            return [each.tocsr() for each in given]
-        return np.asarray(given, float)
-    except (TypeError, ValueError, KeyError):
-        raise ValueError(
-            _(
-                "{name} must be an array of numbers with rows of equal length, not {value}",
-                name=name,
-                value=reprlib.repr(given),
-            )
-        ) from None
-
-
-def _shape_of(array: Any) -> tuple[int, ...]:
-    return (len(array), *array[0].shape) if isinstance(array, list) else tuple(array.shape)
-
-
-def _entries(matrix: Any, rows: Indices, columns: Indices) -> Floats:
-    return np.asarray(matrix[rows, columns] if len(rows) else (), float).ravel()
-
-
 def read_start(start: Any, states: Sequence[Hashable]) -> Floats:
     """Reads `start=`: a state, a dict of states and their chances, or a chance for each state."""
     probs = np.zeros(len(states))
-    if isinstance(start, list | np.ndarray) or (isinstance(start, tuple) and start not in states):
+    is_name = isinstance(start, tuple) and any(isinstance(each, tuple) for each in states)
+    if isinstance(start, list | tuple | np.ndarray) and not is_name:
         start = dict(zip(states, start, strict=True)) if len(start) == len(states) else {}
+    elif not isinstance(start, Mapping | Hashable):
+        start = {}
     number_of = {state: number for number, state in enumerate(states)}
     for state, prob in (start if isinstance(start, Mapping) else {start: 1}).items():
         if state not in number_of:

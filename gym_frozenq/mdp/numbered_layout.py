@@ -17,13 +17,18 @@ class GridLayout(ListLayout):
 
 
 def numbered_layout(
-    live: Mask, actions: Actions, shape: tuple[int, int] | None, action_mask: Mask
+    live: Mask,
+    actions: Actions,
+    shape: tuple[int, int] | None,
+    action_mask: Mask,
+    state_names: tuple[str, ...],
 ) -> ListLayout:
     """Lays the states out in a grid of that shape or, with none, as a list."""
     layout = ListLayout.of(live, actions)
     if shape:
         layout = GridLayout(np.full(shape, b"F"), actions, is_live=live)
-    return layout if action_mask.all() else replace(layout, action_mask=action_mask)
+    mask = None if action_mask.all() else action_mask
+    return replace(layout, action_mask=mask, state_names=state_names)
 
 
 def live_states(dynamics: Transitions, start: Floats) -> Mask:

@@ -16,6 +16,7 @@ from gym_frozenq.analysis.value_range import expected_values
 from gym_frozenq.lake.actions import action_label
 from gym_frozenq.locales import N_, _, in_its_language
 from gym_frozenq.mdp.estimate import VALUES, Q
+from gym_frozenq.media.legends import as_text
 from gym_frozenq.media.placement import SMALLEST_TYPE, settle
 from gym_frozenq.media.plot_style import axes_for
 from gym_frozenq.media.subplot_cells import cell_of
@@ -74,7 +75,7 @@ def table(env: Env, q: Any, *, language: str | None = None, ax: Axes | None = No
         _colour_key(ax, scale)
     else:
         if height > 14:
-            ax.set_yticks(range(len(values)))
+            ax.set_yticks(range(len(values)), [as_text(x) for x in layout.row_names] or None)
         best = is_best(values)
         for (state, action), text in zip(np.ndindex(values.shape), texts, strict=True):
             number = _Number(action, state, text, ha="center", va="center", in_layout=False)

@@ -59,6 +59,7 @@ def any_arrays(rng):
         (FOREST_T.tolist(), FOREST_R.tolist()),
         ([sparse.csr_matrix(x) for x in FOREST_T], FOREST_R),
         ([sparse.coo_array(x) for x in FOREST_T], sparse.csr_array(FOREST_R)),
+        (np.fromiter(FOREST_T, object), FOREST_R),
         (FOREST_T, np.repeat(FOREST_R.T[:, :, None], 3, axis=2)),
     ],
 )
@@ -95,7 +96,7 @@ def test_any_arrays_have_the_values_of_a_plain_value_iteration(seed):
     v = np.zeros(len(own))
     for _ in range(150):
         v = np.where(own, (T * (R + 0.8 * v)).sum(axis=2).T, -np.inf).max(axis=1)
-    solution = fq.solve(fq.make_mdp(T, R), 0.8)
+    solution = fq.solve(fq.make_mdp(T, np.where(own, (T * R).sum(axis=2).T, -np.inf)), 0.8)
     assert solution.v == pytest.approx(v)
     assert own[range(len(v)), solution.policy].all()
 
@@ -194,7 +195,13 @@ def with_row(row):
         ((FOREST_T, FOREST_R.T), {}, r"R has the shape \(2, 3\).*transpose\(R\)"),
         ((FOREST_T, [[0, 0], [0, np.inf], [4, 2]]), {}, r"reward of T\[1\]\[1\].* not inf"),
         ((FOREST_T, [[0, 0], [0], [4, 2]]), {}, "R must be an array"),
-        (([[[0, 1], [0, 0]]], [0, 5]), {}, r"R\[1\] would never be paid"),
+        (([[[0, 1], [0, 0]]], [0, 5]), {}, r"T\[0\]\[1\] are all 0.*T\[0\]\[1\]\[1\] = 1"),
+        ((with_row([0, 0, 0]), FOREST_R), {}, r"T\[1\]\[2\] are all 0.*R\[2\]\[1\] = -np.inf"),
+        (({(1, 1): {}, (1, 2): {}},), {"shape": (1, 2)}, r"\(1, 1\) is outside.*counted from 0"),
+        (({(0, 0): {0: [(1, (0, 1), 1)]}, (0, 1): {}},), {"start": (1, 0)}, "is not a state"),
+        ((UNEVEN,), {"start": {0, 1}}, "start must be one state"),
+        ((UNEVEN,), {"shape": 3}, "shape must be .rows, columns., not 3"),
+        ((UNEVEN,), {"state_names": ["a", "a", "b"]}, "state_names must be a list of 3"),
         ((FOREST_T,), {}, r"P\[0\]\[0\] holds.*make_mdp\(T, R\)"),
         ((UNEVEN, FOREST_R), {}, "T must be an array"),
         (({"a": {"go": [(0.7, "a", 0)]}},), {}, r"P\['a'\]\['go'\] add up to 0.7;"),
