@@ -165,7 +165,7 @@ def _sampled(
     played = new_sampler().sample(discount)
     count = len(played.outcomes)
     won, timed_out = played.outcomes == GOAL, played.outcomes == TIMEOUT
-    tells = won.any() or (model.tells_success if model else HOLE in played.outcomes)
+    tells = won.any() or HOLE in played.outcomes or (model and model.tells_success)
     shares = {"success": won, "hole": ~won & ~timed_out, "timeout": timed_out}
     means = {"mean_return": played.returns, "mean_length": played.lengths}
     # Two imagined episodes of each kind, so that a share of 0 or 1 does not pass for certain.

@@ -4,7 +4,7 @@ from typing import Any
 
 from gym_frozenq.envs.batched import Array, BatchedEnv
 from gym_frozenq.envs.lake_env import LakeEnv
-from gym_frozenq.lake.tiles import goal_cells
+from gym_frozenq.lake.tiles import Grid, goal_cells
 from gym_frozenq.mdp.model import endings_by_map, start_choices
 
 
@@ -20,6 +20,16 @@ class LakeVectorEnv(BatchedEnv[LakeEnv]):
     """
 
     _make_lake = LakeEnv
+
+    @property
+    def desc(self) -> Grid:
+        """The map. Assign another of the same size to change it for every copy."""
+        return self.lake.desc
+
+    @desc.setter
+    def desc(self, rows: Any) -> None:
+        self.lake.desc = rows
+        self._read_lake()
 
     def _read_lake(self) -> None:
         dynamics = self.lake.arrays()

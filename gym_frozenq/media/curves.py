@@ -144,7 +144,7 @@ def setting(
     study: Any,
     name: str,
     *,
-    measure: str = "success",
+    measure: str | None = None,
     ceiling: float | None = None,
     language: str | None = None,
     ax: Axes | None = None,
@@ -154,11 +154,15 @@ def setting(
     Args:
         study: What `sweep` returns.
         name: The setting for the x axis, such as "discount".
-        measure: "success", "return", "length" or "value".
+        measure: "success", "return", "length" or "value". By default the success or, where the
+            env does not tell of any, the return.
         ceiling: A level to mark, such as an evaluation's `best_success`.
         language: "en" or "es".
         ax: Where to draw; by default in a new figure.
     """
+    if measure is None:
+        has_none = any(x.evaluation and x.evaluation.success is None for x in study.runs)
+        measure = "return" if has_none else "success"
     names = {**EXACT_MEASURES, "length": "mean_length"}
     figure_name = names[checks.one_of("measure", measure, names)]
     checks.one_of("name", name, study.runs[0].settings)

@@ -64,10 +64,13 @@ def _size(text: Text) -> float:
 
 
 def _collide(texts: Sequence[Text], gap: float) -> bool:
-    """Whether any of some texts, which stand in a row, is within `gap` font sizes of the next."""
+    """Whether any of some texts, which stand in a row, is within `gap` font sizes of the next.
+
+    Their heights do not count, or a low bar's number would run into the bar beside it.
+    """
     pad = max((_size(x) * cast(Any, x.figure).dpi / 72 for x in texts), default=0) * gap / 2
     boxes = [each.get_window_extent().padded(pad) for each in texts if each.get_text()]
-    return any(one.overlaps(other) for one, other in pairwise(boxes))
+    return any(one.x1 > other.x0 and other.x1 > one.x0 for one, other in pairwise(boxes))
 
 
 def _wrap(text: Text, room: float, axis: int) -> None:
