@@ -7,7 +7,7 @@ from gym_frozenq.inspector.rules.steps import Steps
 from gym_frozenq.lake.transitions import Floats, Mask
 
 _FEWEST_EPISODES, _FEWEST_CHOICES = 20, 150
-_WINDOW = 50  # steps in which ε is about level
+_WINDOW, _WORSE_STEPS = 50, 15  # steps in which ε is about level
 
 
 def episode_faults(recorder: Recorder, has_chance: bool) -> list[str]:
@@ -61,19 +61,20 @@ class Choices:
         return [fault for fault, is_found in found.items() if is_found]
 
     def breaks_ties_at_random(self) -> bool:
-        """Whether it takes a later one of equal actions more often than its exploring explains."""
-        seen = if_first = if_random = 0.0
-        is_tie = self.bests > 1
-        for start in range(0, len(self.steps), 2 * _WINDOW):
-            part = slice(start, start + 2 * _WINDOW)
-            chance = (1 - self.bests / self.options)[part].sum()
-            epsilon = (~self.is_best[part]).sum() / max(chance, 1)
-            if chance >= 10 and epsilon < 0.6:
-                by_exploring = epsilon * (self.bests - 1)[part] / self.options[part]
-                seen += (is_tie & self.is_best & ~self.is_first)[part].sum()
-                if_first += by_exploring.sum()
-                if_random += (by_exploring + (1 - epsilon) * (1 - 1 / self.bests[part])).sum()
-        return bool(seen > max((if_first + if_random) / 2, if_first + 4 * if_first**0.5 + 5))
+        """Whether it passes over both the first and the last of equal actions, beyond exploring."""
+        # ε shows only where some action is worse, so it is read off the next such steps.
+        worse = np.cumsum(1 - self.bests / self.options)
+        explored = np.cumsum(~self.is_best)
+        until = np.searchsorted(worse, worse + _WORSE_STEPS)
+        tells = (self.bests > 1) & ~self.is_blank & (until < len(worse))
+        epsilon = (explored[until.clip(max=len(worse) - 1)] - explored) / _WORSE_STEPS
+        by_exploring = (epsilon * (self.bests - 1) / self.options)[tells].sum()
+        by_ties = ((1 - epsilon) * (1 - 1 / self.bests))[tells].sum()
+        is_last = self.rows[:, ::-1].argmax(axis=1) + self.steps.action == self.rows.shape[1] - 1
+        seen = min((tells & self.is_best & ~x).sum() for x in (self.is_first, is_last))
+        # With much exploring, little is left for the ties to show.
+        at_most = (1 - 1 / self.bests)[tells].sum()
+        return bool(seen - by_exploring > max(0.7 * by_ties, 0.3 * at_most, 20))
 
     def _never_explores(self) -> bool:
         """Greedy acting explores by itself if what it tries loses value, so that is no fault."""
@@ -84,20 +85,23 @@ class Choices:
         return bool(is_stuck and is_untrained and is_long)
 
     def _avoids_best(self) -> bool:
-        """Whether it holds to one action in each state, and that is seldom the best."""
-        tells = self.steps.is_learning & (self.bests < self.options)
-        tells &= np.cumsum(tells) > tells.sum() / 2
-        # The action that it takes most is learnt the soonest, so it may be the best by accident.
-        habit = np.bincount(self.steps.action[tells], minlength=1).argmax()
-        tells &= self.rows[:, habit] < self.best
-        if tells.sum() < 2 * _WINDOW or len(np.unique(self.steps.state[tells])) < 3:
-            return False
-        chance = (self.bests / self.options)[tells].sum()
-        taken = self.rows[np.arange(len(tells)), self.steps.action]
-        is_worst = taken == np.where(self.rows > -np.inf, self.rows, np.inf).min(axis=1)
-        favourite = max((self.steps.action[tells] == habit).sum(), is_worst[tells].sum())
-        is_seldom = self.is_best[tells].sum() < min(0.6 * chance, chance - 5 * chance**0.5)
-        return bool(is_seldom and favourite > 0.6 * tells.sum())
+        """Whether another way of choosing foretells its actions far better than argmax does."""
+        steps, index = self.steps, np.arange(len(self.steps))
+        is_late = steps.is_learning & (np.cumsum(steps.is_learning) > steps.is_learning.sum() / 2)
+        stale = np.roll(self.rows.argmax(axis=1), 1)  # the best action of the state before
+        rivals = [
+            (np.where(self.rows > -np.inf, self.rows, np.inf).argmin(axis=1), is_late),
+            (np.full(len(index), np.bincount(steps.action).argmax()), is_late),
+            # To repeat an action for a few steps is no mistake.
+            (stale, is_late & steps.follows & (stale != np.roll(steps.action, 1))),
+        ]
+        for actions, which in rivals:
+            tells = which & (self.rows[index, actions] < self.best)
+            taken = (steps.action == actions)[tells].sum()
+            enough = max(_WINDOW, tells.sum() / 2, 2.5 * (self.is_best / self.bests)[tells].sum())
+            if taken > enough and len(np.unique(steps.state[tells])) >= 3:
+                return True
+        return False
 
     def _explores_more(self) -> bool:
         """Whether it leaves the greedy action more and more, outside its test episodes."""

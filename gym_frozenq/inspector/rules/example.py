@@ -46,7 +46,17 @@ class Example(NamedTuple):
             yours = _(
                 "  Your table: {entry} went from {old} to {new}.", entry=entry, old=old, new=new
             )
-        return [step, yours, self._q_learning()]
+        lines = [step, yours, self._q_learning()]
+        if self.settings and self.new != self.old:
+            rate, discount = self.settings
+            own = (self.new - self.old) / rate + self.old - discount * (self.future or 0)
+            lines.append(
+                _(
+                    "  If your code computes its own reward, {reward} would fit.",
+                    reward=_number(own),
+                )
+            )
+        return lines
 
     def _q_learning(self) -> str:
         rate, discount = map(_term, self.settings) if self.settings else ("α", "γ")

@@ -13,6 +13,7 @@ from gym_frozenq.inspector.rules.steps import Steps
 
 _FEWEST_CHANGES, _FEWEST_TO_ACCUSE, _FEWEST_WITH_REWARDS = 5, 8, 15
 _SHARE_OF_BULK = 0.05  # a script may clear or scale its whole table now and then
+_SHARE_OF_ODD = 0.2
 
 
 class UpdateReading(NamedTuple):
@@ -23,6 +24,8 @@ class UpdateReading(NamedTuple):
         is_always_greedy: Whether SARSA would have made the very same changes as Q-learning.
         example: A step that we cannot explain.
         has_other_settings: Whether the fit's α and γ are not those of the script's variables.
+        odd_step: Where a few steps update another entry: the action taken, the action updated,
+            and whether that is only on first steps.
     """
 
     fit: Fit | None = None
@@ -31,6 +34,7 @@ class UpdateReading(NamedTuple):
     is_always_greedy: bool = False
     example: Example | None = None
     has_other_settings: bool = False
+    odd_step: tuple[int, int, bool] | None = None
 
 
 def unchanged_table(steps: Steps, is_integer: bool) -> UpdateReading:
@@ -52,12 +56,26 @@ def read_update(
         )
     if singles < _FEWEST_CHANGES:
         return UpdateReading(doubt="too_little")
-    changed = steps.only(steps.changes == 1)
-    if (changed.row != changed.state).any() or (changed.column != changed.action).any():
-        fault = _misplacement(steps)
-        return UpdateReading(fault=fault, doubt=None if fault else "other_entries")
+    is_odd = (steps.changes == 1) & ((steps.row != steps.state) | (steps.column != steps.action))
+    if not is_odd.any():
+        return _read_in_place(steps, is_integer, settings)
+    if fault := _misplacement(steps):
+        return UpdateReading(fault=fault)
+    if is_odd.sum() <= _SHARE_OF_ODD * singles:
+        update = _read_in_place(steps.only(~is_odd), is_integer, settings)
+        if update.fit and not update.fault:
+            n = np.flatnonzero(is_odd)[(steps.column != steps.action)[is_odd].argmax()]
+            is_first = not steps.follows[is_odd].any()
+            return update._replace(odd_step=(int(steps.action[n]), int(steps.column[n]), is_first))
+    return UpdateReading(doubt="other_entries")
+
+
+def _read_in_place(
+    steps: Steps, is_integer: bool, settings: tuple[float, float] | None
+) -> UpdateReading:
+    """Reads steps that each changed their own entry, or none."""
     # Values near overflow have lost their digits, and a step that is not known has NaN.
-    usable = steps.only(steps.is_learning & ~is_bulk & (steps.noise < 1e90))
+    usable = steps.only(steps.is_learning & (steps.changes <= 1) & (steps.noise < 1e90))
     found = matching_rules(usable) if len(usable) else []
     right = [x._replace(unexplained=()) for x in found if not (_is_wrong(x) or x.has_own_rewards)]
     idle = _idle_ends(steps.only(steps.is_learning)) if right else usable.only(slice(0))
@@ -121,9 +139,14 @@ def _idle_ends(steps: Steps) -> Steps:
 
 
 def _has_lost_rewards(idle: Steps) -> bool:
-    """An entry that stays 0 after a cost proves nothing, since the script may waive that cost."""
+    """Entries that all stay at one value prove little, since that may be the script's reward.
+
+    But no script would give 0 in place of a prize.
+    """
+    is_varied = len(np.unique(idle.old[np.isfinite(idle.old)])) > 1
+    is_lost = is_varied | ((idle.reward > 0) & ~(abs(idle.old) > 0))
     fewest = _FEWEST_TO_ACCUSE if np.isnan(idle.old).any() else _FEWEST_CHANGES
-    return bool(((idle.reward > 0) | (abs(idle.old) > 0)).sum() >= fewest)
+    return bool(is_lost.sum() >= fewest)
 
 
 def _is_cut(steps: Steps) -> bool:

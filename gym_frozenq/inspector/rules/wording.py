@@ -126,8 +126,8 @@ ACTING_TEXTS = {
         "others are never tried. Take a random action with a chance of ε."
     ),
     "not_greedy": N_(
-        "Your loop takes the table's best action less often than chance would. The greedy "
-        "choice should be argmax Q[s]."
+        "When your loop does not explore, it takes another action than the table's best. The "
+        "greedy choice should be argmax Q[s], for the state that it is in now."
     ),
     "exploration_rises": N_(
         "Your loop explores more as it learns, and it should explore less. Take a random action "
@@ -175,6 +175,20 @@ def update_lines(update: UpdateReading) -> list[str]:
         lines.append(
             _("On an episode's last step it does something else, which may be on purpose.")
         )
+    if update.odd_step:
+        taken, updated, is_first = update.odd_step
+        text = (
+            N_(
+                "But on the first step of an episode, it took action {taken} and updated an entry "
+                "of action {updated}. Check what is left over from the episode before."
+            )
+            if is_first
+            else N_(
+                "But a few steps update another entry than their own. One took action "
+                "{taken}, and updated an entry of action {updated}."
+            )
+        )
+        lines.append(_(text, taken=taken, updated=updated))
     if update.has_other_settings:
         lines.append(_("Your script's variables have another α or γ, so check the brackets."))
     if doubt in _NOT_CHECKED:

@@ -9,6 +9,9 @@ from gym_frozenq.inspector.rules.recorder import Recorder
 from gym_frozenq.inspector.rules.verdict import verdict_of
 
 FLIPPED = "rng.integers(k) if rng.random() > eps else np.argmax(Q[s])"
+LAST_OF_EQUALS = {
+    "choice": "rng.integers(k) if rng.random() < eps else k - 1 - Q[s, ::-1].argmax()"
+}
 FAULTS = {
     "not_greedy": {"choice": "rng.integers(k) if rng.random() < eps else np.argmin(Q[s])"},
     "exploration_rises": {"choice": FLIPPED, "epsilon": "0.99**episode", "episodes": 300},
@@ -21,6 +24,10 @@ HARMLESS = {
     "a seed for each episode": {"reseed": "episode", "episodes": 30},
     "greedy among costs": {"choice": "np.argmax(Q[s])", "shape": "r -= 1", "episodes": 40},
     "greedy with random ties": {"epsilon": "0", "episodes": 40},
+    "repeated actions": {
+        "choice": "a if env.number % 4 else greedy(s)",
+        "table": "rng.random((n, k))",
+    },
     "only random": {"epsilon": "1"},
     "a test before the training": {**FIRST_OF_EQUALS, "is_test": "episode < 20", "epsilon": "1"},
     "a few steps past the end": {"stop": "t == 30", "episodes": 1},
@@ -32,6 +39,11 @@ def test_each_fault_of_acting_is_named(fault):
     verdict = read(**FAULTS[fault])
     assert (verdict.figures()["acting"], verdict.fault) == ([fault], fault)
     assert verdict.has_fault and len(verdict.lines()) >= 2
+
+
+def test_a_choice_from_the_row_of_the_state_before_is_not_greedy():
+    stale = {"advance": "s, a = s2, choose(s)", "epsilon": "0.3", "episodes": 10}
+    assert read(env_id=TAXI, made={}, **stale).fault == "not_greedy"
 
 
 @pytest.mark.parametrize("name", HARMLESS)
@@ -46,7 +58,9 @@ def test_no_correct_loop_is_accused_or_misnamed():
     assert outcomes.count("named") >= 20
 
 
-@pytest.mark.parametrize(("style", "is_random"), [({}, True), (FIRST_OF_EQUALS, False)])
+@pytest.mark.parametrize(
+    ("style", "is_random"), [({}, True), (FIRST_OF_EQUALS, False), (LAST_OF_EQUALS, False)]
+)
 def test_ties(style, is_random):
     verdict = read(env_id=TAXI, made={}, episodes=4, epsilon="0.3", **style)
     assert (verdict.breaks_ties_at_random, verdict.keeps_to_mask) == (is_random, False)

@@ -340,7 +340,19 @@ def test_the_real_step_uses_the_script_s_own_numbers():
     step = verdict.update.example
     wanted = 0.7 * step.old + 0.3 * (step.reward + 0.9 * step.future)
     assert verdict.fault is None and abs(wanted - step.new) > 0.001
-    assert verdict.lines()[-1].endswith(f" = {wanted:.5g}")
+    assert verdict.lines()[-2].endswith(f" = {wanted:.5g}")
+
+
+def test_the_real_step_tells_the_reward_that_would_fit():
+    recorder = record(shape="r = 3 + rng.random() / 100", episodes=20, **RANDOM)
+    lines = verdict_of(recorder, learning_rate=0.3, discount=0.9).lines()
+    assert lines[-1].startswith("  If your code computes its own reward, 3.00")
+
+
+def test_an_action_left_over_from_the_episode_before_is_shown():
+    verdict = read(**CART_POLE, episodes=30, shape="a = a if t else 0")
+    assert (verdict.rule, verdict.fault) == ("q-learning", None)
+    assert "first step of an episode, it took action 1 and updated" in verdict.lines()[1]
 
 
 def test_a_last_step_of_another_kind_is_shown_and_not_accused():
