@@ -35,19 +35,19 @@ class Choices:
         is_best: Whether it has the row's greatest value. `is_first` is for the first such action.
         bests: How many actions have that value.
         options: How many actions there were to choose from.
+        is_blank: Whether the table has shown nothing learnt so far.
     """
 
     def __init__(self, steps: Steps, keeps_to_mask: bool) -> None:
-        self.is_blank = np.cumsum(steps.changes) == 0
         is_known = ~np.isnan(steps.here[:, 0]) & (steps.follows | (not keeps_to_mask))
         self.steps = steps = steps.only(is_known)
-        self.is_blank = self.is_blank[is_known]
         self.rows = np.where(steps.allowed | (not keeps_to_mask), steps.here, -np.inf)
         self.best = self.rows.max(axis=1)
         self.is_best = self.rows[np.arange(len(steps)), steps.action] == self.best
         self.is_first = self.rows.argmax(axis=1) == steps.action
         self.bests = (self.rows == self.best[:, None]).sum(axis=1)
         self.options = (self.rows > -np.inf).sum(axis=1).clip(1)
+        self.is_blank = np.cumsum(steps.changes + (self.bests < self.options)) == 0
 
     def faults(self, is_q_learning: bool) -> list[str]:
         """Returns what is wrong with them."""

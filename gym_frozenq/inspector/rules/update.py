@@ -120,7 +120,12 @@ def _misplacement(steps: Steps) -> str | None:
     if (changed.row != changed.state).sum() < _FEWEST_CHANGES:
         return None
     if (changed.row == changed.next_state).all():
-        return "next_state_updated"
+        # A loop that keeps to one action has the same column however late its update comes.
+        shares = [
+            np.mean(steps.action[steps.episode == episode] == action)
+            for episode, action in zip(changed.episode[:100], changed.action, strict=False)
+        ]
+        return "next_state_updated" if np.prod(shares) < 0.001 else None
     is_first = np.diff(steps.episode, prepend=-1) != 0
     is_first[1:] &= np.diff(steps.number) == 1
     starts = dict(zip(steps.episode[is_first], steps.state[is_first], strict=True))

@@ -175,6 +175,15 @@ def update_lines(update: UpdateReading) -> list[str]:
         lines.append(
             _("On an episode's last step it does something else, which may be on purpose.")
         )
+    if update.has_other_settings:
+        lines.append(_("Your script's variables have another α or γ, so check the brackets."))
+    if doubt in _NOT_CHECKED:
+        lines.append(_(_NOT_CHECKED[doubt]))
+    elif doubt:
+        reason = _(_REASONS[doubt])
+        lines.append(_("We cannot tell which update this is, because {reason}.", reason=reason))
+    if update.example:
+        lines += update.example.lines()
     if update.odd_step:
         taken, updated, is_first = update.odd_step
         text = (
@@ -189,14 +198,7 @@ def update_lines(update: UpdateReading) -> list[str]:
             )
         )
         lines.append(_(text, taken=taken, updated=updated))
-    if update.has_other_settings:
-        lines.append(_("Your script's variables have another α or γ, so check the brackets."))
-    if doubt in _NOT_CHECKED:
-        lines.append(_(_NOT_CHECKED[doubt]))
-    elif doubt:
-        reason = _(_REASONS[doubt])
-        lines.append(_("We cannot tell which update this is, because {reason}.", reason=reason))
-    return lines + (update.example.lines() if update.example else [])
+    return lines
 
 
 def _fit_lines(fit: Fit, fault: str | None) -> list[str]:

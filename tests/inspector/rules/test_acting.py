@@ -66,6 +66,11 @@ def test_ties(style, is_random):
     assert (verdict.breaks_ties_at_random, verdict.keeps_to_mask) == (is_random, False)
 
 
+def test_ties_show_in_a_loop_that_only_plays():
+    table = "np.arange(n)[:, None] % 2 * np.eye(k)[2]"
+    assert read(table=table, line="pass", epsilon="0", episodes=40).breaks_ties_at_random
+
+
 def test_ties_are_among_the_allowed_actions():
     verdict = read(**MASKED, episodes=4, epsilon="0.1")
     assert (verdict.breaks_ties_at_random, verdict.keeps_to_mask) == (False, True)

@@ -113,6 +113,10 @@ UNKNOWN = {
     "softmax": {"future": "np.exp(Q[s2]) @ Q[s2] / np.exp(Q[s2]).sum()", **RANDOM},
     "replay": {"line": f"{LINE}; Q[rng.integers(n)] *= 0.99"},
     "rounded": {"line": f"{LINE}; Q[s, a] = round(Q[s, a], 2)"},
+    "one action, and a value for each end": {
+        "choice": "1",
+        "line": "if terminated: Q[s2, a] += rate * (r - 1 - Q[s2, a])",
+    },
     "too short": {"episodes": 1},
 }
 
