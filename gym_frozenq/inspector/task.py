@@ -2,6 +2,7 @@
 
 import inspect
 import zlib
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -138,6 +139,9 @@ def _plain(value: Any) -> Any:
     """Returns an argument as JSON can hold it. Of an object, that is only its class."""
     if type(value) is Tile:
         value = {k: x for k, x in value._asdict().items() if x != Tile._field_defaults.get(k)}
+    if type(value) is list and value and all(type(x) in (float, list) for x in value):
+        with suppress(ValueError):  # its rows are not alike
+            value = array if (array := np.array(value)).dtype.kind == "f" else value
     if isinstance(value, np.ndarray) and value.size > _MOST_NUMBERS and value.dtype.kind in "biuf":
         return _digest(f"array {value.shape}", value.tobytes())
     if isinstance(value, np.ndarray | np.generic):

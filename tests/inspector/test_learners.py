@@ -234,6 +234,11 @@ for _ in range(100): episode(env, x)"""
     assert [(each["id"], summary(each)) for each in entries(script)] == [("Mirror", HALF)]
 
 
+def test_a_large_argument_is_named_by_its_size():
+    script = CORRIDOR + "episode(Corridor(prize=np.eye(6).tolist()), np.zeros((4, 2)))"
+    assert entries(script)[0]["arguments"]["prize"].startswith("<array (6, 6) ")
+
+
 def test_a_dataclass_env_keeps_its_own_init():
     with fq.enrich():
 
