@@ -122,10 +122,10 @@ def _misplacement(steps: Steps) -> str | None:
     if (changed.row == changed.next_state).all():
         # A loop that keeps to one action has the same column however late its update comes.
         shares = [
-            np.mean(steps.action[steps.episode == episode] == action)
-            for episode, action in zip(changed.episode[:100], changed.action, strict=False)
+            np.mean(steps.action[max(n - 50, 0) : n + 50] == steps.action[n])
+            for n in np.flatnonzero(steps.changes == 1)
         ]
-        return "next_state_updated" if np.prod(shares) < 0.001 else None
+        return "next_state_updated" if np.prod(shares) < 0.01 else None
     is_first = np.diff(steps.episode, prepend=-1) != 0
     is_first[1:] &= np.diff(steps.number) == 1
     starts = dict(zip(steps.episode[is_first], steps.state[is_first], strict=True))
