@@ -321,7 +321,9 @@ def contents_of_file(
     if holds not in (None, Policy, Values):
         raise ValueError(_("holds must be Policy or Values, not {holds!r}", holds=holds))
     layout = env_info.layout
-    contents = contents_of(with_rows(file.table, layout.parts), layout.shape)
+    contents = contents_of(
+        with_rows(file.table, layout.parts, names=layout.row_names), layout.shape
+    )
     stated = holds.__name__.lower() if holds else "values" if file.is_agent else file.holds
     live = layout.live_rows
     estimate = _estimate_of_contents(

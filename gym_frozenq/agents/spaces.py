@@ -13,6 +13,7 @@ from gym_frozenq import checks
 from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import LAKE, MDP, family_of, first_of
 from gym_frozenq.adapters.observation_spaces import table_axes
+from gym_frozenq.adapters.table_rows import with_rows
 from gym_frozenq.formats.tables.shape import Shape
 from gym_frozenq.lake.actions import Actions, numbered_actions
 from gym_frozenq.lake.dynamics import Floats
@@ -130,7 +131,9 @@ def initial_table(env_info: EnvInfo, spaces: Spaces, initial_q: object) -> Float
     if isinstance(initial_q, numbers.Number):
         table = np.full((spaces.n_states, spaces.n_actions), checks.number("initial_q", initial_q))
     else:
-        table = np.array(_as_array(initial_q, env_info.layout.shape, spaces.states), order="C")
+        layout = env_info.layout
+        given = with_rows(initial_q, None, names=layout.row_names)
+        table = np.array(_as_array(given, layout.shape, spaces.states), order="C")
     model = _known_model(env_info)
     if model and not model.inexact_reason:
         table[model.layout.by_row(model.absorbing)] = 0.0

@@ -55,6 +55,13 @@ def test_a_dict_may_use_the_names_of_states(q):
     assert fq.evaluate(fq.make_mdp(CAR), q, discount=0.5).value == pytest.approx(3.5)
 
 
+def test_a_file_and_a_first_table_may_use_them_too(tmp_path):
+    env, path = fq.make_mdp(CAR), tmp_path / "policy.json"
+    path.write_text('{"warm": "slow", "cool": "fast"}')
+    assert fq.evaluate(env, fq.read_q(path, env), discount=0.5).value == pytest.approx(3.5)
+    assert fq.QLearningAgent(env, initial_q={"warm": [1, 2]}).q[1].tolist() == [1, 2]
+
+
 @pytest.mark.parametrize("shape", [None, (2, 3)])
 def test_a_pair_is_a_state_s_name_or_else_a_state_and_an_action(shape):
     env = corridor(shape=shape)
