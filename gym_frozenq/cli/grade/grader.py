@@ -129,8 +129,8 @@ class Grader:
         """Grades the last table that a program learnt on this env, or else on one of its size."""
         grade = Grade(name, notes=run.notes(), run=run)
         if not run.learners:
-            reason = run.failure or _("no table, policy or values were found in it")
-            return grade._replace(error=reason)
+            nothing = _("no table, policy or values were found in it")
+            return grade._replace(error=run.failure or grade.notes.get("crash", nothing))
         learner = max(
             reversed(run.learners), key=lambda x: (self._fits(x), not self._differences(x))
         )
