@@ -17,6 +17,6 @@ class CompileMessages(BuildHookInterface):
                 with path.open("rb") as source:
                     catalogue = read_po(source, abort_invalid=True)
             except PoFileError as error:
-                raise ValueError(f"{path}, line {error.lineno + 1}: {error}") from None
+                raise ValueError(f"line {error.lineno + 1} of {path} cannot be read") from None
             with path.with_suffix(".mo").open("wb") as target:
                 write_mo(target, catalogue)

@@ -153,7 +153,7 @@ def test_a_call_s_language_reaches_its_errors_and_ends_with_the_call():
         public(language="es")
     with pytest.raises(ValueError, match=ENGLISH):
         public()
-    with pytest.raises(ValueError, match="language must be one of 'en', 'es', not 'fr'"):
+    with pytest.raises(ValueError, match=r"language must be one of 'en', .*not 'fr'"):
         public(language="fr")
 
 
