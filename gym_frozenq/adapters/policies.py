@@ -75,7 +75,7 @@ def as_code(source: Any, layout: Layout) -> Code | None:
     if not is_network(source):
         if not callable(source) or hasattr(source, "q"):
             return None
-        return Code(source, lambda seen: [_as_row(_plain(source(each)), layout) for each in seen])
+        return Code(source, lambda seen: [_as_row(_answer(source, each), layout) for each in seen])
     policy: Any = source if hasattr(source, "obs_to_tensor") else getattr(source, "policy", None)
     if hasattr(policy, "obs_to_tensor"):
         has_q, rows = hasattr(policy, "q_net"), getattr(policy.observation_space, "n", None)
@@ -92,6 +92,12 @@ def as_code(source: Any, layout: Layout) -> Code | None:
         ask = _in_batches(lambda seen: _ask_baselines(policy, seen))
         return Code(source, ask, "values" if has_q else "policy", not has_q, not has_q)
     return Code(source, _in_batches(lambda seen: _ask_module(source, seen, layout)))
+
+
+def _answer(function: Any, observation: Any) -> Any:
+    """Asks about a copy, since a function may scale its observation in place."""
+    own = observation.copy() if type(observation) is np.ndarray else copy.deepcopy(observation)
+    return _plain(function(own))
 
 
 def _as_row(answer: Any, layout: Layout) -> Any:
@@ -226,7 +232,7 @@ class Caller:
             before = pickle.dumps(_global_generators()) if self.draws is None else b""
             rounds = [ask(observations)]
             if not is_network(self._code.source):
-                rounds.append(ask(observations))
+                rounds.append(ask(observations[::-1])[::-1])  # another order shows a memory
             if not (
                 self.draws
                 or _differ(rounds)
@@ -245,7 +251,7 @@ def _try_a_copy(function: Any, observations: list[Any]) -> tuple[bool | None, li
     def answer(seen: Any) -> bytes | None:
         try:
             with branches.running():
-                return np.asarray(_plain(twin(seen))).astype(str).tobytes()
+                return np.asarray(_answer(twin, seen)).astype(str).tobytes()
         except Exception:  # the real call will raise it again, if it is not of our own making
             branches.forget()
             return None
@@ -257,7 +263,7 @@ def _try_a_copy(function: Any, observations: list[Any]) -> tuple[bool | None, li
     with suppress(Exception):  # most functions neither draw nor fail, and that is quick to see
         with branches.running():
             for seen in observations:
-                key_of(_plain(twin(seen)))  # which refuses an opaque one
+                key_of(_answer(twin, seen))  # which refuses an opaque one
         if not (branches.has_drawn or branches.condition):
             return False, list(copier.originals.values())
     branches.follows_draws, branches.has_drawn = True, False
