@@ -278,12 +278,15 @@ def _estimate_of_code(code: policies.Code, env_info: EnvInfo) -> Estimate:
     return estimate._replace(act=act, inexact_reason=inexact_reason, calling=caller.calling)
 
 
-def table_of(q: object, shape: Shape, parts: StateParts | None) -> Floats:
+def table_of(
+    q: object, shape: Shape, parts: StateParts | None, names: tuple[str, ...] = ()
+) -> Floats:
     """Returns Q-values as states × actions, and refuses V, a policy and a function."""
     source = _called(q)
     source = source.values if isinstance(source, Values) else source
     is_table = not (callable(source) or isinstance(source, Policy))
-    table = contents_of(with_rows(_table_in(source), parts), shape).numbers if is_table else None
+    rows = with_rows(_table_in(source), parts, names=names) if is_table else None
+    table = contents_of(rows, shape).numbers if is_table else None
     if table is None or table.ndim != 2:
         raise ValueError(
             _(

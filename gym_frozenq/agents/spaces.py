@@ -13,7 +13,6 @@ from gym_frozenq import checks
 from gym_frozenq.adapters.env_info import EnvInfo
 from gym_frozenq.adapters.gym_internals import LAKE, MDP, family_of, first_of
 from gym_frozenq.adapters.observation_spaces import table_axes
-from gym_frozenq.adapters.table_rows import with_rows
 from gym_frozenq.formats.tables.shape import Shape
 from gym_frozenq.lake.actions import Actions, numbered_actions
 from gym_frozenq.lake.dynamics import Floats
@@ -132,8 +131,8 @@ def initial_table(env_info: EnvInfo, spaces: Spaces, initial_q: object) -> Float
         table = np.full((spaces.n_states, spaces.n_actions), checks.number("initial_q", initial_q))
     else:
         layout = env_info.layout
-        given = with_rows(initial_q, None, names=layout.row_names)
-        table = np.array(_as_array(given, layout.shape, spaces.states), order="C")
+        given = _as_array(initial_q, layout.shape, spaces.states, layout.row_names)
+        table = np.array(given, order="C")
     model = _known_model(env_info)
     if model and not model.inexact_reason:
         table[model.layout.by_row(model.absorbing)] = 0.0
@@ -144,7 +143,9 @@ def _known_model(env_info: EnvInfo) -> Model | None:
     return env_info.model if family_of(env_info.env) in (LAKE, MDP) else None
 
 
-def _as_array(table: object, shape: Shape, states: StateParts) -> Floats:
+def _as_array(
+    table: object, shape: Shape, states: StateParts, names: tuple[str, ...] = ()
+) -> Floats:
     from gym_frozenq.adapters.tables import table_of  # only now, as it loads the readers of files
 
-    return table_of(table, shape, states)
+    return table_of(table, shape, states, names)
