@@ -9,7 +9,7 @@ from gym_frozenq.lake.map_family import MapFamily, Maps, Seeds, hashed
 from gym_frozenq.lake.routes import Indices
 
 _ENDLESS = 2**31  # more than any run can use, and a seed still fits every kind of log
-_BYTES_AHEAD = 1 << 20
+_BYTES_AHEAD = 1 << 21
 
 
 class MapBatch(NamedTuple):

@@ -5,6 +5,7 @@ on any machine. People publish results by these seeds: no change here may alter 
 """
 
 from dataclasses import dataclass
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -132,11 +133,13 @@ class MapFamily:
         words = hashed(keys[:, None], 2 + np.arange((size + 3) // 4))
         is_hole = words.astype("<u8", copy=False).view("<u2")[:, :size] >= round(self.p * 2**16)
         is_hole[each, starts] = is_hole[each, goals] = False
-        is_good = _are_connected(is_hole, starts, goals, side)
+        is_good = np.ones(len(keys), bool)
+        if self.split != "all":
+            is_good = _half_of(is_hole, goals) == _SPLITS.index(self.split)
+        kept = np.flatnonzero(is_good)
+        is_good[kept] = _are_connected(is_hole.take(kept, axis=0), starts[kept], goals[kept], side)
         maps = is_hole.view(np.uint8) * np.uint8(HOLE_CODE - ICE_CODE) + np.uint8(ICE_CODE)
         maps[each, starts], maps[each, goals] = START_CODE, GOAL_CODE
-        if self.split != "all":
-            is_good &= _half_of(maps) == _SPLITS.index(self.split)
         return maps, is_good
 
 
@@ -144,29 +147,39 @@ def _below(words: _Words, count: int) -> NDArray[np.int64]:
     return (words % np.uint64(count)).astype(np.int64)
 
 
-def _half_of(maps: Maps) -> NDArray[np.int64]:
-    """Returns 0 or 1 from the letters alone, so that it holds for every seed, p and range."""
-    weights = hashed(0, np.arange(maps.shape[1])).astype(np.uint32)
-    return _below(hashed(0, np.einsum("mc,c->m", maps, weights)), 2)
+def _half_of(is_hole: Mask, goals: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Returns 0 or 1 from the holes and the goal alone, so it holds for every seed, p and range.
+
+    The start does not count. No observation shows it, so a walk from one start would otherwise meet
+    the very observations of the other half.
+    """
+    holes = np.packbits(is_hole, axis=1)
+    weights = hashed(0, np.arange(holes.shape[1]))
+    return _below(hashed(np.einsum("mc,c->m", holes, weights), goals), 2)
 
 
 def _are_connected(
     is_hole: Mask, starts: NDArray[np.int64], goals: NDArray[np.int64], side: int
 ) -> Mask:
     """Floods all the maps at once. A byte holds the same cell of eight of them."""
-    count, each = len(starts), np.arange(len(starts))
-    is_start = np.zeros((side * side, count), bool)
+    each, width = np.arange(len(starts)), (len(starts) + 7) // 8
+    is_start = np.zeros((side * side, len(starts)), bool)
     is_start[starts, each] = True
-    ice, reached = (
-        np.packbits(cells, axis=1).reshape(side, side, -1)
-        for cells in (~is_hole.T.copy(), is_start)
-    )
+    # With a column of holes on the right, every move is a shift of one flat array, which is fast.
+    ice, reached = boards = np.zeros((2, side, side + 1, width), np.uint8)
+    for board, cells in zip(boards, (~is_hole.T.copy(), is_start), strict=True):
+        board[:, :side] = np.packbits(cells, axis=1).reshape(side, side, width)
+    moves = [
+        (reached.ravel()[origin], reached.ravel()[target], ice.ravel()[target])
+        for shift in (width, (side + 1) * width)
+        for origin, target in permutations((np.s_[shift:], np.s_[:-shift]))
+    ]
     before = b""
     while before != (before := reached.tobytes()):
-        for behind, ahead in ((np.s_[:-1], np.s_[1:]), (np.s_[:, :-1], np.s_[:, 1:])):
-            reached[ahead] |= reached[behind] & ice[ahead]
-            reached[behind] |= reached[ahead] & ice[behind]
-    return np.unpackbits(reached.reshape(side * side, -1), axis=1)[goals, each].astype(bool)
+        for origins, targets, is_ice in moves:
+            np.bitwise_or(targets, origins & is_ice, out=targets)
+    at_goals: NDArray[np.uint8] = reached[goals // side, goals % side, each // 8]
+    return (at_goals << each % 8 & 128).astype(bool)
 
 
 def stacked(maps: Maps) -> NDArray[np.bytes_]:
