@@ -87,7 +87,7 @@ def _read(
             with nullcontext() if live else lake.state_hidden():
                 return estimate_of(q, _MapsInfo(env, model), discount)
         except AttributeError as error:
-            if error.obj is not lake or live:
+            if live or (error.name and error.obj is not lake):  # `get_wrapper_attr` gives no name
                 raise
             raise ValueError(
                 _("this policy reads the env, and not only its observation; pass live=True")

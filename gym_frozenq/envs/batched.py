@@ -40,6 +40,7 @@ class BatchedEnv(VectorEnv[Any, Array, Array], ABC, Generic[_Lake]):
     """
 
     _make_lake: Callable[..., _Lake]
+    _shares_a_map = True
 
     def __init__(
         self,
@@ -127,7 +128,7 @@ class BatchedEnv(VectorEnv[Any, Array, Array], ABC, Generic[_Lake]):
             raise ValueError(
                 _("options['reset_mask'] must be an array of {count} booleans", count=self.num_envs)
             )
-        has_new_map = "desc" in options or "map_seed" in options
+        has_new_map = self._shares_a_map and ("desc" in options or "map_seed" in options)
         if not mask.all() and (has_new_map or not self._has_reset):
             raise ValueError(
                 _("the first reset, and any reset with a new map, must reset every copy")

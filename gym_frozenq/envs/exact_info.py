@@ -7,55 +7,61 @@ from typing import Any
 
 import gymnasium as gym
 
-from gym_frozenq.lake.dynamics import build_dynamics
-from gym_frozenq.lake.physics import Physics
-from gym_frozenq.lake.tiles import Grid, goal_cells
-from gym_frozenq.locales import _
+from gym_frozenq.lake.tiles import Grid
+from gym_frozenq.lake.transitions import Floats, Transitions
 
 _STEPS_WITH_NO_LIMIT = 10_000
 _NEGLIGIBLE = 1e-14
 
 
 class BestChances:
-    """Follows one episode on one map, and counts the steps that are left."""
+    """The chances on one map, by the steps that are `left`. None stands for no time limit."""
 
-    def __init__(self, desc: Grid, physics: Physics, time_limit: int | None) -> None:
-        dynamics, goals = build_dynamics(desc, physics), goal_cells(desc, physics.tile_table)
-        self._left = time_limit or _STEPS_WITH_NO_LIMIT
+    def __init__(self, desc: Grid, dynamics: Transitions) -> None:
+        goals = (desc == b"G").ravel().astype(float)
         # With a reward of 1 for a success and no discount, a value is a chance.
-        self._dynamics = replace(dynamics, reward=goals.take(dynamics.next_state).astype(float))
-        self._best = [goals.astype(float)]  # by steps left, until more steps add nothing
-        for __ in range(self._left):
-            self._best.append(best := self._dynamics.backup(self._best[-1], 1.0).max(axis=1))
-            if (best - self._best[-2] <= _NEGLIGIBLE * best).all():
-                break
+        wins = goals.take(dynamics.next_state) * dynamics.done
+        self._given, self._dynamics = dynamics, replace(dynamics, reward=wins)
+        self._by_steps: list[Floats] = [goals]
+        self._has_settled = False
 
-    def at(self, state: int) -> float:
-        """Returns the best chance from a state, with the steps that are left."""
-        return min(1.0, float(self._best[min(self._left, len(self._best) - 1)][state]))
+    def are_for(self, dynamics: Transitions) -> bool:
+        """Whether these chances hold for those transitions."""
+        return not self._given.differs_from(dynamics).any()
 
-    def spend(self, state: int, action: int) -> float:
-        """Uses up a step. Returns how much lower the best chance is with this action."""
-        if not self._left:
+    def _with(self, left: int | None) -> Floats:
+        left = _STEPS_WITH_NO_LIMIT if left is None else max(left, 0)
+        known = self._by_steps
+        while len(known) <= left and not self._has_settled:
+            known.append(best := self._dynamics.backup(known[-1], 1.0).max(axis=1))
+            self._has_settled = bool((best - known[-2] <= _NEGLIGIBLE * best).all())
+        return known[min(left, len(known) - 1)]
+
+    def best(self, state: int, left: int | None) -> float:
+        """Returns the best chance from a state."""
+        return min(1.0, float(self._with(left)[state]))
+
+    def regret(self, state: int, action: int, left: int | None) -> float:
+        """Returns how much lower the best chance is with an action, after which `left` remain."""
+        if left is not None and left < 0:
             return 0.0
-        self._left -= 1
-        chances = self._dynamics.backup(self._best[min(self._left, len(self._best) - 2)], 1.0)
-        return float(chances[state].max() - chances[state, action])
+        chances = self._dynamics.backup(self._with(left), 1.0)[state]
+        return float(chances.max() - chances[action])
 
 
-def limit_of_this_reset(env: gym.Env[Any, Any]) -> int | None:
-    """Returns the tightest time limit among the wrappers that are now resetting an env.
+def steps_left_after_this_call(env: gym.Env[Any, Any]) -> int | None:
+    """Returns what the tightest `TimeLimit` will still allow, from inside `reset` or `step`.
 
-    Gymnasium tells an env nothing of its `TimeLimit`, not even in its own spec. But that wrapper's
-    `reset` is among our callers.
+    Gymnasium tells an env nothing of that wrapper, but it is among our callers. Its spec can be
+    out of date, so this reads the two numbers that it truncates by.
     """
     frame: FrameType | None = sys._getframe(1)
-    limits = []
+    counts = []
     while frame:
-        caller = frame.f_locals.get("self") if frame.f_code.co_name == "reset" else None
+        method = frame.f_code.co_name
+        caller = frame.f_locals.get("self") if method in ("reset", "step") else None
         if isinstance(caller, gym.wrappers.TimeLimit) and caller.unwrapped is env:
-            if not (caller.spec and caller.spec.max_episode_steps):
-                raise ValueError(_("exact_info reads the time limit from the spec; use gym.make"))
-            limits.append(caller.spec.max_episode_steps)
+            taken = (caller._elapsed_steps or 0) + (method == "step")
+            counts.append(int(caller._max_episode_steps - taken))
         frame = frame.f_back
-    return min(limits, default=None)
+    return min(counts, default=None)

@@ -2,10 +2,11 @@
 
 import string
 from abc import ABC, abstractmethod
-from typing import Any
+from typing import Any, NoReturn
 
 import gymnasium as gym
 import numpy as np
+from gymnasium.vector.utils import create_shared_memory
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
@@ -84,12 +85,26 @@ class _LocalView(_Planes):
         return planes
 
 
+class _TextSpace(gym.spaces.Text):
+    """Refuses shared memory, from which `AsyncVectorEnv` would read one wrong text for ever."""
+
+
+@create_shared_memory.register(_TextSpace)
+def _refuse_shared_memory(space: _TextSpace, n: int = 1, ctx: object = None) -> NoReturn:
+    raise ValueError(
+        _(
+            "Gymnasium cannot pass text through shared memory; give gym.make_vec "
+            'vector_kwargs={{"shared_memory": False}}, or leave out vectorization_mode'
+        )
+    )
+
+
 class _Text(MapObserver):
     def __init__(self, side: int, physics: Physics) -> None:
         self._side, self._rules = side, _rules(physics)
         length = len(self._rules) + side * (side + 1)
         characters = string.ascii_letters + string.digits + string.punctuation + " \n"
-        self.space = gym.spaces.Text(length, min_length=length, charset=characters)
+        self.space = _TextSpace(length, min_length=length, charset=characters)
 
     def backgrounds(self, maps: Maps) -> Backgrounds:
         lines = np.pad(maps, ((0, 0), (0, 0), (1, 0)), constant_values=ord("\n"))

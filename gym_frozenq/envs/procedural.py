@@ -11,12 +11,12 @@ import gymnasium as gym
 import numpy as np
 
 from gym_frozenq import checks
-from gym_frozenq.envs.exact_info import BestChances, limit_of_this_reset
+from gym_frozenq.envs.exact_info import BestChances, steps_left_after_this_call
 from gym_frozenq.envs.lake_env import LakeEnv
 from gym_frozenq.envs.map_stream import MapBatch, MapStream
 from gym_frozenq.envs.observations import make_observer
 from gym_frozenq.envs.tabular_env import warn_of_unknown_options
-from gym_frozenq.lake.dynamics import cdf_of
+from gym_frozenq.lake.dynamics import build_dynamics, cdf_of
 from gym_frozenq.lake.map_family import ICE_CODE, START_CODE, MapFamily, Seeds, checked_seeds
 from gym_frozenq.lake.open_board import OpenBoard
 from gym_frozenq.lake.outcomes import HOLE, OUTCOMES
@@ -119,7 +119,6 @@ class ProceduralEnv(gym.Env[Any, Any]):
         self._tiles = tuple(zip(enters.tolist(), reward.tolist(), outcomes.tolist(), strict=True))
         self.only: MapBatch | None = None
         self.stream: MapStream | None = None
-        self._chances: BestChances | None = None
         self._display = Display()
 
     def maps_of(self, seeds: Seeds) -> MapBatch:
@@ -133,6 +132,8 @@ class ProceduralEnv(gym.Env[Any, Any]):
     def maps_asked_for(self, options: dict[str, Any]) -> MapBatch | None:
         """Returns the maps that `reset`'s options choose, if they do."""
         warn_of_unknown_options(options, self.reset_options)
+        if "desc" in options and "map_seed" in options:
+            raise ValueError(_("give either desc or map_seed, not both"))
         if "desc" in options:
             maps = self.family.checked_map(options["desc"])[None]
             return MapBatch(np.full(1, -1), maps, self.observer.backgrounds(maps))
@@ -146,6 +147,7 @@ class ProceduralEnv(gym.Env[Any, Any]):
         self._cells, self._background = batch.maps.tobytes(), batch.backgrounds[0]
         self._desc: Grid | None = None
         self._lake: LakeEnv | None = None
+        self._chances: BestChances | None = None
 
     @contextmanager
     def state_hidden(self) -> Iterator[None]:
@@ -205,8 +207,8 @@ class ProceduralEnv(gym.Env[Any, Any]):
             self.s = self.lake.checked_start(options["state"])
         info: dict[str, Any] = {"prob": 1.0, "map_seed": self.map_seed}
         if self.exact_info:
-            self._chances = BestChances(self.desc, self.physics, limit_of_this_reset(self))
-            info.update(best_success=self._chances.at(self.s), regret=0.0)
+            best = self._best_chances().best(self.s, steps_left_after_this_call(self))
+            info.update(best_success=best, regret=0.0)
         if self.render_mode == "human":
             self.render()
         return self.observer.one(self._background, self.s), info
@@ -232,12 +234,21 @@ class ProceduralEnv(gym.Env[Any, Any]):
             state, reward, __, __, info = self.lake.step(action)
             info["map_seed"], outcome = self.map_seed, info.get("outcome")
         self.s, self.lastaction, self.fell = state, move, outcome == HOLE
-        if self._chances:
-            info["regret"] = self._chances.spend(origin, move)
-            info["best_success"] = self._chances.at(state)
+        if self.exact_info:
+            chances, left = self._best_chances(), steps_left_after_this_call(self)
+            info["regret"] = chances.regret(origin, move, left)
+            info["best_success"] = chances.best(state, left)
         if self.render_mode == "human":
             self.render()
         return self.observer.one(self._background, state), reward, bool(outcome), False, info
+
+    def _best_chances(self) -> BestChances:
+        edited = None if self._lake is None or self._lake.is_as_built else self._lake.dynamics()
+        if self._chances is None or (edited and not self._chances.are_for(edited)):
+            self._chances = BestChances(
+                self.desc, edited or build_dynamics(self.desc, self.physics)
+            )
+        return self._chances
 
     def render(self) -> Any:
         """Returns text or pixels, or shows the lake, as the render mode says."""

@@ -8,6 +8,7 @@ from gym_frozenq.envs.batched import Array, BatchedEnv
 from gym_frozenq.envs.exact_info import BestChances
 from gym_frozenq.envs.map_stream import MapBatch, MapStream
 from gym_frozenq.envs.procedural import ProceduralEnv
+from gym_frozenq.lake.dynamics import build_dynamics
 from gym_frozenq.lake.map_family import START_CODE
 from gym_frozenq.locales import _
 
@@ -25,7 +26,7 @@ class ProceduralVectorEnv(BatchedEnv[ProceduralEnv]):
         ((3, 4, 4, 4), [5, 6, 7])
     """
 
-    _make_lake = ProceduralEnv
+    _make_lake, _shares_a_map = ProceduralEnv, False
 
     def _read_lake(self) -> None:
         self._use(self.lake.board.aims)
@@ -44,7 +45,7 @@ class ProceduralVectorEnv(BatchedEnv[ProceduralEnv]):
             )
         if is_seeded or not self._has_reset:
             self._stream = self.lake.stream_of(self.np_random.random())
-        self._asked = asked
+        self._asked = asked and asked.part(chosen % len(asked.seeds))
         self._restart(self._states, chosen)
         for copy in chosen if "state" in options else ():
             self.lake.show(self._maps.part([copy]))
@@ -56,7 +57,7 @@ class ProceduralVectorEnv(BatchedEnv[ProceduralEnv]):
         seeds[which], maps[which], backgrounds[which] = new
         for copy in which.tolist() if self.lake.exact_info else ():
             desc = maps[copy].view("S1")
-            self._chances[copy] = BestChances(desc, self.lake.physics, self.time_limit)
+            self._chances[copy] = BestChances(desc, build_dynamics(desc, self.lake.physics))
         return np.flatnonzero(new.maps == START_CODE) % self.lake.desc.size
 
     def _land(self, picked: Array) -> tuple[Array, Array, Array]:
@@ -77,9 +78,10 @@ class ProceduralVectorEnv(BatchedEnv[ProceduralEnv]):
         if self.lake.exact_info:
             info["regret"], info["best_success"] = regrets, best = np.zeros((2, self.num_envs))
             for copy, chances in self._chances.items():
+                left = self.time_limit and int(self._deadlines[copy]) - self._clock
                 if actions is not None and stepped[copy]:
-                    regrets[copy] = chances.spend(self._states[copy], actions[copy])
-                best[copy] = chances.at(states[copy])
+                    regrets[copy] = chances.regret(self._states[copy], actions[copy], left)
+                best[copy] = chances.best(states[copy], left)
         return info
 
     def _frame(self, copy: int) -> Any:

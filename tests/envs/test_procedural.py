@@ -51,16 +51,16 @@ def is_solvable(cells, side):
 
 def test_a_seed_names_the_same_map_for_ever():
     assert map_of(0) == ["HSFF", "FFHG", "FFFF", "FFFF"]
-    assert map_of(2**63 - 1, split="test") == ["FHFF", "FFGF", "FFFF", "HFFS"]
+    assert map_of(2**63 - 1, split="test") == ["FFFH", "HGSF", "HFFF", "FFFF"]
     assert map_of(7, map_size=(3, 5), p=0.6, split="train") == [
-        "FFGWW",
-        "FFHWW",
-        "HSFWW",
+        "FFFWW",
+        "HFFWW",
+        "HSGWW",
         "WWWWW",
         "WWWWW",
     ]
     digest = hashlib.sha256(many(500, (2, 12), 0.7, "test").tobytes()).hexdigest()
-    assert digest[:16] == "ec153fbd25fe7f65"
+    assert digest[:16] == "48620ecaeb650862"
 
 
 def test_a_map_does_not_depend_on_the_others_that_are_made_with_it():
@@ -69,7 +69,7 @@ def test_a_map_does_not_depend_on_the_others_that_are_made_with_it():
     assert np.array_equal(alone, family.maps(np.arange(3000))[::100])
 
 
-@pytest.mark.parametrize(("side", "p"), [(2, 0), (4, 0.8), (5, 0.3), (7, 0.6), (3, 1)])
+@pytest.mark.parametrize(("side", "p"), [(2, 0), (3, 0), (4, 0.8), (7, 0.6), (2, 1), (3, 1)])
 @pytest.mark.parametrize("split", ["all", "train", "test"])
 def test_every_map_has_one_start_one_goal_and_a_way_between(side, p, split):
     for each in many(40, side, p, split):
@@ -91,7 +91,8 @@ def test_each_solvable_map_is_as_likely_as_its_holes_make_it():
 
 def test_train_and_test_share_no_map_even_with_other_sizes_and_ice():
     def contents(*settings):
-        return {each.tobytes().replace(b"W", b"") for each in many(5000, *settings)}
+        maps = many(5000, *settings)  # without the start, which no observation shows
+        return {each.tobytes().replace(b"W", b"").replace(b"S", b"F") for each in maps}
 
     train, test = contents(3, 0.9, "train"), contents(3, 0.9, "test")
     assert len(train) < 2500  # so maps come again, and other seeds alone would not part them
@@ -257,8 +258,8 @@ def test_mistakes_in_use_are_explained():
     for options in {"map_seed": -1}, {"map_seed": [1, 2]}, {"desc": ["STG"]}, {"desc": ["SFFFG"]}:
         with pytest.raises(ValueError, match=next(iter(options))):
             env.reset(options=options)
-    with pytest.raises(ValueError, match="reads the time limit"):
-        gym.wrappers.TimeLimit(type(env.unwrapped)(exact_info=True), 5).reset()
+    with pytest.raises(ValueError, match="not both"):
+        env.reset(options={"desc": ["SG"], "map_seed": 1})
     with pytest.raises(AttributeError, match="the next reset"):
         env.unwrapped.desc = ["SG"]
 
@@ -282,6 +283,52 @@ def test_exact_info_heeds_the_tightest_time_limit(inner, outer, best):
     env = gym.wrappers.TimeLimit(env, outer) if outer else env
     assert env.reset(options={"desc": ["SFFG"]})[1]["best_success"] == best
     assert [env.step(RIGHT)[4]["best_success"] for _ in range(2)] == [best, best]
+
+
+def test_exact_info_follows_the_limit_that_really_truncates():
+    env, road = make(exact_info=True), {"desc": ["SFFG"]}
+    assert env.spec.max_episode_steps == 100 and env.reset(options=road)[1]["best_success"] == 1
+    env._max_episode_steps = 3  # as many programs do, and here in the middle of an episode
+    assert env.step(LEFT)[4]["regret"] == 1
+    env._max_episode_steps = 2
+    assert env.reset(options=road)[1]["best_success"] == 0
+    env._max_episode_steps = 3
+    assert env.step(RIGHT)[4]["best_success"] == 1
+
+    without_spec = gym.wrappers.TimeLimit(type(env.unwrapped)(exact_info=True), 3)
+    without_spec.reset(options=road)
+    without_spec.unwrapped.reset(options=road)  # which the wrapper does not see
+    assert without_spec.step(LEFT)[4]["regret"] == 1
+
+
+def test_exact_info_follows_an_edited_p():
+    env = make(exact_info=True)
+    env.reset(options={"desc": ["SFG"]})
+    env.unwrapped.P[1][RIGHT] = [(0.25, 2, 1.0, True), (0.75, 1, 0.0, True)]
+    assert env.step(RIGHT)[4]["best_success"] == 0.25
+    assert env.reset(options={"desc": ["SFG"]})[1]["best_success"] == 1
+
+
+def test_some_copies_can_be_reset_to_chosen_maps():
+    envs = gym.make_vec(ID, 3, autoreset_mode="Disabled")
+    envs.reset(options={"map_seed": [1, 2, 3]})
+    for seeds, now in ([7, 8, 9], [7, 2, 9]), (5, [5, 2, 5]):
+        mask = np.array([True, False, True])
+        planes, _ = envs.reset(options={"map_seed": seeds, "reset_mask": mask})
+        assert np.array_equal(planes, [make().reset(options={"map_seed": k})[0] for k in now])
+
+
+def test_text_is_not_sent_through_shared_memory():
+    with pytest.raises(ValueError, match="shared_memory"):
+        gym.make_vec(ID, 2, "async", observation="text")
+
+
+@pytest.mark.slow
+def test_text_reaches_the_caller_from_other_processes():
+    envs = gym.make_vec(ID, 2, "async", {"shared_memory": False}, observation="text")
+    texts, _ = envs.reset(options={"map_seed": 0})
+    envs.close()
+    assert [text.splitlines()[1:] for text in texts] == [["HP..", "..HG", "....", "...."]] * 2
 
 
 def chance_function(table):
