@@ -300,8 +300,12 @@ def build_parser() -> argparse.ArgumentParser:
         _("where the files go; by default {folder}/ and the script's name", folder=DEFAULT_OUT),
         **_path(_("DIR")),
     )
-    add("--gif", _("a folder for the pictures; without --out, for all files"), **_path(_("DIR")))
-    add("--log", _("the log; by default monitor.csv in each env's folder"), **_path(_("FILE")))
+    add(
+        "--gif",
+        _("a folder for the pictures, with GIFs of single episodes; without --out, for all files"),
+        **_path(_("DIR")),
+    )
+    add("--log", _("the log; by default monitor.csv in each learner's folder"), **_path(_("FILE")))
     add(
         "--gym-api",
         _("the API that `import gym` gives, even if gym is installed; by default, the script's"),
