@@ -13,7 +13,10 @@ _WINDOW, _WORSE_STEPS = 50, 15  # steps in which ε is about level
 def episode_faults(recorder: Recorder, has_chance: bool) -> list[str]:
     """Returns the faults that resets and endings show. A short demonstration is not one."""
     faults = []
-    if recorder.overruns > recorder.ends / 2 and recorder.steps_after_end >= _FEWEST_CHOICES:
+    is_habit = recorder.overruns > recorder.ends / 2 and recorder.steps_after_end >= _FEWEST_CHOICES
+    # A script that sets the env's state by hand needs no reset, and does not stay at the end.
+    is_stuck = recorder.ends_after_end > 0.9 * recorder.steps_after_end
+    if is_habit and (is_stuck or recorder.overruns >= _FEWEST_EPISODES):
         faults.append("steps_after_end")
     if has_chance and recorder.same_seeds >= max(_FEWEST_EPISODES, 0.9 * recorder.episodes):
         faults.append("same_seed")

@@ -71,12 +71,14 @@ class Recorder:
         ends: How many episodes terminated.
         overruns: How many of those went on without a reset.
         steps_after_end: How many steps they then took.
+        ends_after_end: How many of those steps terminated again.
     """
 
     def __init__(self, read_table: Callable[[], Table | None]) -> None:
         self.due = 0
         self.steps: list[RecordedStep] = []
-        self.episodes = self.same_seeds = self.ends = self.overruns = self.steps_after_end = 0
+        self.episodes = self.same_seeds = self.ends = self.overruns = 0
+        self.steps_after_end = self.ends_after_end = 0
         self.seed: int | None = None
         self.ignores_truncation = False
         self._read_table = read_table
@@ -130,6 +132,7 @@ class Recorder:
             self.ends += not is_overrun
             self.overruns += self._since_end == 1
             self.steps_after_end += is_overrun
+            self.ends_after_end += is_overrun and bool(terminated)
             self._since_end += 1
         kind = _ENDINGS[is_goal] if terminated else TIMED_OUT if truncated else MOVED
         is_wanted = self._wants(number, kind)
@@ -194,12 +197,7 @@ class Recorder:
         self._spent += min(seconds, 5 * self._cost)
         return True
 
-    def _close(
-        self,
-        step: _OpenStep,
-        table: Table,
-        next_action: int,
-    ) -> None:
+    def _close(self, step: _OpenStep, table: Table, next_action: int) -> None:
         number, episode, state, action, reward, next_state, kind, mask = step
         changed, is_new = self._changed_entries(table, state, action)
         before = self._before

@@ -175,6 +175,12 @@ def _rank(fit: Fit) -> tuple[int, bool, bool, int]:
     return fit.rate.pace, bool(fit.unexplained), fit.has_own_rewards, len(fit.added)
 
 
+def _strangeness(fit: Fit) -> tuple[bool, int, bool, int]:
+    """Among equals, a right rule comes first, then the commonest, then the shortest numbers."""
+    digits = len(repr((fit.discount, fit.added)))
+    return _is_wrong(fit), RULES.index(fit.rule), fit.is_masked, digits
+
+
 def _is_credible(fit: Fit) -> bool:
     """A loose test of α leaves room for one guess, or for none."""
     is_guessing = bool(fit.added or fit.unexplained)
@@ -194,10 +200,7 @@ def _best_of(found: list[Fit]) -> UpdateReading:
     found = [x for x in found if x not in mimics]
     best = min(map(_rank, found))
     equals = [fit for fit in found if _rank(fit) == best]
-    fit = min(
-        equals,
-        key=lambda x: (_is_wrong(x), RULES.index(x.rule), x.is_masked, len(repr(x[2::2]))),
-    )
+    fit = min(equals, key=_strangeness)
     if _is_ambiguous(fit, equals, found) or _is_thin(fit):
         return UpdateReading(doubt="too_little")
     is_always_greedy = fit.rule == Q_LEARNING and any(x.rule == SARSA for x in equals)

@@ -28,6 +28,11 @@ HARMLESS = {
         "choice": "a if env.number % 4 else greedy(s)",
         "table": "rng.random((n, k))",
     },
+    "the state is set by hand": {
+        "advance": "s = env.unwrapped.s = env.state = rng.integers(n); a = choose(s)",
+        "stop": "False",
+        "episodes": 1,
+    },
     "only random": {"epsilon": "1"},
     "a test before the training": {**FIRST_OF_EQUALS, "is_test": "episode < 20", "epsilon": "1"},
     "a few steps past the end": {"stop": "t == 30", "episodes": 1},
