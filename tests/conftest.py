@@ -1,7 +1,9 @@
 import os
+import random
 import signal
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 os.environ["SDL_VIDEODRIVER"] = "dummy"
@@ -21,3 +23,10 @@ collect_ignore = [x for x in Path(__file__).parent.glob("*.py") if not x.name.st
 @pytest.fixture(autouse=True)
 def _in_a_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def _with_seeded_globals():
+    """Users' code in the tests draws from these, and a test must not pass or fail by chance."""
+    random.seed(0)
+    np.random.seed(0)  # noqa: NPY002
