@@ -293,3 +293,31 @@ def test_the_ppo_example_runs_on_a_tiny_budget(capsys, monkeypatch):
     assert printed == ["10", "100", "Endless"] and len(decode("unseen_maps.gif")[0]) > 1
     with Image.open("unseen_maps.png") as picture:
         assert picture.format == "PNG"
+
+
+def test_a_policy_that_reads_the_env_through_its_wrappers_is_told_what_to_do():
+    env = make()
+    with pytest.raises(ValueError, match="live=True"):
+        fq.evaluate(env, lambda planes: env.get_wrapper_attr("s") % 4, maps=2)
+    with pytest.raises(AttributeError, match="argmux"):
+        fq.evaluate(env, lambda planes: planes.argmux(), maps=2)
+
+
+def test_a_policy_may_change_its_observation_in_place():
+    def spoiling(planes):
+        action, planes[:] = toward(planes), 0
+        return action
+
+    env = make(**SLIPPERY)
+    assert figures(fq.evaluate(env, spoiling, maps=5)) == figures(fq.evaluate(env, toward, maps=5))
+
+
+@pytest.mark.parametrize("maps", [1, 2, 3, 4])
+def test_a_policy_that_takes_turns_between_two_actions_is_not_called_exact(maps):
+    last = [DOWN]
+
+    def zigzag(planes):
+        last[0] = DOWN + RIGHT - last[0]
+        return last[0]
+
+    assert not fq.evaluate(make(max_episode_steps=4), zigzag, maps=maps, episodes=5).exact
