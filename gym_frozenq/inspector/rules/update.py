@@ -209,6 +209,8 @@ def _best_of(found: list[Fit]) -> UpdateReading:
 
 def _is_thin(fit: Fit) -> bool:
     """Whether too few changes bear the rule out. The more it guesses, the more it needs."""
+    if round(fit.discount, 4) != fit.discount:  # few people write such a γ, but a guess finds one
+        return bool(fit.added or fit.has_own_rewards or fit.rate.seen < _FEWEST_WITH_REWARDS)
     fewest = _FEWEST_WITH_REWARDS if fit.added else _FEWEST_TO_ACCUSE if fit.fault else 0
     return fit.rate.seen < fewest
 
