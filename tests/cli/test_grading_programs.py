@@ -113,8 +113,8 @@ def test_each_program_gets_a_row_and_a_page():
     assert (ana.success, ana.share_of_optimum, ana.notes, ana.error) == (1, 1, "", "")
     assert ana.value == pytest.approx(0.9**5) and ana.rule == cy.rule != ""
     assert "main.py, line 11: ValueError" in bo.notes and "number 2 is graded" in di.notes
-    assert cy.success == 1 and cy.notes.startswith("Code cell 2: EOFError")
-    assert "exit code 3" in ed.error and "SyntaxError" in fe.error and fe.success == ""
+    assert cy.success == 1 and re.match("Code cell 2: EOFError.*line. .* keyboard", cy.notes)
+    assert "exit code 3" in ed.error and "SyntaxError" in fe.error and fe.success == fe.notes == ""
     assert "<script>" not in page("bo/main.py") and "&lt;script&gt;" in page("bo/main.py")
     (picture,) = re.findall('base64,([^"]*)', page("ana/main.py"))
     assert min(Image.open(io.BytesIO(base64.b64decode(picture))).size) > 200

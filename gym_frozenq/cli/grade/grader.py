@@ -206,7 +206,7 @@ class Grader:
 
     def row(self, grade: Grade) -> dict[str, object]:
         """Returns a grade's cells, by the names in `submissions.GRADE_COLUMNS`."""
-        judged, notes = grade.evaluation, list(grade.notes.values())
+        judged, notes = grade.evaluation, [x for x in grade.notes.values() if x != grade.error]
         if judged and judged.doubt:
             notes.append(
                 _("This is sampled and not exact, because {reason}.", reason=judged.doubt.text())

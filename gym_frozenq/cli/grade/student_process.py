@@ -80,7 +80,10 @@ class _Supervisor:
             frame, line = places[-1]
             file = Path(frame.f_code.co_filename).name
             text = _("{file}, line {line}: {error}", file=file, line=line, error=text)
-        self._errors.append(" ".join(filter(None, (text, hint_for(error)))))
+        hint = hint_for(error)
+        if isinstance(error, EOFError) and "reading a line" in str(error):
+            hint = _("The program asked for the keyboard, and there is none in grading.")
+        self._errors.append(f"{text.removesuffix('.')}. {hint or ''}".rstrip())
 
     @in_its_language
     def _report(self) -> None:
