@@ -11,14 +11,16 @@ from gym_frozenq.analysis.table_checks import (
     bellman_gap,
     impossible_value,
     nothing_learnt,
+    one_row,
     undiscounted_ties,
 )
 from gym_frozenq.lake.routes import UNREACHED, bfs_on_edges
-from gym_frozenq.locales import _, in_its_language
+from gym_frozenq.locales import N_, _, in_its_language
 from gym_frozenq.mdp.estimate import one_hot
 
 _POOR_SAMPLED_SUCCESS = 0.1
 _OFTEN_STUCK = 0.02  # of the episodes
+_CHECK_FIRST = N_("check your update and, if it is as you meant it, train for more episodes")
 
 
 @in_its_language
@@ -65,7 +67,7 @@ def findings_of(context: DiagnosisContext) -> list[Finding]:
     if context.evaluation.best_success == 0 or context.estimate.is_baseline:
         return of_env
     of_env += _found(misleading_rewards(context), merged_states(context))
-    if blank := nothing_learnt(context):
+    if blank := one_row(context) or nothing_learnt(context):
         return [*of_env, blank]
     wrong_value = impossible_value(context) or bellman_gap(context)
     ties = undiscounted_ties(context)
@@ -111,6 +113,8 @@ def _trap(context: DiagnosisContext, *, is_tied: bool) -> Finding | None:
         remedy = _("correct the fault in your loop first, and then run the script again")
     elif context.is_from_elsewhere:
         remedy = _("it was not trained in these episodes, so check where and how it was made")
+    elif context.observed.fits_no_rule and not is_tied:
+        remedy = _(_CHECK_FIRST)
     elif context.has_values and not context.values[list(cells)].any():
         text += ". " + _(
             "All the values there are still 0, because the reward has not spread that far yet"
@@ -150,12 +154,14 @@ def _unfinished(context: DiagnosisContext) -> Finding | None:
     loss = sum(chain.occupancy) * (optimum.v[chain.states] - taken)
     cells, (got, best) = (int(chain.states[loss.argmax()]),), context.scores()
     text = _(
-        "The policy has {got}, where {best} is possible. Its costliest choice is "
-        "in {cells}. The likely cause is that learning is not finished",
+        "The policy has {got}, where {best} is possible. Its costliest choice is in {cells}",
         got=got,
         best=best,
         cells=format_states(cells),
     )
+    if context.observed.fits_no_rule:
+        return Finding("unfinished", text, _(_CHECK_FIRST), cells)
+    text += ". " + _("The likely cause is that learning is not finished")
     return Finding("unfinished", text, context.train_on(), cells)
 
 

@@ -23,6 +23,8 @@ class Observed(NamedTuple):
         is_learnt: Whether the table changed while the env was stepped.
         discount: The script's γ.
         action_counts: How often it took each action, with a row for each observation.
+        is_cut_short: Whether the script left some of its last episodes before their end.
+        fits_no_rule: Whether its update was read, and is none of those that we know.
         keeps_to_mask: Whether it chooses among the actions that `action_mask` allows.
         breaks_ties_at_random: Whether it draws among the best actions.
         ignores_truncation: Whether it stepped on after `truncated`.
@@ -38,6 +40,8 @@ class Observed(NamedTuple):
     is_learnt: bool = False
     discount: float | None = None
     action_counts: NDArray[np.int64] | None = None
+    is_cut_short: bool = False
+    fits_no_rule: bool = False
     keeps_to_mask: bool = False
     breaks_ties_at_random: bool = False
     ignores_truncation: bool = False
@@ -66,7 +70,8 @@ class Observed(NamedTuple):
         """Does the same for a mean return."""
         if len(self.returns) < _FEWEST_RETURNS:
             return 0
-        return self._lead(self.mean_return - mean_return, np.std(self.returns, ddof=1))
+        lead = self._lead(self.mean_return - mean_return, np.std(self.returns, ddof=1))
+        return min(lead, 0) if self.is_cut_short else lead  # it saved the cost of the other steps
 
     def _lead(self, gap: float, spread: SupportsFloat) -> int:
         margin = _STANDARD_ERRORS * float(spread) / math.sqrt(len(self.returns)) + 1e-6

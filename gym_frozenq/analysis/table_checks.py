@@ -36,6 +36,21 @@ def nothing_learnt(context: DiagnosisContext) -> Finding | None:
     return _no_reward(context)
 
 
+def one_row(context: DiagnosisContext) -> Finding | None:
+    """Finds a table whose states were all seen to learn the same numbers."""
+    values, seen = context.values, context.observed
+    if context.estimate.kind != Q or not (seen.is_learnt and seen.knows_update):
+        return None
+    if (values != values[0]).any() or not np.ptp(values[0]) or not context.is_failing:
+        return None
+    text = _(
+        "Every state has the same values. The likely cause is a table made as "
+        "[[0] * n_actions] * n_states, whose rows are all one list"
+    )
+    remedy = _("make it with floats, such as np.zeros((n_states, n_actions)), and train again")
+    return Finding("one_row", text, remedy)
+
+
 def _misplaced(context: DiagnosisContext) -> Finding:
     state, action = np.unravel_index(abs(context.values).argmax(), context.values.shape)
     text = _(
@@ -52,7 +67,10 @@ def _misplaced(context: DiagnosisContext) -> Finding:
 def _zero_table(context: DiagnosisContext) -> Finding:
     if context.observed.goals:
         text = _("The table is all zeros, although the script reached the goal")
-        remedy = _("check that the update writes into this table, on an episode's last step too")
+        remedy = _(
+            "check that the table is made only once, and that the update writes into it, on an "
+            "episode's last step too"
+        )
         return Finding("zero_table", text, remedy)
     remedy = _("break ties at random, start the table at the goal's reward, or explore for longer")
     if context.observed.breaks_ties_at_random:

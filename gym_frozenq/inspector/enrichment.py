@@ -139,7 +139,8 @@ def enrich(
     """Observes each env with discrete actions that is made or reset from now on.
 
     Frames get the overlay, and a report is printed at the end. Results, wrappers and `ansi` text
-    stay as they were. A second call changes nothing, unless its arguments differ.
+    stay as they were. A second call changes nothing, unless its arguments differ. In a notebook,
+    one with no arguments only shows the report.
 
     Args:
         q: What the overlay takes, or the (dotted) name of a variable of the running program. By
@@ -158,13 +159,16 @@ def enrich(
         ...     print(gym.make("FrozenLake-v1"))
         <TimeLimit<OrderEnforcing<PassiveEnvChecker<FrozenLakeEnv<FrozenLake-v1>>>>>
     """
-    script = None if running_shell() else getattr(sys.modules.get("__main__"), "__file__", None)
+    shell = running_shell()
+    script = None if shell else getattr(sys.modules.get("__main__"), "__file__", None)
     asked = options_of(
         q, gif_dir, gif_dir, log, view, language, is_prompt=True, gym_api=gym_api, script=script
     )
     for latest in _in_force[-1:]:
         before = latest._observer.options
         is_same_q = q is before.q or (isinstance(q, str) and q == before.q)
-        if is_same_q and asked[1:] == before[1:]:
+        # In a notebook, that is how to see the report, however the first call was made.
+        is_bare = view == "q" and all(x is None for x in (q, gif_dir, log, language, gym_api))
+        if (is_same_q and asked[1:] == before[1:]) or (is_bare and before.is_prompt and shell):
             return latest
     return Enrichment(asked)

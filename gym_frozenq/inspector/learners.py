@@ -145,7 +145,17 @@ class Learners:
     def trainer_of(self, learner: Learner) -> Learner | None:
         """Returns the learner on another task whose table this one only played, if any."""
         table = learner.loop.table if learner.loop and not learner.has_learnt else None
-        return next((x for x in reversed(self.kept) if x.has_learnt and _holds(x, table)), None)
+        earlier = (x for x in reversed(self.kept) if x.number < learner.number)
+        return next((x for x in earlier if x.has_learnt and _holds(x, table)), None)
+
+    def predecessor_of(self, learner: Learner) -> Learner | None:
+        """Returns the earlier learner whose table this one went on training, if any."""
+        table = learner.loop.table if learner.loop and learner.has_learnt else None
+        for other in reversed(self.kept):
+            if table and other.number < learner.number and other.has_learnt and _has(other, table):
+                assert other.loop and other.loop.table
+                return other if table.began_as(other.loop.table) else None
+        return None
 
     def on(self, task: Task) -> list[Learner]:
         """Returns the learners on a task, the latest first."""
@@ -175,13 +185,13 @@ class Learners:
         return learner
 
     def _trained_by(self, loop: Loop) -> Learner:
-        if (owner := self._owner(loop)) and owner.loop is loop:
-            owner.is_finished &= owner.cell is not None  # it may take turns with another task
-            return owner
         for other in self.kept:
             if other.task is not loop.task and _has(other, loop.table) and not other.is_finished:
                 assert other.loop and other.loop.table
                 other.finish(other.loop.table.numbers)  # as it was when that loop was left
+        if (owner := self._owner(loop)) and owner.loop is loop:
+            owner.is_finished &= owner.cell is not None  # it may take turns with another task
+            return owner
         unfinished = [each for each in self.on(loop.task) if not each.is_finished]
         same = [x for x in unfinished if _has(x, loop.table)]
         learner = next(iter(same + [x for x in unfinished if not x.name()]), None) or self.add(loop)

@@ -40,10 +40,12 @@ class Report:
         learners = observer.learners.all
         for learner in learners:
             learner.flush()
-        self.entries = [
-            ReportEntry(each, observer.learners.trainer_of(each), self._options)
-            for each in learners
-        ]
+        self.entries: list[ReportEntry] = []
+        for each in learners:
+            trainer = observer.learners.trainer_of(each)
+            earlier = observer.learners.predecessor_of(each)
+            before = self.entries[earlier.number - 1] if earlier else None
+            self.entries.append(ReportEntry(each, trainer, before, self._options))
         if any(each.cell is not None for each in learners):
             # The cell that is still running has no number yet.
             self.entries.sort(key=lambda x: -(x.learner.cell or (np.inf if x.found else 0)))
@@ -92,10 +94,8 @@ class Report:
         entries = self.entries
         return entries if len(entries) <= _MOST_TOLD else [*entries[: _MOST_TOLD - 2], entries[-1]]
 
-    @_quietly()
-    def text(self) -> str:
-        """Returns the report in words."""
-        parts = ["\n".join(entry.lines()) for entry in self._told()]
+    def _paragraphs(self) -> list[str]:
+        parts = [_words_of(entry) for entry in self._told()]
         if more := len(self.entries) - len(parts):
             left_out = (
                 ngettext(
@@ -127,15 +127,26 @@ class Report:
             parts.append(_("Some files are missing: {reason}", reason=self._folder.error))
         elif self._folder.out:
             parts.append(_("The files are in {folder}", folder=self._folder.out))
-        return "\n\n".join([_("frozenq report"), *parts])
+        return [_("frozenq report"), *parts]
+
+    @_quietly()
+    def text(self) -> str:
+        """Returns the report in words."""
+        return "\n\n".join(self._paragraphs())
 
     @_quietly()
     def html(self) -> str:
-        """Returns the same words, and the final pictures."""
-        shown = [each for each in self._told() if _has_picture(each)]
-        stills = (QValueOverlay(x.env, _shown(x), **self._look(x)).draw_still() for x in shown)
-        pictures = (media_html(png_bytes(x), "image/png", _("What was learnt")) for x in stills)
-        return text_html(self.text()) + "".join(pictures)
+        """Returns the same words, with each learner's final picture after its own."""
+        pictures = {_words_of(x): self._picture_html(x) for x in self._told() if _has_picture(x)}
+        return "".join(text_html(each) + pictures.get(each, "") for each in self._paragraphs())
+
+    def _picture_html(self, entry: ReportEntry) -> str:
+        still = QValueOverlay(entry.env, _shown(entry), **self._look(entry)).draw_still()
+        return media_html(png_bytes(still), "image/png", _("What was learnt"))
+
+
+def _words_of(entry: ReportEntry) -> str:
+    return "\n".join(entry.lines())
 
 
 def _shown(entry: ReportEntry) -> Any:

@@ -8,6 +8,7 @@ import numpy as np
 
 from gym_frozenq.adapters.env_info import EnvInfo, has_model
 from gym_frozenq.adapters.gym_internals import WATCHES, Env
+from gym_frozenq.analysis.findings import Finding
 from gym_frozenq.analysis.observed import Observed
 from gym_frozenq.inspector.judging import Judgement, judge
 from gym_frozenq.inspector.learner import Learner
@@ -15,7 +16,7 @@ from gym_frozenq.inspector.loop import Loop
 from gym_frozenq.inspector.old_gym import as_gymnasium
 from gym_frozenq.inspector.options import Options
 from gym_frozenq.inspector.rules.verdict import Verdict, verdict_of
-from gym_frozenq.lake.outcomes import ENDED, GOAL, GOES_ON, HOLE, LOST, TERMINATED, WON
+from gym_frozenq.lake.outcomes import ABANDONED, ENDED, GOAL, GOES_ON, HOLE, LOST, TERMINATED, WON
 from gym_frozenq.locales import _
 
 _ENDINGS = {GOAL: WON, HOLE: LOST, TERMINATED: ENDED}
@@ -30,10 +31,18 @@ class ReportEntry:
         env: The outermost wrapper that it stepped.
         found: What to call its table.
         q: A copy of that table, if it fits the env's states.
+        spoilt_by: The learner whose wrong update wrote into this table, if any.
         picture: Its `final.png`, once that is written.
     """
 
-    def __init__(self, learner: Learner, trainer: Learner | None, options: Options) -> None:
+    def __init__(
+        self,
+        learner: Learner,
+        trainer: Learner | None,
+        before: "ReportEntry | None",
+        options: Options,
+    ) -> None:
+        self._before = before
         self.learner, self._options, loop = learner, options, learner.loop
         self.number, self.episodes = learner.number, learner.episodes
         self.episodes += sum(x.is_mid_episode_of(loop) for x in list(WATCHES.values()) if x)
@@ -49,6 +58,7 @@ class ReportEntry:
         self.problem: str | None = learner.problem or (loop.problem if loop else None)
         self.verdict, self.judgement = Verdict(), Judgement()
         self.picture: Path | None = None
+        self.spoilt_by: int | None = before.spoilt_by if before else None
         if loop:
             try:
                 self._judge(loop)
@@ -78,12 +88,19 @@ class ReportEntry:
             loop.has_learnt,
             verdict.discount or loop.discount,
             loop.visits,
+            is_cut_short=any(row[2] == ABANDONED for row in last),
+            fits_no_rule=verdict.update.doubt == "no_rule",
             **{name: getattr(verdict, name) for name in Observed._fields if _is_flag(name)},
         )
         self.judgement = Judgement(observed)  # which stays if the table cannot be used
         self.judgement = judge(self.env, self.q, observed)
         if self._trainer:  # the findings would blame a training that was for another task
             self.judgement = self.judgement._replace(findings=())
+        elif verdict.update.fault and verdict.has_fault:
+            self.spoilt_by = self.number
+        elif self.spoilt_by:
+            findings = [_spoilt(x, self.spoilt_by) for x in self.judgement.findings]
+            self.judgement = self.judgement._replace(findings=list(dict.fromkeys(findings)))
 
     def figures(self) -> dict[str, Any]:
         """Returns its part of `report.json`."""
@@ -116,8 +133,23 @@ class ReportEntry:
         if self._trainer:
             number = self._trainer.number
             lines.append(_("Learner {number} trained it, and here it only played.", number=number))
+        if self._before:
+            number = self._before.number
+            lines.append(_("It went on with the table of learner {number}.", number=number))
+        if self.found and self.learner.loop and _has_own_layout(self.learner.loop):
+            lines.append(
+                _("We cannot match it to the env's states and actions, so it has no exact figures.")
+            )
         lines += self.judgement.lines()
-        lines += [*self.verdict.lines(), *map(str, self.judgement.findings)]
+        lines += self.verdict.lines()
+        if self.verdict.update.doubt == "other_entries" and self.judgement.findings:
+            lines.append(
+                _(
+                    "We took row s and column a for the env's state s and action a. If your table "
+                    "is laid out in another way, the figures of its policy are wrong."
+                )
+            )
+        lines += map(str, self.judgement.findings)
         return [self._title(), *(f"  {line}" for line in lines)]
 
     def _title(self) -> str:
@@ -136,6 +168,18 @@ class ReportEntry:
         )
         tests = _("Test episodes: {count:,}.", count=learner.tests)
         return f"{title} {tests}" if learner.tests else title
+
+
+def _spoilt(finding: Finding, number: int) -> Finding:
+    """More training is slow to wash out what a wrong update wrote, so it is not the advice."""
+    if finding.kind not in ("wall", "cycle", "unfinished"):
+        return finding
+    text = _("The table began with what the fault of learner {number} wrote", number=number)
+    return Finding("old_values", text, _("make the table anew, and then train it"))
+
+
+def _has_own_layout(loop: Loop) -> bool:
+    return bool(loop.table and not loop.table.has_states and has_model(as_gymnasium(loop.env)))
 
 
 def _shortened(text: str) -> str:

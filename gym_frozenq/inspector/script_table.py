@@ -120,6 +120,11 @@ class ScriptTable:
         learnt = _count_differences(self._first, now)
         return learnt > 2 * _count_differences(now, other.numbers)
 
+    def began_as(self, earlier: "ScriptTable") -> bool:
+        """Whether it is an earlier table, and had not been wiped when we met it again."""
+        is_same = self.identity == earlier.identity and not earlier.is_blank
+        return is_same and not _count_differences(earlier.numbers, self._first)
+
     def note_end(self) -> None:
         """Notes a small array at an episode's last step, in case the script is to wipe it."""
         if self._blank:
