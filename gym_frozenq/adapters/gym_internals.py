@@ -165,12 +165,6 @@ def without_time_limits(env: Env) -> Iterator[None]:
         yield
 
 
-def steps_left(timer: "gym.wrappers.TimeLimit[Any, Any]") -> int:
-    """Returns how many steps a `TimeLimit` still allows, with one that is being taken inside it."""
-    left: int = timer._max_episode_steps - (timer._elapsed_steps or 0)
-    return left
-
-
 def map_of(env: Env) -> Grid:
     """Returns a lake's map as the env understands it: to stock, any letter but S, H, G is ice."""
     lake: Any = env.unwrapped

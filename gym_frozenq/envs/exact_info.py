@@ -1,11 +1,6 @@
 """The best chance of success at each step of an episode, and what each action gives up of it."""
 
-import sys
 from dataclasses import replace
-from types import FrameType
-from typing import Any
-
-import gymnasium as gym
 
 from gym_frozenq.lake.tiles import Grid
 from gym_frozenq.lake.transitions import Floats, Transitions
@@ -47,21 +42,3 @@ class BestChances:
             return 0.0
         chances = self._dynamics.backup(self._with(left), 1.0)[state]
         return float(chances.max() - chances[action])
-
-
-def steps_left_after_this_call(env: gym.Env[Any, Any]) -> int | None:
-    """Returns what the tightest `TimeLimit` will still allow, from inside `reset` or `step`.
-
-    Gymnasium tells an env nothing of that wrapper, but it is among our callers. Its spec can be
-    out of date, so this reads the two numbers that it truncates by.
-    """
-    frame: FrameType | None = sys._getframe(1)
-    counts = []
-    while frame:
-        method = frame.f_code.co_name
-        caller = frame.f_locals.get("self") if method in ("reset", "step") else None
-        if isinstance(caller, gym.wrappers.TimeLimit) and caller.unwrapped is env:
-            taken = (caller._elapsed_steps or 0) + (method == "step")
-            counts.append(int(caller._max_episode_steps - taken))
-        frame = frame.f_back
-    return min(counts, default=None)

@@ -11,7 +11,8 @@ import gymnasium as gym
 import numpy as np
 
 from gym_frozenq import checks
-from gym_frozenq.envs.exact_info import BestChances, steps_left_after_this_call
+from gym_frozenq.envs.exact_info import BestChances
+from gym_frozenq.envs.gym_time_limit import steps_left_after_this_call
 from gym_frozenq.envs.lake_env import LakeEnv
 from gym_frozenq.envs.map_stream import MapBatch, MapStream
 from gym_frozenq.envs.observations import make_observer

@@ -10,6 +10,7 @@ import numpy as np
 from gym_frozenq.adapters import gym_internals
 from gym_frozenq.adapters.gym_internals import WATCHES, Env, state_of
 from gym_frozenq.adapters.gym_wrappers import with_time_limit
+from gym_frozenq.envs.gym_time_limit import steps_left
 from gym_frozenq.inspector import hooks, old_gym
 from gym_frozenq.inspector.callers import Site, site_of_step, stepped_stack
 from gym_frozenq.inspector.camera import Camera
@@ -84,7 +85,7 @@ class Watch(EpisodeCounter):
         if not (terminated or truncated or loop.steps >= self._due):
             return
         if loop.steps >= self._near_limit and not truncated:
-            truncated = gym_internals.steps_left(self._timer) <= 1
+            truncated = steps_left(self._timer) <= 1
             self._last = origin, action, (self.state, reward, terminated, truncated, info)
         self._outcome = outcome = TIMEOUT if truncated else None
         if terminated:
@@ -144,7 +145,7 @@ class Watch(EpisodeCounter):
         loop = self._loop = self._learners.loop_at(self._site, self._task, self._env())
         loop.recorder.reset(self._seed)
         # Only near its limit is the timer asked. A script may change that between episodes.
-        left = sys.maxsize if self._timer is None else gym_internals.steps_left(self._timer)
+        left = sys.maxsize if self._timer is None else steps_left(self._timer)
         self._near_limit = loop.steps + left
         self._episode = loop.episodes - 1
         if self._camera.episodes_left or self._shots_wanted:
