@@ -123,7 +123,9 @@ class Enrichment:
 
     @in_its_language
     def _repr_html_(self) -> str | None:
-        return self._report().html() if self._observer.made or self._observer.unobserved else None
+        observer = self._observer
+        report = self._report() if observer.made or observer.unobserved else None
+        return report.html() if report and (report.entries or observer.unobserved) else None
 
 
 @in_its_language

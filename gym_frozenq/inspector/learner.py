@@ -58,6 +58,11 @@ class Learner:
         """Whether its table was seen to change."""
         return self.loop is not None and self.loop.has_learnt
 
+    @property
+    def is_plan(self) -> bool:
+        """Whether its table was made with no steps."""
+        return self.loop is not None and not self.loop.steps
+
     def name(self) -> str | None:
         """Returns what to call its table."""
         return self.loop.table.name() if self.loop and self.loop.table else self._name

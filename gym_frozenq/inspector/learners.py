@@ -128,7 +128,8 @@ class Learners:
         self._loops.clear()
         for learner in self.kept:
             learner.flush()
-            if learner.cell is None and learner.name():
+            # A plan is read when the report is made, so its cell is not known.
+            if learner.cell is None and learner.name() and not learner.is_plan:
                 learner.cell = number
                 if learner.has_learnt:
                     learner.finish()
@@ -202,7 +203,8 @@ class Learners:
         table, learners = self.table_used_by(loop), self.on(loop.task)
         owners = [x for x in learners if _has(x, table)]
         is_untrained = table is not None and table.is_blank
-        if owners and (not is_untrained or not owners[0].is_finished):
+        # With nothing learnt, there is nothing to test: another cell's run is another try.
+        if owners and not (is_untrained and (owners[0].is_finished or owners[0].cell)):
             return owners[0]
         if is_untrained or not learners or (table and not any(x.has_learnt for x in learners)):
             if table in loop.tables and table is not loop.table:

@@ -145,6 +145,7 @@ class Observer:
                     learner.loop.look()  # the script may have made it since
             return
         if any(each.has_learnt for each in self.learners.kept):
+            self._renew_plans()
             return
         self._look_for_plan()
         for task, plan in self._plans.items():
@@ -155,6 +156,15 @@ class Observer:
             if is_unstepped or not learner.name() or (plan.table and plan.table.is_values):
                 plan.env = learner.loop.env if learner.loop else plan.env  # as it was played
                 learner.loop = plan
+
+    def _renew_plans(self) -> None:
+        """Values that an earlier report told of may have been planned again since."""
+        for learner in self.learners.kept:
+            if learner.is_plan:
+                self._look_for_plan()
+                plan = self._plans.get(learner.task)
+                if plan and plan.table and plan.table.is_values:
+                    learner.loop = plan
 
     def has_plan(self) -> bool:
         """Whether something was learnt on an env that was never stepped."""

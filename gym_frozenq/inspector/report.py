@@ -48,7 +48,8 @@ class Report:
             self.entries.append(ReportEntry(each, trainer, before, self._options))
         if any(each.cell is not None for each in learners):
             # The cell that is still running has no number yet.
-            self.entries.sort(key=lambda x: -(x.learner.cell or (np.inf if x.found else 0)))
+            running = {x: np.inf for x in self.entries if x.found and not x.learner.is_plan}
+            self.entries.sort(key=lambda x: -(x.learner.cell or running.get(x, 0)))
         self._write_json()  # first, so that a second Ctrl-C only costs the pictures
         for entry in self.entries if self._folder.has_pictures else ():
             if entry.number <= MOST_FOLDERS or entry.number == len(learners):

@@ -27,8 +27,8 @@ def train(Q, episodes, future=max, most_steps=100, moves=range(4)):
 
 def run(*cells):
     """Runs cells as a notebook would, and returns what `enrich` gave."""
-    variables = {"__name__": "lesson"}
     with fq.enrich() as seen:
+        variables = {"__name__": "lesson", "seen": seen}
         for number, cell in enumerate([START, *cells], 1):
             exec(cell, variables)
             seen._observer.learners.end_cell(number)
@@ -93,6 +93,26 @@ def test_a_later_learner_did_not_train_what_was_played_before_it():
     play = f"other = {other}; other.reset(); other.step(0)"
     told = run(f"{known}; {play}; train(Q, 30)").entries
     assert len(told) == 2 and not any("trained it" in x for each in told for x in each.lines())
+
+
+def test_a_cell_that_now_explores_is_not_accused_while_its_table_is_still_blank():
+    first, again = "train(Q, 40, most_steps=30, moves=[0] * 4)", "train(Q, 30, most_steps=2)"
+    now, before = (x.figures() for x in run(first, again).entries)
+    assert (before["episodes"], before["update"]["fault"]) == (40, "never_explores")
+    assert (now["episodes"], now["update"]["fault"]) == (30, None)
+
+
+def test_a_plan_is_told_as_it_is_now_also_after_some_learning():
+    plan = "gamma = 0.9; V = np.array(best) * {}; told = seen.report()"
+    start = "import gym_frozenq as fq; best = fq.solve(env, discount=0.9).v.tolist()"
+    cells = start, plan.format(0.5), "train(Q, 50)", plan.format(1) + "; seen.told = told"
+    told = run(*cells).told
+    assert re.findall(r"cell \[\d", told) == ["cell [4"]
+    assert "These are the optimal values" in told and "not the optimal" not in told
+
+
+def test_an_env_that_is_yet_to_be_used_shows_no_report():
+    assert run()._repr_html_() is None
 
 
 def test_each_picture_follows_the_words_of_its_learner():
