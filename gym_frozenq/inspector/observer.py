@@ -19,6 +19,7 @@ from gym_frozenq.inspector.loop import Loop
 from gym_frozenq.inspector.notebook import join_notebook, running_shell
 from gym_frozenq.inspector.options import Options
 from gym_frozenq.inspector.planners import ReturnTracer
+from gym_frozenq.inspector.script_table import ScriptTable
 from gym_frozenq.inspector.task import Call, Task, id_of
 from gym_frozenq.inspector.watch import Watch
 from gym_frozenq.locales import N_
@@ -120,7 +121,7 @@ class Observer:
     def _note_plan(self, loop: Loop) -> None:
         if self.options.q is None:
             plans = {x.table.identity: task for task, x in self._plans.items() if x.table}
-            tables = [x for x in reversed(loop.tables) if x.has_states and not x.is_blank]
+            tables = [x for x in reversed(loop.tables) if x.has_states and _is_worked_out(x)]
             tables = [x for x in tables if plans.get(x.identity, loop.task) is loop.task]
             loop.use(max((x for x in tables if x.is_plausible()), key=_as_plan, default=None))
             earlier = self._plans[loop.task].table if loop.task in self._plans else None
@@ -192,6 +193,11 @@ def _base_of(env: Env) -> Env:
 def _forget(key: int) -> None:
     if watch := WATCHES.pop(key, None):
         watch.abandon()
+
+
+def _is_worked_out(table: ScriptTable) -> bool:
+    """Equal numbers are a start, unless a cost in each step has run them all down together."""
+    return not table.is_blank or (table.is_values and bool((table.numbers < -1).any()))
 
 
 def _as_plan(table: Any) -> tuple[object, ...]:

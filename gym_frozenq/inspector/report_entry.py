@@ -94,7 +94,9 @@ class ReportEntry:
         )
         self.judgement = Judgement(observed)  # which stays if the table cannot be used
         self.judgement = judge(self.env, self.q, observed)
-        if self._trainer:  # the findings would blame a training that was for another task
+        # Findings would blame a training that was for another task, or that never got going.
+        is_false_start = self.episodes == 1 and loop.table and loop.table.is_blank
+        if self._trainer or (is_false_start and observed.is_cut_short):
             self.judgement = self.judgement._replace(findings=())
         elif verdict.update.fault and verdict.has_fault:
             self.spoilt_by = self.number

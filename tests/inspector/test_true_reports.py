@@ -115,6 +115,24 @@ def test_an_env_that_is_yet_to_be_used_shows_no_report():
     assert run()._repr_html_() is None
 
 
+def test_values_that_ran_away_together_are_found():
+    plan = """
+del Q
+env, V, gamma = gym.make("CliffWalking-v1"), np.zeros(48), 1.0
+for _ in range(200):
+    rows = [env.unwrapped.P[s].values() for s in range(48)]
+    V = np.array([max(r + gamma * V[after] for (_, after, r, _), in row) for row in rows])
+assert set(V) == {-200}
+seen.report()"""
+    (entry,) = run(plan).entries
+    assert [each.kind for each in entry.judgement.findings] == ["runaway"]
+
+
+def test_a_script_that_stops_at_its_first_step_gets_no_advice_on_training():
+    (entry,) = run("train(Q, 1, most_steps=1)").entries
+    assert entry.found and not entry.judgement.findings
+
+
 def test_each_picture_follows_the_words_of_its_learner():
     shown = run("train(Q, 30)", "train(np.zeros((9, 4)), 30)")._repr_html_()
     assert re.findall(r"Learner \d|<img", shown) == ["Learner 2", "<img", "Learner 1", "<img"]
