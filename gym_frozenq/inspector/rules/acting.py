@@ -43,6 +43,8 @@ class Choices:
 
     def __init__(self, steps: Steps, keeps_to_mask: bool) -> None:
         is_known = ~np.isnan(steps.here[:, 0]) & (steps.follows | (not keeps_to_mask))
+        # Where only a change tells the row, the steps that changed something are no fair sample.
+        self._is_fair = np.isnan(steps.here[:, 0]).mean() < 0.2
         self.steps = steps = steps.only(is_known)
         self.rows = np.where(steps.allowed | (not keeps_to_mask), steps.here, -np.inf)
         self.best = self.rows.max(axis=1)
@@ -54,7 +56,7 @@ class Choices:
 
     def faults(self, is_q_learning: bool) -> list[str]:
         """Returns what is wrong with them."""
-        if len(self.steps) < _FEWEST_CHOICES:
+        if len(self.steps) < _FEWEST_CHOICES or not self._is_fair:
             return []
         found = {
             "never_explores": self._never_explores(),
@@ -127,6 +129,13 @@ class Choices:
         states, actions = self.steps.state[which][late], self.steps.action[which][late]
         repeats = np.diff(actions[np.argsort(states, kind="stable")]) == 0
         if len(at_last) < 2 * _WINDOW or repeats.mean() > 0.7:
+            return False
+        # A bonus, as in UCB, spares the actions that are far worse. Chance does not.
+        rows = np.where(self.rows > -np.inf, self.rows, np.inf)[which][late]
+        losses = self.best[which][late] - rows.min(axis=1)
+        is_far = losses >= np.quantile(losses, 0.75)
+        by_chance = (epsilons[late].mean() / self.options[which][late])[is_far].sum()
+        if (rows.argmin(axis=1) == actions)[is_far].sum() < by_chance / 2:
             return False
         levels = np.convolve(epsilons, np.ones(2 * _WINDOW) / (2 * _WINDOW), "valid")
         never_falls = (np.maximum.accumulate(levels) - levels).max() < 0.5

@@ -130,16 +130,17 @@ def chosen_candidates(steps: Steps) -> Iterator[Candidate]:
         # A fixed set of actions for each state would never pass over one of its own.
         chosen = steps.next_state[is_sure], misses.argmin(axis=1)[is_sure]
         was_best = is_sure & (future == steps.best_next)
-        if min(_passes_over(steps, future + margin, *chosen).sum(), was_best.sum()) >= 8:
+        was_worse = _passes_over(steps, future + margin, *chosen) & (steps.kind == MOVED)
+        if min(was_worse.sum(), was_best.sum()) >= 8:
             yield form._replace(fault="next_action_not_taken"), discount, cost
 
 
 def _passes_over(steps: Steps, future: Floats, states: Indices, actions: Indices) -> Mask:
-    """Returns the plain steps where one of these states' actions was worth more than `future`."""
+    """Returns the ordinary steps where one of these states' actions was worth more than `future`."""
     count = steps.ahead.shape[1]
     entries = steps.next_state[:, None] * count + np.arange(count)
     is_better = np.isin(entries, states * count + actions) & (steps.ahead > future[:, None])
-    return np.asarray(is_better.any(axis=1) & (steps.kind == MOVED))
+    return np.asarray(is_better.any(axis=1) & steps.is_ordinary)
 
 
 def _implied_future(steps: Steps, rate: float, discount: float, cost: float) -> Floats:

@@ -48,11 +48,11 @@ _RATE_TEXTS = {
     BY_VISITS: N_("an α that falls with each entry's visits, from about {highest} to {lowest},"),
 }
 _ADDED_TEXTS = {
-    MOVED: N_("Your code adds {amount} to the reward of each ordinary step."),
-    STAYED: N_("Your code adds {amount} to the reward of a step that stays in place."),
-    FELL: N_("Your code adds {amount} to the reward for falling into a hole."),
-    REACHED_GOAL: N_("Your code adds {amount} to the reward for reaching the goal."),
-    OTHER_END: N_("Your code adds {amount} to the reward of an episode's last step."),
+    MOVED: N_("It learns as if {amount} were added to the reward of each ordinary step."),
+    STAYED: N_("It learns as if {amount} were added to the reward of a step that stays in place."),
+    FELL: N_("It learns as if {amount} were added to the reward for falling into a hole."),
+    REACHED_GOAL: N_("It learns as if {amount} were added to the reward for reaching the goal."),
+    OTHER_END: N_("It learns as if {amount} were added to the reward of an episode's last step."),
 }
 _FAULTS = {
     "subtracted_twice": N_(
@@ -151,7 +151,7 @@ _NOT_CHECKED = {
         "Several entries change when an episode ends, as they do in Monte Carlo methods. We do "
         "not check such an update."
     ),
-    "unchanged": N_("The table did not change here, so there is no update to check."),
+    "unchanged": N_("We saw no change in the table, so there is no update to check."),
 }
 
 

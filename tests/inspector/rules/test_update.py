@@ -117,6 +117,7 @@ UNKNOWN = {
         "choice": "1",
         "line": "if terminated: Q[s2, a] += rate * (r - 1 - Q[s2, a])",
     },
+    "bumps left out": {"line": f"if s2 != s: {LINE}", "made": FIRM},
     "too short": {"episodes": 1},
 }
 
