@@ -136,7 +136,7 @@ def chosen_candidates(steps: Steps) -> Iterator[Candidate]:
 
 
 def _passes_over(steps: Steps, future: Floats, states: Indices, actions: Indices) -> Mask:
-    """Returns the ordinary steps where one of these states' actions was worth more than `future`."""
+    """Returns the ordinary steps where one of these states' actions is worth more than `future`."""
     count = steps.ahead.shape[1]
     entries = steps.next_state[:, None] * count + np.arange(count)
     is_better = np.isin(entries, states * count + actions) & (steps.ahead > future[:, None])

@@ -84,6 +84,8 @@ def _read_in_place(
     update = _best_of(
         [x._replace(unexplained=tuple(idle.kind)) for x in right] if len(idle) else found
     )
+    if update.fault and len(np.unique(usable.change[usable.is_clear])) < 3:
+        return UpdateReading(doubt="too_little")  # one change, however often, fits many rules
     if update.fit:
         return _with_example(update, update.fit, usable, settings)
     if update.doubt != "no_rule":

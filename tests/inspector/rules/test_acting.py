@@ -58,7 +58,7 @@ def test_a_harmless_habit_is_not_accused(name):
 
 @pytest.mark.slow
 def test_no_correct_loop_is_accused_or_misnamed():
-    near_misses = [14, 954, 1411, 2303, 2543, 2986, 5894, 6307, 6797, 10230, 10481, 11045]
+    near_misses = [14, 954, 1411, 2303, 2543, 2986, 5894, 6307, 6797, 10230, 10481, 11045, 21313]
     outcomes = [outcome(seed)[1] for seed in [*range(60), *near_misses]]
     assert set(outcomes) == {"named", "unnamed"}
     assert outcomes.count("named") >= 20
