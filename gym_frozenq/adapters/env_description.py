@@ -136,7 +136,7 @@ class EnvSnapshot:
             found = EnvDescription(
                 self.map, {**lake.physics.arguments(), "max_episode_steps": limit}
             )
-            is_unedited = getattr(env, "is_as_built", False) and not is_modified
+            is_unedited = getattr(env, "is_unedited", False) and not is_modified
             built = model.dynamics if is_unedited else build_dynamics(lake.desc, lake.physics)
             usual = start_cells(lake.desc, lake.physics.tile_table) * 1.0
         elif (found := self._by_id(limit)).env:

@@ -233,7 +233,7 @@ def declared_starts(env: Env) -> Any:
     """Returns the chances of each start, if the unwrapped env lists them."""
     base = env.unwrapped
     if isinstance(base, TabularEnv):
-        return base.start_chances()
+        return base.start_probs()
     return getattr(base, "initial_state_distrib", getattr(base, "isd", None))
 
 

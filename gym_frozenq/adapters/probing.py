@@ -95,7 +95,7 @@ def _proved(env: Env, listed: Model, read: Read, outer_limit: int | None) -> Mod
         controlled = _controlled(env, memory.copier, listed, read)
         codes = (x.__code__ for x in memory.copier.holders if isinstance(x, FunctionType))
         reads_p = any("P" in attribute_names(code) for code in codes)
-        if reads_p and getattr(controlled.base, "is_as_built", False):
+        if reads_p and getattr(controlled.base, "is_unedited", False):
             controlled.base.P = memory.copier.copy(controlled.base.P)  # or it would seem to change
         memory.watch(*caches_of(controlled.base))
         proof = Proof(controlled, memory)

@@ -223,7 +223,7 @@ class TabularAgent:
     def random(self) -> float:
         """Returns a number from 0 up to 1, from the agent's own generator."""
         draws = self.draws
-        return draws.ahead.pop() if draws.ahead else draws.refill()
+        return draws.buffer.pop() if draws.buffer else draws.refill()
 
     # Learning
 

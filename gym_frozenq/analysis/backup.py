@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gym_frozenq.lake.routes import Indices, ranges
+from gym_frozenq.lake.graph import Indices, ranges
 from gym_frozenq.lake.transitions import Floats, Transitions
 
 

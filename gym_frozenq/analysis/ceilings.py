@@ -10,7 +10,7 @@ from gym_frozenq.analysis.backup import Backup
 from gym_frozenq.analysis.policy_iteration import EndlessGainError, optimum
 from gym_frozenq.analysis.solving import solve_model
 from gym_frozenq.lake.dynamics import Floats
-from gym_frozenq.lake.routes import UNREACHED
+from gym_frozenq.lake.graph import UNREACHED
 from gym_frozenq.lake.transitions import Mask
 from gym_frozenq.locales import N_
 from gym_frozenq.mdp.model import Model

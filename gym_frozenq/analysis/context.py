@@ -12,7 +12,7 @@ from gym_frozenq.analysis.markov_chain import MarkovChain
 from gym_frozenq.analysis.observed import Observed
 from gym_frozenq.analysis.solving import Solution, solve_model
 from gym_frozenq.lake.dynamics import Floats
-from gym_frozenq.lake.routes import Indices
+from gym_frozenq.lake.graph import Indices
 from gym_frozenq.locales import _
 from gym_frozenq.mdp.estimate import DEFAULT_DISCOUNT, VALUES, Estimate, Q, one_hot
 

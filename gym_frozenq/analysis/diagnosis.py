@@ -14,7 +14,7 @@ from gym_frozenq.analysis.table_checks import (
     one_row,
     undiscounted_ties,
 )
-from gym_frozenq.lake.routes import UNREACHED, bfs_on_edges
+from gym_frozenq.lake.graph import UNREACHED, bfs_on_edges
 from gym_frozenq.locales import N_, _, in_its_language
 from gym_frozenq.mdp.estimate import one_hot
 

@@ -9,7 +9,7 @@ from gym_frozenq.analysis.context import DiagnosisContext
 from gym_frozenq.analysis.evaluation_result import LOW_CEILING, format_small_chance
 from gym_frozenq.analysis.findings import Finding, format_states
 from gym_frozenq.analysis.markov_chain import MarkovChain
-from gym_frozenq.lake.routes import UNREACHED, fitting_limit
+from gym_frozenq.lake.graph import UNREACHED, default_time_limit
 from gym_frozenq.locales import _
 from gym_frozenq.mdp.layout import key_of
 
@@ -30,7 +30,7 @@ def hard_goal(context: DiagnosisContext) -> Finding | None:
     limit, nearest = model.time_limit, steps[steps != UNREACHED].min()
     layout, fitting = model.layout, 14 * int(steps.max())
     if layout.is_lake:
-        fitting = fitting_limit(layout.desc, layout.physics.tile_table)
+        fitting = default_time_limit(layout.desc, layout.physics.tile_table)
     more_time = _("make the env with max_episode_steps={fitting}", fitting=fitting)
     if limit and limit < nearest:
         text = _(

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gym_frozenq.lake.routes import Indices
+from gym_frozenq.lake.graph import Indices
 from gym_frozenq.lake.transitions import Floats, Mask
 
 FEW_STATES = 150  # up to here a whole matrix is fastest, and SciPy need not be loaded

@@ -7,7 +7,7 @@ import numpy as np
 
 from gym_frozenq.analysis.equations import FEW_STATES, Equations, dense
 from gym_frozenq.lake.dynamics import Floats
-from gym_frozenq.lake.routes import UNREACHED, bfs_on_edges
+from gym_frozenq.lake.graph import UNREACHED, bfs_on_edges
 from gym_frozenq.lake.transitions import Mask
 from gym_frozenq.locales import N_, _
 from gym_frozenq.mdp.model import Model

@@ -19,7 +19,7 @@ from gym_frozenq.analysis.solving import check_solvable, solve_model
 from gym_frozenq.analysis.value_text import NO_CHOICE, Labels, value_text
 from gym_frozenq.formats.streams import printable
 from gym_frozenq.lake.dynamics import Floats
-from gym_frozenq.lake.routes import Indices
+from gym_frozenq.lake.graph import Indices
 from gym_frozenq.locales import _
 from gym_frozenq.mdp.estimate import DEFAULT_DISCOUNT, VALUES, Estimate, Q, one_hot
 from gym_frozenq.mdp.model import Model

@@ -10,7 +10,7 @@ from heapq import heappop, heappush
 import numpy as np
 
 from gym_frozenq.analysis.equations import Equations
-from gym_frozenq.lake.routes import UNREACHED, Indices, bfs_on_edges, ranges
+from gym_frozenq.lake.graph import UNREACHED, Indices, bfs_on_edges, ranges
 from gym_frozenq.lake.transitions import Floats, Mask, Transitions
 from gym_frozenq.locales import N_, _
 from gym_frozenq.progress import progress

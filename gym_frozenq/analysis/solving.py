@@ -14,7 +14,7 @@ from gym_frozenq.analysis.backup import Backup
 from gym_frozenq.analysis.policy_iteration import EndlessGainError, optimum
 from gym_frozenq.analysis.value_text import Labels, value_text
 from gym_frozenq.formats.streams import printable
-from gym_frozenq.lake.routes import UNREACHED, Indices
+from gym_frozenq.lake.graph import UNREACHED, Indices
 from gym_frozenq.lake.transitions import Floats, Mask
 from gym_frozenq.locales import N_, _
 from gym_frozenq.mdp.estimate import DEFAULT_DISCOUNT, Estimate, Q

@@ -43,7 +43,7 @@ def physics_as_paid(env_info: EnvInfo) -> Physics:
     """
     layout, env = env_info.layout, env_info.env
     physics, is_modified = layout.physics, bool(modifying_wrappers(env))
-    if not is_modified and getattr(env.unwrapped, "is_as_built", False):
+    if not is_modified and getattr(env.unwrapped, "is_unedited", False):
         return physics
     model = None
     if layout.n_states <= _MOST_STATES:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gym_frozenq.lake.actions import Actions, action_symbol, action_words
-from gym_frozenq.lake.routes import Indices
+from gym_frozenq.lake.graph import Indices
 from gym_frozenq.lake.tiles import Grid
 from gym_frozenq.lake.transitions import Floats, Mask
 from gym_frozenq.locales import _

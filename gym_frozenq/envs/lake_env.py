@@ -7,15 +7,15 @@ from typing import Any, ClassVar
 import numpy as np
 
 from gym_frozenq import checks
-from gym_frozenq.envs.registry import Preset
+from gym_frozenq.envs.registry import DefaultSetting
 from gym_frozenq.envs.tabular_env import ActionOutcomes, Outcome, TabularEnv
 from gym_frozenq.lake.actions import MOVES, NO_MOVE, move_between
 from gym_frozenq.lake.dynamics import LakeArrays, build_arrays, cdf_of
+from gym_frozenq.lake.graph import shortest_path_length
 from gym_frozenq.lake.maps import STOCK_MAPS, parse_map
 from gym_frozenq.lake.outcomes import GOAL, HOLE
 from gym_frozenq.lake.physics import IdleSettingWarning, Physics
 from gym_frozenq.lake.random_maps import random_map
-from gym_frozenq.lake.routes import shortest_walk
 from gym_frozenq.lake.tiles import Grid, start_cells, tile_at
 from gym_frozenq.lake.transitions import Transitions
 from gym_frozenq.locales import _
@@ -79,7 +79,7 @@ class LakeEnv(TabularEnv):
         idle = {
             name: need
             for name, need in self.physics.idle_settings(self.desc).items()
-            if name in settings and not isinstance(settings[name], Preset)
+            if name in settings and not isinstance(settings[name], DefaultSetting)
         }
         for name, need in idle.items():
             warnings.warn(
@@ -121,7 +121,7 @@ class LakeEnv(TabularEnv):
 
     def _build(self, desc: Grid) -> None:
         tiles = self.physics.tile_table
-        if shortest_walk(desc, tiles) is None:
+        if shortest_path_length(desc, tiles) is None:
             warnings.warn(
                 _(
                     "The goal is unreachable: holes or walls cut it off from every start, so "
@@ -155,7 +155,7 @@ class LakeEnv(TabularEnv):
 
     def arrays(self) -> LakeArrays:
         """Returns what `dynamics` lists, as rectangular arrays."""
-        return self._dynamics if self.is_as_built else LakeArrays.of(self.dynamics())
+        return self._dynamics if self.is_unedited else LakeArrays.of(self.dynamics())
 
     def _built_transitions(self) -> Transitions:
         if self._desc.tobytes() != self._letters_as_built:

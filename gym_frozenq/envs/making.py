@@ -12,9 +12,9 @@ import gymnasium as gym
 from gymnasium.envs.registration import ENV_ID_RE
 
 from gym_frozenq import checks
-from gym_frozenq.envs.registry import Preset, register_lake
+from gym_frozenq.envs.registry import DefaultSetting, register_lake
+from gym_frozenq.lake.graph import default_time_limit
 from gym_frozenq.lake.maps import map_rows, parse_map
-from gym_frozenq.lake.routes import fitting_limit
 from gym_frozenq.lake.tiles import TILES, checked_tiles
 from gym_frozenq.locales import _
 from gym_frozenq.mdp.mdp_arrays import read_arrays
@@ -47,7 +47,7 @@ def make_lake(desc_or_path: Any, **kwargs: Any) -> gym.Env[int, int]:
         desc_or_path = read_map(desc_or_path, kwargs.get("tiles"))
     desc = parse_map(desc_or_path, tiles)
     if kwargs.get("max_episode_steps") is None:
-        kwargs["max_episode_steps"] = fitting_limit(desc, tiles)
+        kwargs["max_episode_steps"] = default_time_limit(desc, tiles)
     # An id of its own: the stock id's reward threshold says nothing of this map. It is in the
     # registry so that `gym.make(spec.id, **spec.kwargs)` works too.
     if _CUSTOM not in gym.registry:
@@ -137,7 +137,7 @@ def make_quietly(source: Any, settings: Mapping[str, Any], **changes: Any) -> gy
     The source is a list of a map's rows, or what `make_env` takes. `changes` do get warnings.
     """
     quiet = {
-        name: Preset(value)
+        name: DefaultSetting(value)
         for name, value in settings.items()
         if name in ("wind_strength", "break_chance") and isinstance(value, int | float)
     }

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gym_frozenq.envs.observations import Backgrounds, MapObserver
+from gym_frozenq.lake.graph import Indices
 from gym_frozenq.lake.map_family import MapFamily, Maps, Seeds, hashed
-from gym_frozenq.lake.routes import Indices
 
 _ENDLESS = 2**31  # more than any run can use, and a seed still fits every kind of log
 _BYTES_AHEAD = 1 << 21

@@ -11,9 +11,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from gym_frozenq import checks
+from gym_frozenq.lake.graph import Indices
 from gym_frozenq.lake.map_family import GOAL_CODE, HOLE_CODE, MAP_CODES, WALL_CODE, Maps
 from gym_frozenq.lake.physics import Physics
-from gym_frozenq.lake.routes import Indices
 from gym_frozenq.locales import _
 
 Backgrounds = NDArray[Any]  # one for each map

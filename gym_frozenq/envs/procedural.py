@@ -189,7 +189,7 @@ class ProceduralEnv(gym.Env[Any, Any]):
     @property
     def initial_state_distrib(self) -> Floats:
         """The chance of starting in each state of the current map."""
-        return self.lake.start_chances()
+        return self.lake.start_probs()
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -223,7 +223,7 @@ class ProceduralEnv(gym.Env[Any, Any]):
             is_usual = move >= 0 and self._cells[origin] in _WALKABLE
         except (LookupError, TypeError):
             is_usual = False
-        if is_usual and (self._lake is None or self._lake.is_as_built):
+        if is_usual and (self._lake is None or self._lake.is_unedited):
             picked = bisect_right(cdf, self.np_random.random())
             enters, reward, outcome = self._tiles[self._cells[targets[picked]]]
             state = targets[picked] if enters else origin
@@ -244,7 +244,7 @@ class ProceduralEnv(gym.Env[Any, Any]):
         return self.observer.one(self._background, state), reward, bool(outcome), False, info
 
     def _best_chances(self) -> BestChances:
-        edited = None if self._lake is None or self._lake.is_as_built else self._lake.dynamics()
+        edited = None if self._lake is None or self._lake.is_unedited else self._lake.dynamics()
         if self._chances is None or (edited and not self._chances.are_for(edited)):
             self._chances = BestChances(
                 self.desc, edited or build_dynamics(self.desc, self.physics)

@@ -16,7 +16,7 @@ class RegisteredLake(NamedTuple):
     kwargs: dict[str, Any]
 
 
-class Preset(float):
+class DefaultSetting(float):
     """A setting that an id brings. If another map makes it idle, there is no warning."""
 
 
@@ -69,13 +69,13 @@ LAKES = {
         N_("Gusts blow toward the holes, so the best first move is upwind"),
         100,
         0.80,
-        _firm("FFFFFF FFFFFF FFFFFF SFFFFG FHHHHH", wind="down", wind_strength=Preset(0.2)),
+        _firm("FFFFFF FFFFFF FFFFFF SFFFFG FHHHHH", wind="down", wind_strength=DefaultSetting(0.2)),
     ),
     "FrozenQ/ThinIce-v0": RegisteredLake(
         N_("The discount decides between a short risky way and a long safe one"),
         100,
         0.95,
-        _firm("SFTFG FWWWF FWHWF FFFFF", break_chance=Preset(0.25)),
+        _firm("SFTFG FWWWF FWHWF FFFFF", break_chance=DefaultSetting(0.25)),
     ),
     "FrozenQ/Cliff-v0": RegisteredLake(
         N_("Each step costs; Q-learning walks along the edge, and SARSA keeps away"),

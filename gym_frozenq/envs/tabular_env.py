@@ -114,14 +114,14 @@ class TabularEnv(gym.Env[Any, Any], ABC):
     @property
     def initial_state_distrib(self) -> Floats:
         """The chance of starting in each state. `reset` follows edits to it."""
-        self._start_distrib = self.start_chances()
+        self._start_distrib = self.start_probs()
         return self._start_distrib
 
     @initial_state_distrib.setter
     def initial_state_distrib(self, chances: Sequence[float]) -> None:
         self._start_distrib = np.asarray(chances, dtype=float)
 
-    def start_chances(self) -> Floats:
+    def start_probs(self) -> Floats:
         """Returns the start distribution for reading, which keeps `reset` on its fast path."""
         chances = self._start_distrib
         if chances is None:
@@ -133,13 +133,13 @@ class TabularEnv(gym.Env[Any, Any], ABC):
         return chances
 
     @property
-    def is_as_built(self) -> bool:
+    def is_unedited(self) -> bool:
         """Whether `P` was never handed out, so that nobody can have edited it."""
         return self._p is None
 
     def dynamics(self) -> Transitions:
         """Lists the transitions, with any edits made to `P`."""
-        if self.is_as_built:
+        if self.is_unedited:
             return self._built_transitions()
         return from_p_table(self._p, self.n_states, self.n_actions)
 
@@ -152,13 +152,13 @@ class TabularEnv(gym.Env[Any, Any], ABC):
             self.draws = Draws(self.np_random, is_private=True)
         if options:
             self.apply_options(options)
-        draw = self.draws.ahead.pop() if self.draws.ahead else self.draws.refill()
+        draw = self.draws.buffer.pop() if self.draws.buffer else self.draws.refill()
         if options and "state" in options:
             self.s = self.checked_start(options["state"])
         elif self._start_distrib is None:
             self.s = self._starts[bisect_right(self._start_cdf, draw)]
         else:
-            self.s = int(cdf_of(self.start_chances()).searchsorted(draw, side="right"))
+            self.s = int(cdf_of(self.start_probs()).searchsorted(draw, side="right"))
         self.lastaction, self.fell = None, False
         if self.render_mode == "human":
             self.render()
@@ -183,7 +183,7 @@ class TabularEnv(gym.Env[Any, Any], ABC):
             number = self._checked_action(action)
             cdf, outcomes = self._cache_choices()[number]
         draws = self.draws or Draws(self.np_random, is_private=False)
-        draw = draws.ahead.pop() if draws.ahead else draws.refill()
+        draw = draws.buffer.pop() if draws.buffer else draws.refill()
         state, reward, done, self.fell, info = outcomes[bisect_right(cdf, draw)]
         self.s, self.lastaction = state, number
         if self.render_mode == "human":

@@ -37,7 +37,7 @@ class LakeVectorEnv(BatchedEnv[LakeEnv]):
         goals = goal_cells(self.lake.desc, self.lake.physics.tile_table)
         self._reward = dynamics.reward.ravel()
         self._ending = endings_by_map(dynamics.done, dynamics.next_state, goals).ravel()
-        self._starts, self._start_cdf = start_choices(self.lake.start_chances())
+        self._starts, self._start_cdf = start_choices(self.lake.start_probs())
 
     def _begin(self, chosen: Array, options: dict[str, Any], *, is_seeded: bool) -> None:
         self.lake.apply_options(options)

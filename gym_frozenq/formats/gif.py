@@ -8,7 +8,7 @@ import numpy as np
 from PIL import GifImagePlugin, Image
 
 from gym_frozenq.formats.animations import HOLD_SECONDS, AnimationWriter, Pixels
-from gym_frozenq.lake.routes import Indices
+from gym_frozenq.lake.graph import Indices
 
 _SHORTEST_TICKS = 2  # of 10 ms; browsers play anything shorter as 100 ms
 

@@ -207,7 +207,7 @@ def _as_plan(table: Any) -> tuple[object, ...]:
 def _parts_of(env: Env) -> set[int]:
     """Returns the `id` of each of an env's layers, and of its `P`."""
     base, parts = env.unwrapped, {id(layer) for layer in gym_internals.layers(env)}
-    if not isinstance(base, LakeEnv) or not base.is_as_built:
+    if not isinstance(base, LakeEnv) or not base.is_unedited:
         parts.add(id(getattr(base, "P", base)))
     return parts
 

@@ -174,7 +174,7 @@ def _obstacle_in(env: Env) -> str:
         desc = parse_map(gym_internals.map_of(env), physics.tile_table)
     except ValueError:
         return no_lake
-    if not getattr(base, "is_as_built", False):
+    if not getattr(base, "is_unedited", False):
         built = build_dynamics(desc, physics)
         if built.differs_from(EnvInfo(base).model.dynamics).any():
             return _(

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gym_frozenq.lake.actions import NO_MOVE
+from gym_frozenq.lake.graph import neighbours
 from gym_frozenq.lake.physics import Physics
-from gym_frozenq.lake.routes import neighbours
 from gym_frozenq.lake.tiles import HOLE_REWARD, Grid, per_cell
 from gym_frozenq.lake.transitions import Floats as Floats
 from gym_frozenq.lake.transitions import Transitions

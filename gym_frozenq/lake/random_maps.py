@@ -3,8 +3,8 @@
 import numpy as np
 
 from gym_frozenq import checks
+from gym_frozenq.lake.graph import shortest_path_length
 from gym_frozenq.lake.maps import check_size, map_rows
-from gym_frozenq.lake.routes import shortest_walk
 from gym_frozenq.locales import _
 
 
@@ -46,7 +46,7 @@ def random_map(
     rng = np.random.default_rng(None if seed is None else checks.integer("seed", seed))
     desc = np.where(rng.random((rows, cols)) < checks.fraction("p", p), b"F", b"H")
     desc[0, 0], desc[-1, -1] = b"S", b"G"
-    if shortest_walk(desc) is None:
+    if shortest_path_length(desc) is None:
         goes_down = rng.permutation(rows + cols - 2) < rows - 1
         desc[np.cumsum(goes_down)[:-1], np.cumsum(~goes_down)[:-1]] = b"F"
     return map_rows(desc)

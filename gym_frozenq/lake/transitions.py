@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from gym_frozenq.lake.routes import Indices
+from gym_frozenq.lake.graph import Indices
 
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]

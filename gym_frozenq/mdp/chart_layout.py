@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gym_frozenq.lake.actions import Actions
-from gym_frozenq.lake.routes import Indices
+from gym_frozenq.lake.graph import Indices
 from gym_frozenq.lake.transitions import Mask
 from gym_frozenq.locales import _
 from gym_frozenq.mdp.layout import NO_CELL, Layout, ObservationMap

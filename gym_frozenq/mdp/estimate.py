@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gym_frozenq.lake.dynamics import Floats
-from gym_frozenq.lake.routes import Indices
+from gym_frozenq.lake.graph import Indices
 from gym_frozenq.mdp.model import InexactReason
 from gym_frozenq.rendering.scene import ACTIONS, CHANCES, VALUES, Q, Update
 

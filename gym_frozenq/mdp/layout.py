@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from gym_frozenq import checks
 from gym_frozenq.formats.tables.shape import Shape
 from gym_frozenq.lake.actions import Actions
+from gym_frozenq.lake.graph import Indices
 from gym_frozenq.lake.maps import map_rows
 from gym_frozenq.lake.outcomes import ENDED, LOST, WON
 from gym_frozenq.lake.physics import Physics
-from gym_frozenq.lake.routes import Indices
 from gym_frozenq.lake.tiles import Grid, goal_cells, per_cell
 from gym_frozenq.lake.transitions import Mask
 from gym_frozenq.locales import _

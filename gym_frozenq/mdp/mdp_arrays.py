@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from gym_frozenq.lake.routes import Indices
+from gym_frozenq.lake.graph import Indices
 from gym_frozenq.lake.transitions import Floats, Mask
 from gym_frozenq.locales import _
 from gym_frozenq.mdp.mdp_tables import MdpTable, check_mdp_size

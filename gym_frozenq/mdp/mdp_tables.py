@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gym_frozenq import checks
-from gym_frozenq.lake.routes import ranges
+from gym_frozenq.lake.graph import ranges
 from gym_frozenq.lake.transitions import Floats, Mask, Transitions
 from gym_frozenq.locales import _
 

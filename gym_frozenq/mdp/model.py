@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gym_frozenq.lake.dynamics import cdf_of
+from gym_frozenq.lake.graph import UNREACHED, Indices, bfs_on_edges
 from gym_frozenq.lake.outcomes import ENDED, TRUNCATED, WON
-from gym_frozenq.lake.routes import UNREACHED, Indices, bfs_on_edges
 from gym_frozenq.lake.transitions import Floats, Mask, Transitions
 from gym_frozenq.locales import N_, _
 from gym_frozenq.mdp.layout import Layout

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gym_frozenq.lake.actions import LAKE_ACTIONS, Actions
+from gym_frozenq.lake.graph import Indices
 from gym_frozenq.lake.physics import Physics
-from gym_frozenq.lake.routes import Indices
 from gym_frozenq.lake.tiles import Grid, per_cell
 
 Frame = NDArray[np.uint8]  # height × width × RGB

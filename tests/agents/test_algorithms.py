@@ -261,7 +261,7 @@ def test_planning_with_no_discount():
 def test_distances_along_few_and_many_edges_match_scipy(states, edges):
     from scipy import sparse
 
-    from gym_frozenq.lake.routes import bfs_on_edges
+    from gym_frozenq.lake.graph import bfs_on_edges
 
     rng = np.random.default_rng(states)
     tails, heads = rng.integers(states, size=(2, edges))

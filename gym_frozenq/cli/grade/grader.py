@@ -19,7 +19,7 @@ from gym_frozenq.analysis.evaluation import evaluate_estimate, uniform_policy
 from gym_frozenq.analysis.evaluation_result import Evaluation
 from gym_frozenq.analysis.solving import Solution
 from gym_frozenq.cli import saved_files
-from gym_frozenq.cli.env_mismatch import EnvComparison
+from gym_frozenq.cli.grade.env_mismatch import EnvComparison
 from gym_frozenq.cli.grade.floor import floor_of
 from gym_frozenq.cli.grade.program_run import Learnt, ProgramRun
 from gym_frozenq.cli.saved_files import DISCOUNT_SOURCES

@@ -12,7 +12,7 @@ import numpy as np
 from gym_frozenq.inspector.rules.rates import fitted_rate
 from gym_frozenq.inspector.rules.recorder import MOVED
 from gym_frozenq.inspector.rules.steps import Steps
-from gym_frozenq.lake.routes import Indices
+from gym_frozenq.lake.graph import Indices
 from gym_frozenq.lake.transitions import Floats, Mask
 
 Q_LEARNING, SARSA, EXPECTED_SARSA = RULES = "q-learning", "sarsa", "expected-sarsa"

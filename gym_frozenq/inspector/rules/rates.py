@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gym_frozenq.inspector.rules.steps import Steps
-from gym_frozenq.lake.routes import Indices
+from gym_frozenq.lake.graph import Indices
 from gym_frozenq.lake.transitions import Floats, Mask
 
 # From the strictest test to the loosest. BY_VISITS is one schedule that all entries follow.

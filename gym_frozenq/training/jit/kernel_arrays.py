@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gym_frozenq.lake.dynamics import Floats, cdf_of
-from gym_frozenq.lake.routes import Indices
+from gym_frozenq.lake.graph import Indices
 from gym_frozenq.lake.transitions import Transitions
 from gym_frozenq.mdp.model import Model, start_choices
 

@@ -84,7 +84,7 @@ def _bfs_in_python(sources: NDArray[np.bool_], firsts: list[int], heads: list[in
     return np.array(steps)
 
 
-def shortest_walk(desc: Grid, tiles: TileTable = TILES) -> int | None:
+def shortest_path_length(desc: Grid, tiles: TileTable = TILES) -> int | None:
     """Returns the steps to a goal from the farthest start that has a way there, if any has."""
     reached, walkable = neighbours(desc, tiles), per_cell(desc, lambda tile: tile.walkable, tiles)
 
@@ -97,6 +97,6 @@ def shortest_walk(desc: Grid, tiles: TileTable = TILES) -> int | None:
     return None if steps == UNREACHED else steps
 
 
-def fitting_limit(desc: Grid, tiles: TileTable = TILES) -> int:
+def default_time_limit(desc: Grid, tiles: TileTable = TILES) -> int:
     """Returns a time limit that leaves room to slip: stock's 100 and 200 on the stock maps."""
-    return max(100, 25 * sum(desc.shape) // 2, 14 * (shortest_walk(desc, tiles) or 0))
+    return max(100, 25 * sum(desc.shape) // 2, 14 * (shortest_path_length(desc, tiles) or 0))
