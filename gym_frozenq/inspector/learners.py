@@ -170,6 +170,8 @@ class Learners:
         learnt = [x.loop.table for x in reversed(self.kept) if x.loop and x.has_learnt]
         in_sight = {each.identity: each for each in loop.tables}
         known = [in_sight[x.identity] for x in learnt if x and x.identity in in_sight]
+        if len(known) > 1:  # of tables that are equally near, it may act by any
+            known.sort(key=loop.is_greedy_by, reverse=True)
         nearest = min(known, key=lambda x: x.place.distance if x.place else 0, default=table)
         is_new = table.is_blank and nearest.place and table.place.distance < nearest.place.distance
         return table if is_new else nearest

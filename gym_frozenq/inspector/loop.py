@@ -18,7 +18,7 @@ from gym_frozenq.inspector.task import Task
 _RATE_NAMES = ("alpha", "learning_rate", "lr")
 _LONGEST_GAP = 4000  # steps between two looks, unless the tables are slow to read
 _ENTRIES_PER_STEP = {True: 20, False: 0.1}  # that a look may cost, in an array and in anything else
-_MOST_TABLES = 64
+_MOST_TABLES, _FIRST_STEPS = 64, 300
 _CHANGES_OF_A_RUN = 3  # by then, the two tables of Double Q-learning have both changed
 
 
@@ -145,6 +145,15 @@ class Loop:
             self.varying |= {x for x in names if task.arguments.get(x) != own.arguments.get(x)}
             return bool(self.varying)
         return task is own
+
+    def is_greedy_by(self, table: ScriptTable) -> bool:
+        """Whether each of its first steps took one of a Q-table's best actions."""
+        if not table.has_states or (q := table.read_q()) is None:
+            return False
+        steps = self.recorder.steps[:_FIRST_STEPS]
+        return all(
+            0 <= x.state < len(q) and q[x.state, x.action] == q[x.state].max() for x in steps
+        )
 
     def is_unchanged(self) -> bool:
         """Whether the script still has the very same table in the same place."""

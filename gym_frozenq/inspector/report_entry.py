@@ -89,7 +89,7 @@ class ReportEntry:
             verdict.discount or loop.discount,
             loop.visits,
             is_cut_short=any(row[2] == ABANDONED for row in last),
-            fits_no_rule=verdict.update.doubt == "no_rule",
+            fits_no_rule=verdict.update.doubt in ("no_rule", "other_entries"),
             **{name: getattr(verdict, name) for name in Observed._fields if _is_flag(name)},
         )
         self.judgement = Judgement(observed)  # which stays if the table cannot be used

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 import gymnasium as gym
 import numpy as np
 from gymnasium.envs.registration import EnvSpec
+from gymnasium.envs.toy_text import BlackjackEnv
 from gymnasium.utils import seeding
 
 from gym_frozenq.adapters.gym_internals import Env, in_render_mode
@@ -173,7 +174,7 @@ class WrapperFacade(Facade, OldWrapper):
 
 def _give_a_state(base: Env) -> None:
     """Old programs render a toy-text env, and even step it, before they reset it."""
-    if hasattr(base, "P"):
+    if hasattr(base, "P") or isinstance(base, BlackjackEnv):
         with in_render_mode(base, None):
             base.reset()
 
