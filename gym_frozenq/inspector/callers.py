@@ -52,7 +52,10 @@ def is_script(frame: FrameType) -> bool:
 
 
 def is_function(frame: FrameType) -> bool:
-    """Whether a frame has locals of its own, which a module and a notebook's cell have not."""
+    """Whether a frame has locals of its own, which a module and a notebook's cell have not.
+
+    The code's name cannot tell, since Colab's IPython gives each cell another.
+    """
     return bool(frame.f_code.co_flags & inspect.CO_OPTIMIZED)
 
 
@@ -84,7 +87,7 @@ def site_of_step(last: Site) -> Site:
         ):
             frame, depth = frame.f_back, depth + 1
     site: Site = depth, id(frame.f_code), frame.f_lasti
-    while frame.f_code.co_name != "<module>" and len(site) < 2 * _FRAMES_OF_A_SITE and frame.f_back:
+    while is_function(frame) and len(site) < 2 * _FRAMES_OF_A_SITE and frame.f_back:
         frame = frame.f_back
         site += (id(frame.f_code), frame.f_lasti)
     return site
@@ -146,7 +149,7 @@ def is_our_own_work() -> bool:
     """Whether the call comes from our analysis, such as a sweep, and not from the script."""
     frame: FrameType | None = sys._getframe(2)
     # Not only up to the first frame of the script's: our analysis runs copies of its wrappers.
-    while frame and not (frame.f_code.co_name == "<module>" and is_script(frame)):
+    while frame and (is_function(frame) or not is_script(frame)):
         if (module := module_of(frame)) == _RUNNER:
             break
         if module.startswith("gym_frozenq.") and not module.startswith(_PASSIVE):

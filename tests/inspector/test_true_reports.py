@@ -11,6 +11,7 @@ from gym_frozenq.inspector import enrichment
 START = """
 import gymnasium as gym, numpy as np
 rng = np.random.default_rng(0)
+CLIFF = max(name for name in gym.registry if name.startswith("CliffWalking-"))
 env, Q = gym.make("FrozenLake-v1", desc=["SFF", "FHF", "FFG"], is_slippery=False), np.zeros((9, 4))
 def train(Q, episodes, future=max, most_steps=100, moves=range(4)):
     for _ in range(episodes):
@@ -40,7 +41,7 @@ def latest(*cells):
 
 
 def test_a_script_that_cuts_its_episodes_short_did_not_do_better():
-    told = latest("env = gym.make('CliffWalking-v1'); train(np.zeros((48, 4)), 25, most_steps=3)")
+    told = latest("env = gym.make(CLIFF); train(np.zeros((48, 4)), 25, most_steps=3)")
     assert "a success of 0%" in told and "would never end" in told
     assert "did better" not in told
 
@@ -118,7 +119,7 @@ def test_an_env_that_is_yet_to_be_used_shows_no_report():
 def test_values_that_ran_away_together_are_found():
     plan = """
 del Q
-env, V, gamma = gym.make("CliffWalking-v1"), np.zeros(48), 1.0
+env, V, gamma = gym.make(CLIFF), np.zeros(48), 1.0
 for _ in range(200):
     rows = [env.unwrapped.P[s].values() for s in range(48)]
     V = np.array([max(r + gamma * V[after] for (_, after, r, _), in row) for row in rows])
