@@ -24,7 +24,7 @@ from gym_frozenq.lab.scores import describe_scores
 from gym_frozenq.locales import ngettext, speaking
 from gym_frozenq.mdp.estimate import Estimate
 
-_LEAST_LEARNING, _MOST_LEARNING = 0.012, 0.1  # seconds in each frame
+_LEAST_LEARNING, _MOST_LEARNING = 0.008, 0.1  # seconds in each frame
 _MOST_PRINTED = 1500  # characters
 
 
@@ -152,9 +152,9 @@ class Panel:
         agent_run = self.lab.agent_run
         if not agent_run.curve.points:  # so that the curve begins before the first step
             self._measure()
-        # A third of the time goes to learning, so that a slow page does not slow the agent too.
+        # A fifth of the time goes to learning, so that a slow page does not slow the agent too.
         seconds = min(
-            max((time.monotonic() - self._played_at) / 2, _LEAST_LEARNING), _MOST_LEARNING
+            max((time.monotonic() - self._played_at) / 4, _LEAST_LEARNING), _MOST_LEARNING
         )
         agent_run.curve.is_stale |= self.lab.pace.play(agent_run.lesson, seconds)
         self._played_at = time.monotonic()
