@@ -28,7 +28,7 @@ def milliseconds(work):
     """The best of a few calls; of one, if it is slow."""
     times = []
     while len(times) < 20 and sum(times) < 1:
-        ceilings._kept.clear()
+        ceilings._cache.clear()
         started = time.perf_counter()
         work()
         times.append(time.perf_counter() - started)
