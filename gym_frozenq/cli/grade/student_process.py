@@ -129,7 +129,10 @@ def _end_with_the_teachers_process() -> None:
     if sys.platform == "win32":
         _join_a_job()
     pipe = os.dup(0)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # so `input` fails at once, and does not wait
+    # An empty pipe makes `input` fail at once. Windows would take its null device for a keyboard.
+    empty, other_end = os.pipe()
+    os.close(other_end)
+    os.dup2(empty, 0)
     threading.Thread(target=wait, args=[pipe], daemon=True).start()
 
 
