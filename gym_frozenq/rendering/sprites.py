@@ -14,6 +14,7 @@ from gym_frozenq.rendering.primitives import (
     BASELINE,
     LINE_HEIGHT,
     Block,
+    Label,
     Primitive,
     Sticker,
     font,
@@ -45,8 +46,7 @@ def _placed(primitive: Primitive, shape: tuple[int, int]) -> tuple[Any, Any]:
         pixels = _sprite_of_art(primitive.art, primitive.size)
         height = width = primitive.size
     else:
-        text, size, ink, bold, ground = primitive.text, *primitive[3:6], primitive.ground
-        pixels = _lettering(text, size, ink, bold, ground)
+        pixels = _lettering(primitive)
         height, width = pixels.shape[-3:-1]
         x, y = round(primitive.x - primitive.align * width), round(primitive.y - height / 2)
     top, left = max(y, 0), max(x, 0)
@@ -106,7 +106,8 @@ def _word(text: str, size: int, ink: Colour, bold: bool, ground: Colour | None) 
     return _blend(np.full(glyph.shape[1:], ground, np.uint8), glyph) if ground else glyph
 
 
-def _lettering(text: str, size: int, ink: Colour, bold: bool, ground: Colour | None) -> Any:
+def _lettering(label: Label) -> Any:
     """Joins a line from its words, most of which were in earlier frames."""
-    words = [_word(each, size, ink, bold, ground) for each in _WORDS.findall(text) or [""]]
+    style = label.size, label.ink, label.bold, label.ground
+    words = [_word(each, *style) for each in _WORDS.findall(label.text) or [""]]
     return words[0] if len(words) == 1 else np.concatenate(words, axis=-2)
